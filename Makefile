@@ -1,0 +1,35 @@
+# Each target sets up its own virtual environment from a lock file. Works with make 3.81.
+
+SERVE_ENV := .venv
+DEV_ENV := .venv-dev
+
+.PHONY: serve test lint bench lock
+
+serve: $(SERVE_ENV)/.ready
+	@exec $(SERVE_ENV)/bin/linklet serve $(ARGS)
+
+test: $(DEV_ENV)/.ready
+	$(DEV_ENV)/bin/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(DEV_ENV)/.ready
+	$(DEV_ENV)/bin/ruff check .
+	$(DEV_ENV)/bin/ruff format --check .
+	$(DEV_ENV)/bin/mypy
+	$(DEV_ENV)/bin/lint-imports --no-logo
+
+bench: $(DEV_ENV)/.ready
+	$(DEV_ENV)/bin/python -m bench $(ARGS)
+
+# Needs uv. Run it after a change to the dependencies in pyproject.toml.
+UV_COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+lock:
+	$(UV_COMPILE) pyproject.toml --all-extras --group dev -o requirements/dev.txt
+	$(UV_COMPILE) pyproject.toml --all-extras -c requirements/dev.txt -o requirements/serve.txt
+
+$(SERVE_ENV)/.ready: requirements/serve.txt pyproject.toml
+	@sh scripts/make-venv $(SERVE_ENV) $<
+	@touch $@
+
+$(DEV_ENV)/.ready: requirements/dev.txt pyproject.toml
+	@sh scripts/make-venv $(DEV_ENV) $<
+	@touch $@
