@@ -1,0 +1,89 @@
+"""What a code may look like, and the spellings under which it is looked for."""
+
+import enum
+import unicodedata
+
+import regex
+
+from linklet.core.errors import InvalidInput, quoted
+
+MAX_CODE_LENGTH = 128
+RESERVED = frozenset(
+    {"api", "rest", "robots.txt", "favicon.ico", ".well-known", "yourls-api.php", "api-create.php"}
+)
+
+_SENTENCE_END = "/.,;:!?*)]}>'\"`’”»…。，、！？）」』】 \t\r\n\u00a0\u200b"
+# Marks and joiners count only after a visible character, so no code is blank.
+_ALLOWED = regex.compile(
+    r"""(?: [[\p{L}\p{N}]--\p{Default_Ignorable_Code_Point}] \p{M}*
+          | [\p{Extended_Pictographic}\p{Regional_Indicator}]
+            [\p{Emoji_Modifier}\ufe0e\ufe0f\U000e0020-\U000e007f]*
+            (?:\u200d(?=\p{Extended_Pictographic}))?
+          | [-_.] )*""",
+    regex.VERBOSE | regex.V1,
+)
+
+
+class CodeKind(enum.IntEnum):
+    """Where a code came from. The values are stored."""
+
+    CUSTOM = 0
+    READABLE = 1
+    DENSE = 2
+
+    @property
+    def ignores_case(self) -> bool:
+        """In a dense scheme `aB` and `ab` are strangers; elsewhere they are one code."""
+        return self is not CodeKind.DENSE
+
+
+def parse_custom_code(text: str) -> str:
+    """Return the code as typed, in NFC, or raise InvalidInput with the reason."""
+    if not text:
+        raise InvalidInput("The code is empty.", "code")
+    code = normalise(text)
+    if len(code) > MAX_CODE_LENGTH:
+        raise InvalidInput(f"A code has at most {MAX_CODE_LENGTH} characters.", "code")
+    if is_reserved(code):
+        raise InvalidInput(f"The code {quoted(code)} is reserved for the site itself.", "code")
+    allowed = _ALLOWED.match(code)
+    if allowed and allowed.end() < len(code):
+        raise InvalidInput(
+            f"A code cannot contain {quoted(code[allowed.end()])}. "
+            "Use letters, digits or emoji, with - _ . between them.",
+            "code",
+        )
+    if code[0] in "-_." or code[-1] in "-_.":
+        raise InvalidInput(
+            "A code cannot start or end with - _ or . because mail and chat programs cut them off.",
+            "code",
+        )
+    return code
+
+
+def normalise(text: str) -> str:
+    # Composing is quadratic in a run of marks, and no code is this long even when decomposed.
+    return unicodedata.normalize("NFC", text[: 8 * MAX_CODE_LENGTH])
+
+
+def fold(code: str) -> str:
+    """The form that two codes share when they differ only in case or emoji presentation."""
+    return unicodedata.normalize("NFC", code.casefold().replace("\ufe0f", ""))
+
+
+def is_reserved(code: str) -> bool:
+    return fold(code) in RESERVED
+
+
+def spellings(typed: str) -> list[str]:
+    """The exact codes that `typed` may stand for, best first. Empty if it cannot be a code."""
+    exact = normalise(typed)
+    candidates = dict.fromkeys([exact, exact.rstrip(_SENTENCE_END)])
+    return [code for code in candidates if could_be_code(code)]
+
+
+def could_be_code(text: str) -> bool:
+    """A quick test that keeps junk, and text that no store can encode, out of queries."""
+    return 0 < len(text) <= MAX_CODE_LENGTH and not any(
+        unicodedata.category(character) in ("Cc", "Cs") for character in text
+    )

@@ -1,0 +1,76 @@
+"""Every failure that Linklet reports on purpose. A message is one line that names the cause."""
+
+from typing import Self
+
+from pydantic import ValidationError
+
+
+class LinkletError(Exception):
+    """The base of all Linklet errors."""
+
+
+class InvalidInput(LinkletError, ValueError):
+    """A value was refused and nothing was changed. `field` names it, where there is one."""
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+    @classmethod
+    def from_validation(cls, error: ValidationError, noun: str = "field") -> Self:
+        """Describe the first thing that pydantic refused."""
+        first = error.errors()[0]
+        return cls.describing(first["loc"], first["type"], first["msg"], noun)
+
+    @classmethod
+    def describing(
+        cls, location: tuple[int | str, ...], kind: str, message: str, noun: str = "field"
+    ) -> Self:
+        if not location:
+            return cls(f"Expected an object with named {noun}s.")
+        field = str(location[0])
+        if kind == "extra_forbidden":
+            return cls(f"Unknown {noun} {quoted(field)}.", field[:_QUOTE_LENGTH])
+        if kind == "missing":
+            return cls(f"The {noun} {quoted(field)} is required.", field)
+        return cls(f"{field}: {message.removeprefix('Value error, ').rstrip('.')}.", field)
+
+
+class NotFound(LinkletError, LookupError):
+    """There is no such link, key or page."""
+
+
+class Gone(LinkletError):
+    """The link existed, but has expired or was deleted."""
+
+
+class Conflict(LinkletError):
+    """The code or name is taken."""
+
+
+class CodesExhausted(Conflict):
+    """There is no free code left to generate."""
+
+    @classmethod
+    def at(cls, length: int) -> Self:
+        return cls(f"The code space is full at code_length {length}. Raise it to make more links.")
+
+
+class Unauthorized(LinkletError):
+    """The key or sign-in is missing or not valid."""
+
+
+class Forbidden(LinkletError):
+    """The caller is known, but may not do this."""
+
+
+class StoreError(LinkletError):
+    """The store cannot be opened, reached or written. It never means that a thing is missing."""
+
+
+_QUOTE_LENGTH = 60
+
+
+def quoted(text: str) -> str:
+    """Quote users' text for a message: short, on one line, with no control characters."""
+    return repr(text if len(text) <= _QUOTE_LENGTH else text[:_QUOTE_LENGTH] + "…")

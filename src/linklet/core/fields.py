@@ -1,0 +1,85 @@
+"""The fields that create or edit a link: one definition for HTTP, the CLI and Python."""
+
+import math
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictStr,
+    ValidationError,
+)
+
+from linklet.core.errors import InvalidInput
+from linklet.core.times import MAX_DURATION, parse_duration, to_millisecond
+
+
+def _seconds(value: object) -> object:
+    if isinstance(value, timedelta):
+        return math.ceil(value.total_seconds())
+    return parse_duration(value) if isinstance(value, str) else value
+
+
+def _written_time(value: object) -> object:
+    # Pydantic would read a number, or "2027", as Unix time.
+    if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
+        return value
+    raise ValueError("expected an RFC 3339 time, such as 2030-01-31T18:00:00Z")
+
+
+def _with_zone(value: datetime) -> datetime:
+    if value.tzinfo is None:
+        raise ValueError("the time needs a zone, as in 2030-01-31T18:00:00Z")
+    if not datetime(1970, 1, 1, tzinfo=UTC) <= value < datetime(9999, 1, 1, tzinfo=UTC):
+        raise ValueError("the year must be from 1970 to 9998")
+    return value
+
+
+Duration = Annotated[int, Field(strict=True, ge=0, le=MAX_DURATION), BeforeValidator(_seconds)]
+Lifetime = Annotated[int, Field(strict=True, gt=0, le=MAX_DURATION), BeforeValidator(_seconds)]
+Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_with_zone)]
+
+
+class _LinkFields(BaseModel):
+    # An unknown field is refused, because one such as a password must never be ignored.
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    title: StrictStr | None = None
+    tags: list[StrictStr] | None = None
+    ttl: Lifetime | None = Field(None, description="Seconds until the link expires.")
+    expires_at: Moment | None = None
+    public: StrictBool | None = Field(None, description="Whether strangers may discover the link.")
+
+    @classmethod
+    def parse(cls, fields: object) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise InvalidInput.from_validation(error) from None
+
+    def expiry(self, now: float) -> float | None:
+        """The moment that `ttl` or `expires_at` asks for."""
+        if self.ttl is not None and self.expires_at is not None:
+            raise InvalidInput("Give either ttl or expires_at, not both.", "ttl")
+        if self.ttl is not None:
+            return to_millisecond(now + self.ttl)
+        return None if self.expires_at is None else to_millisecond(self.expires_at.timestamp())
+
+
+class NewLink(_LinkFields):
+    """A link to make."""
+
+    url: StrictStr
+    code: StrictStr | None = Field(None, description="A custom code, in place of a generated one.")
+    reuse: StrictBool = Field(True, description="False makes a separate link for a known URL.")
+
+
+class LinkEdit(_LinkFields):
+    """Changes to a link. A field that is left out stays as it is, and null clears one."""
+
+    url: StrictStr | None = None

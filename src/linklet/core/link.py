@@ -1,0 +1,75 @@
+"""A link as it is stored, and as callers see it."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec import Struct
+
+from linklet.core.codes import CodeKind
+
+
+class LinkRecord(Struct, frozen=True, gc=False):
+    """A stored link. `id` is given by the store and never reused; an update raises `version`."""
+
+    id: int
+    version: int
+    owner: int
+    code: str
+    kind: CodeKind
+    url: str
+    created_at: float
+    expires_at: float | None = None
+    title: str | None = None
+    tags: tuple[str, ...] = ()
+    public: bool = False
+    # Held only by a link that was made with no options and has not been edited.
+    reuse_key: bytes | None = None
+
+    def has_ended(self, now: float) -> bool:
+        return self.expires_at is not None and now >= self.expires_at
+
+
+class Tombstone(Struct, frozen=True, gc=False):
+    """What is left of a removed link, so that its printed code never leads to a stranger's."""
+
+    link_id: int
+    owner: int
+    code: str
+    kind: CodeKind
+    ended_at: float
+    expired: bool
+
+
+Holder = LinkRecord | Tombstone
+"""Whatever has a code."""
+
+
+def reuse_key(owner: int, url: str) -> bytes:
+    return hashlib.blake2b(f"{owner} {url}".encode(), digest_size=16).digest()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    """A short link. `visits` counts people; `ttl` is the seconds left until `expires_at`."""
+
+    code: str
+    short_url: str
+    url: str
+    title: str | None
+    tags: list[str]
+    public: bool
+    created_at: datetime
+    expires_at: datetime | None
+    ttl: int | None
+    visits: int
+    bots: int
+    shares: int
+
+
+@dataclass(frozen=True, slots=True)
+class LinkPage:
+    """One page of links, newest first. `next_cursor` is None on the last page."""
+
+    items: list[Link]
+    next_cursor: str | None

@@ -1,0 +1,52 @@
+"""Titles, tags and names: short lines of users' text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from linklet.core.errors import InvalidInput, quoted
+
+MAX_TITLE_LENGTH = 512
+MAX_TAG_LENGTH = 64
+MAX_TAGS = 32
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def parse_line(text: str, field: str, max_length: int) -> str:
+    """Return `text` on one line with single spaces, in NFC. It may be empty."""
+    line = " ".join(text.split())
+    if len(line) > max_length:
+        raise InvalidInput(f"{field}: the limit is {max_length} characters.", field)
+    if control := _CONTROL.search(line):
+        raise InvalidInput(f"{field}: {quoted(control[0])} is not a printable character.", field)
+    return unicodedata.normalize("NFC", line)
+
+
+def parse_title(text: str | None) -> str | None:
+    return parse_line(text or "", "title", MAX_TITLE_LENGTH) or None
+
+
+def parse_tag(text: str, field: str = "tag") -> str:
+    tag = parse_line(text, field, MAX_TAG_LENGTH)
+    if not tag:
+        raise InvalidInput("A tag is empty.", field)
+    if any(character in tag for character in ",[]"):
+        raise InvalidInput(f"The tag {quoted(tag)} has a comma or a square bracket.", field)
+    return tag
+
+
+def parse_tags(texts: Iterable[str]) -> tuple[str, ...]:
+    """Tags as typed and in order, without those that repeat in another case."""
+    tags: dict[str, str] = {}
+    for text in texts:
+        tag = parse_tag(text, "tags")
+        tags.setdefault(tag_key(tag), tag)
+        if len(tags) > MAX_TAGS:
+            raise InvalidInput(f"A link has at most {MAX_TAGS} tags.", "tags")
+    return tuple(tags.values())
+
+
+def tag_key(tag: str) -> str:
+    """The form under which a tag is matched."""
+    return tag.casefold()
