@@ -1,0 +1,49 @@
+"""The embedded store: one SQLite file in WAL mode, shared by any number of processes."""
+
+from pathlib import Path
+
+from linklet.core.errors import StoreError
+from linklet.store.sqlite.accounts import SqliteAccounts
+from linklet.store.sqlite.changes import SqliteChanges
+from linklet.store.sqlite.database import Database
+from linklet.store.sqlite.ledgers import SqliteLedgers
+from linklet.store.sqlite.links import SqliteLinks
+from linklet.store.sqlite.schema import migrate
+
+
+class SqliteStore:
+    is_local = True
+
+    def __init__(self, path: Path) -> None:
+        _create_privately(path)
+        self._database = Database(path)
+        try:
+            self.is_new = migrate(self._database)
+        except StoreError:
+            self.close()
+            raise
+        self.location = str(path)
+        self.links = SqliteLinks(self._database)
+        self.accounts = SqliteAccounts(self._database)
+        self.ledgers = SqliteLedgers(self._database)
+        self.site_id: str = self._database.read("SELECT id FROM site")[0][0]
+
+    def changes(self) -> SqliteChanges:
+        return SqliteChanges(self._database)
+
+    def ping(self) -> None:
+        self._database.read("SELECT id FROM site")
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _create_privately(path: Path) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Closing any descriptor of a file drops this process's locks on it, so an existing
+        # database is never opened here.
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreError(f"Cannot create the store {path}: {error.strerror}.") from error

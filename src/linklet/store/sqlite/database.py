@@ -1,0 +1,132 @@
+"""Connections to one SQLite file: pooled readers, and a single writer with group commit."""
+
+import threading
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+import apsw
+import msgspec
+
+from linklet.core.errors import StoreError
+
+T = TypeVar("T")
+Row = tuple[Any, ...]
+_Job = tuple[Callable[[apsw.Connection], Any], Future[Any]]
+
+_BUSY_TIMEOUT_MS = 5000
+_IDLE_READERS = 8
+
+IN_LIST = "(SELECT value FROM json_each(?))"
+"""Stands after IN, and takes one `as_list` parameter of any length."""
+
+
+def as_list(values: Collection[int | str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._readers: list[apsw.Connection] = []
+        self._writer: apsw.Connection | None = None
+        self._queue: list[_Job] = []
+        self._is_committing = False
+        self._turn = threading.Condition()
+        self._is_closed = False
+
+    def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        try:
+            try:
+                connection = self._readers.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                return list(connection.execute(sql, parameters))
+            finally:
+                if len(self._readers) < _IDLE_READERS and not self._is_closed:
+                    self._readers.append(connection)
+                else:
+                    connection.close()
+        except apsw.Error as error:
+            raise self._failure(error) from error
+
+    def write(self, work: Callable[[apsw.Connection], T]) -> T:
+        """Run `work` atomically, and return once it is on disk.
+
+        Whoever finds the writer free commits all that is queued, so parallel writes share a sync.
+        """
+        done: Future[T] = Future()
+        with self._turn:
+            self._queue.append((work, done))
+            self._turn.wait_for(lambda: done.done() or not self._is_committing)
+            if done.done():
+                return done.result()
+            self._is_committing = True
+            jobs, self._queue = self._queue, []
+        try:
+            self._commit(jobs)
+        finally:
+            with self._turn:
+                self._is_committing = False
+                self._turn.notify_all()
+        return done.result()
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        """Write with one statement, and return its rows."""
+        return self.write(lambda db: list(db.execute(sql, parameters)))
+
+    def close(self) -> None:
+        with self._turn:
+            self._turn.wait_for(lambda: not self._is_committing)
+            self._is_closed = True
+            while self._readers:
+                self._readers.pop().close()
+            if self._writer:
+                self._writer.close()
+                self._writer = None
+
+    def _commit(self, jobs: list[_Job]) -> None:
+        try:
+            db = self._writer = self._writer or self._connect_writer()
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                results = [work(db) for work, _ in jobs]
+                db.execute("COMMIT")
+            finally:
+                if db.in_transaction:
+                    db.execute("ROLLBACK")
+        except BaseException as error:
+            # Jobs report conflicts as results, so this is the disk or a lock: it fails them all.
+            for _, done in jobs:
+                done.set_exception(self._failure(error) if isinstance(error, apsw.Error) else error)
+        else:
+            for (_, done), result in zip(jobs, results, strict=True):
+                done.set_result(result)
+
+    def _connect(self) -> apsw.Connection:
+        if self._is_closed:
+            raise StoreError("The store is closed.")
+        connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection.set_busy_timeout(_BUSY_TIMEOUT_MS)
+        return connection
+
+    def _connect_writer(self) -> apsw.Connection:
+        connection = self._connect()
+        # SQLite does not wait for the lock that a change of journal mode needs, so processes
+        # that create the file together take turns.
+        for attempts_left in reversed(range(_BUSY_TIMEOUT_MS // 10)):
+            try:
+                connection.pragma("journal_mode", "wal")
+                break
+            except apsw.BusyError:
+                if not attempts_left:
+                    raise
+                apsw.sleep(10)
+        connection.pragma("synchronous", "full")
+        connection.pragma("journal_size_limit", 16 << 20)
+        return connection
+
+    def _failure(self, error: apsw.Error) -> StoreError:
+        return StoreError(f"The SQLite store {self.path} failed: {error}.")

@@ -1,0 +1,192 @@
+"""Links, their codes, and the indexes that list them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import apsw
+from msgspec.structs import replace
+
+from linklet.core.codes import CodeKind, fold
+from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.search import link_words
+from linklet.core.text import tag_key
+from linklet.store.protocols import Claim, LinkFilter
+from linklet.store.sqlite.changes import log_change
+from linklet.store.sqlite.database import Database, Row
+
+_KINDS = tuple(CodeKind)
+_COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.expires_at,
+              l.title, l.tags, l.public, l.reuse_key"""
+_HOLDERS = f"""
+    SELECT {_COLUMNS}, c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired
+    FROM codes c LEFT JOIN links l ON l.id = c.link_id WHERE c.domain = ''"""
+_FIND = f"{_HOLDERS} AND c.code = ?"
+
+
+class SqliteLinks:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
+        # Words are cut here, so that it does not happen under the write lock.
+        work = [(claim, link_words(claim.link)) for claim in claims]
+        return self._database.write(lambda db: [_add(db, *item) for item in work])
+
+    def find(self, code: str) -> Holder | None:
+        rows = self._database.read(_FIND, (code,))
+        return _holder(rows[0]) if rows else None
+
+    def find_folded(self, folded: str) -> list[Holder]:
+        rows = self._database.read(
+            f"{_HOLDERS} AND c.code IN (SELECT code FROM codes WHERE domain = '' AND folded = ?)",
+            (folded,),
+        )
+        return [_holder(row) for row in rows]
+
+    def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
+        marks = ",".join("?" * len(keys))
+        rows = self._database.read(
+            f"SELECT {_COLUMNS} FROM links l WHERE reuse_key IN ({marks})", list(keys)
+        )
+        return {link.reuse_key: link for link in map(_link, rows) if link.reuse_key}
+
+    def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
+        # The first table yields ids in order, so a page costs the same however many links match.
+        tables, conditions, order = ["links l"], ["TRUE"], "l.id"
+        parameters: list[Any] = []
+        if where.owner is not None:
+            conditions.append("l.owner = ?")
+            parameters.append(where.owner)
+        if where.tag_key is not None:
+            tables.insert(0, "link_tags t")
+            conditions.append("t.link_id = l.id AND t.tag_key = ?")
+            parameters.append(where.tag_key)
+            order = "t.link_id"
+        if where.words:
+            tables.insert(0, "link_words w")
+            conditions.append("w.rowid = l.id AND link_words MATCH ?")
+            parameters.append(" ".join(f'"{word}"*' for word in where.words))
+            order = "w.rowid"
+        if before is not None:
+            conditions.append(f"{order} < ?")
+            parameters.append(before)
+        rows = self._database.read(
+            f"""SELECT {_COLUMNS} FROM {" CROSS JOIN ".join(tables)}
+                WHERE {" AND ".join(conditions)} ORDER BY {order} DESC LIMIT ?""",
+            [*parameters, limit],
+        )
+        return [_link(row) for row in rows]
+
+    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+        new = replace(new, version=old.version + 1)
+
+        def work(db: apsw.Connection) -> LinkRecord | None:
+            if not _delete_row(db, old):
+                return None
+            _insert_row(db, new, link_words(new))
+            log_change(db, old.code)
+            return new
+
+        return self._database.write(work)
+
+    def remove(self, link: LinkRecord, tombstone: Tombstone) -> bool:
+        def work(db: apsw.Connection) -> bool:
+            if not _delete_row(db, link):
+                return False
+            db.execute(
+                """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?
+                   WHERE domain = '' AND code = ?""",
+                (link.owner, link.kind, tombstone.ended_at, tombstone.expired, link.code),
+            )
+            db.execute("DELETE FROM ledgers WHERE scope = ?", (link.id,))
+            log_change(db, link.code)
+            return True
+
+        return self._database.write(work)
+
+
+def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | None:
+    link = claim.link
+    folded = fold(link.code) if link.kind.ignores_case else None
+    replaced = claim.replaces.link_id if claim.replaces else 0
+    is_held = db.execute(
+        """SELECT EXISTS (SELECT 1 FROM codes WHERE domain = '' AND code = ?1 AND link_id != ?4)
+               OR EXISTS (SELECT 1 FROM codes WHERE domain = '' AND folded = ?2 AND link_id != ?4)
+               OR EXISTS (SELECT 1 FROM links WHERE reuse_key = ?3)""",
+        (link.code, folded, link.reuse_key, replaced),
+    ).get
+    if is_held:
+        return None
+    if claim.replaces:
+        db.execute(
+            "DELETE FROM codes WHERE domain = '' AND code = ? AND link_id = ?",
+            (claim.replaces.code, replaced),
+        )
+    link = replace(link, id=_insert_row(db, link, words))
+    db.execute(
+        "INSERT INTO codes (domain, code, link_id, folded) VALUES ('', ?, ?, ?)",
+        (link.code, link.id, folded),
+    )
+    return link
+
+
+def _insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
+    db.execute(
+        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            link.id or None,
+            link.version,
+            link.owner,
+            link.code,
+            link.kind,
+            link.url,
+            link.created_at,
+            link.expires_at,
+            link.title,
+            "\n".join(link.tags),
+            link.public,
+            link.reuse_key,
+        ),
+    )
+    link_id = db.last_insert_rowid()
+    db.execute("INSERT INTO link_words (rowid, words) VALUES (?, ?)", (link_id, " ".join(words)))
+    for tag in link.tags:
+        db.execute("INSERT INTO link_tags VALUES (?, ?)", (tag_key(tag), link_id))
+    return link_id
+
+
+def _delete_row(db: apsw.Connection, link: LinkRecord) -> bool:
+    db.execute("DELETE FROM links WHERE id = ? AND version = ?", (link.id, link.version))
+    if not db.changes():
+        return False
+    db.execute("DELETE FROM link_words WHERE rowid = ?", (link.id,))
+    for tag in link.tags:
+        db.execute(
+            "DELETE FROM link_tags WHERE tag_key = ? AND link_id = ?", (tag_key(tag), link.id)
+        )
+    return True
+
+
+def _link(row: Row) -> LinkRecord:
+    link_id, version, owner, code, kind, url, created_at, expires_at, title, tags = row[:10]
+    return LinkRecord(
+        link_id,
+        version,
+        owner,
+        code,
+        _KINDS[kind],
+        url,
+        created_at,
+        expires_at,
+        title,
+        tuple(tags.split("\n")) if tags else (),
+        bool(row[10]),
+        row[11],
+    )
+
+
+def _holder(row: Row) -> Holder:
+    if row[0] is not None:
+        return _link(row)
+    link_id, owner, code, kind, ended_at, expired = row[12:]
+    return Tombstone(link_id, owner, code, _KINDS[kind], ended_at, bool(expired))

@@ -1,0 +1,124 @@
+"""The file format. `PRAGMA user_version` counts the migrations that a file has had."""
+
+import apsw
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import StoreError
+from linklet.store.sqlite.database import Database
+
+_APPLICATION_ID = int.from_bytes(b"Lnkl")
+
+# A released migration is never edited: append another.
+MIGRATIONS = (
+    f"""
+    PRAGMA application_id = {_APPLICATION_ID};
+
+    CREATE TABLE site (id TEXT NOT NULL) STRICT;
+    INSERT INTO site VALUES (lower(hex(randomblob(8))));
+
+    CREATE TABLE users (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        admin INTEGER NOT NULL
+    ) STRICT;
+    INSERT INTO users VALUES ({FIRST_ADMIN.id}, '{FIRST_ADMIN.name}', 1);
+
+    CREATE TABLE tokens (
+        digest TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        user_id INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        expires_at REAL
+    ) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE links (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        version INTEGER NOT NULL,
+        owner INTEGER NOT NULL,
+        code TEXT NOT NULL,
+        kind INTEGER NOT NULL,
+        url TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        expires_at REAL,
+        title TEXT,
+        tags TEXT NOT NULL,  -- one a line
+        public INTEGER NOT NULL,
+        reuse_key BLOB
+    ) STRICT;
+    CREATE INDEX links_by_owner ON links (owner);
+    CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
+
+    -- A row whose link was removed is its tombstone, and has the last four columns set.
+    CREATE TABLE codes (
+        domain TEXT NOT NULL,  -- '' is the domain of base_url
+        code TEXT NOT NULL,
+        link_id INTEGER NOT NULL,
+        folded TEXT,  -- NULL where case matters
+        last_owner INTEGER,
+        last_kind INTEGER,
+        ended_at REAL,
+        expired INTEGER,
+        PRIMARY KEY (domain, code)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX codes_by_folded ON codes (domain, folded) WHERE folded IS NOT NULL;
+
+    CREATE TABLE link_tags (
+        tag_key TEXT NOT NULL,
+        link_id INTEGER NOT NULL,
+        PRIMARY KEY (tag_key, link_id)
+    ) STRICT, WITHOUT ROWID;
+
+    CREATE VIRTUAL TABLE link_words USING fts5 (
+        words, content='', contentless_delete=1, detail=none, tokenize=ascii
+    );
+
+    CREATE TABLE changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        domain TEXT NOT NULL,
+        code TEXT NOT NULL
+    ) STRICT;
+
+    CREATE TABLE ledgers (
+        scope INTEGER PRIMARY KEY,
+        visits INTEGER NOT NULL,
+        bots INTEGER NOT NULL,
+        shares INTEGER NOT NULL
+    ) STRICT;
+
+    -- An unfinished batch has been applied to every scope from down_to upward.
+    CREATE TABLE batches (id TEXT PRIMARY KEY, down_to INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+    """,
+)
+
+_IDENTITY = """
+    SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+    FROM pragma_application_id, pragma_user_version
+"""
+
+
+def migrate(database: Database) -> bool:
+    """Bring the file up to date, and say whether it was empty. Any other file is left untouched."""
+    if _version(database, *database.read(_IDENTITY)[0]) == len(MIGRATIONS):
+        return False
+
+    def run(db: apsw.Connection) -> bool:
+        # Another process may have migrated the file since the read above.
+        version = _version(database, *db.execute(_IDENTITY).get)
+        for script in MIGRATIONS[version:]:
+            db.execute(script).fetchall()
+        db.pragma("user_version", len(MIGRATIONS))
+        return version == 0
+
+    return database.write(run)
+
+
+def _version(database: Database, application_id: int, version: int, objects: int) -> int:
+    if objects and application_id != _APPLICATION_ID:
+        raise StoreError(f"{database.path} is another program's database.")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"{database.path} has format {version}, from a newer Linklet. "
+            f"This one reads up to format {len(MIGRATIONS)}: upgrade it."
+        )
+    return version
