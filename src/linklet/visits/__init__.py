@@ -1,0 +1,1 @@
+"""Counting: a visit is appended to the spool, and folded into the store off the request path."""

@@ -1,0 +1,74 @@
+"""Fold the spool into the store, a batch at a time."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+
+from linklet.core.errors import StoreError
+from linklet.core.ledger import Ledger
+from linklet.store.protocols import Store
+from linklet.visits.agents import is_bot
+from linklet.visits.batches import Batch, SpoolReader
+
+# Under load the fold waits longer, because a larger batch costs less for each visit.
+_SHORTEST_PAUSE = 0.25
+_LONGEST_PAUSE = 2.5
+_BYTES_PER_SECOND_OF_PAUSE = 500_000
+
+log = logging.getLogger(__name__)
+
+
+class Fold:
+    def __init__(self, store: Store, spool: SpoolReader) -> None:
+        self._store = store
+        self._spool = spool
+
+    def run(self, stopped_within: Callable[[float], bool]) -> None:
+        """Keep folding. `stopped_within(seconds)` waits that long, or returns True to stop."""
+        pause, is_failing = 0.0, False
+        while not stopped_within(pause):
+            try:
+                pause, is_failing = _pause_after(self._fold_next()), False
+            except (StoreError, OSError) as error:
+                if not is_failing:
+                    log.error("Visits wait in the spool: %s", error)
+                pause, is_failing = _LONGEST_PAUSE, True
+
+    def drain(self) -> None:
+        """Fold all that is in the spool now. What the store cannot take stays for the next run."""
+        try:
+            # The first batch may be one that an earlier fold left unfinished.
+            self._fold_next()
+            while (batch := self._fold_next()) and batch.is_full:
+                pass
+        except (StoreError, OSError) as error:
+            log.error("Visits wait in the spool: %s", error)
+
+    def _fold_next(self) -> Batch | None:
+        with self._spool.exclusive():
+            if batch := self._spool.next_batch():
+                self._apply(batch)
+                self._spool.mark_done(batch)
+                self._store.ledgers.finish(batch.id)
+            return batch
+
+    def _apply(self, batch: Batch) -> None:
+        people: Counter[int] = Counter()
+        bots: Counter[int] = Counter()
+        for hits in self._spool.hits(batch):
+            for hit in hits:
+                (bots if hit.is_automatic or is_bot(hit.agent) else people)[hit.link_id] += 1
+
+        def add(ledger: Ledger) -> None:
+            ledger.visits += people[ledger.scope]
+            ledger.bots += bots[ledger.scope]
+
+        self._store.ledgers.apply(batch.id, people.keys() | bots.keys(), add)
+
+
+def _pause_after(batch: Batch | None) -> float:
+    if batch is None:
+        return _SHORTEST_PAUSE
+    if batch.is_full:
+        return 0
+    return min(_SHORTEST_PAUSE + batch.size / _BYTES_PER_SECOND_OF_PAUSE, _LONGEST_PAUSE)

@@ -1,0 +1,93 @@
+"""The writing side of the spool: memory-mapped segments of JSON lines, one writer each.
+
+A line is in the kernel's page cache before its redirect is answered, so `kill -9` cannot lose it.
+A segment is zeros until written, and JSON has no zero byte, so a reader can see where data ends.
+Its writer holds a lock on it; once the lock is free, the segment is complete.
+"""
+
+import fcntl
+import logging
+import mmap
+import secrets
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+SEGMENT_BYTES = 1 << 20
+SEGMENT_SUFFIX = ".hits"
+UNFINISHED_SUFFIX = ".new"
+
+_RETRY_SECONDS = 1
+_MAX_OPEN_SECONDS = 600
+
+log = logging.getLogger(__name__)
+
+
+class SpoolWriter:
+    def __init__(self, folder: Path, max_bytes: int) -> None:
+        self._folder = folder
+        self._max_segments = max_bytes // SEGMENT_BYTES
+        self._lock = threading.Lock()
+        self._segment = ExitStack()
+        self._map = mmap.mmap(-1, 1)
+        self._map.close()
+        self._opened_at = 0.0
+        self._retry_at = 0.0
+        self._dropped = 0
+
+    def append(self, line: bytes) -> None:
+        """Never fails: with no room on the disk or in the spool, the line is dropped and logged."""
+        try:
+            self._map.write(line)
+        except ValueError:
+            self._append_to_next(line)
+
+    def tidy(self) -> None:
+        """Hand over a segment that is slow to fill, so that folded lines do not linger in it."""
+        if time.monotonic() - self._opened_at > _MAX_OPEN_SECONDS:
+            with self._lock:
+                self._segment.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._segment.close()
+            self._report_dropped()
+
+    def _append_to_next(self, line: bytes) -> None:
+        with self._lock:
+            self._segment.close()
+            if time.monotonic() >= self._retry_at:
+                try:
+                    self._open_segment()
+                except OSError as error:
+                    self._retry_at = time.monotonic() + _RETRY_SECONDS
+                    if not self._dropped:
+                        log.error("Visits are not being counted: %s.", error)
+                else:
+                    self._map.write(line)
+                    self._report_dropped()
+                    return
+            self._dropped += 1
+
+    def _open_segment(self) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if len(list(self._folder.glob(f"*{SEGMENT_SUFFIX}"))) >= self._max_segments:
+            raise OSError(f"the spool {self._folder} has reached its limit (spool_mb)")
+        path = self._folder / f"{time.time_ns():020}-{secrets.token_hex(4)}{UNFINISHED_SUFFIX}"
+        with ExitStack() as segment:
+            segment.callback(path.unlink, missing_ok=True)
+            file = segment.enter_context(path.open("x+b"))
+            fcntl.flock(file, fcntl.LOCK_EX)
+            # Real zeros, because a write to a sparse mapping dies of SIGBUS on a full disk.
+            file.write(bytes(SEGMENT_BYTES))
+            file.flush()
+            path.rename(path.with_suffix(SEGMENT_SUFFIX))
+            self._map = segment.enter_context(mmap.mmap(file.fileno(), SEGMENT_BYTES))
+            self._segment = segment.pop_all()
+        self._opened_at = time.monotonic()
+
+    def _report_dropped(self) -> None:
+        if self._dropped:
+            log.error("%d visits were not counted, because the spool had no room.", self._dropped)
+            self._dropped = 0
