@@ -1,0 +1,25 @@
+"""A self-hosted URL shortener. The names below are the whole Python API."""
+
+from linklet.core.errors import (
+    CodesExhausted,
+    Conflict,
+    Gone,
+    InvalidInput,
+    LinkletError,
+    NotFound,
+    StoreError,
+)
+from linklet.core.link import Link
+from linklet.library import Linklet
+
+__all__ = [
+    "CodesExhausted",
+    "Conflict",
+    "Gone",
+    "InvalidInput",
+    "Link",
+    "Linklet",
+    "LinkletError",
+    "NotFound",
+    "StoreError",
+]

@@ -1,0 +1,75 @@
+"""Linklet as a Python library."""
+
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack
+from typing import Any, Self
+
+from linklet.app import App
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Link
+from linklet.settings import Settings
+
+AsgiApp = Callable[[Any, Any, Any], Awaitable[None]]
+
+
+class Linklet:
+    """A site's links, managed as its first admin. Safe to share between threads.
+
+    Takes any setting as a keyword, and reads no environment variable or file of settings.
+    """
+
+    def __init__(self, **settings: object) -> None:
+        self._resources = ExitStack()
+        self._app = self._resources.enter_context(App(Settings.parse(settings)))
+        self._site: AsgiApp | None = None
+        self._lock = threading.Lock()
+
+    def shorten(self, url: str, **fields: object) -> Link:
+        """Make a link. Fields: code, title, tags, ttl, expires_at, public, reuse.
+
+        Raises InvalidInput or Conflict.
+        """
+        return self._app.shortener.shorten(FIRST_ADMIN, {"url": url, **fields}).link
+
+    def expand(self, code_or_short_url: str) -> str:
+        """The destination, found as a redirect finds it. Counts no visit.
+
+        Raises NotFound or Gone.
+        """
+        return self._app.links.expand(code_or_short_url)
+
+    def get(self, code_or_short_url: str) -> Link:
+        """The link with exactly this code, expired or not. Raises NotFound."""
+        return self._app.links.get(FIRST_ADMIN, code_or_short_url)
+
+    def update(self, code_or_short_url: str, **fields: object) -> Link:
+        """Change url, title, tags, ttl, expires_at or public. None clears a field."""
+        return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
+
+    def delete(self, code_or_short_url: str) -> None:
+        """Delete a link and its figures. Its code answers 410 from now on."""
+        self._app.links.delete(FIRST_ADMIN, code_or_short_url)
+
+    def list(self, q: str = "", *, tag: str | None = None) -> Iterator[Link]:
+        """The links that match, newest first, read as the iterator advances."""
+        return self._app.links.every(FIRST_ADMIN, q, tag)
+
+    def asgi(self) -> AsgiApp:
+        """The whole site, to mount at the path of `base_url`. It counts visits until `close()`."""
+        from linklet.web.embedded import embedded_site
+
+        with self._lock:
+            self._site = self._site or self._resources.enter_context(embedded_site(self._app))
+            return self._site
+
+    def close(self) -> None:
+        with self._lock:
+            self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

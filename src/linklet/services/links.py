@@ -1,0 +1,170 @@
+"""Read, edit and delete links."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.core.account import User
+from linklet.core.address import SiteAddress
+from linklet.core.codes import could_be_code, normalise
+from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
+from linklet.core.errors import InvalidInput, NotFound, quoted
+from linklet.core.fields import LinkEdit
+from linklet.core.ledger import Ledger
+from linklet.core.link import Link, LinkPage, LinkRecord, Tombstone
+from linklet.core.search import query_words
+from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
+from linklet.core.times import Clock, to_datetime
+from linklet.services.lookup import Lookup
+from linklet.settings import Settings
+from linklet.store.protocols import LinkFilter, Store
+
+DEFAULT_PAGE_SIZE = 50
+MAX_PAGE_SIZE = 1000
+
+
+def loop_error() -> InvalidInput:
+    return InvalidInput("The link would loop: its destination leads back to itself.", "url")
+
+
+class Links:
+    """Admins manage every link, and others their own. Someone else's link is NotFound."""
+
+    def __init__(
+        self, store: Store, settings: Settings, address: SiteAddress, lookup: Lookup, clock: Clock
+    ) -> None:
+        self._store = store
+        self._schemes = DEFAULT_SCHEMES.union(settings.allowed_schemes)
+        self._max_url_bytes = settings.max_url_bytes
+        self._address = address
+        self._lookup = lookup
+        self._clock = clock
+        self.on_change: Callable[[str], None] = lambda code: None
+        """Told the code of each changed link, so that this process's cache need not poll for it."""
+
+    def destination(self, text: str) -> str:
+        return parse_destination(text, self._schemes, self._max_url_bytes)
+
+    def expand(self, code_or_short_url: str) -> str:
+        code = self._address.code_or_short_url(code_or_short_url)
+        return self._lookup.live(code, self._clock()).url
+
+    def record(self, user: User, code: str) -> LinkRecord:
+        """The link with exactly this code, expired or not."""
+        code = normalise(self._address.code_or_short_url(code))
+        holder = self._store.links.find(code) if could_be_code(code) else None
+        if holder is None or not user.manages(holder.owner):
+            raise NotFound(f"There is no link {quoted(code)}.")
+        if isinstance(holder, Tombstone):
+            raise NotFound(f"The link {quoted(code)} was deleted.")
+        return holder
+
+    def get(self, user: User, code: str) -> Link:
+        return self.describe([self.record(user, code)])[0]
+
+    def page(
+        self,
+        user: User,
+        query: str = "",
+        tag: str | None = None,
+        limit: int = DEFAULT_PAGE_SIZE,
+        cursor: str | None = None,
+    ) -> LinkPage:
+        if not 1 <= limit <= MAX_PAGE_SIZE:
+            raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+        where = LinkFilter(
+            owner=None if user.admin else user.id,
+            tag_key=tag_key(parse_tag(tag)) if tag else None,
+            words=query_words(query),
+        )
+        records = self._store.links.page(where, _parse_cursor(cursor), limit + 1)
+        next_cursor = f"{records[limit - 1].id:x}" if len(records) > limit else None
+        return LinkPage(self.describe(records[:limit]), next_cursor)
+
+    def every(self, user: User, query: str = "", tag: str | None = None) -> Iterator[Link]:
+        """All the pages, read as the iterator advances."""
+        page = self.page(user, query, tag)
+        yield from page.items
+        while page.next_cursor:
+            page = self.page(user, query, tag, MAX_PAGE_SIZE, page.next_cursor)
+            yield from page.items
+
+    def update(self, user: User, code: str, edit: LinkEdit) -> Link:
+        changes = self._changes(edit)
+        while True:
+            old = self.record(user, code)
+            new = replace(old, **changes)
+            if new == old:
+                return self.describe([old])[0]
+            if new.url != old.url and self._lookup.would_loop(new.code, new.kind, new.url):
+                raise loop_error()
+            if stored := self._store.links.update(old, replace(new, reuse_key=None)):
+                self.on_change(stored.code)
+                return self.describe([stored])[0]
+
+    def delete(self, user: User, code: str) -> str:
+        """Return the code of the link that was deleted."""
+        while not (tombstone := self.remove(self.record(user, code), expired=False)):
+            pass
+        return tombstone.code
+
+    def remove(self, link: LinkRecord, *, expired: bool) -> Tombstone | None:
+        """Replace a link with its tombstone, unless it has changed since it was read."""
+        tombstone = Tombstone(link.id, link.owner, link.code, link.kind, self._clock(), expired)
+        if not self._store.links.remove(link, tombstone):
+            return None
+        self.on_change(link.code)
+        return tombstone
+
+    def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
+        """The links with their figures."""
+        ledgers = self._store.ledgers.get([record.id for record in records]) if records else {}
+        return [self.view(record, ledgers.get(record.id)) for record in records]
+
+    def view(self, record: LinkRecord, ledger: Ledger | None) -> Link:
+        ledger = ledger or Ledger(record.id)
+        expires_at = record.expires_at
+        return Link(
+            code=record.code,
+            short_url=self._address.short_url(record.code),
+            url=record.url,
+            title=record.title,
+            tags=list(record.tags),
+            public=record.public,
+            created_at=to_datetime(record.created_at),
+            expires_at=None if expires_at is None else to_datetime(expires_at),
+            ttl=None if expires_at is None else _seconds_left(expires_at, self._clock()),
+            visits=ledger.visits,
+            bots=ledger.bots,
+            shares=ledger.shares,
+        )
+
+    def _changes(self, edit: LinkEdit) -> dict[str, Any]:
+        given = edit.model_fields_set
+        changes: dict[str, Any] = {}
+        if "url" in given:
+            changes["url"] = self.destination(edit.url or "")
+        if "title" in given:
+            changes["title"] = parse_title(edit.title)
+        if "tags" in given:
+            changes["tags"] = parse_tags(edit.tags or ())
+        if "public" in given:
+            changes["public"] = bool(edit.public)
+        if given & {"ttl", "expires_at"}:
+            changes["expires_at"] = edit.expiry(self._clock())
+        return changes
+
+
+def _seconds_left(expires_at: float, now: float) -> int:
+    # Stored moments are rounded to the millisecond, which must not add a second here.
+    return max(1, math.ceil(expires_at - now - 0.001)) if now < expires_at else 0
+
+
+def _parse_cursor(cursor: str | None) -> int | None:
+    if not cursor:
+        return None
+    if len(cursor) > 15 or cursor.strip("0123456789abcdef"):
+        raise InvalidInput("cursor: expected the next_cursor of an earlier page.", "cursor")
+    return int(cursor, 16)

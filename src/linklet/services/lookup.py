@@ -1,0 +1,80 @@
+"""Find the link that someone means, however its code was retyped."""
+
+from linklet.core import readable
+from linklet.core.address import SiteAddress
+from linklet.core.codes import CodeKind, fold, spellings
+from linklet.core.errors import Gone, NotFound, quoted
+from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.settings import Settings
+from linklet.store.protocols import LinkStore
+
+_MAX_HOPS = 20
+
+
+class Mistyped(NotFound):
+    """The code fails the check that every generated code passes."""
+
+
+class Lookup:
+    def __init__(self, links: LinkStore, settings: Settings, address: SiteAddress) -> None:
+        self._links = links
+        self._address = address
+        self._readable_length = settings.code_length if settings.codes == "readable" else None
+
+    def find(self, typed: str) -> Holder | None:
+        """Exactly; then without trailing punctuation; then ignoring case, if one code matches."""
+        codes = spellings(typed)
+        for code in codes:
+            if holder := self._links.find(code):
+                return holder
+        for code in codes:
+            if len(holders := self._links.find_folded(fold(code))) == 1:
+                return holders[0]
+        return None
+
+    def live(self, typed: str, now: float) -> LinkRecord:
+        """The link that a visitor is sent through. Raises NotFound or Gone."""
+        holder = self.find(typed)
+        if holder is None:
+            if self._mistyped_code(typed):
+                raise Mistyped(f"The code {quoted(typed)} was mistyped: no link can have it.")
+            raise NotFound(f"There is no link {quoted(typed)}.")
+        if isinstance(holder, Tombstone) and not holder.expired:
+            raise Gone(f"The link {quoted(holder.code)} was deleted.")
+        if isinstance(holder, Tombstone) or holder.has_ended(now):
+            raise Gone(f"The link {quoted(holder.code)} has expired.")
+        return holder
+
+    def suggestions(self, typed: str, now: float) -> list[str]:
+        """The codes of public links that are one slip away from a mistyped code."""
+        code = self._mistyped_code(typed)
+        holders = map(self._links.find, readable.corrections(code) if code else [])
+        return [
+            link.code
+            for link in holders
+            if isinstance(link, LinkRecord) and link.public and not link.has_ended(now)
+        ]
+
+    def would_loop(self, code: str, kind: CodeKind, url: str) -> bool:
+        """Whether a link from `code` to `url` would come back to itself, through others or not."""
+        for _ in range(_MAX_HOPS):
+            typed = self._address.code_in(url)
+            if typed is None:
+                return False
+            codes = spellings(typed)
+            holder = self.find(typed)
+            # Where nothing has the exact spelling, the new code can be reached in another case.
+            by_case = kind.ignores_case and (holder is None or holder.code not in codes)
+            if code in codes or (by_case and fold(code) in map(fold, codes)):
+                return True
+            if not isinstance(holder, LinkRecord):
+                return False
+            url = holder.url
+        # Browsers give up on a chain this long.
+        return True
+
+    def _mistyped_code(self, typed: str) -> str | None:
+        codes = spellings(typed)
+        if codes and self._readable_length:
+            return codes[-1] if readable.is_mistyped(codes[-1], self._readable_length) else None
+        return None

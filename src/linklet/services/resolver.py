@@ -1,0 +1,98 @@
+"""The bounded cache in front of look-ups, which follows edits from every process."""
+
+import math
+import threading
+
+from msgspec import Struct
+
+from linklet.core.errors import Gone, NotFound, StoreError
+from linklet.services.lookup import Lookup
+from linklet.store.protocols import ChangeFeed
+
+_FRESH_SECONDS = 60
+# What an entry costs beside the characters of its code and URL.
+_ENTRY_BYTES = 290
+
+
+class Route(Struct, frozen=True, gc=False):
+    """All that a redirect needs. After `fresh_until` the link is looked up again."""
+
+    link_id: int
+    url: str
+    expires_at: float
+    fresh_until: float
+
+
+class Resolver:
+    """Holds only exact codes that exist, so a new link works at once on every worker.
+
+    Entries go into the young generation. When that is full it becomes the old one, and the old
+    one is dropped: close to least-recently-used, with no bookkeeping on a hit.
+    """
+
+    def __init__(self, lookup: Lookup, changes: ChangeFeed, max_bytes: int) -> None:
+        self._lookup = lookup
+        self._changes = changes
+        self._generation_bytes = max_bytes // 2
+        self._young: dict[str, Route] = {}
+        self._old: dict[str, Route] = {}
+        self._young_bytes = 0
+        self._forgets = 0
+        self._lock = threading.Lock()
+
+    def cached(self, code: str, now: float) -> Route | None:
+        """A route that is good now, without touching the store."""
+        route = self._young.get(code) or self._old.get(code)
+        return route if route is not None and now < route.fresh_until else None
+
+    def resolve(self, typed: str, now: float) -> Route:
+        """Ask the store. Raises NotFound or Gone, or StoreError if there is no stale route."""
+        forgets = self._forgets
+        try:
+            link = self._lookup.live(typed, now)
+        except (NotFound, Gone):
+            self._drop(typed)
+            raise
+        except StoreError:
+            if route := self.stale(typed, now):
+                return route
+            raise
+        expires_at = math.inf if link.expires_at is None else link.expires_at
+        route = Route(link.id, link.url, expires_at, min(now + _FRESH_SECONDS, expires_at))
+        with self._lock:
+            # An edit that was noticed during the look-up may be newer than what it read.
+            if link.code == typed and forgets == self._forgets:
+                self._remember(typed, route)
+        return route
+
+    def stale(self, code: str, now: float) -> Route | None:
+        """The last known route, for while the store is down."""
+        route = self._young.get(code) or self._old.get(code)
+        return route if route is not None and now < route.expires_at else None
+
+    def follow_changes(self) -> None:
+        """Forget the links that any process has changed. Call it several times a second."""
+        codes = self._changes.poll()
+        if codes is None:
+            with self._lock:
+                self._forgets += 1
+                self._young, self._old, self._young_bytes = {}, {}, 0
+        for code in codes or ():
+            self.forget(code)
+
+    def forget(self, code: str) -> None:
+        with self._lock:
+            self._forgets += 1
+            self._drop(code)
+
+    def _drop(self, code: str) -> None:
+        self._young.pop(code, None)
+        self._old.pop(code, None)
+
+    def _remember(self, code: str, route: Route) -> None:
+        if code not in self._young:
+            self._young_bytes += _ENTRY_BYTES + len(code) + len(route.url)
+        self._young[code] = route
+        self._old.pop(code, None)
+        if self._young_bytes > self._generation_bytes:
+            self._young, self._old, self._young_bytes = {}, self._young, 0

@@ -1,0 +1,178 @@
+"""Make links: check the fields, reuse a link where that is right, and claim a code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from linklet.core.account import User
+from linklet.core.codes import CodeKind, fold, parse_custom_code
+from linklet.core.errors import Conflict, InvalidInput, LinkletError, quoted
+from linklet.core.fields import NewLink
+from linklet.core.link import Link, LinkRecord, Tombstone, reuse_key
+from linklet.core.text import parse_tags, parse_title
+from linklet.core.times import Clock, to_millisecond
+from linklet.services.generators import CodeGenerator
+from linklet.services.links import Links, loop_error
+from linklet.services.lookup import Lookup
+from linklet.store.protocols import Claim, Store
+from linklet.visits.shares import Shares
+
+MAX_BATCH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Shortened:
+    link: Link
+    reused: bool
+
+
+@dataclass(slots=True)
+class _Job:
+    """One requested link on its way to a result. An empty code is still to be generated."""
+
+    draft: LinkRecord
+    result: LinkRecord | LinkletError | None = None
+    reused: bool = False
+
+
+class Shortener:
+    def __init__(
+        self,
+        store: Store,
+        links: Links,
+        lookup: Lookup,
+        generator: CodeGenerator,
+        shares: Shares,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._lookup = lookup
+        self._generator = generator
+        self._shares = shares
+        self._clock = clock
+
+    def shorten(self, user: User, fields: object) -> Shortened:
+        """`fields` is a NewLink, or a mapping with its fields."""
+        [result] = self.shorten_all(user, [fields])
+        if isinstance(result, LinkletError):
+            raise result
+        return result
+
+    def shorten_all(self, user: User, items: Sequence[object]) -> list[Shortened | LinkletError]:
+        """A link, or the reason why not, for each item. Only a failure of the store is raised."""
+        now = to_millisecond(self._clock())
+        entries = [self._prepare(user, fields, now) for fields in items]
+        jobs = [entry for entry in entries if isinstance(entry, _Job)]
+
+        # A claim can lose to a parallel one, or to a code in use. The next round sees why.
+        attempt = 0
+        while waiting := [job for job in jobs if job.result is None]:
+            self._reuse(waiting, now)
+            claims = self._claims(user, _first_of_each_url(waiting), attempt, now)
+            if claims:
+                stored = self._store.links.add([claim for _, claim in claims])
+                for (job, _), link in zip(claims, stored, strict=True):
+                    job.result = link
+            attempt += 1
+
+        reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
+        ledgers = {}
+        if reused:
+            self._shares.count(reused, user.id, now)
+            ledgers = self._store.ledgers.get({link.id for link in reused})
+
+        def outcome(entry: _Job | LinkletError) -> Shortened | LinkletError:
+            if isinstance(entry, LinkletError):
+                return entry
+            assert entry.result is not None
+            if isinstance(entry.result, LinkletError):
+                return entry.result
+            link = self._links.view(entry.result, ledgers.get(entry.result.id))
+            return Shortened(link, entry.reused)
+
+        return [outcome(entry) for entry in entries]
+
+    def _prepare(self, user: User, fields: object, now: float) -> _Job | LinkletError:
+        try:
+            return _Job(self._draft(user, NewLink.parse(fields), now))
+        except InvalidInput as error:
+            return error
+
+    def _draft(self, user: User, new: NewLink, now: float) -> LinkRecord:
+        url = self._links.destination(new.url)
+        code = "" if new.code is None else parse_custom_code(new.code)
+        title, tags = parse_title(new.title), parse_tags(new.tags or ())
+        expires_at = new.expiry(now)
+        if expires_at is not None and expires_at <= now:
+            raise InvalidInput("expires_at: that time has passed.", "expires_at")
+        is_plain = not (code or title or tags or expires_at or new.public)
+        return LinkRecord(
+            id=0,
+            version=0,
+            owner=user.id,
+            code=code,
+            kind=CodeKind.CUSTOM if code else self._generator.kind,
+            url=url,
+            created_at=now,
+            expires_at=expires_at,
+            title=title,
+            tags=tags,
+            public=bool(new.public),
+            reuse_key=reuse_key(user.id, url) if is_plain and new.reuse else None,
+        )
+
+    def _reuse(self, jobs: list[_Job], now: float) -> None:
+        keys = {job.draft.reuse_key for job in jobs if job.draft.reuse_key}
+        known = self._store.links.reusable(keys) if keys else {}
+        for job in jobs:
+            if job.draft.reuse_key and (link := known.get(job.draft.reuse_key)):
+                job.result, job.reused = link, True
+
+    def _claims(
+        self, user: User, jobs: list[_Job], attempt: int, now: float
+    ) -> list[tuple[_Job, Claim]]:
+        """What each job tries next, in order. A job that cannot succeed is given its error."""
+        drafts = [job.draft for job in jobs if not job.draft.code]
+        generated = iter(self._generator.propose(drafts, attempt) if drafts else [])
+        claims = []
+        for job in jobs:
+            claim = self._custom(user, job.draft, now) if job.draft.code else next(generated)
+            if isinstance(claim, LinkletError):
+                job.result = claim
+            elif not self._lookup.would_loop(claim.link.code, claim.link.kind, claim.link.url):
+                claims.append((job, claim))
+            elif job.draft.code or self._lookup.would_loop("", claim.link.kind, claim.link.url):
+                # Otherwise only the generated code is at fault, and the next round has another.
+                job.result = loop_error()
+        return claims
+
+    def _custom(self, user: User, draft: LinkRecord, now: float) -> Claim | LinkletError:
+        """A code that has ended may be claimed again by its last owner or an admin."""
+        links = self._store.links
+        exact = links.find(draft.code)
+        holders = {holder for holder in (exact, *links.find_folded(fold(draft.code))) if holder}
+        if not holders:
+            return Claim(draft)
+        holder = exact or min(holders, key=lambda holder: holder.code)
+        if len(holders) > 1 or (isinstance(holder, LinkRecord) and not holder.has_ended(now)):
+            twin = "" if holder.code == draft.code else f" by {quoted(holder.code)}"
+            return Conflict(f"The code {quoted(draft.code)} is taken{twin}.")
+        if not user.manages(holder.owner):
+            return Conflict(f"The code {quoted(draft.code)} was used by someone else's link.")
+        if self._lookup.would_loop(draft.code, draft.kind, draft.url):
+            return loop_error()
+        if isinstance(holder, Tombstone):
+            return Claim(draft, holder)
+        return Claim(draft, self._links.remove(holder, expired=True))
+
+
+def _first_of_each_url(jobs: list[_Job]) -> list[_Job]:
+    """The jobs that need a link of their own. A repeated URL waits, and then reuses the first."""
+    seen: set[bytes | None] = set()
+    first = []
+    for job in jobs:
+        if job.result is None and job.draft.reuse_key not in seen:
+            first.append(job)
+            if job.draft.reuse_key:
+                seen.add(job.draft.reuse_key)
+    return first
