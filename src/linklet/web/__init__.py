@@ -1,0 +1,1 @@
+"""The HTTP side: the redirect path, the API and the pages."""

@@ -1,0 +1,78 @@
+"""/api/v1/links"""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+from linklet.core.errors import LinkletError
+from linklet.core.fields import LinkEdit, NewLink
+from linklet.core.link import Link, LinkPage
+from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.services.shortener import MAX_BATCH
+from linklet.web.api.routing import caller, keyed_router, problems
+from linklet.web.context import app_of
+from linklet.web.failures import Problem, problem_for
+
+router = keyed_router("links")
+_BODY = (400, 408, 413)
+
+
+class Batch(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    # Each is checked later and alone, so that one bad link does not refuse the others.
+    links: list[SkipValidation[NewLink]] = Field(max_length=MAX_BATCH)
+
+
+class BatchResult(BaseModel):
+    items: list[Link | Problem]
+
+
+@router.post(
+    "/links",
+    status_code=201,
+    responses={200: {"model": Link, "description": "Reused"}, **problems(409, *_BODY)},
+)
+def create_link(request: Request, response: Response, fields: NewLink) -> Link:
+    """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
+    result = app_of(request).shortener.shorten(caller(request), fields)
+    response.status_code = 200 if result.reused else 201
+    return result.link
+
+
+@router.post("/links/batch", responses=problems(*_BODY))
+def create_links(request: Request, batch: Batch) -> BatchResult:
+    """Shorten many URLs. The reply has a link or a problem for each, in order."""
+    results = app_of(request).shortener.shorten_all(caller(request), batch.links)
+    return BatchResult(
+        items=[problem_for(one) if isinstance(one, LinkletError) else one.link for one in results]
+    )
+
+
+@router.get("/links")
+def list_links(
+    request: Request,
+    q: Annotated[str, Query(description="Starts of words in the code, URL, title or tags.")] = "",
+    tag: str = "",
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
+    cursor: Annotated[str, Query(description="The next_cursor of the page before.")] = "",
+) -> LinkPage:
+    """List links, newest first."""
+    return app_of(request).links.page(caller(request), q, tag, limit, cursor)
+
+
+@router.get("/links/{code}", responses=problems(404))
+def get_link(request: Request, code: str) -> Link:
+    return app_of(request).links.get(caller(request), code)
+
+
+@router.patch("/links/{code}", responses=problems(404, *_BODY))
+def edit_link(request: Request, code: str, edit: LinkEdit) -> Link:
+    return app_of(request).links.update(caller(request), code, edit)
+
+
+@router.delete("/links/{code}", status_code=204, responses=problems(404))
+def delete_link(request: Request, code: str) -> None:
+    """Delete a link and its figures. Its code answers 410 from now on."""
+    app_of(request).links.delete(caller(request), code)

@@ -1,0 +1,54 @@
+"""What the API's routes share: authentication, and the description of their failures."""
+
+from collections.abc import Callable, Coroutine
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.routing import APIRoute
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from linklet.core.account import User
+from linklet.web.context import api_user, app_of
+from linklet.web.failures import PROBLEM_JSON
+
+SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
+
+
+class _KeyedRoute(APIRoute):
+    """Checks the key before the body is read, which a FastAPI dependency cannot do."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options["openapi_extra"] = {"security": [{"key": []}]}
+        super().__init__(*args, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handler = super().get_route_handler()
+
+        async def keyed(request: Request) -> Response:
+            is_quick = app_of(request).store.is_local
+            user = api_user(request) if is_quick else await run_in_threadpool(api_user, request)
+            request.scope["user"] = user
+            return await handler(request)
+
+        return keyed
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    content = {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {
+        status: {"description": HTTPStatus(status).phrase, "content": content}
+        for status in statuses
+    }
+
+
+def keyed_router(tag: str) -> APIRouter:
+    return APIRouter(
+        prefix="/api/v1", tags=[tag], route_class=_KeyedRoute, responses=problems(401, 422, 503)
+    )
+
+
+def caller(request: Request) -> User:
+    user: User = request.user
+    return user

@@ -1,0 +1,45 @@
+"""The site as an ASGI application: redirects first, and the framework for all else."""
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from linklet.core.errors import LinkletError
+from linklet.web.failures import MISS
+from linklet.web.redirect import Redirects
+
+
+class AsgiHeaders(Headers):
+    get_all = Headers.getlist
+
+
+class AsgiSite:
+    def __init__(self, redirects: Redirects, framework: ASGIApp) -> None:
+        self._redirects = redirects
+        self._framework = framework
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._framework(scope, receive, send)
+            return
+        path, root = scope["path"], scope.get("root_path", "")
+        if root and path.startswith(root + "/"):
+            path = path.removeprefix(root)
+        else:
+            path = self._redirects.local_path(path)
+        query = scope["query_string"].decode(errors="replace")
+        peer = scope["client"][0] if scope.get("client") else ""
+        answer = await self._redirects.answer(
+            scope["method"], path, query, AsgiHeaders(scope=scope), peer
+        )
+        if isinstance(answer, LinkletError) or answer is None:
+            await self._framework(
+                {**scope, "path": path, "root_path": "", MISS: answer}, receive, send
+            )
+            return
+        headers = [
+            (b"location", answer.encode()),
+            (b"cache-control", b"no-store"),
+            (b"content-length", b"0"),
+        ]
+        await send({"type": "http.response.start", "status": 302, "headers": headers})
+        await send({"type": "http.response.body", "body": b""})

@@ -1,0 +1,26 @@
+"""The site inside someone else's ASGI server. Threads do what `serve` gives to processes."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from linklet.app import App
+from linklet.web.asgi import AsgiSite
+from linklet.web.framework import build_framework
+from linklet.web.redirect import Redirects
+
+
+@contextmanager
+def embedded_site(app: App) -> Iterator[AsgiSite]:
+    # A mounted application gets no lifespan events, so the work starts here.
+    redirects = Redirects(app)
+    stop = threading.Event()
+    fold = threading.Thread(target=app.fold.run, args=(stop.wait,), daemon=True)
+    fold.start()
+    try:
+        yield AsgiSite(redirects, build_framework(app))
+    finally:
+        stop.set()
+        redirects.close()
+        fold.join()
+        app.fold.drain()

@@ -1,0 +1,120 @@
+"""Turn any failure into a problem document (RFC 9457) for programs, or a page for people."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from linklet.core import errors
+from linklet.core.errors import InvalidInput, LinkletError, StoreError
+from linklet.services.lookup import Mistyped
+from linklet.web.context import app_of
+from linklet.web.rendering import render
+
+MISS = "linklet.miss"
+"""The scope key under which the redirect path passes on why a code led nowhere."""
+
+PROBLEM_JSON = "application/problem+json"
+
+_STATUSES: dict[type[LinkletError], int] = {
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Gone: 410,
+    errors.InvalidInput: 422,
+    errors.StoreError: 503,
+}
+_HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "5"}}
+
+log = logging.getLogger(__name__)
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = Field(None, description="The field that was refused, if it is one.")
+
+
+def problem(status: int, detail: str, field: str | None = None) -> Problem:
+    return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, field=field)
+
+
+def problem_for(error: LinkletError) -> Problem:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    if isinstance(error, StoreError):
+        # Its message names files and hosts, which are for the operator.
+        return problem(status, "The store is not available. Try again shortly.")
+    return problem(status, str(error), error.field if isinstance(error, InvalidInput) else None)
+
+
+def handle_failures(framework: FastAPI) -> None:
+    framework.exception_handler(LinkletError)(_on_error)
+    framework.exception_handler(HTTPException)(_on_http_error)
+    framework.exception_handler(RequestValidationError)(_on_invalid_request)
+
+
+def _on_error(request: Request, error: LinkletError) -> Response:
+    if isinstance(error, StoreError) and not request.scope.get(MISS):
+        log.error("%s", error)
+    suggestions = None
+    if isinstance(error, Mistyped):
+        app = app_of(request)
+        try:
+            suggestions = app.lookup.suggestions(request.scope["path"][1:], app.clock())
+        except StoreError as failure:
+            return _on_error(request, failure)
+    return _respond(request, problem_for(error), suggestions=suggestions)
+
+
+def _on_http_error(request: Request, error: HTTPException) -> Response:
+    if miss := request.scope.get(MISS):
+        return _on_error(request, miss)
+    detail = {
+        400: "The request body cannot be read: it must be UTF-8, and not deeply nested.",
+        404: "There is nothing at this address.",
+        405: f"This address does not take {request.method}.",
+    }.get(error.status_code, error.detail)
+    return _respond(request, problem(error.status_code, detail), error.headers)
+
+
+def _on_invalid_request(request: Request, error: RequestValidationError) -> Response:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        refusal = InvalidInput(f"The body is not valid JSON: {first['ctx']['error']}.")
+    elif isinstance(error.body, bytes):
+        refusal = InvalidInput("Send the body as JSON, with Content-Type: application/json.")
+    else:
+        refusal = InvalidInput.describing(first["loc"][1:], first["type"], first["msg"])
+    return _respond(request, problem_for(refusal))
+
+
+def _respond(
+    request: Request,
+    failure: Problem,
+    headers: Mapping[str, str] | None = None,
+    suggestions: list[str] | None = None,
+) -> Response:
+    path = request.scope["path"]
+    if path.startswith("/api/") or path == "/-/health":
+        body = failure.model_dump_json(exclude_none=True)
+        response = Response(body, failure.status, media_type=PROBLEM_JSON)
+    else:
+        is_link = bool(request.scope.get(MISS))
+        response = render(
+            request,
+            "failure.html",
+            failure.status,
+            problem=failure,
+            is_link=is_link,
+            suggestions=suggestions,
+        )
+    response.headers.update({**_HEADERS.get(failure.status, {}), **(headers or {})})
+    return response

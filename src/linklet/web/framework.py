@@ -1,0 +1,35 @@
+"""Everything but redirects: the FastAPI application with the API and the pages."""
+
+from fastapi import FastAPI
+
+from linklet.app import App
+from linklet.core.version import VERSION
+from linklet.web import assets
+from linklet.web.api import health, links
+from linklet.web.api.openapi import DocumentedApp
+from linklet.web.failures import handle_failures
+from linklet.web.guards import Guards
+from linklet.web.pages import home, sessions
+
+
+def build_framework(app: App) -> FastAPI:
+    framework = DocumentedApp(
+        title="Linklet",
+        version=VERSION,
+        servers=[{"url": app.address.url}],
+        openapi_url="/api/v1/openapi.json",
+        # FastAPI's viewers load scripts from other sites.
+        docs_url=None,
+        redoc_url=None,
+        # It would build the new address from the Host header.
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        # Spans would carry visitors' addresses and sign-in links out of the process.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    framework.state.app = app
+    for module in (links, health, home, sessions, assets):
+        framework.include_router(module.router)
+    framework.add_middleware(Guards)
+    handle_failures(framework)
+    return framework

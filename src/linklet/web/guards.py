@@ -1,0 +1,70 @@
+"""What holds for every request that reaches the framework: body limits and security headers."""
+
+import asyncio
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY_BYTES = 256 << 10
+MAX_BATCH_BODY_BYTES = 16 << 20
+BODY_SECONDS = 30
+
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+class Guards:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        await self._app(scope, _limited(scope, receive), send_with_headers)
+
+
+def _limited(scope: Scope, receive: Receive) -> Receive:
+    """A body that declares too many bytes is refused unread, and a chunked one at the limit."""
+    limit = MAX_BATCH_BODY_BYTES if scope["path"] == "/api/v1/links/batch" else MAX_BODY_BYTES
+    declared = Headers(scope=scope).get("content-length", "")
+    deadline = asyncio.get_running_loop().time() + BODY_SECONDS
+    received = 0
+
+    def check(length: int) -> None:
+        if length > limit:
+            raise _refusal(413, f"The request body is over the limit of {limit} bytes.")
+
+    async def limited() -> Message:
+        nonlocal received
+        check(int(declared) if declared.isdecimal() else 0)
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            raise _refusal(408, f"The request body took over {BODY_SECONDS} seconds.") from None
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    return limited
+
+
+def _refusal(status: int, detail: str) -> HTTPException:
+    return HTTPException(status, detail, headers={"connection": "close"})

@@ -1,0 +1,96 @@
+"""The redirect path. It runs in front of the framework, and knows neither ASGI nor RSGI."""
+
+import asyncio
+import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import unquote
+
+from linklet.app import App
+from linklet.core.codes import RESERVED
+from linklet.core.errors import LinkletError, StoreError
+from linklet.services.resolver import Route
+from linklet.visits.recorder import RequestHeaders
+
+_POLL_SECONDS = 0.25
+_LOOKUP_THREADS = 8
+_LOOKUP_SECONDS = 2.5
+# First path segments that belong to the framework. No code can be one of them.
+_OWN = RESERVED | {"", "-"}
+
+log = logging.getLogger(__name__)
+
+
+class Redirects:
+    def __init__(self, app: App) -> None:
+        self._clock = app.clock
+        self._prefix = unquote(app.address.path)
+        self._resolver = app.new_resolver()
+        self._recorder = app.new_recorder()
+        self._pool = None if app.store.is_local else ThreadPoolExecutor(_LOOKUP_THREADS)
+        self._store_is_down = False
+        self._closed = threading.Event()
+        self._upkeep = threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)
+        self._upkeep.start()
+
+    def local_path(self, path: str) -> str:
+        """The path below that of `base_url`, whether or not a proxy has removed that already."""
+        if self._prefix and (path == self._prefix or path.startswith(self._prefix + "/")):
+            return path[len(self._prefix) :] or "/"
+        return path
+
+    async def answer(
+        self, method: str, path: str, query: str, headers: RequestHeaders, peer: str
+    ) -> str | LinkletError | None:
+        """The Location of a counted visit; or why there is none; or None if `path` is a page."""
+        if method != "GET" and method != "HEAD":
+            return None
+        code = path[1:]
+        now = self._clock()
+        route = self._resolver.cached(code, now)
+        if route is None:
+            if code.partition("/")[0] in _OWN:
+                return None
+            try:
+                if self._pool is None:
+                    route = self._resolver.resolve(code, now)
+                else:
+                    route = await self._resolve_off_loop(code, now)
+            except LinkletError as error:
+                return error
+        self._recorder.record(route.link_id, now, method, query, headers, peer)
+        return route.url
+
+    def close(self) -> None:
+        self._closed.set()
+        self._upkeep.join()
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        self._recorder.close()
+
+    async def _resolve_off_loop(self, code: str, now: float) -> Route:
+        if self._store_is_down and (route := self._resolver.stale(code, now)):
+            return route
+        loop = asyncio.get_running_loop()
+        try:
+            # The deadline covers the wait for a thread, which an outage makes long.
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                return await loop.run_in_executor(self._pool, self._resolver.resolve, code, now)
+        except TimeoutError:
+            if route := self._resolver.stale(code, now):
+                return route
+            raise StoreError("The store did not answer in time.") from None
+
+    def _keep_up(self) -> None:
+        while not self._closed.wait(_POLL_SECONDS):
+            try:
+                self._recorder.tidy(self._clock())
+                self._resolver.follow_changes()
+            except StoreError as error:
+                if not self._store_is_down:
+                    log.error("Only cached links redirect: %s", error)
+                self._store_is_down = True
+            else:
+                if self._store_is_down:
+                    log.warning("The store is back.")
+                self._store_is_down = False

@@ -1,0 +1,39 @@
+"""Render a page. Templates escape everything, so users' text stays text."""
+
+from urllib.parse import urlencode
+
+import jinja2
+from fastapi import Request
+from starlette.responses import HTMLResponse
+
+from linklet.web.assets import asset_path
+from linklet.web.context import app_of, csrf_token
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("linklet.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters["number"] = "{:,}".format
+_templates.filters["bare"] = lambda url: url.removeprefix("https://").removeprefix("http://")
+_templates.globals["asset_path"] = asset_path
+
+
+def site_path(request: Request, path: str, **query: object) -> str:
+    """A path on this site, below that of `base_url`. Empty query values are left out."""
+    given = urlencode({name: value for name, value in query.items() if value})
+    return app_of(request).address.path + path + (f"?{given}" if given else "")
+
+
+def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
+    address = app_of(request).address
+    shared = {
+        "user": None,
+        "csrf": csrf_token(request),
+        "short_url": address.short_url,
+        "path": lambda path, **query: site_path(request, path, **query),
+    }
+    return HTMLResponse(_templates.get_template(template).render(shared | values), status)

@@ -1,0 +1,88 @@
+"""The site on granian's own interface, RSGI, which answers a redirect faster than its ASGI does.
+
+Whatever is not a redirect is handed to the framework as an ASGI call.
+"""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from granian.rsgi import HTTPProtocol, ProtocolClosed
+from starlette.types import ASGIApp, Message
+
+from linklet.web.failures import MISS
+from linklet.web.redirect import Redirects
+
+_NO_STORE = ("cache-control", "no-store")
+
+
+class RsgiSite:
+    def __init__(self, redirects: Redirects, framework: ASGIApp) -> None:
+        self._redirects = redirects
+        self._framework = framework
+
+    async def __call__(self, scope: Any, protocol: HTTPProtocol) -> None:
+        redirects = self._redirects
+        path = redirects.local_path(scope.path)
+        peer = scope.client.rpartition(":")[0].strip("[]")
+        answer = await redirects.answer(scope.method, path, scope.query_string, scope.headers, peer)
+        if isinstance(answer, str):
+            protocol.response_empty(302, [("location", answer), _NO_STORE])
+            return
+        asgi_scope = {
+            "type": "http",
+            "asgi": {"version": "3.0", "spec_version": "2.4"},
+            "http_version": scope.http_version,
+            "method": scope.method,
+            "scheme": scope.scheme,
+            "path": path,
+            "root_path": "",
+            "query_string": scope.query_string.encode(),
+            "headers": [(name.encode(), value.encode()) for name, value in scope.headers.items()],
+            "client": (peer, 0),
+            MISS: answer,
+        }
+        exchange = _Exchange(protocol)
+        await self._framework(asgi_scope, exchange.receive, exchange.send)
+
+    def __rsgi_del__(self, loop: object) -> None:
+        self._redirects.close()
+
+
+class _Exchange:
+    """ASGI's `receive` and `send` for one RSGI request."""
+
+    def __init__(self, protocol: HTTPProtocol) -> None:
+        self._protocol = protocol
+        self._chunks: AsyncIterator[bytes] | None = None
+        self._has_ended = False
+        self._status = 500
+        self._headers: list[tuple[str, str]] = []
+        self._stream: Any = None
+
+    async def receive(self) -> Message:
+        if self._has_ended:
+            await self._protocol.client_disconnect()
+            return {"type": "http.disconnect"}
+        self._chunks = self._chunks or aiter(self._protocol)
+        try:
+            # With a default, `anext` crashes Python 3.11 on this iterator.
+            chunk = await anext(self._chunks)
+        except StopAsyncIteration:
+            chunk, self._has_ended = b"", True
+        except ProtocolClosed:
+            return {"type": "http.disconnect"}
+        return {"type": "http.request", "body": chunk, "more_body": not self._has_ended}
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self._status = message["status"]
+            self._headers = [
+                (name.decode("latin-1"), value.decode("latin-1"))
+                for name, value in message.get("headers", ())
+            ]
+        elif self._stream is None and not message.get("more_body"):
+            self._protocol.response_bytes(self._status, self._headers, message.get("body", b""))
+        else:
+            if self._stream is None:
+                self._stream = self._protocol.response_stream(self._status, self._headers)
+            await self._stream.send_bytes(message.get("body", b""))
