@@ -1,0 +1,49 @@
+"""The `linklet` command. Results go to standard output, and all else to standard error."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from linklet.cli import keys, links, serve, shorten
+from linklet.cli.context import ConfigOption, complain
+from linklet.core.errors import LinkletError
+from linklet.core.version import VERSION
+
+cli = typer.Typer(
+    help="A self-hosted URL shortener. Start with: linklet serve",
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (serve, shorten, links):
+    cli.add_typer(group.commands)
+cli.add_typer(keys.commands, name="key")
+
+
+@cli.callback(invoke_without_command=True)
+def _options(
+    context: typer.Context,
+    minify: Annotated[str | None, typer.Option(metavar="URL", help="The same as shorten.")] = None,
+    expand: Annotated[
+        str | None, typer.Option(metavar="SHORT_URL", help="The same as expand.")
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    config: ConfigOption = None,
+) -> None:
+    actions = [minify is not None, expand is not None, version, bool(context.invoked_subcommand)]
+    if sum(actions) != 1:
+        context.fail("Give one command, or one of --minify, --expand and --version.")
+    if minify is not None:
+        shorten.shorten(context, minify)
+    elif expand is not None:
+        shorten.expand(context, expand)
+    elif version:
+        print(f"linklet {VERSION}")
+
+
+def main() -> None:
+    try:
+        cli(sys.argv[1:] or ["--help"], prog_name="linklet")
+    except LinkletError as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,47 @@
+"""What every command needs: its settings, the store, and a place for messages."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linklet.app import App
+from linklet.settings import ENV_PREFIX, Settings, load_settings
+
+_CONFIG = ENV_PREFIX + "CONFIG"
+
+
+def _remember_config(context: typer.Context, path: Path | None) -> None:
+    if path:
+        context.meta[_CONFIG] = path
+
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="A file of settings.", callback=_remember_config),
+]
+"""Goes before or after the command's name. `settings_for` reads it."""
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def complain(message: str) -> None:
+    say(f"linklet: {message}")
+
+
+def settings_for(context: typer.Context, **flags: object) -> Settings:
+    config = context.meta.get(_CONFIG) or os.environ.get(_CONFIG)
+    return load_settings(flags, os.environ, Path(config) if config else None)
+
+
+def open_app(context: typer.Context, **flags: object) -> App:
+    app = App(settings_for(context, **flags))
+    if app.store.is_new:
+        say(f"Created a new store at {app.store.location}")
+    return app

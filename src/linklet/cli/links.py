@@ -1,0 +1,112 @@
+"""list, show, edit, delete"""
+
+from dataclasses import asdict
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from linklet.cli import options
+from linklet.cli.context import ConfigOption, JsonOption, open_app, say
+from linklet.cli.items import one_by_one, run_on_items
+from linklet.cli.output import as_json, as_text, print_table
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Link
+
+commands = typer.Typer()
+
+_Target = Annotated[str, typer.Argument(help="A short URL or a code, or - to read one a line.")]
+
+
+@commands.command("list")
+def list_links(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")] = "",
+    tag: Annotated[str | None, typer.Option(help="Only links with this tag.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
+    json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """List links, newest first."""
+    with open_app(context) as app:
+        links = islice(app.links.every(FIRST_ADMIN, query, tag), limit)
+        if json:
+            for link in links:
+                print(as_json(link))
+        elif not app.links.page(FIRST_ADMIN, query, tag, limit=1).items:
+            say("No link matches." if query or tag else "No links yet. Try: linklet shorten URL")
+        else:
+            print_table(
+                ("short url", "visits", "bots", "url", "title"),
+                ((link.short_url, link.visits, link.bots, link.url, link.title) for link in links),
+            )
+
+
+@commands.command()
+def show(
+    context: typer.Context, link: _Target, json: JsonOption = False, config: ConfigOption = None
+) -> None:
+    """Print a link's fields and figures."""
+    with open_app(context) as app:
+        render = as_json if json or link == "-" else _details
+        run_on_items(link, one_by_one(lambda code: render(app.links.get(FIRST_ADMIN, code))))
+
+
+@commands.command()
+def edit(
+    context: typer.Context,
+    link: _Target,
+    url: Annotated[str | None, typer.Option(help="A new destination.")] = None,
+    title: options.Title = None,
+    tags: options.Tags = None,
+    no_tags: Annotated[bool, typer.Option("--no-tags", help="Remove every tag.")] = False,
+    ttl: options.Ttl = None,
+    expires_at: options.ExpiresAt = None,
+    no_expiry: Annotated[bool, typer.Option("--no-expiry", help="Never expire.")] = False,
+    public: options.Public = None,
+    json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """Change a link. The tags that you give replace its tags."""
+    if (no_tags and tags) or (no_expiry and (ttl or expires_at)):
+        context.fail("A field cannot be both set and removed.")
+    fields = options.given(
+        url=url,
+        title=title,
+        tags=[] if no_tags else tags,
+        ttl=ttl,
+        expires_at=expires_at,
+        public=public,
+    )
+    if no_expiry:
+        fields["expires_at"] = None
+    if not fields:
+        context.fail("Give something to change, such as --url.")
+    changes = LinkEdit.parse(fields)
+    with open_app(context) as app:
+
+        def handle(code: str) -> str:
+            edited = app.links.update(FIRST_ADMIN, code, changes)
+            return as_json(edited) if json else edited.short_url
+
+        run_on_items(link, one_by_one(handle))
+
+
+@commands.command()
+def delete(
+    context: typer.Context, link: _Target, json: JsonOption = False, config: ConfigOption = None
+) -> None:
+    """Delete a link and its figures, and print its code."""
+    with open_app(context) as app:
+
+        def handle(item: str) -> str:
+            code = app.links.delete(FIRST_ADMIN, item)
+            return as_json({"deleted": code}) if json else code
+
+        run_on_items(link, one_by_one(handle))
+
+
+def _details(link: Link) -> str:
+    fields = {name: as_text(value) for name, value in asdict(link).items()}
+    return "\n".join(f"{name:<11} {text}" for name, text in fields.items() if text)

@@ -1,0 +1,34 @@
+"""The options that set a link's fields, shared by `shorten` and `edit`."""
+
+from typing import Annotated
+
+import typer
+
+from linklet.core.errors import InvalidInput
+from linklet.core.times import parse_duration
+
+
+def _check_duration(text: str | None) -> str | None:
+    try:
+        if text is not None:
+            parse_duration(text)
+    except InvalidInput as error:
+        raise typer.BadParameter(str(error)) from None
+    return text
+
+
+Title = Annotated[str | None, typer.Option(help="A title.")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeat it for more.")]
+Ttl = Annotated[
+    str | None, typer.Option(metavar="90s|12h|30d", help="A lifetime.", callback=_check_duration)
+]
+ExpiresAt = Annotated[
+    str | None, typer.Option(metavar="TIME", help="An expiry, such as 2030-01-31T18:00:00Z.")
+]
+Public = Annotated[
+    bool | None, typer.Option("--public/--unlisted", help="Whether strangers may discover it.")
+]
+
+
+def given(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}

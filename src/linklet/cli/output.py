@@ -1,0 +1,44 @@
+"""Print links for people and for programs."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import msgspec
+
+_FIGURES = ("visits", "bots", "shares")
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.strftime("%Y-%m-%dT%H:%M:%SZ")
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(value)
+    return "" if value is None else str(value)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A table on a terminal. Elsewhere tab-separated lines with no header, for `cut` and `awk`."""
+    if not sys.stdout.isatty():
+        for row in rows:
+            print("\t".join(map(as_text, row)))
+        return
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(
+            column,
+            justify="right" if column in _FIGURES else "left",
+            no_wrap=column not in ("url", "title"),
+        )
+    for row in rows:
+        table.add_row(*map(as_text, row))
+    Console(markup=False, emoji=False, highlight=False).print(table)

@@ -1,0 +1,54 @@
+"""serve, login"""
+
+from typing import Annotated
+
+import typer
+
+from linklet.cli.context import ConfigOption, open_app, say, settings_for
+from linklet.core.account import FIRST_ADMIN
+
+commands = typer.Typer()
+
+Host = Annotated[
+    str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")
+]
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="The site's port.", show_default="8000")
+]
+
+
+@commands.command()
+def serve(
+    context: typer.Context,
+    host: Host = None,
+    port: Port = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Processes that answer requests.", show_default="1")
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Run the site."""
+    # The web framework is slow to import, and no other command needs it.
+    from linklet.web import server
+
+    flags = {"host": host, "port": port, "workers": workers}
+    settings = settings_for(context, **flags)
+    server.check_port(settings.host, settings.port)
+    with open_app(context, **flags) as app:
+        sign_in_link = app.accounts.sign_in_link(FIRST_ADMIN)
+
+    def announce() -> None:
+        say(
+            f"Linklet is running at {settings.base_url} "
+            f"(listening on {settings.host}, port {settings.port})\n"
+            f"Sign in, once and within the hour: {sign_in_link}"
+        )
+
+    server.serve(settings, announce)
+
+
+@commands.command()
+def login(context: typer.Context, port: Port = None, config: ConfigOption = None) -> None:
+    """Print a link that signs the first admin in, once and within the hour."""
+    with open_app(context, port=port) as app:
+        print(app.accounts.sign_in_link(FIRST_ADMIN))

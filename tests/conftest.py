@@ -1,0 +1,63 @@
+from contextlib import ExitStack
+from itertools import count
+
+import pytest
+from hypothesis import settings
+
+from linklet.app import App
+from linklet.settings import Settings
+from tests.support.site import Site
+from tests.support.waiting import FakeClock
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    return report
+
+
+@pytest.fixture(params=["sqlite"])
+def store_address(request):
+    """The `store` setting of an empty store. A test that uses it runs on each kind."""
+    return request.param
+
+
+@pytest.fixture
+def clock():
+    return FakeClock()
+
+
+@pytest.fixture
+def open_app(tmp_path, store_address, clock):
+    """Opens the services, with any settings. Each call is another process on the same store."""
+    with ExitStack() as apps:
+
+        def open_one(**values):
+            defaults = {"data_dir": tmp_path / "data", "store": store_address, "fetch_pages": False}
+            return apps.enter_context(App(Settings.parse(defaults | values), clock))
+
+        yield open_one
+
+
+@pytest.fixture
+def app(open_app):
+    return open_app()
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    """Makes a Site, on SQLite unless given `store`. Its server is not started."""
+    numbers = count()
+    with ExitStack() as sites:
+        yield lambda **values: sites.enter_context(
+            Site(tmp_path / f"site{next(numbers)}", **values)
+        )

@@ -1,0 +1,33 @@
+"""Outside programs and data. A suite that lacks one is skipped, and says how to get it."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
+
+_HOW_TO_GET = {
+    "chromium": "sudo apt install chromium",
+    "nginx": "sudo apt install nginx",
+    "wrk": "sudo apt install wrk",
+}
+
+
+def find(program):
+    return shutil.which(program, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+
+
+def missing(program):
+    return f"{program} is not on the PATH. Get it with: {_HOW_TO_GET[program]}"
+
+
+def require(program):
+    return find(program) or pytest.skip(missing(program))
+
+
+def shared_file(name):
+    if not (SHARED_DATA / name).exists():
+        pytest.skip(f"../shared/data/{name} is missing. docs/development.md says where it is from.")
+    return SHARED_DATA / name

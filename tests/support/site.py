@@ -1,0 +1,136 @@
+"""A site as its operator has it: the real command, and real server processes on loopback."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+import httpx
+import psutil
+
+from tests.support.waiting import eventually
+
+BROWSER = (
+    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/141.0.0.0 Safari/537.36"
+)
+LINKLET = [sys.executable, "-m", "linklet"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Site:
+    """Settings go in as LINKLET_* variables. `folder` holds the data and the server's log."""
+
+    def __init__(self, folder, **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.port = settings.pop("port", None) or free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.settings = {
+            "data_dir": folder / "data",
+            "port": self.port,
+            "base_url": self.url,
+            "fetch_pages": False,
+            **settings,
+        }
+        self.process = None
+        # Sends a person's user agent and no key, and follows no redirect.
+        self.visitor = self._client({"user-agent": BROWSER})
+        self._api = None
+
+    @property
+    def environment(self):
+        outer = {k: v for k, v in os.environ.items() if not k.startswith("LINKLET_")}
+        given = {name: value for name, value in self.settings.items() if value is not None}
+        return outer | {f"LINKLET_{name.upper()}": str(value) for name, value in given.items()}
+
+    def run(self, *arguments, stdin="", check=True):
+        """Run a `linklet` command. Give `stdin` as bytes to get bytes back."""
+        result = subprocess.run(
+            [*LINKLET, *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8" if isinstance(stdin, str) else None,
+            env=self.environment,
+            cwd=self.folder,
+            timeout=300,
+        )
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    @property
+    def api(self):
+        """A client with an admin's key, whose base is /api/v1."""
+        if self._api is None:
+            key = self.run("key", "create", "tests").stdout.strip()
+            self._api = self._client({"authorization": f"Bearer {key}"}, "/api/v1")
+        return self._api
+
+    def shorten(self, url="https://example.com/", **fields):
+        response = self.api.post("/links", json={"url": url, **fields})
+        assert response.status_code in (200, 201), response.text
+        return response.json()
+
+    def start(self, *arguments, command="serve", wrapper=()):
+        with (self.folder / "server.log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*wrapper, *LINKLET, command, *map(str, arguments)],
+                stdout=log,
+                stderr=log,
+                env=self.environment,
+                cwd=self.folder,
+                start_new_session=True,
+            )
+        eventually(lambda: "Sign in" in self.log or self.process.poll() is not None, 90)
+        assert self.process.poll() is None, self.log
+        return self
+
+    @property
+    def log(self):
+        return (self.folder / "server.log").read_text()
+
+    @property
+    def sign_in_link(self):
+        return re.search(r"\S+/-/login/\w+", self.log)[0]
+
+    def processes(self):
+        parent = psutil.Process(self.process.pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def stop(self):
+        """Send SIGTERM, and return the exit status."""
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def kill(self):
+        """`kill -9` every process of the server at once."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        eventually(self._port_is_free)
+
+    def close(self):
+        if self.process and self.process.poll() is None:
+            self.kill()
+        for client in filter(None, (self.visitor, self._api)):
+            client.close()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
+
+    def _client(self, headers, path=""):
+        return httpx.Client(base_url=self.url + path, headers=headers, timeout=60, trust_env=False)
+
+    def _port_is_free(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) != 0
