@@ -1,0 +1,30 @@
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import redirects
+from bench.report import Report
+from tests.support.programs import find, missing
+
+SUITES = {"redirects": redirects}
+
+parser = argparse.ArgumentParser(prog="bench", description="Needs Linux and two idle cores.")
+parser.add_argument("suites", nargs="*", help=f"some of: {', '.join(SUITES)}; by default all")
+parser.add_argument("--seconds", type=int, default=30, help="the length of each load")
+arguments = parser.parse_args()
+if unknown := set(arguments.suites) - SUITES.keys():
+    parser.error(f"unknown suite: {', '.join(unknown)}")
+for program in ("nginx", "wrk"):
+    if not find(program):
+        sys.exit(missing(program))
+
+# The server has core 0 to itself.
+os.sched_setaffinity(0, {1})
+report = Report()
+for name in arguments.suites or SUITES:
+    print(f"\n{name}: {SUITES[name].__doc__}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="linklet-bench-") as folder:
+        SUITES[name].run(Path(folder), arguments.seconds, report)
+sys.exit(1 if report.missed else 0)
