@@ -23,7 +23,9 @@ class Lookup:
 
     def find(self, typed: str) -> Holder | None:
         """Exactly; then without trailing punctuation; then ignoring case, if one code matches."""
-        codes = spellings(typed)
+        # Nearly every request is a plain code, spelled right.
+        is_plain = typed.isascii() and typed.isalnum()
+        codes = [typed] if is_plain else spellings(typed)
         for code in codes:
             if holder := self._links.find(code):
                 return holder

@@ -3,7 +3,8 @@
 Whatever is not a redirect is handed to the framework as an ASGI call.
 """
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Container
 from typing import Any
 
 from granian.rsgi import HTTPProtocol, ProtocolClosed
@@ -13,6 +14,7 @@ from linklet.web.failures import MISS
 from linklet.web.redirect import Redirects
 
 _NO_STORE = ("cache-control", "no-store")
+_LAST_REQUESTS_SECONDS = 3
 
 
 class RsgiSite:
@@ -41,18 +43,22 @@ class RsgiSite:
             "client": (peer, 0),
             MISS: answer,
         }
-        exchange = _Exchange(protocol)
+        exchange = _Exchange(protocol, scope.headers)
         await self._framework(asgi_scope, exchange.receive, exchange.send)
 
-    def __rsgi_del__(self, loop: object) -> None:
+    def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
+        # Granian waits for open connections, but not for requests whose client has left.
+        if unfinished := asyncio.all_tasks(loop):
+            loop.run_until_complete(asyncio.wait(unfinished, timeout=_LAST_REQUESTS_SECONDS))
         self._redirects.close()
 
 
 class _Exchange:
     """ASGI's `receive` and `send` for one RSGI request."""
 
-    def __init__(self, protocol: HTTPProtocol) -> None:
+    def __init__(self, protocol: HTTPProtocol, headers: Container[str]) -> None:
         self._protocol = protocol
+        self._has_length = "content-length" in headers and "transfer-encoding" not in headers
         self._chunks: AsyncIterator[bytes] | None = None
         self._has_ended = False
         self._status = 500
@@ -63,10 +69,14 @@ class _Exchange:
         if self._has_ended:
             await self._protocol.client_disconnect()
             return {"type": "http.disconnect"}
-        self._chunks = self._chunks or aiter(self._protocol)
         try:
-            # With a default, `anext` crashes Python 3.11 on this iterator.
-            chunk = await anext(self._chunks)
+            if self._has_length:
+                # The framework has checked the length before it asks. A body cut short raises.
+                chunk, self._has_ended = await self._protocol(), True
+            else:
+                self._chunks = self._chunks or aiter(self._protocol)
+                # With a default, `anext` crashes Python 3.11 on this iterator.
+                chunk = await anext(self._chunks)
         except StopAsyncIteration:
             chunk, self._has_ended = b"", True
         except ProtocolClosed:

@@ -10,6 +10,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from functools import partial
 from multiprocessing.context import ForkProcess, SpawnProcess
 from multiprocessing.process import BaseProcess
 
-from granian.constants import HTTPModes, Interfaces
+from granian.constants import HTTPModes, Interfaces, RuntimeModes
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server import Server
@@ -70,6 +71,7 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
         workers=settings.workers,
         http=HTTPModes.http1,
         websockets=False,
+        runtime_mode=RuntimeModes.mt,
         backpressure=_MAX_CONNECTIONS,
         http1_settings=HTTP1Settings(
             header_read_timeout=_HEADER_SECONDS * 1000, max_buffer_size=MAX_HEADER_BYTES
@@ -129,6 +131,7 @@ def _load_site(settings: Settings, parent: int) -> RsgiSite:
     # Until granian sets the worker's handler, the one inherited from the parent ignores a stop.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _end_with(parent)
+    _let_threads_finish_their_turn()
     app = _open_when_possible(settings)
     return RsgiSite(Redirects(app), build_framework(app))
 
@@ -167,6 +170,14 @@ def _when_listening(host: str, port: int, then: Callable[[], None]) -> None:
             break
         time.sleep(0.02)
     then()
+
+
+def _let_threads_finish_their_turn() -> None:
+    """Granian passes each request through three threads. If a thread that wakes does not preempt
+    the one that woke it, they work in batches and switch far less when they share a core."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _raise_file_limit() -> None:

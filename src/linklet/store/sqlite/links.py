@@ -111,7 +111,8 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
     replaced = claim.replaces.link_id if claim.replaces else 0
     is_held = db.execute(
         """SELECT EXISTS (SELECT 1 FROM codes WHERE domain = '' AND code = ?1 AND link_id != ?4)
-               OR EXISTS (SELECT 1 FROM codes WHERE domain = '' AND folded = ?2 AND link_id != ?4)
+               OR EXISTS (SELECT 1 FROM codes INDEXED BY codes_by_folded
+                          WHERE domain = '' AND folded = ?2 AND link_id != ?4)
                OR EXISTS (SELECT 1 FROM links WHERE reuse_key = ?3)""",
         (link.code, folded, link.reuse_key, replaced),
     ).get

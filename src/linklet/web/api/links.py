@@ -10,6 +10,7 @@ from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.link import Link, LinkPage
 from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.services.shortener import MAX_BATCH
+from linklet.web.api.pooling import PooledShortener
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 from linklet.web.failures import Problem, problem_for
@@ -34,9 +35,10 @@ class BatchResult(BaseModel):
     status_code=201,
     responses={200: {"model": Link, "description": "Reused"}, **problems(409, *_BODY)},
 )
-def create_link(request: Request, response: Response, fields: NewLink) -> Link:
+async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
-    result = app_of(request).shortener.shorten(caller(request), fields)
+    shortener: PooledShortener = request.app.state.shortener
+    result = await shortener.shorten(caller(request), fields)
     response.status_code = 200 if result.reused else 201
     return result.link
 
