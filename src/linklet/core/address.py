@@ -19,7 +19,7 @@ class SiteAddress:
         self.url = url.href.rstrip("/")
         self.path = url.pathname.rstrip("/")
         self.is_https = url.protocol == "https:"
-        self._host = url.host
+        self._host = _host(url)
         self._prefix = unquote(self.path) + "/"
 
     def short_url(self, code: str) -> str:
@@ -31,7 +31,7 @@ class SiteAddress:
         The scheme is ignored, because a site on https is usually reachable on http too.
         """
         url = _web_url(text)
-        if url is None or url.host != self._host:
+        if url is None or _host(url) != self._host:
             return None
         path = unquote(url.pathname)
         return path.removeprefix(self._prefix) if path.startswith(self._prefix) else None
@@ -41,7 +41,12 @@ class SiteAddress:
         text = text.strip()
         if "/" not in text.rstrip("/"):
             return text
-        return self.code_in(text if "://" in text else f"https://{text}") or text
+        return self.code_in(text) or self.code_in(f"https://{text}") or text
+
+
+def _host(url: URL) -> tuple[str, str]:
+    # A name with a final dot reaches the same server.
+    return url.hostname.removesuffix("."), url.port
 
 
 def _web_url(text: str) -> URL | None:

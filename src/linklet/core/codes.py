@@ -13,12 +13,15 @@ RESERVED = frozenset(
 )
 
 _SENTENCE_END = "/.,;:!?*)]}>'\"`’”»…。，、！？）」』】 \t\r\n\u00a0\u200b"
-# Marks and joiners count only after a visible character, so no code is blank.
+# An invisible character counts only as part of an emoji, so no code is blank or has a hidden twin.
 _ALLOWED = regex.compile(
-    r"""(?: [[\p{L}\p{N}]--\p{Default_Ignorable_Code_Point}] \p{M}*
-          | [\p{Extended_Pictographic}\p{Regional_Indicator}]
-            [\p{Emoji_Modifier}\ufe0e\ufe0f\U000e0020-\U000e007f]*
+    r"""(?: \U0001f3f4 [\U000e0030-\U000e007a]{3,6} \U000e007f  # the flag of a region
+          | [0-9] \ufe0f \u20e3  # a keycap
+          | \p{Extended_Pictographic} [\ufe0e\ufe0f]? \p{Emoji_Modifier}?
             (?:\u200d(?=\p{Extended_Pictographic}))?
+          | \p{Regional_Indicator}
+          | [[\p{L}\p{N}]--\p{Default_Ignorable_Code_Point}]
+            [\p{M}--\p{Default_Ignorable_Code_Point}]*
           | [-_.] )*""",
     regex.VERBOSE | regex.V1,
 )
@@ -49,7 +52,7 @@ def parse_custom_code(text: str) -> str:
     allowed = _ALLOWED.match(code)
     if allowed and allowed.end() < len(code):
         raise InvalidInput(
-            f"A code cannot contain {quoted(code[allowed.end()])}. "
+            f"A code cannot contain {_named(code[allowed.end()])}. "
             "Use letters, digits or emoji, with - _ . between them.",
             "code",
         )
@@ -61,6 +64,12 @@ def parse_custom_code(text: str) -> str:
     return code
 
 
+def _named(character: str) -> str:
+    if regex.match(r"\p{Default_Ignorable_Code_Point}", character):
+        return f"the invisible character U+{ord(character):04X}"
+    return quoted(character)
+
+
 def normalise(text: str) -> str:
     # Composing is quadratic in a run of marks, and no code is this long even when decomposed.
     return unicodedata.normalize("NFC", text[: 8 * MAX_CODE_LENGTH])
@@ -68,7 +77,7 @@ def normalise(text: str) -> str:
 
 def fold(code: str) -> str:
     """The form that two codes share when they differ only in case or emoji presentation."""
-    return unicodedata.normalize("NFC", code.casefold().replace("\ufe0f", ""))
+    return unicodedata.normalize("NFC", code.casefold().replace("\ufe0e", "").replace("\ufe0f", ""))
 
 
 def is_reserved(code: str) -> bool:

@@ -19,7 +19,7 @@ class TrustedProxies:
         if forwarded_for:
             hops = ",".join(forwarded_for).rsplit(",", _MAX_HOPS)
             while hops and self._trusts(address):
-                address = _without_port(hops.pop().strip())
+                address = _without_port(hops.pop().strip()) or address
         return address.removeprefix("::ffff:")
 
     def _trusts(self, address: str) -> bool:

@@ -1,5 +1,6 @@
 """What search means, for every store: each word of the query starts a word of the link."""
 
+import unicodedata
 from urllib.parse import unquote
 
 import regex
@@ -15,7 +16,9 @@ _MAX_WORD_LENGTH = 32
 
 # Scripts written without spaces, and emoji, give one word per character.
 _SINGLE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Extended_Pictographic}]"
-_WORD = regex.compile(rf"{_SINGLE}|[[\p{{L}}\p{{N}}\p{{M}}]--{_SINGLE}--\ufe0f]+", regex.V1)
+_FLAG = r"\p{Regional_Indicator}{1,2}"
+_RUN = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_SINGLE}--\p{{Variation_Selector}}]+"
+_WORD = regex.compile(f"{_SINGLE}|{_FLAG}|{_RUN}", regex.V1)
 
 
 def link_words(link: LinkRecord) -> list[str]:
@@ -33,5 +36,6 @@ def query_words(query: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    found = _WORD.findall(unquote(text).casefold())
+    # A URL may spell an accent as a separate mark, as file names from macOS do.
+    found = _WORD.findall(unicodedata.normalize("NFC", unquote(text).casefold()))
     return list(dict.fromkeys(word[:_MAX_WORD_LENGTH] for word in found))

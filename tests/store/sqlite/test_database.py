@@ -1,0 +1,78 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import StoreError
+from linklet.store.sqlite.database import Database
+from tests.store.records import add
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def database(path):
+    path.touch()
+    with closing(Database(path)) as database:
+        database.execute("CREATE TABLE numbers (n UNIQUE)")
+        yield database
+
+
+def test_writes_are_synced_to_a_write_ahead_log(database):
+    assert database.execute("PRAGMA journal_mode") == [("wal",)]
+    assert database.execute("PRAGMA synchronous") == [(2,)]
+
+
+def test_writes_that_wait_share_one_commit_and_get_their_own_results(database):
+    commits = []
+
+    def insert(n):
+        return database.execute("INSERT INTO numbers VALUES (?) RETURNING n", (n,))
+
+    with ThreadPoolExecutor(10) as pool:
+
+        def hold_the_writer(db):
+            db.set_commit_hook(lambda: commits.append(1) or False)
+            db.execute("INSERT INTO numbers VALUES (-1)")
+            waiting = [pool.submit(insert, n) for n in range(10)]
+            eventually(lambda: len(database._queue) == 10)
+            assert database.read("SELECT count(*) FROM numbers") == [(0,)]
+            return waiting
+
+        results = [write.result() for write in database.write(hold_the_writer)]
+    assert results == [[(n,)] for n in range(10)]
+    assert len(commits) == 2
+    assert database.read("SELECT count(*) FROM numbers") == [(11,)]
+
+
+def test_a_failed_write_leaves_nothing_and_the_next_one_works(database):
+    with pytest.raises(StoreError, match="UNIQUE"):
+        database.execute("INSERT INTO numbers VALUES (1); INSERT INTO numbers VALUES (1)")
+    database.execute("INSERT INTO numbers VALUES (2)")
+    assert database.read("SELECT n FROM numbers") == [(2,)]
+
+
+def test_a_full_database_is_a_store_error(database):
+    database.execute("PRAGMA max_page_count = 8")
+    with pytest.raises(StoreError, match="full"):
+        database.execute("INSERT INTO numbers VALUES (zeroblob(1000000))")
+    assert database.read("SELECT n FROM numbers") == []
+
+
+def test_a_store_error_is_never_reported_as_not_found(app, raw):
+    add(app.store)
+    key = app.accounts.create_key(FIRST_ADMIN, "ci")
+    raw.execute("ALTER TABLE links RENAME TO away; ALTER TABLE tokens RENAME TO away_too")
+    for call in (
+        lambda: app.links.expand("menu"),
+        lambda: app.links.expand("unknown"),
+        lambda: app.links.get(FIRST_ADMIN, "menu"),
+        lambda: app.links.delete(FIRST_ADMIN, "menu"),
+        lambda: app.links.page(FIRST_ADMIN),
+        lambda: app.shortener.shorten_all(FIRST_ADMIN, [{"url": "https://example.com/"}]),
+        lambda: app.accounts.key_holder(key),
+    ):
+        with pytest.raises(StoreError, match=r"linklet\.db failed"):
+            call()
+    raw.execute("ALTER TABLE away RENAME TO links")
+    assert app.links.expand("menu") == "https://example.com/"
