@@ -10,7 +10,7 @@ import os
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -98,7 +98,13 @@ class SpoolReader:
     def _load(self) -> _Cursor:
         if not self._cursor_path.exists():
             return _Cursor()
-        return msgspec.json.decode(self._cursor_path.read_bytes(), type=_Cursor)
+        try:
+            return msgspec.json.decode(self._cursor_path.read_bytes(), type=_Cursor)
+        except (msgspec.DecodeError, UnicodeError):
+            raise OSError(
+                f"{self._cursor_path} is damaged. Remove it to go on; "
+                "the latest visits may then be counted twice."
+            ) from None
 
     def _save(self, cursor: _Cursor) -> None:
         draft = self._cursor_path.with_suffix(".tmp")
@@ -117,9 +123,10 @@ class SpoolReader:
     def _remove_abandoned(self) -> None:
         """Remove segments whose writer died while it was making them."""
         for path in self._folder.glob(f"*{UNFINISHED_SUFFIX}"):
-            made_at = int(path.name.partition("-")[0]) / 1e9
-            if time.time() - made_at > _ABANDONED_SECONDS:
-                path.unlink(missing_ok=True)
+            # A living writer may rename it at any moment.
+            with suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                    path.unlink()
 
 
 def _unread_end(path: Path, start: int) -> int:

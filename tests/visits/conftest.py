@@ -1,0 +1,55 @@
+from contextlib import ExitStack, closing
+
+import pytest
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.web.asgi import AsgiHeaders
+from tests.store.records import add
+from tests.visits.browsers import CHROME
+
+
+class Worker:
+    """Answers visits as a server's worker does."""
+
+    def __init__(self, app):
+        self._app = app
+        self._recorder = app.new_recorder()
+
+    def visit(self, code="menu", *, times=1, method="GET", agent=CHROME, headers=None):
+        link_id = self._app.store.links.find(code).id
+        sent = AsgiHeaders(({} if agent is None else {"user-agent": agent}) | (headers or {}))
+        for _ in range(times):
+            self._recorder.record(link_id, self._app.clock(), method, "", sent, "203.0.113.9")
+
+    def close(self):
+        self._recorder.close()
+
+
+@pytest.fixture
+def new_worker(app):
+    """Starts a worker on a site that has the link `menu`."""
+    add(app.store, "menu")
+    with ExitStack() as workers:
+        yield lambda on=app: workers.enter_context(closing(Worker(on)))
+
+
+@pytest.fixture
+def worker(new_worker):
+    return new_worker()
+
+
+@pytest.fixture
+def spool(app):
+    return app.settings.data_dir / "spool" / app.store.site_id
+
+
+@pytest.fixture
+def counted(app):
+    """Folds the spool, and gives a link's people and bots."""
+
+    def fold_and_count(code="menu"):
+        app.fold.drain()
+        link = app.links.get(FIRST_ADMIN, code)
+        return link.visits, link.bots
+
+    return fold_and_count
