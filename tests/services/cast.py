@@ -1,0 +1,24 @@
+"""The people in these tests, and what they do most."""
+
+from linklet.core.account import FIRST_ADMIN, User
+from linklet.core.fields import LinkEdit
+
+ADMIN = FIRST_ADMIN
+OWNER = User(id=2, name="owner", admin=False)
+OUTSIDER = User(id=3, name="outsider", admin=False)
+
+SITE = "http://localhost:8000"
+URL = "https://example.com/page"
+OTHER_URL = "https://example.org/other"
+
+
+def shorten(app, url=URL, user=OWNER, **fields):
+    return app.shortener.shorten(user, {"url": url, **fields}).link
+
+
+def update(app, code, user=OWNER, **fields):
+    return app.links.update(user, code, LinkEdit.parse(fields))
+
+
+def listed(app, user=ADMIN, **where):
+    return [link.code for link in app.links.every(user, **where)]
