@@ -1,0 +1,90 @@
+"""A real Chromium that can reach only loopback, a site, and a destination for its links."""
+
+import threading
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.programs import require
+from tests.support.site import BROWSER
+
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+expect.set_options(timeout=20_000)
+
+
+# Not for the session: while Playwright runs, its event loop stops other tests from starting one.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require("chromium")
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium, args=FLAGS) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page in a new profile. A script error or a blocked resource fails the test."""
+    errors = []
+
+    def on_message(message):
+        # Chromium also reports the status of a page that is meant to be an error page.
+        is_status = "status of 4" in message.text and "/-/static/" not in message.location["url"]
+        if message.type == "error" and not is_status:
+            errors.append(message.text)
+
+    with ExitStack() as contexts:
+
+        def open_one(**options):
+            context = contexts.enter_context(browser.new_context(user_agent=BROWSER, **options))
+            context.grant_permissions(["clipboard-read", "clipboard-write"])
+            context.on("console", on_message)
+            context.on("weberror", lambda failure: errors.append(failure.error))
+            return context.new_page()
+
+        yield open_one
+    assert errors == []
+
+
+@pytest.fixture
+def site(browser, new_site):
+    return new_site().start()
+
+
+@pytest.fixture
+def page(site, new_page):
+    """The home page of an empty site, signed in as its admin."""
+    page = new_page()
+    page.goto(site.sign_in_link)
+    return page
+
+
+class _Destination(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("content-type", "text/html")
+        self.end_headers()
+        self.wfile.write(b"<!doctype html><title>Destination</title><h1>You have arrived</h1>")
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(scope="module")
+def destination():
+    """The address of another site, which has a page at every path."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Destination) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
