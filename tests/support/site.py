@@ -1,12 +1,13 @@
 """A site as its operator has it: the real command, and real server processes on loopback."""
 
+import http.client
 import os
 import re
 import signal
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 
 import httpx
 import psutil
@@ -23,6 +24,19 @@ LINKLET = [sys.executable, "-m", "linklet"]
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def visit(connection, path):
+    """(status, Location) of a person's GET on a connection from `Site.connect`."""
+    connection.request("GET", path, headers={"user-agent": BROWSER})
+    with connection.getresponse() as answer:
+        answer.read()
+        return answer.status, answer.getheader("location")
 
 
 class Site:
@@ -48,6 +62,8 @@ class Site:
     @property
     def environment(self):
         outer = {k: v for k, v in os.environ.items() if not k.startswith("LINKLET_")}
+        # It would hide a missing flush, which a user's shell does not.
+        outer.pop("PYTHONUNBUFFERED", None)
         given = {name: value for name, value in self.settings.items() if value is not None}
         return outer | {f"LINKLET_{name.upper()}": str(value) for name, value in given.items()}
 
@@ -78,6 +94,41 @@ class Site:
         assert response.status_code in (200, 201), response.text
         return response.json()
 
+    def figures(self, code):
+        """(visits, bots), once every visit that was answered before this call is counted."""
+        marker = self.shorten(reuse=False)["code"]
+        self.visitor.get(f"/{marker}")
+        eventually(lambda: self.api.get(f"/links/{marker}").json()["visits"])
+        self.api.delete(f"/links/{marker}")
+        link = self.api.get(f"/links/{code}").json()
+        return link["visits"], link["bots"]
+
+    @contextmanager
+    def sign_in(self):
+        """A new client with an admin's browser session, for a `with`."""
+        path = self.run("login").stdout.strip().removeprefix(self.settings["base_url"])
+        with self._client({"user-agent": BROWSER}) as client:
+            client.get(path)
+            # The cookie is for `base_url`, which may have another scheme and path.
+            client.cookies = dict(client.cookies)
+            yield client
+
+    def connect(self):
+        """One connection, and so one worker. It sends a path as given, and is quick."""
+        return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60))
+
+    def send(self, request):
+        """Send bytes that no client would, and return the first answer."""
+        with socket.create_connection(("127.0.0.1", self.port), timeout=20) as connection:
+            # The server may answer and hang up before it has all of the request.
+            with suppress(ConnectionError):
+                connection.sendall(request)
+            with http.client.HTTPResponse(connection) as answer:
+                answer.begin()
+                return httpx.Response(
+                    answer.status, headers=answer.getheaders(), content=answer.read()
+                )
+
     def start(self, *arguments, command="serve", wrapper=()):
         with (self.folder / "server.log").open("w") as log:
             self.process = subprocess.Popen(
@@ -104,6 +155,15 @@ class Site:
         parent = psutil.Process(self.process.pid)
         return [parent, *parent.children(recursive=True)]
 
+    def workers(self):
+        """The processes that listen on the port."""
+
+        def listens(process):
+            with suppress(psutil.Error):
+                return any(one.status == psutil.CONN_LISTEN for one in process.net_connections())
+
+        return list(filter(listens, self.processes()[1:]))
+
     def stop(self):
         """Send SIGTERM, and return the exit status."""
         self.process.terminate()
@@ -114,7 +174,7 @@ class Site:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
-        eventually(self._port_is_free)
+        eventually(lambda: not is_listening(self.port))
 
     def close(self):
         if self.process and self.process.poll() is None:
@@ -130,7 +190,3 @@ class Site:
 
     def _client(self, headers, path=""):
         return httpx.Client(base_url=self.url + path, headers=headers, timeout=60, trust_env=False)
-
-    def _port_is_free(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) != 0

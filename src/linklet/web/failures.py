@@ -2,18 +2,20 @@
 
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+from starlette.routing import Match
 
 from linklet.core import errors
 from linklet.core.errors import InvalidInput, LinkletError, StoreError
 from linklet.services.lookup import Mistyped
 from linklet.web.context import app_of
+from linklet.web.guards import BodyRefused
 from linklet.web.rendering import render
 
 MISS = "linklet.miss"
@@ -33,6 +35,8 @@ _STATUSES: dict[type[LinkletError], int] = {
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "5"}}
 
 log = logging.getLogger(__name__)
+# It would log each malformed form, which is the sender's mistake and is answered as one.
+logging.getLogger("python_multipart").addHandler(logging.NullHandler())
 
 
 class Problem(BaseModel):
@@ -40,7 +44,11 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str
-    field: str | None = Field(None, description="The field that was refused, if it is one.")
+    field: str | None = Field(
+        None,
+        description="The field that was refused, if it is one.",
+        exclude_if=lambda field: field is None,
+    )
 
 
 def problem(status: int, detail: str, field: str | None = None) -> Problem:
@@ -77,12 +85,40 @@ def _on_error(request: Request, error: LinkletError) -> Response:
 def _on_http_error(request: Request, error: HTTPException) -> Response:
     if miss := request.scope.get(MISS):
         return _on_error(request, miss)
-    detail = {
-        400: "The request body cannot be read: it must be UTF-8, and not deeply nested.",
-        404: "There is nothing at this address.",
-        405: f"This address does not take {request.method}.",
-    }.get(error.status_code, error.detail)
-    return _respond(request, problem(error.status_code, detail), error.headers)
+    status, detail, headers = error.status_code, error.detail, error.headers
+    if status == 400 and not isinstance(error, BodyRefused):
+        status, detail = 422, _why_unreadable(request, error.__cause__)
+    elif status == 404:
+        detail = "There is nothing at this address."
+    elif status == 405:
+        detail = f"This address does not take {request.method}."
+        headers = {"allow": ", ".join(_allowed_methods(request))}
+    return _respond(request, problem(status, detail), headers)
+
+
+def _why_unreadable(request: Request, cause: BaseException | None) -> str:
+    """FastAPI gives one message for all that its parsers raise, bar a JSON syntax error."""
+    if "form" in request.headers.get("content-type", ""):
+        return "The form cannot be read: it is malformed, or has too many fields."
+    if isinstance(cause, UnicodeError):
+        return "The body is not UTF-8 text."
+    if isinstance(cause, RecursionError):
+        return "The body is nested too deeply."
+    if isinstance(cause, ValueError):
+        return "The body has a number with too many digits."
+    return "The body cannot be read."
+
+
+def _allowed_methods(request: Request) -> list[str]:
+    """The router names only the first route that has the path."""
+    return [
+        method
+        for method in sorted(HTTPMethod)
+        if any(
+            route.matches({**request.scope, "method": method})[0] is Match.FULL
+            for route in request.app.routes
+        )
+    ]
 
 
 def _on_invalid_request(request: Request, error: RequestValidationError) -> Response:
@@ -104,7 +140,7 @@ def _respond(
 ) -> Response:
     path = request.scope["path"]
     if path.startswith("/api/") or path == "/-/health":
-        body = failure.model_dump_json(exclude_none=True)
+        body = failure.model_dump_json()
         response = Response(body, failure.status, media_type=PROBLEM_JSON)
     else:
         is_link = bool(request.scope.get(MISS))

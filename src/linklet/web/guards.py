@@ -21,6 +21,13 @@ _HEADERS = {
 }
 
 
+class BodyRefused(HTTPException):
+    """The rest of the body is not read, so the connection cannot be used again."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(status, detail, headers={"connection": "close"})
+
+
 class Guards:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -43,28 +50,28 @@ class Guards:
 def _limited(scope: Scope, receive: Receive) -> Receive:
     """A body that declares too many bytes is refused unread, and a chunked one at the limit."""
     limit = MAX_BATCH_BODY_BYTES if scope["path"] == "/api/v1/links/batch" else MAX_BODY_BYTES
-    declared = Headers(scope=scope).get("content-length", "")
+    header = Headers(scope=scope).get("content-length", "")
+    declared = int(header) if header.isdecimal() else 0
     deadline = asyncio.get_running_loop().time() + BODY_SECONDS
     received = 0
 
     def check(length: int) -> None:
         if length > limit:
-            raise _refusal(413, f"The request body is over the limit of {limit} bytes.")
+            raise BodyRefused(413, f"The request body is over the limit of {limit} bytes.")
 
     async def limited() -> Message:
         nonlocal received
-        check(int(declared) if declared.isdecimal() else 0)
+        check(declared)
         try:
             async with asyncio.timeout_at(deadline):
                 message = await receive()
         except TimeoutError:
-            raise _refusal(408, f"The request body took over {BODY_SECONDS} seconds.") from None
+            raise BodyRefused(408, f"The request body took over {BODY_SECONDS} seconds.") from None
         received += len(message.get("body", b""))
         check(received)
+        # Granian ends a body in the same way whether it is whole or the client has gone.
+        if received < declared and not message.get("more_body"):
+            raise BodyRefused(400, "The request body is shorter than its Content-Length.")
         return message
 
     return limited
-
-
-def _refusal(status: int, detail: str) -> HTTPException:
-    return HTTPException(status, detail, headers={"connection": "close"})

@@ -5,11 +5,14 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import APIRouter, Request
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import Query
 from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from linklet.core.account import User
+from linklet.core.errors import InvalidInput
 from linklet.web.context import api_user, app_of
 from linklet.web.failures import PROBLEM_JSON
 
@@ -25,11 +28,20 @@ class _KeyedRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
+        parameters = {
+            field.alias
+            for field in get_flat_params(self.dependant)
+            if isinstance(field.field_info, Query)
+        }
 
         async def keyed(request: Request) -> Response:
             is_quick = app_of(request).store.is_local
             user = api_user(request) if is_quick else await run_in_threadpool(api_user, request)
             request.scope["user"] = user
+            # As in a body, a misspelt filter or a password must never be ignored.
+            for name in request.query_params:
+                if name not in parameters:
+                    raise InvalidInput.describing((name,), "extra_forbidden", "", "query parameter")
             return await handler(request)
 
         return keyed

@@ -1,0 +1,32 @@
+import re
+
+import pytest
+
+
+@pytest.fixture
+def document(site):
+    return site.visitor.get("/api/v1/openapi.json").json()
+
+
+def test_the_document_has_the_link_routes_and_says_that_they_need_a_key(site, document):
+    assert document["servers"] == [{"url": site.url}]
+    assert document["components"]["securitySchemes"]["key"] == {"type": "http", "scheme": "bearer"}
+    for path, methods in {
+        "/api/v1/links": {"get", "post"},
+        "/api/v1/links/batch": {"post"},
+        "/api/v1/links/{code}": {"get", "patch", "delete"},
+    }.items():
+        assert document["paths"][path].keys() == methods
+        for operation in document["paths"][path].values():
+            assert operation["security"] == [{"key": []}]
+            assert list(operation["responses"]["422"]["content"]) == ["application/problem+json"]
+
+
+def test_every_reference_resolves(site, document):
+    text = site.visitor.get("/api/v1/openapi.json").text
+    names = set(re.findall(r'"#/components/schemas/([^"]+)"', text))
+    assert {"Link", "NewLink", "Problem"} <= names <= document["components"]["schemas"].keys()
+
+
+def test_a_link_has_the_fields_that_are_documented(site, document):
+    assert document["components"]["schemas"]["Link"]["properties"].keys() == site.shorten().keys()

@@ -1,0 +1,117 @@
+import json
+import os
+import signal
+import socket
+
+import psutil
+import pytest
+
+from tests.support.site import free_port, is_listening, visit
+from tests.support.waiting import eventually
+
+URL = "https://example.com/"
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def start_with_a_link(site, workers=1):
+    site.run("shorten", URL, "--code", "a")
+    site.start("--workers", workers)
+    eventually(lambda: len(site.workers()) == workers)
+    return site
+
+
+def visit_once(site):
+    with site.connect() as connection:
+        assert visit(connection, "/a") == (302, URL)
+
+
+def test_it_prints_its_store_its_address_and_a_sign_in_link_that_works_once(new_site):
+    site = new_site(base_url=None)
+    port, site.settings["port"] = site.port, free_port()
+    site.start("--port", port, "--host", "127.0.0.1")
+    store, address, _ = site.log.splitlines()
+    assert str(site.folder / "data" / "linklet.db") in store
+    assert f"running at http://localhost:{port} " in address
+    path = site.sign_in_link.removeprefix(f"http://localhost:{port}")
+    with site.connect() as connection:
+        assert [visit(connection, path)[0] for _ in range(2)] == [303, 401]
+
+
+def test_a_port_that_another_program_has_is_refused_before_a_store_is_made(new_site):
+    site = new_site()
+    with socket.create_server(("127.0.0.1", site.port)):
+        result = site.run("serve", check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr == (
+        f"linklet: Cannot listen on 127.0.0.1, port {site.port}: Address already in use.\n"
+    )
+    assert not (site.folder / "data").exists()
+
+
+def test_a_port_that_another_linklet_has_is_refused(site, new_site):
+    result = new_site(port=site.port).run("serve", check=False)
+    assert result.returncode == 1
+    assert "Address already in use" in result.stderr
+
+
+def test_a_dead_worker_is_replaced_and_its_visits_count(new_site):
+    site = start_with_a_link(new_site())
+    visit_once(site)
+    [worker] = site.workers()
+    worker.kill()
+    eventually(lambda: set(site.workers()) - {worker})
+    visit_once(site)
+    assert site.figures("a") == (2, 0)
+
+
+def test_a_dead_background_process_is_replaced(new_site):
+    site = start_with_a_link(new_site())
+    for process in set(site.processes()[1:]) - set(site.workers()):
+        process.kill()
+    visit_once(site)
+    assert site.figures("a") == (1, 0)
+    assert "The background process ended" in site.log
+
+
+def test_the_children_end_with_a_killed_parent(new_site):
+    site = start_with_a_link(new_site(), workers=2)
+    parent, *children = site.processes()
+    assert len(children) >= 3
+    parent.kill()
+    try:
+        eventually(lambda: all(map(has_ended, children)))
+        assert not is_listening(site.port)
+    finally:
+        site.kill()
+
+
+@pytest.mark.parametrize(
+    ("send", "number"),
+    [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGTERM), (os.killpg, signal.SIGINT)],
+    ids=["kill", "systemd", "ctrl-c"],
+)
+def test_a_stop_is_silent_and_counts_the_last_visits(new_site, send, number):
+    site = start_with_a_link(new_site(), workers=2)
+    processes, log = site.processes(), site.log
+    for _ in range(49):
+        visit_once(site)
+    with site.connect() as left_open:
+        visit(left_open, "/a")
+        send(site.process.pid, number)
+        assert site.process.wait(60) == 0
+    assert site.log == log
+    eventually(lambda: all(map(has_ended, processes)))
+    assert json.loads(site.run("show", "a", "--json").stdout)["visits"] == 50
+
+
+def test_a_stop_right_after_the_start_is_silent(new_site):
+    site = new_site().start("--workers", 2)
+    log = site.log
+    assert site.stop() == 0
+    assert site.log == log
