@@ -41,6 +41,8 @@ def settings_for(context: typer.Context, **flags: object) -> Settings:
 
 
 def open_app(context: typer.Context, **flags: object) -> App:
+    # Left to the interpreter's exit, a flush into a closed pipe would print a complaint.
+    context.call_on_close(lambda: print(end="", flush=True))
     app = App(settings_for(context, **flags))
     if app.store.is_new:
         say(f"Created a new store at {app.store.location}")

@@ -1,7 +1,6 @@
 """Run a command on its one argument, or on each line of standard input when that is `-`."""
 
 import select
-import sys
 from collections.abc import Callable, Iterator, Sequence
 
 import typer
@@ -34,7 +33,7 @@ def run_on_items(argument: str, handle: Handler) -> None:
                 complain(f"line {number}: {result}")
                 has_failed = True
             print(result if isinstance(result, str) else "")
-        sys.stdout.flush()
+        print(end="", flush=True)
     if has_failed:
         raise typer.Exit(1)
 

@@ -9,7 +9,7 @@ from linklet.cli.output import as_json, print_table
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.times import to_datetime
 
-commands = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
+commands = typer.Typer(help="Make, list and revoke API keys.")
 
 
 @commands.command()

@@ -1,5 +1,6 @@
 """list, show, edit, delete"""
 
+import sys
 from dataclasses import asdict
 from itertools import islice
 from typing import Annotated
@@ -30,7 +31,7 @@ def list_links(
 ) -> None:
     """List links, newest first."""
     with open_app(context) as app:
-        links = islice(app.links.every(FIRST_ADMIN, query, tag), limit)
+        links = islice(app.links.every(FIRST_ADMIN, query, tag), limit and min(limit, sys.maxsize))
         if json:
             for link in links:
                 print(as_json(link))

@@ -1,6 +1,6 @@
 """Print links for people and for programs."""
 
-import sys
+import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -25,7 +25,7 @@ def as_text(value: object) -> str:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A table on a terminal. Elsewhere tab-separated lines with no header, for `cut` and `awk`."""
-    if not sys.stdout.isatty():
+    if not os.isatty(1):
         for row in rows:
             print("\t".join(map(as_text, row)))
         return

@@ -1,0 +1,26 @@
+import re
+
+
+def test_a_key_is_printed_alone_and_never_again(cli):
+    [key] = cli.lines("key", "create", "deploy bot")
+    assert re.fullmatch("lk_[0-9a-f]{40}", key)
+    [line] = cli.lines("key", "list")
+    assert re.fullmatch(r"[0-9a-f]{8}\tdeploy bot\t[-0-9]{10}T[:0-9]{8}Z", line)
+    assert line[:8] not in key
+
+
+def test_keys_that_share_a_name_are_revoked_by_id(cli):
+    first, second = (cli.objects("key", "create", "twin")[0]["key"] for _ in range(2))
+    assert first != second
+    one, other = cli.objects("key", "list")
+    assert one["id"] in cli.failure("key", "revoke", "twin")
+    assert cli.lines("key", "revoke", one["id"]) == []
+    assert cli.objects("key", "list") == [other]
+    cli.lines("key", "revoke", "twin")
+    result = cli.run("key", "list")
+    assert (result.stdout, result.stderr) == ("", "No keys yet. Try: linklet key create NAME\n")
+
+
+def test_a_bad_name_is_refused(cli):
+    assert cli.failure("key", "create", " ") == "The key's name is empty."
+    assert cli.failure("key", "revoke", "absent") == "There is no key 'absent'."

@@ -1,0 +1,92 @@
+"""What holds for every command."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from linklet.core.version import VERSION
+from tests.support.site import LINKLET
+
+URL = "https://example.com/"
+
+
+def test_the_version_is_printed(cli):
+    assert cli.lines("--version") == [f"linklet {VERSION}"]
+
+
+@pytest.mark.parametrize("arguments", [[], ["-h"], ["--help"]])
+def test_help_names_the_commands_and_makes_no_store(new_site, arguments):
+    site = new_site()
+    words = set(site.run(*arguments).stdout.split())
+    assert {"serve", "login", "shorten", "expand", "list", "show", "edit", "delete", "key"} <= words
+    assert not (site.folder / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("frobnicate", "frobnicate"),
+        ("shorten", "Missing argument"),
+        ("shorten a.com --password secret", "--password"),
+        ("shorten a.com --ttl soon", "not a duration"),
+        ("shorten - --code a", "names one link"),
+        ("--minify a.com --expand a", "Give one command"),
+        ("list --limit 0", "--limit"),
+        ("edit a", "something to change"),
+        ("edit a --tag t --no-tags", "set and removed"),
+        ("edit a --ttl 1h --no-expiry", "set and removed"),
+        ("key", "Missing command"),
+        ("serve --port 65536", "--port"),
+    ],
+)
+def test_wrong_usage_exits_with_2_and_makes_no_store(new_site, command, cause):
+    site = new_site()
+    result = site.run(*command.split(), check=False)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in result.stderr
+    assert not (site.folder / "data").exists()
+
+
+@pytest.mark.parametrize("command", ["list", "list --json", "show a", "expand -"])
+def test_a_reader_that_has_gone_gets_no_complaint(cli, command):
+    cli.links.shorten(URL, code="a")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        streams = {"input": b"a\n", "stdout": pipe, "stderr": subprocess.PIPE}
+        result = subprocess.run([*LINKLET, *command.split()], env=cli.environment, **streams)
+    assert (result.returncode, result.stderr) == (1, b"")
+
+
+def test_a_closed_standard_output_is_no_error(cli):
+    cli.links.shorten(URL)
+    command = ["sh", "-c", '"$@" >&-', "sh", *LINKLET, "list"]
+    result = subprocess.run(command, env=cli.environment, capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_ctrl_c_leaves_no_traceback(cli):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*LINKLET, "shorten", "-"], env=cli.environment, **pipes) as process:
+        process.stdin.write(b"example.com\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        assert process.stderr.read().strip() == b""
+
+
+def test_only_serve_imports_the_web_framework(cli, monkeypatch):
+    def web_packages(command):
+        lines = cli.run(*command.split(), check=False).stderr.splitlines()
+        imported = {line.rpartition("|")[2].strip() for line in lines}
+        assert "linklet.cli" in imported
+        return imported & {"fastapi", "starlette", "granian", "jinja2"}
+
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    commands = ["shorten a.com --code a", "expand a", "list", "show a", "edit a --title T"]
+    for command in [*commands, "delete a", "key create k", "login", "--help"]:
+        assert web_packages(command) == set(), command
+    assert "fastapi" in web_packages("serve --workers 1000")
