@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from linklet.app import App
 from linklet.settings import Settings
+from tests.support.mongo import Cluster, Standalone, empty_store
 from tests.support.site import Site
 from tests.support.waiting import FakeClock
 
@@ -25,10 +26,22 @@ def pytest_runtest_makereport(item):
     return report
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture(scope="session")
+def mongod(tmp_path_factory):
+    with Standalone(tmp_path_factory.mktemp("mongod")) as deployment:
+        yield deployment
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as deployment:
+        yield deployment
+
+
+@pytest.fixture(params=["sqlite", "mongod"])
 def store_address(request):
     """The `store` setting of an empty store. A test that uses it runs on each kind."""
-    return request.param
+    return empty_store(request)
 
 
 @pytest.fixture

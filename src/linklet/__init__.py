@@ -10,6 +10,7 @@ from linklet.core.errors import (
     StoreError,
 )
 from linklet.core.link import Link
+from linklet.core.schemes import decode, encode
 from linklet.library import Linklet
 
 __all__ = [
@@ -22,4 +23,6 @@ __all__ = [
     "LinkletError",
     "NotFound",
     "StoreError",
+    "decode",
+    "encode",
 ]

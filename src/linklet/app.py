@@ -1,12 +1,16 @@
 """Build the store and the services from the settings. Nothing else wires things together."""
 
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Self
 
 from linklet.core.address import SiteAddress
+from linklet.core.errors import StoreError
 from linklet.core.times import Clock
 from linklet.services.accounts import Accounts
-from linklet.services.generators import ReadableCodes
+from linklet.services.collector import Collector
+from linklet.services.generators import code_generator
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
 from linklet.services.resolver import Resolver
@@ -17,7 +21,10 @@ from linklet.visits.batches import SpoolReader
 from linklet.visits.fold import Fold
 from linklet.visits.recorder import Recorder
 from linklet.visits.shares import Shares
-from linklet.visits.spool import SpoolWriter
+from linklet.visits.spool import SEGMENT_BYTES, SpoolWriter
+
+Job = Callable[[Callable[[float], bool]], None]
+"""Runs until its argument, which waits for up to that many seconds, returns True."""
 
 
 class App:
@@ -25,15 +32,18 @@ class App:
         self.settings = settings
         self.clock = clock
         self.address = SiteAddress(settings.base_url)
-        self.store = store = open_store(settings.store, settings.data_dir)
+        self.store = store = open_store(settings, clock)
         # Spooled link ids belong to one store, whatever else has used this folder.
         self._spool_folder = settings.data_dir / "spool" / store.site_id
 
         self.accounts = Accounts(store.accounts, self.address, clock)
         self.lookup = Lookup(store.links, settings, self.address)
         self.links = Links(store, settings, self.address, self.lookup, clock)
-        generator = ReadableCodes(settings.code_length)
-        self.shortener = Shortener(store, self.links, self.lookup, generator, Shares(store), clock)
+        self._codes = code_generator(settings.codes, settings.code_length, store, clock)
+        self.shortener = Shortener(
+            store, settings, self.links, self.lookup, self._codes, Shares(store), clock
+        )
+        self.collector = Collector(store, self.links, settings, clock)
         self.fold = Fold(store, SpoolReader(self._spool_folder))
 
     def new_resolver(self) -> Resolver:
@@ -42,9 +52,18 @@ class App:
         return resolver
 
     def new_recorder(self) -> Recorder:
-        return Recorder(SpoolWriter(self._spool_folder, self.settings.spool_mb << 20))
+        # Each worker keeps a segment open while the fold reads its last one.
+        max_bytes = max(self.settings.spool_mb << 20, 2 * self.settings.workers * SEGMENT_BYTES)
+        return Recorder(SpoolWriter(self._spool_folder, max_bytes))
+
+    def background_jobs(self) -> list[Job]:
+        """What a site runs beside its requests, each in a thread of its own."""
+        return [self.fold.run, self.collector.run]
 
     def close(self) -> None:
+        # With the store down, the unused codes of this process's block are only passed over.
+        with suppress(StoreError):
+            self._codes.close()
         self.store.close()
 
     def __enter__(self) -> Self:

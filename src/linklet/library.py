@@ -66,6 +66,7 @@ class Linklet:
 
     def close(self) -> None:
         with self._lock:
+            self._site = None
             self._resources.close()
 
     def __enter__(self) -> Self:

@@ -59,7 +59,7 @@ def edit(store, link, **fields):
 def remove(store, link, **fields):
     """The tombstone that is left."""
     left = tombstone(link, **fields)
-    assert store.links.remove(link, left)
+    assert store.links.remove([(link, left)]) == [True]
     return left
 
 

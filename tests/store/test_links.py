@@ -117,7 +117,7 @@ def test_a_stale_update_or_removal_changes_nothing(store):
     old = add(store)
     new = edit(store, old, title="First")
     assert edit(store, old, title="Second") is None
-    assert not store.links.remove(old, tombstone(old))
+    assert store.links.remove([(old, tombstone(old))]) == [False]
     assert store.links.find("menu") == new
 
 
@@ -150,7 +150,7 @@ def test_a_removed_link_cannot_come_back_or_touch_its_successor(store):
     assert edit(store, old, title="Back") is None
     new = add(store, replaces=left)
     assert edit(store, old, title="Back") is None
-    assert not store.links.remove(old, left)
+    assert store.links.remove([(old, left)]) == [False]
     assert store.links.find("menu") == new
 
 

@@ -8,8 +8,11 @@ import pytest
 
 SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 
+_MONGODB = "micromamba create -p DIR -c conda-forge mongodb=8.0, and add DIR/bin to the PATH"
 _HOW_TO_GET = {
     "chromium": "sudo apt install chromium",
+    "mongod": _MONGODB,
+    "mongos": _MONGODB,
     "nginx": "sudo apt install nginx",
     "wrk": "sudo apt install wrk",
 }

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from linklet.cli import keys, links, serve, shorten
+from linklet.cli import gc, keys, links, serve, shorten
 from linklet.cli.context import ConfigOption, complain
 from linklet.core.errors import LinkletError
 from linklet.core.version import VERSION
@@ -15,7 +15,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links):
+for group in (serve, shorten, links, gc):
     cli.add_typer(group.commands)
 cli.add_typer(keys.commands, name="key")
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from linklet.app import App
-from linklet.settings import ENV_PREFIX, Settings, load_settings
+from linklet.settings import ENV_PREFIX, Settings, load_settings, unknown_variables
 
 _CONFIG = ENV_PREFIX + "CONFIG"
 
@@ -43,6 +43,8 @@ def settings_for(context: typer.Context, **flags: object) -> Settings:
 def open_app(context: typer.Context, **flags: object) -> App:
     # Left to the interpreter's exit, a flush into a closed pipe would print a complaint.
     context.call_on_close(lambda: print(end="", flush=True))
+    for name in unknown_variables(os.environ):
+        complain(f"{name} is not a setting, and is ignored. Check its spelling.")
     app = App(settings_for(context, **flags))
     if app.store.is_new:
         say(f"Created a new store at {app.store.location}")

@@ -33,11 +33,13 @@ class CodeKind(enum.IntEnum):
     CUSTOM = 0
     READABLE = 1
     DENSE = 2
+    # Dense, and generated again once it is free.
+    SHORTEST = 3
 
     @property
     def ignores_case(self) -> bool:
         """In a dense scheme `aB` and `ab` are strangers; elsewhere they are one code."""
-        return self is not CodeKind.DENSE
+        return self in (CodeKind.CUSTOM, CodeKind.READABLE)
 
 
 def parse_custom_code(text: str) -> str:

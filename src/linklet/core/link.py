@@ -8,6 +8,16 @@ from msgspec import Struct
 
 from linklet.core.codes import CodeKind
 
+# A deleted `shortest` key rests until no cache can still hold its last link.
+_REST_SECONDS = 60
+
+
+class Split(Struct, frozen=True, gc=False):
+    """A destination that is stored as parts: their keys, and the layout that joins them."""
+
+    keys: tuple[int, ...]
+    layout: str
+
 
 class LinkRecord(Struct, frozen=True, gc=False):
     """A stored link. `id` is given by the store and never reused; an update raises `version`."""
@@ -25,9 +35,16 @@ class LinkRecord(Struct, frozen=True, gc=False):
     public: bool = False
     # Held only by a link that was made with no options and has not been edited.
     reuse_key: bytes | None = None
+    split: Split | None = None
 
     def has_ended(self, now: float) -> bool:
         return self.expires_at is not None and now >= self.expires_at
+
+    def tombstone(self, now: float, *, expired: bool) -> "Tombstone":
+        free_at = None
+        if self.kind is CodeKind.SHORTEST:
+            free_at = now if expired else now + _REST_SECONDS
+        return Tombstone(self.id, self.owner, self.code, self.kind, now, expired, free_at)
 
 
 class Tombstone(Struct, frozen=True, gc=False):
@@ -39,6 +56,8 @@ class Tombstone(Struct, frozen=True, gc=False):
     kind: CodeKind
     ended_at: float
     expired: bool
+    # From when `shortest` may hand out the code again. None is never.
+    free_at: float | None = None
 
 
 Holder = LinkRecord | Tombstone

@@ -64,7 +64,8 @@ class Accounts:
         return self._holder(TokenKind.SESSION, session)
 
     def sign_out(self, session: str) -> None:
-        self._store.remove_token(_digest(session))
+        if self.session_holder(session):
+            self._store.remove_token(_digest(session))
 
     def _issue(self, kind: TokenKind, user: User, name: str, seconds: int | None) -> str:
         # The prefix lets secret scanners know a key, and keeps it from looking like an option.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 from msgspec.structs import replace
@@ -77,7 +78,7 @@ class Links:
         where = LinkFilter(
             owner=None if user.admin else user.id,
             tag_key=tag_key(parse_tag(tag)) if tag else None,
-            words=query_words(query),
+            words=query_words(self._address.code_or_short_url(query)),
         )
         records = self._store.links.page(where, _parse_cursor(cursor), limit + 1)
         next_cursor = f"{records[limit - 1].id:x}" if len(records) > limit else None
@@ -96,27 +97,29 @@ class Links:
         while True:
             old = self.record(user, code)
             new = replace(old, **changes)
-            if new == old:
-                return self.describe([old])[0]
             if new.url != old.url and self._lookup.would_loop(new.code, new.kind, new.url):
                 raise loop_error()
-            if stored := self._store.links.update(old, replace(new, reuse_key=None)):
+            # An edit that changes nothing is written too: it may be the retry of one whose
+            # entry in the change log was lost.
+            if new != old:
+                new = replace(new, reuse_key=None)
+            if stored := self._store.links.update(old, new):
                 self.on_change(stored.code)
                 return self.describe([stored])[0]
 
     def delete(self, user: User, code: str) -> str:
         """Return the code of the link that was deleted."""
-        while not (tombstone := self.remove(self.record(user, code), expired=False)):
+        while not (tombstones := self.remove([self.record(user, code)], expired=False)):
             pass
-        return tombstone.code
+        return tombstones[0].code
 
-    def remove(self, link: LinkRecord, *, expired: bool) -> Tombstone | None:
-        """Replace a link with its tombstone, unless it has changed since it was read."""
-        tombstone = Tombstone(link.id, link.owner, link.code, link.kind, self._clock(), expired)
-        if not self._store.links.remove(link, tombstone):
-            return None
-        self.on_change(link.code)
-        return tombstone
+    def remove(self, links: Sequence[LinkRecord], *, expired: bool) -> list[Tombstone]:
+        """Replace links with their tombstones, but for those that changed since they were read."""
+        tombstones = [link.tombstone(self._clock(), expired=expired) for link in links]
+        done = self._store.links.remove(list(zip(links, tombstones, strict=True)))
+        for link in links:
+            self.on_change(link.code)
+        return list(compress(tombstones, done))
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
         """The links with their figures."""

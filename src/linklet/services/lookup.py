@@ -1,8 +1,10 @@
 """Find the link that someone means, however its code was retyped."""
 
+from collections.abc import Collection, Mapping
+
 from linklet.core import readable
 from linklet.core.address import SiteAddress
-from linklet.core.codes import CodeKind, fold, spellings
+from linklet.core.codes import CodeKind, could_be_code, fold, spellings
 from linklet.core.errors import Gone, NotFound, quoted
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.settings import Settings
@@ -19,6 +21,7 @@ class Lookup:
     def __init__(self, links: LinkStore, settings: Settings, address: SiteAddress) -> None:
         self._links = links
         self._address = address
+        self._frees_keys = settings.codes == "shortest"
         self._readable_length = settings.code_length if settings.codes == "readable" else None
 
     def find(self, typed: str) -> Holder | None:
@@ -37,9 +40,9 @@ class Lookup:
     def live(self, typed: str, now: float) -> LinkRecord:
         """The link that a visitor is sent through. Raises NotFound or Gone."""
         holder = self.find(typed)
-        if holder is None:
+        if holder is None or self.is_free(holder, now):
             if self._mistyped_code(typed):
-                raise Mistyped(f"The code {quoted(typed)} was mistyped: no link can have it.")
+                raise Mistyped(f"The code {quoted(typed)} looks mistyped: it fails its check.")
             raise NotFound(f"There is no link {quoted(typed)}.")
         if isinstance(holder, Tombstone) and not holder.expired:
             raise Gone(f"The link {quoted(holder.code)} was deleted.")
@@ -47,18 +50,29 @@ class Lookup:
             raise Gone(f"The link {quoted(holder.code)} has expired.")
         return holder
 
+    def is_free(self, holder: Holder, now: float) -> bool:
+        """Whether the code is back among those that `shortest` hands out."""
+        free_at = holder.free_at if isinstance(holder, Tombstone) else None
+        return self._frees_keys and free_at is not None and now >= free_at
+
+    def all_live(self, codes: Collection[str], now: float) -> list[LinkRecord]:
+        """The live links with exactly these codes, in one query."""
+        holders = self._links.find_all([code for code in codes if could_be_code(code)])
+        return [one for one in holders if isinstance(one, LinkRecord) and not one.has_ended(now)]
+
     def suggestions(self, typed: str, now: float) -> list[str]:
         """The codes of public links that are one slip away from a mistyped code."""
         code = self._mistyped_code(typed)
-        holders = map(self._links.find, readable.corrections(code) if code else [])
-        return [
-            link.code
-            for link in holders
-            if isinstance(link, LinkRecord) and link.public and not link.has_ended(now)
-        ]
+        links = self.all_live(readable.corrections(code), now) if code else []
+        return sorted(link.code for link in links if link.public)
 
-    def would_loop(self, code: str, kind: CodeKind, url: str) -> bool:
-        """Whether a link from `code` to `url` would come back to itself, through others or not."""
+    def would_loop(
+        self, code: str, kind: CodeKind, url: str, beside: Mapping[str, str] = {}
+    ) -> bool:
+        """Whether a link from `code` to `url` would come back to itself, through others or not.
+
+        `beside` has the destinations of links that are being made with it, by folded code.
+        """
         for _ in range(_MAX_HOPS):
             typed = self._address.code_in(url)
             if typed is None:
@@ -69,9 +83,12 @@ class Lookup:
             by_case = kind.ignores_case and (holder is None or holder.code not in codes)
             if code in codes or (by_case and fold(code) in map(fold, codes)):
                 return True
-            if not isinstance(holder, LinkRecord):
+            if isinstance(holder, LinkRecord):
+                url = holder.url
+            elif known := [beside[key] for key in map(fold, codes) if key in beside]:
+                url = known[0]
+            else:
                 return False
-            url = holder.url
         # Browsers give up on a chain this long.
         return True
 

@@ -2,10 +2,12 @@
 
 import math
 import threading
+from collections.abc import Collection
 
 from msgspec import Struct
 
 from linklet.core.errors import Gone, NotFound, StoreError
+from linklet.core.link import LinkRecord
 from linklet.services.lookup import Lookup
 from linklet.store.protocols import ChangeFeed
 
@@ -57,13 +59,17 @@ class Resolver:
             if route := self.stale(typed, now):
                 return route
             raise
-        expires_at = math.inf if link.expires_at is None else link.expires_at
-        route = Route(link.id, link.url, expires_at, min(now + _FRESH_SECONDS, expires_at))
-        with self._lock:
-            # An edit that was noticed during the look-up may be newer than what it read.
-            if link.code == typed and forgets == self._forgets:
-                self._remember(typed, route)
+        route = _route(link, now)
+        if link.code == typed:
+            self._remember({typed: route}, forgets)
         return route
+
+    def resolve_exact(self, codes: Collection[str], now: float) -> dict[str, Route]:
+        """The routes of those codes that are live links as spelled, in one query."""
+        forgets = self._forgets
+        routes = {link.code: _route(link, now) for link in self._lookup.all_live(codes, now)}
+        self._remember(routes, forgets)
+        return routes
 
     def stale(self, code: str, now: float) -> Route | None:
         """The last known route, for while the store is down."""
@@ -89,10 +95,20 @@ class Resolver:
         self._young.pop(code, None)
         self._old.pop(code, None)
 
-    def _remember(self, code: str, route: Route) -> None:
-        if code not in self._young:
-            self._young_bytes += _ENTRY_BYTES + len(code) + len(route.url)
-        self._young[code] = route
-        self._old.pop(code, None)
-        if self._young_bytes > self._generation_bytes:
-            self._young, self._old, self._young_bytes = {}, self._young, 0
+    def _remember(self, routes: dict[str, Route], forgets_before: int) -> None:
+        with self._lock:
+            # An edit that was noticed during the look-up may be newer than what it read.
+            if forgets_before != self._forgets:
+                return
+            for code, route in routes.items():
+                if (known := self._young.get(code)) is None or known.url != route.url:
+                    self._young_bytes += _ENTRY_BYTES + len(code) + len(route.url)
+                self._young[code] = route
+                self._old.pop(code, None)
+            if self._young_bytes > self._generation_bytes:
+                self._young, self._old, self._young_bytes = {}, self._young, 0
+
+
+def _route(link: LinkRecord, now: float) -> Route:
+    expires_at = math.inf if link.expires_at is None else link.expires_at
+    return Route(link.id, link.url, expires_at, min(now + _FRESH_SECONDS, expires_at))

@@ -1,11 +1,14 @@
 """Make links: check the fields, reuse a link where that is right, and claim a code."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from linklet.core.account import User
 from linklet.core.codes import CodeKind, fold, parse_custom_code
-from linklet.core.errors import Conflict, InvalidInput, LinkletError, quoted
+from linklet.core.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, quoted
 from linklet.core.fields import NewLink
 from linklet.core.link import Link, LinkRecord, Tombstone, reuse_key
 from linklet.core.text import parse_tags, parse_title
@@ -13,6 +16,7 @@ from linklet.core.times import Clock, to_millisecond
 from linklet.services.generators import CodeGenerator
 from linklet.services.links import Links, loop_error
 from linklet.services.lookup import Lookup
+from linklet.settings import Settings
 from linklet.store.protocols import Claim, Store
 from linklet.visits.shares import Shares
 
@@ -38,6 +42,7 @@ class Shortener:
     def __init__(
         self,
         store: Store,
+        settings: Settings,
         links: Links,
         lookup: Lookup,
         generator: CodeGenerator,
@@ -45,6 +50,7 @@ class Shortener:
         clock: Clock,
     ) -> None:
         self._store = store
+        self._settings = settings
         self._links = links
         self._lookup = lookup
         self._generator = generator
@@ -68,11 +74,7 @@ class Shortener:
         attempt = 0
         while waiting := [job for job in jobs if job.result is None]:
             self._reuse(waiting, now)
-            claims = self._claims(user, _first_of_each_url(waiting), attempt, now)
-            if claims:
-                stored = self._store.links.add([claim for _, claim in claims])
-                for (job, _), link in zip(claims, stored, strict=True):
-                    job.result = link
+            self._claim(user, _first_of_each_url(waiting), attempt, now)
             attempt += 1
 
         reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
@@ -106,12 +108,14 @@ class Shortener:
         if expires_at is not None and expires_at <= now:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
         is_plain = not (code or title or tags or expires_at or new.public)
+        if expires_at is None and self._settings.default_ttl:
+            expires_at = to_millisecond(now + self._settings.default_ttl)
         return LinkRecord(
             id=0,
             version=0,
             owner=user.id,
             code=code,
-            kind=CodeKind.CUSTOM if code else self._generator.kind,
+            kind=CodeKind.CUSTOM,
             url=url,
             created_at=now,
             expires_at=expires_at,
@@ -122,29 +126,46 @@ class Shortener:
         )
 
     def _reuse(self, jobs: list[_Job], now: float) -> None:
-        keys = {job.draft.reuse_key for job in jobs if job.draft.reuse_key}
-        known = self._store.links.reusable(keys) if keys else {}
+        drafts = {job.draft.reuse_key: job.draft for job in jobs if job.draft.reuse_key}
+        known = self._store.links.reusable(drafts.keys()) if drafts else {}
+        live = {key: self._renewed(link, drafts[key], now) for key, link in known.items()}
         for job in jobs:
-            if job.draft.reuse_key and (link := known.get(job.draft.reuse_key)):
+            if job.draft.reuse_key and (link := live.get(job.draft.reuse_key)):
                 job.result, job.reused = link, True
 
-    def _claims(
-        self, user: User, jobs: list[_Job], attempt: int, now: float
-    ) -> list[tuple[_Job, Claim]]:
-        """What each job tries next, in order. A job that cannot succeed is given its error."""
+    def _renewed(self, link: LinkRecord, draft: LinkRecord, now: float) -> LinkRecord | None:
+        """The link, living at least as long as a new one would. None if it cannot be reused."""
+        if link.has_ended(now):
+            self._store.links.update(link, replace(link, reuse_key=None))
+            return None
+        if link.expires_at is None or link.expires_at >= (draft.expires_at or math.inf):
+            return link
+        return self._store.links.update(link, replace(link, expires_at=draft.expires_at))
+
+    def _claim(self, user: User, jobs: list[_Job], attempt: int, now: float) -> None:
+        """Try one code for each job. A job gets its link, or its error, or waits another round."""
         drafts = [job.draft for job in jobs if not job.draft.code]
         generated = iter(self._generator.propose(drafts, attempt) if drafts else [])
-        claims = []
+        tried: list[tuple[_Job, Claim]] = []
+        beside: dict[str, str] = {}
         for job in jobs:
-            claim = self._custom(user, job.draft, now) if job.draft.code else next(generated)
-            if isinstance(claim, LinkletError):
-                job.result = claim
-            elif not self._lookup.would_loop(claim.link.code, claim.link.kind, claim.link.url):
-                claims.append((job, claim))
-            elif job.draft.code or self._lookup.would_loop("", claim.link.kind, claim.link.url):
-                # Otherwise only the generated code is at fault, and the next round has another.
+            claim = self._custom(user, job.draft, now) if job.draft.code else next(generated, None)
+            if not isinstance(claim, Claim):
+                job.result = claim or CodesExhausted.at(self._settings.code_length)
+                continue
+            tried.append((job, claim))
+            new = claim.link
+            if self._lookup.would_loop(new.code, new.kind, new.url, beside):
                 job.result = loop_error()
-        return claims
+            else:
+                beside.setdefault(fold(new.code), new.url)
+        if sound := [(job, claim) for job, claim in tried if job.result is None]:
+            stored = self._store.links.add([claim for _, claim in sound])
+            for (job, _), link in zip(sound, stored, strict=True):
+                job.result = link
+        lost = [(job, claim) for job, claim in tried if not isinstance(job.result, LinkRecord)]
+        if unused := [claim for job, claim in lost if not job.draft.code]:
+            self._generator.take_back(unused)
 
     def _custom(self, user: User, draft: LinkRecord, now: float) -> Claim | LinkletError:
         """A code that has ended may be claimed again by its last owner or an admin."""
@@ -157,13 +178,13 @@ class Shortener:
         if len(holders) > 1 or (isinstance(holder, LinkRecord) and not holder.has_ended(now)):
             twin = "" if holder.code == draft.code else f" by {quoted(holder.code)}"
             return Conflict(f"The code {quoted(draft.code)} is taken{twin}.")
-        if not user.manages(holder.owner):
+        if not (user.manages(holder.owner) or self._lookup.is_free(holder, now)):
             return Conflict(f"The code {quoted(draft.code)} was used by someone else's link.")
         if self._lookup.would_loop(draft.code, draft.kind, draft.url):
             return loop_error()
         if isinstance(holder, Tombstone):
             return Claim(draft, holder)
-        return Claim(draft, self._links.remove(holder, expired=True))
+        return Claim(draft, *self._links.remove([holder], expired=True))
 
 
 def _first_of_each_url(jobs: list[_Job]) -> list[_Job]:

@@ -1,17 +1,33 @@
 """Open the store that the settings name."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
-from linklet.core.errors import InvalidInput
+from linklet.core.errors import InvalidInput, StoreError
+from linklet.core.times import Clock
+from linklet.settings import Settings
+from linklet.settings.model import full_path
 from linklet.store.protocols import Store
+from linklet.store.splitting import SplitLinks
 from linklet.store.sqlite import SqliteStore
 
 
-def open_store(address: str, data_dir: Path) -> Store:
-    """`address` is `sqlite` for the file in `data_dir`, or `sqlite:PATH`."""
+def open_store(settings: Settings, clock: Clock) -> Store:
+    store = _connect(settings.store, settings.data_dir)
+    store.links = SplitLinks(store.links, store.parts, clock, is_on=settings.split_urls)
+    return store
+
+
+def _connect(address: str, data_dir: Path) -> Store:
     if address == "sqlite":
         return SqliteStore(data_dir / "linklet.db")
     if address.startswith("sqlite:"):
         path = address.removeprefix("sqlite:").removeprefix("//")
-        return SqliteStore(Path(path).expanduser().absolute())
-    raise InvalidInput("store: expected sqlite or sqlite:PATH.", "store")
+        return SqliteStore(full_path(Path(path)))
+    if address.startswith(("mongodb://", "mongodb+srv://")):
+        if find_spec("pymongo") is None:
+            raise StoreError('MongoDB needs the mongo extra. In the clone: pip install ".[mongo]"')
+        from linklet.store.mongo import MongoStore
+
+        return MongoStore(address)
+    raise InvalidInput("store: expected sqlite, sqlite:PATH or mongodb://HOST/DATABASE.", "store")

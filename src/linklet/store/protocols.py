@@ -4,7 +4,7 @@ Every method is synchronous and safe to call from any thread or process. A write
 durable. When the store fails, a method raises StoreError; it never reports the thing as missing.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -31,12 +31,15 @@ class LinkStore(Protocol):
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
         """Store each link and give it an id.
 
-        The result is None for one whose code or reuse key is held already. Codes of the kinds that
-        ignore case are also unique among themselves when folded.
+        The result is None for one whose code or reuse key is held already, or whose tombstone is
+        gone. Codes of the kinds that ignore case are also unique among themselves when folded.
         """
 
     def find(self, code: str) -> Holder | None:
         """What holds exactly this code."""
+
+    def find_all(self, codes: Collection[str]) -> list[Holder]:
+        """What holds any of these codes, in no order."""
 
     def find_folded(self, folded: str) -> list[Holder]:
         """What holds a case-ignoring code with this folded form."""
@@ -47,17 +50,52 @@ class LinkStore(Protocol):
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
         """Matching links with an id below `before`, highest id first."""
 
+    def expired(self, before: float, limit: int) -> list[LinkRecord]:
+        """Some links that expired at or before this moment."""
+
+    def free_keys(self, now: float, limit: int) -> list[Tombstone]:
+        """The tombstones whose `free_at` has come, shortest and earliest code first."""
+
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         """Replace a link, and log the change. None if it was changed or removed since `old`.
 
         The code stays as it is, and a reuse key can only be dropped.
         """
 
-    def remove(self, link: LinkRecord, tombstone: Tombstone) -> bool:
-        """Put a tombstone in place of a link and all that hangs on it, and log the change.
+    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
+        """Put a tombstone in place of each link and all that hangs on it, and log the change.
 
-        False if the link was changed or removed since it was read.
+        False for a link that was changed or removed since it was read.
         """
+
+
+class PartStore(Protocol):
+    """The parts of split destinations, by key. Only `splitting` uses it."""
+
+    def stamp(self, parts: Mapping[int, str], now: float) -> dict[int, str]:
+        """Add the parts that are new, and stamp all. Return the text that each key has."""
+
+    def get(self, keys: Collection[int]) -> dict[int, str]: ...
+
+    def stamped(self, before: float, limit: int) -> dict[int, float]:
+        """Some parts with a stamp older than this, and their stamps."""
+
+    def used(self, keys: Collection[int]) -> set[int]:
+        """Those that a link refers to."""
+
+    def unstamp(self, stamps: Mapping[int, float]) -> None:
+        """Take the stamp off each part that still has this one."""
+
+    def remove(self, stamps: Mapping[int, float]) -> int:
+        """Remove each part that still has this stamp, and return how many."""
+
+
+class CounterStore(Protocol):
+    def take(self, name: str, count: int, numbers: range) -> range:
+        """The next `count` of `numbers`, for this caller alone. Fewer when they run out."""
+
+    def give_back(self, name: str, block: range) -> bool:
+        """Rewind the counter over an unused block, if that is the last one taken."""
 
 
 class ChangeFeed(Protocol):
@@ -95,8 +133,13 @@ class LedgerStore(Protocol):
 
 
 class Store(Protocol):
+    links: LinkStore
+
     @property
-    def links(self) -> LinkStore: ...
+    def parts(self) -> PartStore: ...
+
+    @property
+    def counters(self) -> CounterStore: ...
 
     @property
     def accounts(self) -> AccountStore: ...
@@ -122,6 +165,9 @@ class Store(Protocol):
 
     def changes(self) -> ChangeFeed:
         """A feed of its own for one cache."""
+
+    def tidy(self) -> None:
+        """Finish what an interrupted write has left undone."""
 
     def ping(self) -> None: ...
 

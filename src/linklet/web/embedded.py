@@ -15,12 +15,17 @@ def embedded_site(app: App) -> Iterator[AsgiSite]:
     # A mounted application gets no lifespan events, so the work starts here.
     redirects = Redirects(app)
     stop = threading.Event()
-    fold = threading.Thread(target=app.fold.run, args=(stop.wait,), daemon=True)
-    fold.start()
+    threads = [
+        threading.Thread(target=job, args=(stop.wait,), daemon=True)
+        for job in app.background_jobs()
+    ]
+    for thread in threads:
+        thread.start()
     try:
         yield AsgiSite(redirects, build_framework(app))
     finally:
         stop.set()
         redirects.close()
-        fold.join()
+        for thread in threads:
+            thread.join()
         app.fold.drain()

@@ -7,10 +7,10 @@ from linklet.core.version import VERSION
 from linklet.web import assets
 from linklet.web.api import health, links
 from linklet.web.api.openapi import DocumentedApp
-from linklet.web.api.pooling import PooledShortener
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
 from linklet.web.pages import home, sessions
+from linklet.web.pooling import Pool
 
 
 def build_framework(app: App) -> FastAPI:
@@ -29,7 +29,7 @@ def build_framework(app: App) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     framework.state.app = app
-    framework.state.shortener = PooledShortener(app.shortener)
+    framework.state.creates = Pool(app.shortener.shorten_all)
     for module in (links, health, home, sessions, assets):
         framework.include_router(module.router)
     framework.add_middleware(Guards)

@@ -11,6 +11,7 @@ from linklet.core.codes import RESERVED
 from linklet.core.errors import LinkletError, StoreError
 from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
+from linklet.web.pooling import Pool
 
 _POLL_SECONDS = 0.25
 _LOOKUP_THREADS = 8
@@ -27,7 +28,11 @@ class Redirects:
         self._prefix = unquote(app.address.path)
         self._resolver = app.new_resolver()
         self._recorder = app.new_recorder()
-        self._pool = None if app.store.is_local else ThreadPoolExecutor(_LOOKUP_THREADS)
+        self._is_local = app.store.is_local
+        self._threads = ThreadPoolExecutor(_LOOKUP_THREADS)
+        # Codes that are not found must not make those that are wait for a thread.
+        self._exact_thread = ThreadPoolExecutor(1)
+        self._exact = Pool(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
         self._closed = threading.Event()
         self._upkeep = threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)
@@ -52,7 +57,7 @@ class Redirects:
             if code.partition("/")[0] in _OWN:
                 return None
             try:
-                if self._pool is None:
+                if self._is_local:
                     route = self._resolver.resolve(code, now)
                 else:
                     route = await self._resolve_off_loop(code, now)
@@ -64,8 +69,8 @@ class Redirects:
     def close(self) -> None:
         self._closed.set()
         self._upkeep.join()
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        for threads in (self._threads, self._exact_thread):
+            threads.shutdown(cancel_futures=True)
         self._recorder.close()
 
     async def _resolve_off_loop(self, code: str, now: float) -> Route:
@@ -75,11 +80,17 @@ class Redirects:
         try:
             # The deadline covers the wait for a thread, which an outage makes long.
             async with asyncio.timeout(_LOOKUP_SECONDS):
-                return await loop.run_in_executor(self._pool, self._resolver.resolve, code, now)
-        except TimeoutError:
-            if route := self._resolver.stale(code, now):
+                return await self._exact.submit(loop, code) or await loop.run_in_executor(
+                    self._threads, self._resolver.resolve, code, now
+                )
+        except (TimeoutError, StoreError) as error:
+            if route := self._resolver.stale(code, self._clock()):
                 return route
-            raise StoreError("The store did not answer in time.") from None
+            raise StoreError("The store did not answer.") from error
+
+    def _resolve_exact(self, loop: object, codes: list[str]) -> list[Route | None]:
+        routes = self._resolver.resolve_exact(set(codes), self._clock())
+        return [routes.get(code) for code in codes]
 
     def _keep_up(self) -> None:
         while not self._closed.wait(_POLL_SECONDS):

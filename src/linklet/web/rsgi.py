@@ -4,7 +4,7 @@ Whatever is not a redirect is handed to the framework as an ASGI call.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncIterator, Callable, Container
 from typing import Any
 
 from granian.rsgi import HTTPProtocol, ProtocolClosed
@@ -18,7 +18,10 @@ _LAST_REQUESTS_SECONDS = 3
 
 
 class RsgiSite:
-    def __init__(self, redirects: Redirects, framework: ASGIApp) -> None:
+    def __init__(
+        self, redirects: Redirects, framework: ASGIApp, on_stop: Callable[[], None]
+    ) -> None:
+        self._on_stop = on_stop
         self._redirects = redirects
         self._framework = framework
 
@@ -51,6 +54,7 @@ class RsgiSite:
         if unfinished := asyncio.all_tasks(loop):
             loop.run_until_complete(asyncio.wait(unfinished, timeout=_LAST_REQUESTS_SECONDS))
         self._redirects.close()
+        self._on_stop()
 
 
 class _Exchange:

@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from functools import partial
 from multiprocessing.context import ForkProcess, SpawnProcess
@@ -91,7 +92,8 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
         server.serve(target_loader=partial(_load_site, settings, os.getpid()), wrap_loader=False)
     finally:
         background.stop()
-        with App(settings) as app:
+        # Visits that the store cannot take now stay in the spool for the next start.
+        with suppress(StoreError), App(settings) as app:
             app.fold.drain()
 
 
@@ -133,7 +135,7 @@ def _load_site(settings: Settings, parent: int) -> RsgiSite:
     _end_with(parent)
     _let_threads_finish_their_turn()
     app = _open_when_possible(settings)
-    return RsgiSite(Redirects(app), build_framework(app))
+    return RsgiSite(Redirects(app), build_framework(app), on_stop=app.close)
 
 
 def _run_background(settings: Settings, parent: int) -> None:
@@ -141,7 +143,12 @@ def _run_background(settings: Settings, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _end_with(parent)
-    _open_when_possible(settings).fold.run(threading.Event().wait)
+    jobs = _open_when_possible(settings).background_jobs()
+    pool = ThreadPoolExecutor(len(jobs))
+    # No job returns. One that raises ends the process, which the parent then starts again.
+    ended = next(as_completed(pool.submit(job, threading.Event().wait) for job in jobs))
+    log.error("A background job failed.", exc_info=ended.exception())
+    os._exit(1)
 
 
 def _open_when_possible(settings: Settings) -> App:

@@ -3,11 +3,14 @@
 from pathlib import Path
 
 from linklet.core.errors import StoreError
+from linklet.store.protocols import LinkStore
 from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.changes import SqliteChanges
+from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.ledgers import SqliteLedgers
 from linklet.store.sqlite.links import SqliteLinks
+from linklet.store.sqlite.parts import SqliteParts
 from linklet.store.sqlite.schema import migrate
 
 
@@ -23,13 +26,18 @@ class SqliteStore:
             self.close()
             raise
         self.location = str(path)
-        self.links = SqliteLinks(self._database)
+        self.parts = SqliteParts(self._database)
+        self.counters = SqliteCounters(self._database)
+        self.links: LinkStore = SqliteLinks(self._database)
         self.accounts = SqliteAccounts(self._database)
         self.ledgers = SqliteLedgers(self._database)
         self.site_id: str = self._database.read("SELECT id FROM site")[0][0]
 
     def changes(self) -> SqliteChanges:
         return SqliteChanges(self._database)
+
+    def tidy(self) -> None:
+        """Every write here is one transaction, so nothing is ever left undone."""
 
     def ping(self) -> None:
         self._database.read("SELECT id FROM site")

@@ -77,6 +77,9 @@ class Database:
         """Write with one statement, and return its rows."""
         return self.write(lambda db: list(db.execute(sql, parameters)))
 
+    def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> list[Row]:
+        return self.write(lambda db: list(db.executemany(sql, rows))) if rows else []
+
     def close(self) -> None:
         with self._turn:
             self._turn.wait_for(lambda: not self._is_committing)
@@ -97,10 +100,17 @@ class Database:
             finally:
                 if db.in_transaction:
                     db.execute("ROLLBACK")
-        except BaseException as error:
+        except apsw.Error as error:
             # Jobs report conflicts as results, so this is the disk or a lock: it fails them all.
             for _, done in jobs:
-                done.set_exception(self._failure(error) if isinstance(error, apsw.Error) else error)
+                done.set_exception(self._failure(error))
+        except BaseException as error:
+            if len(jobs) == 1:
+                jobs[0][1].set_exception(error)
+            else:
+                # One job's own fault must not fail the others.
+                for job in jobs:
+                    self._commit([job])
         else:
             for (_, done), result in zip(jobs, results, strict=True):
                 done.set_result(result)

@@ -7,18 +7,20 @@ import apsw
 from msgspec.structs import replace
 
 from linklet.core.codes import CodeKind, fold
-from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.link import Holder, LinkRecord, Split, Tombstone
+from linklet.core.schemes import decode
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
 from linklet.store.protocols import Claim, LinkFilter
 from linklet.store.sqlite.changes import log_change
-from linklet.store.sqlite.database import Database, Row
+from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 _KINDS = tuple(CodeKind)
 _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.expires_at,
-              l.title, l.tags, l.public, l.reuse_key"""
+              l.title, l.tags, l.public, l.reuse_key, l.origin_key, l.path_key, l.query_key"""
+_TOMBSTONE = "c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired, c.free_at"
 _HOLDERS = f"""
-    SELECT {_COLUMNS}, c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired
+    SELECT {_COLUMNS}, {_TOMBSTONE}
     FROM codes c LEFT JOIN links l ON l.id = c.link_id WHERE c.domain = ''"""
 _FIND = f"{_HOLDERS} AND c.code = ?"
 
@@ -35,6 +37,10 @@ class SqliteLinks:
     def find(self, code: str) -> Holder | None:
         rows = self._database.read(_FIND, (code,))
         return _holder(rows[0]) if rows else None
+
+    def find_all(self, codes: Collection[str]) -> list[Holder]:
+        rows = self._database.read(f"{_HOLDERS} AND c.code IN {IN_LIST}", (as_list(codes),))
+        return [_holder(row) for row in rows]
 
     def find_folded(self, folded: str) -> list[Holder]:
         rows = self._database.read(
@@ -77,6 +83,29 @@ class SqliteLinks:
         )
         return [_link(row) for row in rows]
 
+    def expired(self, before: float, limit: int) -> list[LinkRecord]:
+        rows = self._database.read(
+            f"SELECT {_COLUMNS} FROM links l WHERE expires_at <= ? LIMIT ?", (before, limit)
+        )
+        return [_link(row) for row in rows]
+
+    def free_keys(self, now: float, limit: int) -> list[Tombstone]:
+        while rested := self._database.read(
+            """SELECT code, link_id FROM codes INDEXED BY resting_codes
+               WHERE free_at <= ? AND free_rank IS NULL LIMIT 1000""",
+            (now,),
+        ):
+            self._database.execute_many(
+                "UPDATE codes SET free_rank = ? WHERE domain = '' AND code = ? AND link_id = ?",
+                [(decode(code, "shortest"), code, link_id) for code, link_id in rested],
+            )
+        rows = self._database.read(
+            f"""SELECT {_TOMBSTONE} FROM codes c
+                WHERE free_rank IS NOT NULL ORDER BY free_rank LIMIT ?""",
+            (limit,),
+        )
+        return [_tombstone(row) for row in rows]
+
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         new = replace(new, version=old.version + 1)
 
@@ -89,20 +118,28 @@ class SqliteLinks:
 
         return self._database.write(work)
 
-    def remove(self, link: LinkRecord, tombstone: Tombstone) -> bool:
-        def work(db: apsw.Connection) -> bool:
-            if not _delete_row(db, link):
-                return False
-            db.execute(
-                """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?
-                   WHERE domain = '' AND code = ?""",
-                (link.owner, link.kind, tombstone.ended_at, tombstone.expired, link.code),
-            )
-            db.execute("DELETE FROM ledgers WHERE scope = ?", (link.id,))
-            log_change(db, link.code)
-            return True
+    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
+        return self._database.write(lambda db: [_remove(db, *removal) for removal in removals])
 
-        return self._database.write(work)
+
+def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool:
+    if not _delete_row(db, link):
+        return False
+    db.execute(
+        """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?, free_at = ?
+           WHERE domain = '' AND code = ?""",
+        (
+            link.owner,
+            link.kind,
+            tombstone.ended_at,
+            tombstone.expired,
+            tombstone.free_at,
+            link.code,
+        ),
+    )
+    db.execute("DELETE FROM ledgers WHERE scope = ?", (link.id,))
+    log_change(db, link.code)
+    return True
 
 
 def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | None:
@@ -123,6 +160,8 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
             "DELETE FROM codes WHERE domain = '' AND code = ? AND link_id = ?",
             (claim.replaces.code, replaced),
         )
+        if not db.changes():
+            return None
     link = replace(link, id=_insert_row(db, link, words))
     db.execute(
         "INSERT INTO codes (domain, code, link_id, folded) VALUES ('', ?, ?, ?)",
@@ -132,21 +171,23 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
 
 
 def _insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
+    part_keys = link.split.keys if link.split else ()
     db.execute(
-        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             link.id or None,
             link.version,
             link.owner,
             link.code,
             link.kind,
-            link.url,
+            link.split.layout if link.split else link.url,
             link.created_at,
             link.expires_at,
             link.title,
             "\n".join(link.tags),
             link.public,
             link.reuse_key,
+            *(*part_keys, None, None, None)[:3],
         ),
     )
     link_id = db.last_insert_rowid()
@@ -170,24 +211,28 @@ def _delete_row(db: apsw.Connection, link: LinkRecord) -> bool:
 
 def _link(row: Row) -> LinkRecord:
     link_id, version, owner, code, kind, url, created_at, expires_at, title, tags = row[:10]
+    split = None if row[12] is None else Split(row[12 : 14 if row[14] is None else 15], url)
     return LinkRecord(
         link_id,
         version,
         owner,
         code,
         _KINDS[kind],
-        url,
+        "" if split else url,
         created_at,
         expires_at,
         title,
         tuple(tags.split("\n")) if tags else (),
         bool(row[10]),
         row[11],
+        split,
     )
 
 
+def _tombstone(row: Row) -> Tombstone:
+    link_id, owner, code, kind, ended_at, expired, free_at = row
+    return Tombstone(link_id, owner, code, _KINDS[kind], ended_at, bool(expired), free_at)
+
+
 def _holder(row: Row) -> Holder:
-    if row[0] is not None:
-        return _link(row)
-    link_id, owner, code, kind, ended_at, expired = row[12:]
-    return Tombstone(link_id, owner, code, _KINDS[kind], ended_at, bool(expired))
+    return _tombstone(row[15:]) if row[0] is None else _link(row)

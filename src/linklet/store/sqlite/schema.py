@@ -38,18 +38,25 @@ MIGRATIONS = (
         owner INTEGER NOT NULL,
         code TEXT NOT NULL,
         kind INTEGER NOT NULL,
-        url TEXT NOT NULL,
+        url TEXT NOT NULL,  -- only the layout, where origin_key is set
         created_at REAL NOT NULL,
         expires_at REAL,
         title TEXT,
         tags TEXT NOT NULL,  -- one a line
         public INTEGER NOT NULL,
-        reuse_key BLOB
+        reuse_key BLOB,
+        origin_key INTEGER,
+        path_key INTEGER,
+        query_key INTEGER
     ) STRICT;
+    CREATE INDEX links_by_expiry ON links (expires_at) WHERE expires_at IS NOT NULL;
+    CREATE INDEX links_by_origin ON links (origin_key) WHERE origin_key IS NOT NULL;
+    CREATE INDEX links_by_path ON links (path_key) WHERE path_key IS NOT NULL;
+    CREATE INDEX links_by_query ON links (query_key) WHERE query_key IS NOT NULL;
     CREATE INDEX links_by_owner ON links (owner);
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
 
-    -- A row whose link was removed is its tombstone, and has the last four columns set.
+    -- A row whose link was removed is its tombstone, and only then has the columns after folded.
     CREATE TABLE codes (
         domain TEXT NOT NULL,  -- '' is the domain of base_url
         code TEXT NOT NULL,
@@ -59,9 +66,18 @@ MIGRATIONS = (
         last_kind INTEGER,
         ended_at REAL,
         expired INTEGER,
+        free_at REAL,
+        free_rank INTEGER,  -- the code's place in `shortest`, once free_at has come
         PRIMARY KEY (domain, code)
     ) STRICT, WITHOUT ROWID;
     CREATE INDEX codes_by_folded ON codes (domain, folded) WHERE folded IS NOT NULL;
+    CREATE INDEX resting_codes ON codes (free_at) WHERE free_at IS NOT NULL AND free_rank IS NULL;
+    CREATE INDEX free_codes ON codes (free_rank) WHERE free_rank IS NOT NULL;
+
+    CREATE TABLE counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE parts (key INTEGER PRIMARY KEY, text TEXT NOT NULL, stamp REAL) STRICT;
+    CREATE INDEX stamped_parts ON parts (stamp) WHERE stamp IS NOT NULL;
 
     CREATE TABLE link_tags (
         tag_key TEXT NOT NULL,

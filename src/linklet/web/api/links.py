@@ -5,15 +5,16 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
+from linklet.core.account import User
 from linklet.core.errors import LinkletError
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.link import Link, LinkPage
 from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
-from linklet.services.shortener import MAX_BATCH
-from linklet.web.api.pooling import PooledShortener
+from linklet.services.shortener import MAX_BATCH, Shortened
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 from linklet.web.failures import Problem, problem_for
+from linklet.web.pooling import Pool
 
 router = keyed_router("links")
 _BODY = (400, 408, 413)
@@ -37,8 +38,10 @@ class BatchResult(BaseModel):
 )
 async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
-    shortener: PooledShortener = request.app.state.shortener
-    result = await shortener.shorten(caller(request), fields)
+    creates: Pool[User, NewLink, Shortened | LinkletError] = request.app.state.creates
+    result = await creates.submit(caller(request), fields)
+    if isinstance(result, LinkletError):
+        raise result
     response.status_code = 200 if result.reused else 201
     return result.link
 

@@ -1,7 +1,6 @@
 """Every setting, with its one-line description."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -13,10 +12,20 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from linklet.core.address import SiteAddress
 from linklet.core.destination import FORBIDDEN_SCHEMES
 from linklet.core.errors import InvalidInput, quoted
+from linklet.core.fields import Duration, Lifetime
+from linklet.core.schemes import Scheme
 
-ENV_PREFIX = "LINKLET_"
-_DEFAULT_FILES = (Path("linklet.toml"), Path("/etc/linklet/linklet.toml"))
+MAX_GENERATED_LENGTH = 40
 _LOOPBACK = ("127.0.0.0/8", "::1")
+
+
+def full_path(path: Path) -> Path:
+    if "\0" in str(path):
+        raise InvalidInput("A path cannot contain a zero byte.")
+    try:
+        return path.expanduser().absolute()
+    except RuntimeError:
+        raise InvalidInput(f"There is no home folder for {quoted(path.parts[0])}.") from None
 
 
 def _comma_separated(value: object) -> object:
@@ -40,11 +49,11 @@ class Settings(BaseModel):
     # Inputs are hidden in errors because `store` may hold a password.
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+    data_dir: Annotated[Path, AfterValidator(full_path)] = Field(
         default_factory=lambda: platformdirs.user_data_path("linklet"),
         description="The folder for the SQLite database and the visit spool.",
     )
-    store: str = Field("sqlite", description="Where links are kept.", repr=False)
+    store: str = Field("sqlite", description="sqlite, or mongodb://host/database.", repr=False)
     base_url: Annotated[str, AfterValidator(lambda url: SiteAddress(url).url)] = Field(
         "http://localhost:8000", description="What short links start with. It may have a path."
     )
@@ -55,8 +64,16 @@ class Settings(BaseModel):
         None, description="Addresses or networks whose X-Forwarded-For counts."
     )
     access: Literal["private"] = Field("private", description="Who may shorten.")
-    codes: Literal["readable"] = Field("readable", description="How codes are generated.")
-    code_length: int = Field(6, ge=1, le=10, description="The length of a generated code.")
+    codes: Scheme = Field("readable", description="How codes are generated.")
+    code_length: int = Field(
+        6, ge=1, le=MAX_GENERATED_LENGTH, description="The length, or greatest length, of a code."
+    )
+    default_ttl: Lifetime | None = Field(None, description="The life of a link that is given none.")
+    keep_expired: Duration | Literal["forever"] | None = Field(
+        None, description="How long the collector leaves an expired link and its figures."
+    )
+    gc_interval: Lifetime = Field(60, description="The time between runs of the collector.")
+    split_urls: bool = Field(False, description="Store each origin, path and query only once.")
     allowed_schemes: Annotated[tuple[Annotated[str, AfterValidator(_app_scheme)], ...], _Listed] = (
         Field((), description="URL schemes to allow beside the usual ones.")
     )
@@ -77,35 +94,16 @@ class Settings(BaseModel):
             return settings
         return settings.model_copy(update={"base_url": f"http://localhost:{settings.port}"})
 
+    def seconds_to_keep_expired(self) -> int | None:
+        """None is for ever, so that nobody loses a campaign's figures unasked."""
+        if self.keep_expired is None:
+            return 0 if self.codes == "shortest" or self.default_ttl else None
+        return None if self.keep_expired == "forever" else self.keep_expired
+
     def proxy_networks(self) -> list[IPv4Network | IPv6Network]:
         """Unless set, loopback is trusted only while nobody else can connect."""
         networks = self.trusted_proxies
         if networks is None:
-            is_local = self.host in ("localhost", "::1") or self.host.startswith("127.")
+            is_local = re.fullmatch(r"localhost|::1|127(\.[0-9]+){3}", self.host)
             networks = _LOOPBACK if is_local else ()
         return [ip_network(network) for network in networks]
-
-
-def load_settings(
-    flags: Mapping[str, object], environment: Mapping[str, str], config: Path | None
-) -> Settings:
-    """A flag wins over LINKLET_<NAME>, which wins over the file."""
-    config = config or next((path for path in _DEFAULT_FILES if path.exists()), None)
-    values = _read_file(config) if config else {}
-    for name in Settings.model_fields:
-        value = environment.get(ENV_PREFIX + name.upper())
-        # Compose files often pass on an unset variable as an empty one. No proxies is a choice.
-        if value or (value == "" and name == "trusted_proxies"):
-            values[name] = value
-    return Settings.parse(values | {name: v for name, v in flags.items() if v is not None})
-
-
-def _read_file(path: Path) -> dict[str, object]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InvalidInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"{path} is not valid TOML: {error}.") from None

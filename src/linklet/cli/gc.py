@@ -1,0 +1,39 @@
+"""gc"""
+
+import signal
+import threading
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from linklet.cli.context import ConfigOption, JsonOption, open_app, say
+from linklet.cli.output import as_json
+from linklet.services.collector import Collected
+
+commands = typer.Typer()
+
+
+@commands.command()
+def gc(
+    context: typer.Context,
+    once: Annotated[bool, typer.Option("--once", help="Collect once, and exit.")] = False,
+    json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """Remove expired links every gc_interval. The server does this too."""
+
+    def report(collected: Collected) -> None:
+        if once or collected != Collected():
+            text = f"Removed expired links: {collected.links}; unused URL parts: {collected.parts}"
+            print(as_json(asdict(collected)) if json else text, flush=True)
+
+    with open_app(context) as app:
+        if app.settings.seconds_to_keep_expired() is None:
+            say("Expired links are kept for ever. Set keep_expired to have them removed.")
+        if once:
+            report(app.collector.collect())
+            return
+        stop = threading.Event()
+        signal.signal(signal.SIGTERM, lambda *_: stop.set())
+        app.collector.run(stop.wait, report)

@@ -1,0 +1,62 @@
+"""The collector: remove expired links, and whatever else has outlived its use."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from linklet.core.errors import StoreError
+from linklet.core.times import Clock
+from linklet.services.links import Links
+from linklet.settings import Settings
+from linklet.store.protocols import Store
+from linklet.store.splitting import collect_parts
+
+_BATCH = 500
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Collected:
+    links: int = 0
+    parts: int = 0
+
+
+class Collector:
+    """Any number may run at once: each step acts only on what is unchanged since it was read."""
+
+    def __init__(self, store: Store, links: Links, settings: Settings, clock: Clock) -> None:
+        self._store = store
+        self._links = links
+        self._keep_expired = settings.seconds_to_keep_expired()
+        self._interval = settings.gc_interval
+        self._clock = clock
+
+    def run(
+        self,
+        stopped_within: Callable[[float], bool],
+        report: Callable[[Collected], None] = lambda collected: None,
+    ) -> None:
+        """Collect now, and then every `gc_interval` until `stopped_within(seconds)` is true."""
+        while True:
+            try:
+                report(self.collect())
+            except StoreError as error:
+                log.error("The collector will try again: %s", error)
+            if stopped_within(self._interval):
+                return
+
+    def collect(self) -> Collected:
+        now = self._clock()
+        collected = Collected()
+        if self._keep_expired is not None:
+            while expired := self._store.links.expired(now - self._keep_expired, _BATCH):
+                collected.links += len(self._links.remove(expired, expired=True))
+        while True:
+            seen, removed = collect_parts(self._store.parts, now, _BATCH)
+            collected.parts += removed
+            if not seen:
+                break
+        self._store.accounts.remove_ended_tokens(now)
+        self._store.tidy()
+        return collected

@@ -1,0 +1,68 @@
+"""Take numbers from a shared counter, in blocks when they go quickly."""
+
+import math
+import threading
+import time
+from collections.abc import Iterable
+
+from linklet.store.protocols import CounterStore
+
+_BURST_SECONDS = 1
+
+
+class Lease:
+    """A quiet process takes only what it needs, so its numbers are consecutive with everyone's.
+
+    In a burst it takes ever more ahead, up to `max_ahead`, so the counter is no hot spot. Numbers
+    that were held for `max_seconds` are dropped, which keeps all nodes' numbers in time order.
+    """
+
+    def __init__(
+        self,
+        counters: CounterStore,
+        name: str,
+        numbers: range,
+        max_ahead: int = 1000,
+        max_seconds: float = math.inf,
+    ) -> None:
+        self._counters = counters
+        self._name = name
+        self._numbers = numbers
+        self._max_ahead = max_ahead
+        self._max_seconds = max_seconds
+        self._held: list[int] = []
+        self._taken_at = -math.inf
+        self._burst = 0
+        self._lock = threading.Lock()
+
+    def take(self, count: int) -> list[int]:
+        """The lowest numbers at hand. Fewer than `count` only if there are no more."""
+        with self._lock:
+            age = time.monotonic() - self._taken_at
+            if age > self._max_seconds:
+                self._held.clear()
+            if len(self._held) < count:
+                self._burst = self._burst if age < _BURST_SECONDS else 0
+                wanted = count - len(self._held) + min(self._burst // 8, self._max_ahead)
+                block = self._counters.take(self._name, wanted, self._numbers)
+                self._held += block
+                self._burst += len(block)
+                self._taken_at = time.monotonic()
+            taken, self._held = self._held[:count], self._held[count:]
+            return taken
+
+    def put_back(self, numbers: Iterable[int]) -> None:
+        with self._lock:
+            self._held = sorted({*self._held, *numbers})
+
+    def release(self) -> None:
+        """Return the unused end of the block to the counter, if nobody has taken more since."""
+        with self._lock:
+            start = len(self._held) - 1
+            while start > 0 and self._held[start - 1] == self._held[start] - 1:
+                start -= 1
+            if self._held:
+                # Forgotten first: if the reply is lost, the numbers may belong to someone else.
+                tail, self._held = self._held[start:], self._held[:start]
+                if not self._counters.give_back(self._name, range(tail[0], tail[-1] + 1)):
+                    self._held += tail

@@ -1,0 +1,55 @@
+"""The distributed store: a MongoDB server, replica set or sharded cluster.
+
+It uses no transaction, since a standalone server has none. Every change of several steps is safe
+to interrupt and to repeat.
+"""
+
+from urllib.parse import urlsplit
+
+from linklet.core.errors import StoreError
+from linklet.store.mongo.accounts import MongoAccounts
+from linklet.store.mongo.changes import MongoChanges
+from linklet.store.mongo.counters import MongoCounters
+from linklet.store.mongo.database import connect, guarded, prompt
+from linklet.store.mongo.ledgers import MongoLedgers
+from linklet.store.mongo.links import MongoLinks
+from linklet.store.mongo.parts import MongoParts
+from linklet.store.mongo.schema import prepare
+from linklet.store.protocols import LinkStore
+
+
+class MongoStore:
+    is_local = False
+
+    def __init__(self, address: str) -> None:
+        self._db = db = connect(address)
+        try:
+            self.site_id, self.is_new = self._prepare()
+        except StoreError:
+            self.close()
+            raise
+        url = urlsplit(address)
+        self.location = f"{url.scheme}://{url.netloc.rpartition('@')[2]}/{db.name}"
+        self.counters = MongoCounters(db)
+        self._links = MongoLinks(db, self.counters)
+        self.links: LinkStore = self._links
+        self.parts = MongoParts(db)
+        self.accounts = MongoAccounts(db)
+        self.ledgers = MongoLedgers(db)
+
+    def changes(self) -> MongoChanges:
+        return MongoChanges(self._db)
+
+    def tidy(self) -> None:
+        self._links.sweep()
+
+    @prompt
+    def ping(self) -> None:
+        self._db.site.find_one({"_id": "site"})
+
+    def close(self) -> None:
+        self._db.client.close()
+
+    @guarded
+    def _prepare(self) -> tuple[str, bool]:
+        return prepare(self._db)

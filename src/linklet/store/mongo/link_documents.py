@@ -1,0 +1,95 @@
+"""A link, or its tombstone, as the one document that its code leads to.
+
+A field with no value is left out, which keeps the document out of that field's index.
+"""
+
+from linklet.core.codes import CodeKind
+from linklet.core.link import Holder, LinkRecord, Split, Tombstone
+from linklet.core.search import link_words
+from linklet.core.text import tag_key
+from linklet.store.mongo.database import Document
+
+READ = {"words": False, "tag_keys": False}
+"""The projection that leaves out what only the indexes need."""
+
+_KINDS = tuple(CodeKind)
+
+
+def code_id(code: str) -> str:
+    """`domain/code`, where the domain of `base_url` is empty."""
+    return f"/{code}"
+
+
+def code_of(document_id: str) -> str:
+    return document_id.partition("/")[2]
+
+
+def link_document(link: LinkRecord) -> Document:
+    document = {
+        "_id": code_id(link.code),
+        "id": link.id,
+        "version": link.version,
+        "owner": link.owner,
+        "kind": int(link.kind),
+        "url": link.split.layout if link.split else link.url,
+        "parts": link.split and link.split.keys,
+        "created_at": link.created_at,
+        "expires_at": link.expires_at,
+        "title": link.title,
+        "tags": link.tags or None,
+        "tag_keys": [tag_key(tag) for tag in link.tags] or None,
+        "words": link_words(link),
+        "public": link.public or None,
+        "reuse_key": link.reuse_key,
+    }
+    return {name: value for name, value in document.items() if value is not None}
+
+
+def tombstone_document(tombstone: Tombstone) -> Document:
+    document = {
+        "_id": code_id(tombstone.code),
+        "last_id": tombstone.link_id,
+        "last_owner": tombstone.owner,
+        "kind": int(tombstone.kind),
+        "ended_at": tombstone.ended_at,
+        "expired": tombstone.expired,
+    }
+    if tombstone.free_at is not None:
+        document |= {"free_at": tombstone.free_at, "rests_until": tombstone.free_at}
+    return document
+
+
+def to_link(document: Document) -> LinkRecord:
+    get = document.get
+    split = Split(tuple(map(int, document["parts"])), document["url"]) if get("parts") else None
+    return LinkRecord(
+        int(document["id"]),
+        document["version"],
+        document["owner"],
+        code_of(document["_id"]),
+        _KINDS[document["kind"]],
+        "" if split else document["url"],
+        document["created_at"],
+        get("expires_at"),
+        get("title"),
+        tuple(get("tags", ())),
+        get("public", False),
+        get("reuse_key"),
+        split,
+    )
+
+
+def to_tombstone(document: Document) -> Tombstone:
+    return Tombstone(
+        int(document["last_id"]),
+        document["last_owner"],
+        code_of(document["_id"]),
+        _KINDS[document["kind"]],
+        document["ended_at"],
+        document["expired"],
+        document.get("free_at"),
+    )
+
+
+def to_holder(document: Document) -> Holder:
+    return to_link(document) if "id" in document else to_tombstone(document)

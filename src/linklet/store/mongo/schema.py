@@ -1,0 +1,93 @@
+"""Collections, indexes and sharding. Every step is safe to repeat, and to run in parallel."""
+
+import secrets
+
+import pymongo
+from pymongo import IndexModel, ReturnDocument
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import StoreError
+from linklet.core.times import HOUR
+from linklet.store.mongo.database import Database, Document
+
+FORMAT = 1
+_SETUP_SECONDS = 24 * HOUR
+
+
+def _where_set(*fields: str) -> IndexModel:
+    return IndexModel(list(fields), partialFilterExpression={fields[0]: {"$exists": True}})
+
+
+INDEXES: dict[str, list[IndexModel]] = {
+    "site": [],
+    "users": [],
+    "tokens": [IndexModel("kind"), IndexModel("expires_at")],
+    "counters": [],
+    "changes": [IndexModel("at", expireAfterSeconds=HOUR)],
+    "batches": [],
+    "links": [
+        _where_set("id"),
+        _where_set("owner", "id"),
+        _where_set("tag_keys", "id"),
+        _where_set("words", "id"),
+        _where_set("expires_at"),
+        _where_set("parts"),
+        _where_set("rests_until"),
+        _where_set("free_rank"),
+        _where_set("unswept"),
+    ],
+    "folded_codes": [],
+    "reuse_keys": [],
+    "parts": [_where_set("stamp")],
+    "ledgers": [],
+}
+# The collections that grow with links or visits, and the field whose hash spreads each.
+SHARD_KEYS = dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers"), "_id")
+
+
+def prepare(db: Database) -> tuple[str, bool]:
+    """Bring the database up to date. Return the site's id, and whether this call created it."""
+    site, is_new = _site(db)
+    if site["format"] > FORMAT:
+        raise StoreError(
+            f"The database {db.name} has format {site['format']}, from a newer Linklet. "
+            f"This one reads up to format {FORMAT}: upgrade it."
+        )
+    must_shard = db.client.is_mongos and not site.get("sharded")
+    if site["format"] < FORMAT or must_shard:
+        with pymongo.timeout(_SETUP_SECONDS):
+            _build(db)
+        done = {"format": FORMAT, "sharded": db.client.is_mongos}
+        db.site.update_one({"_id": "site"}, {"$max": done})
+    return site["id"], is_new
+
+
+def _site(db: Database) -> tuple[Document, bool]:
+    if site := db.site.find_one({"_id": "site"}):
+        return site, False
+    # Linklet makes `site` first, so these names without it belong to someone else.
+    names = set(db.list_collection_names())
+    if "site" not in names and (foreign := names & INDEXES.keys()):
+        raise StoreError(
+            f"The database {db.name} has another program's collection {min(foreign)!r}. "
+            "Give Linklet a database of its own."
+        )
+    new = {"id": secrets.token_hex(8), "format": 0}
+    site = db.site.find_one_and_update(
+        {"_id": "site"}, {"$setOnInsert": new}, upsert=True, return_document=ReturnDocument.AFTER
+    )
+    assert site
+    return site, site["id"] == new["id"]
+
+
+def _build(db: Database) -> None:
+    for name, indexes in INDEXES.items():
+        if db.client.is_mongos and (field := SHARD_KEYS.get(name)):
+            # A collection that already has data can be sharded only on an existing index.
+            if db[name].find_one({}, {"_id": True}):
+                db[name].create_index([(field, "hashed")])
+            db.client.admin.command("shardCollection", db[name].full_name, key={field: "hashed"})
+        if indexes:
+            db[name].create_indexes(indexes)
+    admin = {"name": FIRST_ADMIN.name, "admin": True}
+    db.users.update_one({"_id": FIRST_ADMIN.id}, {"$setOnInsert": admin}, upsert=True)

@@ -1,0 +1,59 @@
+"""A second unique value of a link, in a collection of its own whose `_id` is that value.
+
+A unique index on a sharded collection must start with the shard key, so it cannot do this job.
+An entry is written after its link. One whose link does not have the value is therefore stale, never
+early, and anyone may take it over: an interrupted write needs no clean-up.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Generic, TypeVar
+
+from pymongo import DeleteOne, InsertOne
+from pymongo import collection as mongo
+
+from linklet.core.link import Holder, LinkRecord
+from linklet.store.mongo.database import Document, write_all
+
+Key = TypeVar("Key", str, bytes)
+
+
+class UniqueKeys(Generic[Key]):
+    def __init__(
+        self,
+        entries: mongo.Collection[Document],
+        key_of: Callable[[Holder], Key | None],
+        find_all: Callable[[Collection[str]], list[Holder]],
+    ) -> None:
+        self._entries = entries
+        self._key_of: Callable[[Holder], Key | None] = key_of
+        self._find_all = find_all
+
+    def holders(self, keys: Collection[Key]) -> dict[Key, Holder]:
+        entries = self._entries.find({"_id": {"$in": list(keys)}})
+        codes = {entry["code"] for entry in entries}
+        found = {self._key_of(holder): holder for holder in self._find_all(codes)} if codes else {}
+        return {key: found[key] for key in keys if key in found}
+
+    def claim(self, links: Sequence[LinkRecord]) -> set[int]:
+        """Give stored links their entries. Return the ids of those whose value someone else has."""
+        wanted = [(key, link) for link in links if (key := self._key_of(link)) is not None]
+        clashes, _ = write_all(self._entries, [InsertOne(_entry(*pair)) for pair in wanted])
+        clashing = [wanted[index] for index in sorted(clashes)]
+        return {link.id for key, link in clashing if not self._take_over(key, link)}
+
+    def release(self, links: Sequence[LinkRecord]) -> None:
+        keys = [(self._key_of(link), link) for link in links]
+        write_all(self._entries, [DeleteOne(_entry(key, link)) for key, link in keys if key])
+
+    def _take_over(self, key: Key, link: LinkRecord) -> bool:
+        entry = self._entries.find_one({"_id": key})
+        if entry is None:
+            return not write_all(self._entries, [InsertOne(_entry(key, link))])[0]
+        holders = self._find_all([entry["code"]]) if entry["code"] != link.code else []
+        if any(self._key_of(holder) == key for holder in holders):
+            return False
+        return bool(self._entries.replace_one(entry, _entry(key, link)).matched_count)
+
+
+def _entry(key: str | bytes, link: LinkRecord) -> Document:
+    return {"_id": key, "code": link.code, "link_id": link.id}

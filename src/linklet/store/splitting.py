@@ -1,0 +1,118 @@
+"""`split_urls`, for any store: keep each origin, path and query once.
+
+Links in either form are always read, so the setting can change on a live site. A part is stamped
+before a link takes it or lets it go. The collector looks only at parts with an old stamp, and acts
+only if that stamp is unchanged, so it cannot take a part from a parallel create.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from linklet.core.errors import StoreError
+from linklet.core.link import Holder, LinkRecord, Split, Tombstone
+from linklet.core.times import MINUTE, Clock
+from linklet.core.url_parts import join_url, part_key, split_url
+from linklet.store.protocols import Claim, LinkFilter, LinkStore, PartStore
+
+# Far longer than a create can take, or than nodes' clocks differ.
+STAMP_SECONDS = 10 * MINUTE
+
+H = TypeVar("H", bound=Holder)
+
+
+class SplitLinks:
+    """A LinkStore whose callers see whole URLs only."""
+
+    def __init__(self, links: LinkStore, parts: PartStore, clock: Clock, *, is_on: bool) -> None:
+        self._links = links
+        self._parts = parts
+        self._clock = clock
+        self._is_on = is_on
+        self.free_keys = links.free_keys
+
+    def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
+        if self._is_on:
+            links = self._split([claim.link for claim in claims])
+            claims = [replace(claim, link=link) for claim, link in zip(claims, links, strict=True)]
+        return self._links.add(claims)
+
+    def find(self, code: str) -> Holder | None:
+        holder = self._links.find(code)
+        return (
+            self._join([holder])[0] if isinstance(holder, LinkRecord) and holder.split else holder
+        )
+
+    def find_all(self, codes: Collection[str]) -> list[Holder]:
+        return self._join(self._links.find_all(codes))
+
+    def find_folded(self, folded: str) -> list[Holder]:
+        return self._join(self._links.find_folded(folded))
+
+    def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
+        found = self._links.reusable(keys)
+        return dict(zip(found, self._join(list(found.values())), strict=True))
+
+    def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
+        return self._join(self._links.page(where, before, limit))
+
+    def expired(self, before: float, limit: int) -> list[LinkRecord]:
+        return self._join(self._links.expired(before, limit))
+
+    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+        if new.url != old.url:
+            self._let_go([old])
+            new = self._split([new])[0] if self._is_on else replace(new, split=None)
+        return self._links.update(old, new)
+
+    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
+        self._let_go(link for link, _ in removals)
+        return self._links.remove(removals)
+
+    def _split(self, links: Sequence[LinkRecord]) -> list[LinkRecord]:
+        cuts = [split_url(link.url) for link in links]
+        texts = {part_key(part): part for parts, _ in cuts for part in parts}
+        stored = self._parts.stamp(texts, self._clock())
+        result = []
+        for link, (parts, layout) in zip(links, cuts, strict=True):
+            keys = tuple(map(part_key, parts))
+            # Where another text has one of these keys, the URL is stored whole.
+            is_exact = [stored.get(key) for key in keys] == parts
+            result.append(replace(link, split=Split(keys, layout) if is_exact else None))
+        return result
+
+    def _let_go(self, links: Iterable[LinkRecord]) -> None:
+        parts = {
+            key: text
+            for link in links
+            if link.split
+            for key, text in zip(link.split.keys, split_url(link.url)[0], strict=True)
+        }
+        if parts:
+            self._parts.stamp(parts, self._clock())
+
+    def _join(self, holders: list[H]) -> list[H]:
+        splits = [one.split if isinstance(one, LinkRecord) else None for one in holders]
+        keys = {key for split in splits if split for key in split.keys}
+        if not keys:
+            return holders
+        texts = self._parts.get(keys)
+        if len(texts) < len(keys):
+            raise StoreError("The store is damaged: a part of a destination is missing.")
+        return [
+            replace(holder, url=join_url([texts[key] for key in split.keys], split.layout))
+            if split
+            else holder
+            for holder, split in zip(holders, splits, strict=True)
+        ]
+
+
+def collect_parts(parts: PartStore, now: float, limit: int) -> tuple[int, int]:
+    """Look at one batch of stamped parts. Return how many were looked at, and how many removed."""
+    stamps = parts.stamped(now - STAMP_SECONDS, limit)
+    if not stamps:
+        return 0, 0
+    used = parts.used(stamps.keys())
+    parts.unstamp({key: stamp for key, stamp in stamps.items() if key in used})
+    return len(stamps), parts.remove({k: stamp for k, stamp in stamps.items() if k not in used})

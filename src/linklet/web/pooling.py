@@ -1,0 +1,51 @@
+"""Do parallel requests' store work in batches. A thread for each costs more than the work."""
+
+import asyncio
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Executor
+from typing import Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Pool(Generic[Key, Item, Result]):
+    """An item starts at once. Those that arrive meanwhile with the same key go next, together.
+
+    `work(key, items)` runs in a thread, and returns a result for each item.
+    """
+
+    def __init__(
+        self, work: Callable[[Key, list[Item]], Sequence[Result]], threads: Executor | None = None
+    ) -> None:
+        self._work = work
+        self._threads = threads
+        self._waiting: dict[Key, list[tuple[Item, asyncio.Future[Result]]]] = {}
+        # The event loop keeps no strong reference to a task.
+        self._tasks: dict[Key, asyncio.Task[None]] = {}
+
+    def submit(self, key: Key, item: Item) -> asyncio.Future[Result]:
+        result: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting.setdefault(key, []).append((item, result))
+        if key not in self._tasks:
+            self._tasks[key] = asyncio.create_task(self._work_off(key))
+        return result
+
+    async def _work_off(self, key: Key) -> None:
+        loop = asyncio.get_running_loop()
+        try:
+            while batch := self._waiting.pop(key, None):
+                items = [item for item, _ in batch]
+                call = loop.run_in_executor(self._threads, self._work, key, items)
+                await asyncio.wait([call])
+                for index, (_, result) in enumerate(batch):
+                    if result.cancelled():
+                        continue
+                    if error := call.exception():
+                        result.set_exception(error)
+                    else:
+                        result.set_result(call.result()[index])
+                call.exception()  # Marks it as seen, should every caller have left.
+        finally:
+            del self._tasks[key]

@@ -1,0 +1,152 @@
+"""Real MongoDB servers on loopback: one alone, a replica set, or a sharded cluster."""
+
+import subprocess
+from contextlib import ExitStack
+
+import pymongo
+from pymongo.errors import PyMongoError
+
+from tests.support.programs import require
+from tests.support.site import free_port
+from tests.support.waiting import eventually
+
+
+class Server:
+    """One mongod or mongos. `wrapper` goes before its command."""
+
+    def __init__(self, folder, *options, program="mongod", wrapper=()):
+        folder.mkdir(parents=True)
+        self.port = free_port()
+        self.host = f"127.0.0.1:{self.port}"
+        self._log = folder / "log"
+        self._command = [
+            *wrapper,
+            require(program),
+            *("--port", str(self.port), "--bind_ip", "127.0.0.1", "--nounixsocket", "--quiet"),
+            *("--logpath", self._log, "--logappend"),
+            *("--setParameter", "diagnosticDataCollectionEnabled=false"),
+            *options,
+        ]
+        if program == "mongod":
+            self._command += ["--dbpath", folder, "--wiredTigerCacheSizeGB", "0.25"]
+        self.client = pymongo.MongoClient(
+            self.host, directConnection=True, serverSelectionTimeoutMS=500
+        )
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
+
+    def hello(self):
+        """The server's state, or None while it does not answer."""
+        assert self.process.poll() is None, self._log.read_text()[-2000:]
+        try:
+            return self.client.admin.command("hello")
+        except PyMongoError:
+            return None
+
+    def wait(self):
+        eventually(self.hello, 90)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        self.client.close()
+        self.kill()
+
+
+class Deployment:
+    """Servers in one folder. `address` is the `store` setting, and `database` the same place."""
+
+    def __init__(self, folder, wrapper=()):
+        self._folder = folder
+        self._wrapper = wrapper
+        self._resources = ExitStack()
+        self.servers = []
+
+    def __enter__(self):
+        with self._resources:
+            self.address = self._start()
+            client = self._resources.enter_context(pymongo.MongoClient(self.address))
+            self.database = client.get_default_database()
+            self._resources = self._resources.pop_all()
+        return self
+
+    def __exit__(self, *exception):
+        self._resources.close()
+
+    def empty(self):
+        """Remove every document. Keeping the collections and their indexes saves seconds."""
+        for name in self.database.list_collection_names():
+            self.database[name].delete_many({})
+        return self.address
+
+    def _server(self, *options, program="mongod"):
+        folder = self._folder / str(len(self.servers))
+        server = Server(folder, *options, program=program, wrapper=self._wrapper)
+        self._resources.callback(server.close)
+        self.servers.append(server)
+        return server
+
+    def _initiate(self, name, members, **config):
+        for member in members:
+            member.wait()
+        hosts = [{"_id": number, "host": member.host} for number, member in enumerate(members)]
+        members[0].client.admin.command(
+            "replSetInitiate", {"_id": name, "members": hosts, **config}
+        )
+        eventually(lambda: _primary(members), 90)
+        return f"{name}/{members[0].host}"
+
+
+class Standalone(Deployment):
+    def _start(self):
+        server = self._server()
+        server.wait()
+        return f"mongodb://{server.host}/linklet"
+
+
+class ReplicaSet(Deployment):
+    def _start(self):
+        members = [self._server("--replSet", "set") for _ in range(3)]
+        quick = {"electionTimeoutMillis": 2000, "heartbeatIntervalMillis": 500}
+        self._initiate("set", members, settings=quick)
+        return f"mongodb://{','.join(member.host for member in members)}/linklet?replicaSet=set"
+
+    def primary(self):
+        return _primary([server for server in self.servers if server.process.poll() is None])
+
+
+class Cluster(Deployment):
+    """A config server, two shards and a mongos."""
+
+    def _start(self):
+        config = self._server("--configsvr", "--replSet", "config")
+        shards = {name: self._shard(name) for name in ("shard0", "shard1")}
+        configs = self._initiate("config", [config], configsvr=True)
+        self.router = self._server("--configdb", configs, program="mongos")
+        for name, shard in shards.items():
+            self._join(name, shard)
+        return f"mongodb://{self.router.host}/linklet"
+
+    def add_shard(self, name):
+        self._join(name, self._shard(name))
+
+    def _shard(self, name):
+        return self._server("--shardsvr", "--replSet", name)
+
+    def _join(self, name, shard):
+        address = self._initiate(name, [shard])
+        self.router.wait()
+        self.router.client.admin.command("addShard", address, name=name)
+
+
+def empty_store(request):
+    """For a fixture whose parameter is "sqlite", or the name of a fixture with a Deployment."""
+    return "sqlite" if request.param == "sqlite" else request.getfixturevalue(request.param).empty()
+
+
+def _primary(members):
+    return next((one for one in members if (one.hello() or {}).get("isWritablePrimary")), None)
