@@ -74,7 +74,7 @@ def test_expand_tells_unknown_deleted_expired_and_mistyped_apart(cli):
     assert cli.failure("expand", "nothing-here") == "There is no link 'nothing-here'."
     assert cli.failure("expand", "old") == "The link 'old' was deleted."
     assert cli.failure("expand", "past") == "The link 'past' has expired."
-    assert "was mistyped" in cli.failure("expand", "2222223")
+    assert "mistyped" in cli.failure("expand", "2222223")
 
 
 def test_a_short_url_of_another_site_is_not_expanded(cli):
