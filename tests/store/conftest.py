@@ -1,5 +1,13 @@
 import pytest
 
+from tests.support.mongo import empty_store
+
+
+@pytest.fixture(params=["sqlite", "mongod", "cluster"])
+def store_address(request):
+    """The contract holds on a sharded cluster too."""
+    return empty_store(request)
+
 
 @pytest.fixture
 def store(app):

@@ -1,8 +1,10 @@
 """gc"""
 
 import signal
-import threading
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
+from queue import Empty, SimpleQueue
 from typing import Annotated
 
 import typer
@@ -33,7 +35,19 @@ def gc(
             say("Expired links are kept for ever. Set keep_expired to have them removed.")
         if once:
             report(app.collector.collect())
-            return
-        stop = threading.Event()
-        signal.signal(signal.SIGTERM, lambda *_: stop.set())
-        app.collector.run(stop.wait, report)
+        else:
+            app.collector.run(_stopped_by_signal(), report)
+
+
+def _stopped_by_signal() -> Callable[[float], bool]:
+    # A handler that set an Event would deadlock if the signal came while `wait` held its lock.
+    stops: SimpleQueue[int] = SimpleQueue()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda received, _: stops.put(received))
+
+    def stopped_within(seconds: float) -> bool:
+        with suppress(Empty):
+            stops.put(stops.get(timeout=seconds))
+        return not stops.empty()
+
+    return stopped_within

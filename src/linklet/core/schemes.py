@@ -28,10 +28,15 @@ def encode(number: int, scheme: NumberScheme = "base62", length: int = 6) -> str
     """
     alphabet = _alphabet(scheme)
     first = 1 if scheme == "shortest" else 0
-    if not isinstance(number, int) or not first <= number < len(alphabet) ** MAX_CODE_LENGTH:
-        raise InvalidInput(f"number: expected a whole number from {first} that fits a code.")
+    refusal = f"number: expected a whole number from {first} that fits a code."
+    if type(number) is not int or number < first:
+        raise InvalidInput(refusal, "number")
+    if type(length) is not int or not 1 <= length <= MAX_CODE_LENGTH:
+        raise InvalidInput(f"length: expected 1 to {MAX_CODE_LENGTH}.", "length")
     code = ""
     while number:
+        if len(code) == MAX_CODE_LENGTH:
+            raise InvalidInput(refusal, "number")
         number, digit = divmod(number - first, len(alphabet))
         code = alphabet[digit] + code
     return code.rjust(length if scheme.startswith("base62") else 1, alphabet[0])
@@ -40,8 +45,8 @@ def encode(number: int, scheme: NumberScheme = "base62", length: int = 6) -> str
 def decode(code: str, scheme: NumberScheme = "base62") -> int:
     """The number of a code: the inverse of `encode`."""
     alphabet = _alphabet(scheme)
-    if not 0 < len(code) <= MAX_CODE_LENGTH or not set(code) <= set(alphabet):
-        raise InvalidInput(f"{quoted(code)} is not a {scheme} code.", "code")
+    if not (isinstance(code, str) and 0 < len(code) <= MAX_CODE_LENGTH) or code.strip(alphabet):
+        raise InvalidInput(f"{quoted(str(code))} is not a {scheme} code.", "code")
     first = 1 if scheme == "shortest" else 0
     number = 0
     for character in code:

@@ -40,23 +40,28 @@ class Collector:
         """Collect now, and then every `gc_interval` until `stopped_within(seconds)` is true."""
         while True:
             try:
-                report(self.collect())
+                report(self.collect(lambda: stopped_within(0)))
             except StoreError as error:
                 log.error("The collector will try again: %s", error)
             if stopped_within(self._interval):
                 return
 
-    def collect(self) -> Collected:
+    def collect(self, is_stopped: Callable[[], bool] = lambda: False) -> Collected:
+        """Remove all that is due. `is_stopped` is asked after each batch."""
         now = self._clock()
         collected = Collected()
         if self._keep_expired is not None:
             while expired := self._store.links.expired(now - self._keep_expired, _BATCH):
                 collected.links += len(self._links.remove(expired, expired=True))
+                if is_stopped():
+                    return collected
         while True:
             seen, removed = collect_parts(self._store.parts, now, _BATCH)
             collected.parts += removed
             if not seen:
                 break
+            if is_stopped():
+                return collected
         self._store.accounts.remove_ended_tokens(now)
         self._store.tidy()
         return collected

@@ -8,11 +8,12 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from linklet.core import readable
+from linklet.core.account import FIRST_ADMIN
 from linklet.core.codes import CodeKind, is_reserved
 from linklet.core.link import LinkRecord
 from linklet.core.schemes import NumberScheme, Scheme, decode, encode, generated_numbers, hash_code
 from linklet.core.times import Clock
-from linklet.store.leases import Lease
+from linklet.store.leases import Lease, rewind
 from linklet.store.protocols import Claim, LinkStore, Store
 
 _MAX_ATTEMPTS = 64
@@ -40,7 +41,8 @@ def code_generator(scheme: Scheme, length: int, store: Store, clock: Clock) -> C
         return DrawnCodes(store.links, CodeKind.DENSE, partial(hash_code, length=length))
     if scheme == "shortest":
         return ShortestCodes(store, length, clock)
-    return CountedCodes(store, scheme, length)
+    lease = Lease(store.counters, scheme, generated_numbers(scheme, length))
+    return CountedCodes(store.links, lease, scheme, length)
 
 
 class DrawnCodes:
@@ -77,56 +79,66 @@ class DrawnCodes:
         return next((code for code in codes if code not in taken), codes[0])
 
 
+class Numbers(Protocol):
+    def take(self, count: int) -> list[int]: ...
+
+    def put_back(self, numbers: Sequence[int]) -> None: ...
+
+    def release(self) -> None: ...
+
+
 class CountedCodes:
     """Codes that are the next number of a counter, passing over those in use."""
 
     _kind = CodeKind.DENSE
-    _max_ahead = 1000
 
-    def __init__(self, store: Store, scheme: NumberScheme, length: int) -> None:
-        self._links = store.links
+    def __init__(
+        self, links: LinkStore, numbers: Numbers, scheme: NumberScheme, length: int
+    ) -> None:
+        self._links = links
+        self._numbers = numbers
         self._scheme: NumberScheme = scheme
         self._length = length
-        numbers = generated_numbers(scheme, length)
-        self._lease = Lease(store.counters, scheme, numbers, self._max_ahead)
 
     def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
         codes: list[str] = []
+        spare: list[int] = []
         # Looking ever further ahead crosses a long run of imported codes in few queries.
         look_ahead = 0
         while len(codes) < len(drafts):
-            numbers = self._lease.take(len(drafts) - len(codes) + look_ahead)
+            numbers = self._numbers.take(len(drafts) - len(codes) + look_ahead)
             if not numbers:
                 break
-            fresh = [encode(number, self._scheme, self._length) for number in numbers]
-            taken = {holder.code for holder in self._links.find_all(fresh)}
-            codes += [code for code in fresh if code not in taken and not is_reserved(code)]
+            fresh = {number: encode(number, self._scheme, self._length) for number in numbers}
+            taken = {holder.code for holder in self._links.find_all(fresh.values())}
+            for number, code in fresh.items():
+                # Spare numbers include taken ones, because only an unbroken run can be rewound.
+                if len(codes) == len(drafts):
+                    spare.append(number)
+                elif code not in taken and not is_reserved(code):
+                    codes.append(code)
             look_ahead = min(2 * look_ahead + 1, _MAX_LOOK_AHEAD)
-        self._put_back(codes[len(drafts) :])
+        self._numbers.put_back(spare)
         return [
             Claim(replace(draft, code=code, kind=self._kind))
             for draft, code in zip(drafts, codes, strict=False)
         ]
 
     def take_back(self, claims: Sequence[Claim]) -> None:
-        self._put_back([claim.link.code for claim in claims if claim.replaces is None])
+        codes = [claim.link.code for claim in claims if claim.replaces is None]
+        self._numbers.put_back([decode(code, self._scheme) for code in codes])
 
     def close(self) -> None:
-        self._lease.release()
-
-    def _put_back(self, codes: list[str]) -> None:
-        self._lease.put_back(decode(code, self._scheme) for code in codes)
+        self._numbers.release()
 
 
 class ShortestCodes(CountedCodes):
     """The earliest free key: the first in the index of freed ones, or else the counter's next."""
 
     _kind = CodeKind.SHORTEST
-    # A number held by one node would be an earlier free key than the next node's.
-    _max_ahead = 0
 
     def __init__(self, store: Store, length: int, clock: Clock) -> None:
-        super().__init__(store, "shortest", length)
+        super().__init__(store.links, _UnleasedNumbers(store, length, clock), "shortest", length)
         self._clock = clock
 
     def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
@@ -138,6 +150,33 @@ class ShortestCodes(CountedCodes):
         ]
         return claims + super().propose(drafts[len(claims) :], attempt)
 
-    def _put_back(self, codes: list[str]) -> None:
-        super()._put_back(codes)
-        self._lease.release()
+
+class _UnleasedNumbers:
+    """For `shortest`, where a number held by one node would be a free key that no other sees."""
+
+    def __init__(self, store: Store, length: int, clock: Clock) -> None:
+        self._store = store
+        self._numbers = generated_numbers("shortest", length)
+        self._clock = clock
+
+    def take(self, count: int) -> list[int]:
+        return list(self._store.counters.take("shortest", count, self._numbers))
+
+    def put_back(self, numbers: Sequence[int]) -> None:
+        passed = [encode(n, "shortest") for n in rewind(self._store.counters, "shortest", numbers)]
+        if codes := [code for code in passed if not is_reserved(code)]:
+            self._free(codes)
+
+    def release(self) -> None:
+        pass
+
+    def _free(self, codes: list[str]) -> None:
+        """A key behind the counter is found only by its tombstone, so give it a link that ended.
+
+        If this is interrupted, the collector removes the link.
+        """
+        now, links = self._clock(), self._store.links
+        ended = LinkRecord(0, 0, FIRST_ADMIN.id, "", CodeKind.SHORTEST, "about:blank", now, now)
+        stored = links.add([Claim(replace(ended, code=code)) for code in codes])
+        if removals := [(link, link.tombstone(now, expired=True)) for link in stored if link]:
+            links.remove(removals)

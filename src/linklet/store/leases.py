@@ -3,8 +3,9 @@
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from linklet.core.errors import StoreError
 from linklet.store.protocols import CounterStore
 
 _BURST_SECONDS = 1
@@ -33,18 +34,27 @@ class Lease:
         self._held: list[int] = []
         self._taken_at = -math.inf
         self._burst = 0
+        self._failure: StoreError | None = None
         self._lock = threading.Lock()
 
     def take(self, count: int) -> list[int]:
         """The lowest numbers at hand. Fewer than `count` only if there are no more."""
+        earlier_failure = self._failure
         with self._lock:
             age = time.monotonic() - self._taken_at
             if age > self._max_seconds:
                 self._held.clear()
             if len(self._held) < count:
+                # In an outage, threads that queued here must not wait out one timeout each.
+                if self._failure is not earlier_failure:
+                    raise StoreError(str(self._failure))
                 self._burst = self._burst if age < _BURST_SECONDS else 0
                 wanted = count - len(self._held) + min(self._burst // 8, self._max_ahead)
-                block = self._counters.take(self._name, wanted, self._numbers)
+                try:
+                    block = self._counters.take(self._name, wanted, self._numbers)
+                except StoreError as error:
+                    self._failure = error
+                    raise
                 self._held += block
                 self._burst += len(block)
                 self._taken_at = time.monotonic()
@@ -58,11 +68,17 @@ class Lease:
     def release(self) -> None:
         """Return the unused end of the block to the counter, if nobody has taken more since."""
         with self._lock:
-            start = len(self._held) - 1
-            while start > 0 and self._held[start - 1] == self._held[start] - 1:
-                start -= 1
-            if self._held:
-                # Forgotten first: if the reply is lost, the numbers may belong to someone else.
-                tail, self._held = self._held[start:], self._held[:start]
-                if not self._counters.give_back(self._name, range(tail[0], tail[-1] + 1)):
-                    self._held += tail
+            # Forgotten first: if the reply is lost, the numbers may belong to someone else.
+            held, self._held = self._held, []
+            self._held = rewind(self._counters, self._name, held)
+
+
+def rewind(counters: CounterStore, name: str, unused: Sequence[int]) -> list[int]:
+    """Give the counter back the last run of these numbers. Return those that it has not taken."""
+    numbers = sorted(unused)
+    start = len(numbers) - 1
+    while start > 0 and numbers[start - 1] == numbers[start] - 1:
+        start -= 1
+    if numbers and counters.give_back(name, range(numbers[start], numbers[-1] + 1)):
+        return numbers[:start]
+    return numbers

@@ -33,10 +33,10 @@ class SplitLinks:
         self.free_keys = links.free_keys
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
-        if self._is_on:
-            links = self._split([claim.link for claim in claims])
-            claims = [replace(claim, link=link) for claim, link in zip(claims, links, strict=True)]
-        return self._links.add(claims)
+        links = self._as_stored([claim.link for claim in claims])
+        return self._links.add(
+            [replace(claim, link=link) for claim, link in zip(claims, links, strict=True)]
+        )
 
     def find(self, code: str) -> Holder | None:
         holder = self._links.find(code)
@@ -63,14 +63,16 @@ class SplitLinks:
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         if new.url != old.url:
             self._let_go([old])
-            new = self._split([new])[0] if self._is_on else replace(new, split=None)
+            [new] = self._as_stored([new])
         return self._links.update(old, new)
 
     def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
         self._let_go(link for link, _ in removals)
         return self._links.remove(removals)
 
-    def _split(self, links: Sequence[LinkRecord]) -> list[LinkRecord]:
+    def _as_stored(self, links: Sequence[LinkRecord]) -> list[LinkRecord]:
+        if not self._is_on:
+            return [replace(link, split=None) if link.split else link for link in links]
         cuts = [split_url(link.url) for link in links]
         texts = {part_key(part): part for parts, _ in cuts for part in parts}
         stored = self._parts.stamp(texts, self._clock())
