@@ -1,7 +1,9 @@
 """Real MongoDB servers on loopback: one alone, a replica set, or a sharded cluster."""
 
+import signal
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import pymongo
 from pymongo.errors import PyMongoError
@@ -9,6 +11,8 @@ from pymongo.errors import PyMongoError
 from tests.support.programs import require
 from tests.support.site import free_port
 from tests.support.waiting import eventually
+
+_UNKNOWN_ERROR = 8
 
 
 class Server:
@@ -25,6 +29,7 @@ class Server:
             *("--port", str(self.port), "--bind_ip", "127.0.0.1", "--nounixsocket", "--quiet"),
             *("--logpath", self._log, "--logappend"),
             *("--setParameter", "diagnosticDataCollectionEnabled=false"),
+            *("--setParameter", "enableTestCommands=1"),
             *options,
         ]
         if program == "mongod":
@@ -34,8 +39,8 @@ class Server:
         )
         self.start()
 
-    def start(self):
-        self.process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
+    def start(self, *options):
+        self.process = subprocess.Popen([*self._command, *options], stdout=subprocess.DEVNULL)
 
     def hello(self):
         """The server's state, or None while it does not answer."""
@@ -51,6 +56,36 @@ class Server:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    @contextmanager
+    def killed(self):
+        self.kill()
+        try:
+            yield
+        finally:
+            self.start()
+            self.wait()
+
+    @contextmanager
+    def hung(self):
+        """Its connections stay open, and nothing answers on them."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
+    @contextmanager
+    def refusing_writes(self, after):
+        """The server's own fail point lets Linklet make this many writes, and fails the rest."""
+        writes = ["insert", "update", "delete", "findAndModify"]
+        data = {"failCommands": writes, "errorCode": _UNKNOWN_ERROR, "appName": "linklet"}
+        configure = partial(self.client.admin.command, "configureFailPoint", "failCommand")
+        configure(mode={"skip": after}, data=data)
+        try:
+            yield
+        finally:
+            configure(mode="off")
 
     def close(self):
         self.client.close()
@@ -103,9 +138,9 @@ class Deployment:
 
 class Standalone(Deployment):
     def _start(self):
-        server = self._server()
-        server.wait()
-        return f"mongodb://{server.host}/linklet"
+        self.server = self._server()
+        self.server.wait()
+        return f"mongodb://{self.server.host}/linklet"
 
 
 class ReplicaSet(Deployment):
@@ -124,21 +159,42 @@ class Cluster(Deployment):
 
     def _start(self):
         config = self._server("--configsvr", "--replSet", "config")
-        shards = {name: self._shard(name) for name in ("shard0", "shard1")}
+        self.shards = {name: self._shard(name) for name in ("shard0", "shard1")}
         configs = self._initiate("config", [config], configsvr=True)
         self.router = self._server("--configdb", configs, program="mongos")
-        for name, shard in shards.items():
-            self._join(name, shard)
+        for name, shard in self.shards.items():
+            self._join(name, self._initiate(name, [shard]))
         return f"mongodb://{self.router.host}/linklet"
 
     def add_shard(self, name):
-        self._join(name, self._shard(name))
+        self.shards[name] = shard = self._shard(name)
+        self._join(name, self._initiate(name, [shard]))
+
+    def start_outsider(self, name):
+        """A replica set of one member, which is no part of the cluster until it is adopted."""
+        server = self._server("--replSet", name)
+        self._initiate(name, [server])
+        return server
+
+    def adopt(self, name, server):
+        server.process.terminate()
+        server.process.wait()
+        server.start("--shardsvr")
+        eventually(lambda: _primary([server]), 90)
+        self.shards[name] = server
+        self._join(name, f"{name}/{server.host}")
+
+    def spread(self, collection):
+        """How many documents each shard owns. Copies that a move has left behind do not count."""
+        query = {"find": collection, "projection": {"_id": True}}
+        plan = self.database.command("explain", query, verbosity="executionStats")
+        shards = plan["executionStats"]["executionStages"]["shards"]
+        return {shard["shardName"]: shard["nReturned"] for shard in shards}
 
     def _shard(self, name):
         return self._server("--shardsvr", "--replSet", name)
 
-    def _join(self, name, shard):
-        address = self._initiate(name, [shard])
+    def _join(self, name, address):
         self.router.wait()
         self.router.client.admin.command("addShard", address, name=name)
 

@@ -19,6 +19,7 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.context import ForkProcess, SpawnProcess
 from multiprocessing.process import BaseProcess
+from typing import TypeVar
 
 from granian.constants import HTTPModes, Interfaces, RuntimeModes
 from granian.http import HTTP1Settings
@@ -36,6 +37,8 @@ MAX_HEADER_BYTES = 64 << 10
 _HEADER_SECONDS = 30
 _MAX_CONNECTIONS = 8192
 _STOP_SECONDS = 5
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -134,8 +137,10 @@ def _load_site(settings: Settings, parent: int) -> RsgiSite:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _end_with(parent)
     _let_threads_finish_their_turn()
-    app = _open_when_possible(settings)
-    return RsgiSite(Redirects(app), build_framework(app), on_stop=app.close)
+    app = _when_possible(partial(App, settings))
+    return RsgiSite(
+        _when_possible(partial(Redirects, app)), build_framework(app), on_stop=app.close
+    )
 
 
 def _run_background(settings: Settings, parent: int) -> None:
@@ -143,7 +148,7 @@ def _run_background(settings: Settings, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _end_with(parent)
-    jobs = _open_when_possible(settings).background_jobs()
+    jobs = _when_possible(partial(App, settings)).background_jobs()
     pool = ThreadPoolExecutor(len(jobs))
     # No job returns. One that raises ends the process, which the parent then starts again.
     ended = next(as_completed(pool.submit(job, threading.Event().wait) for job in jobs))
@@ -151,11 +156,11 @@ def _run_background(settings: Settings, parent: int) -> None:
     os._exit(1)
 
 
-def _open_when_possible(settings: Settings) -> App:
+def _when_possible(start: Callable[[], T]) -> T:
     """A child that is started again during an outage waits for the store."""
     while True:
         try:
-            return App(settings)
+            return start()
         except StoreError as error:
             log.error("Waiting for the store: %s", error)
             time.sleep(_STOP_SECONDS)

@@ -4,15 +4,14 @@ It uses no transaction, since a standalone server has none. Every change of seve
 to interrupt and to repeat.
 """
 
-from urllib.parse import urlsplit
-
 from linklet.core.errors import StoreError
 from linklet.store.mongo.accounts import MongoAccounts
 from linklet.store.mongo.changes import MongoChanges
 from linklet.store.mongo.counters import MongoCounters
-from linklet.store.mongo.database import connect, guarded, prompt
+from linklet.store.mongo.database import connect, guarded, location, prompt
 from linklet.store.mongo.ledgers import MongoLedgers
 from linklet.store.mongo.links import MongoLinks
+from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.schema import prepare
 from linklet.store.protocols import LinkStore
@@ -23,18 +22,18 @@ class MongoStore:
 
     def __init__(self, address: str) -> None:
         self._db = db = connect(address)
+        self._outage = Outage(self._ping)
         try:
             self.site_id, self.is_new = self._prepare()
         except StoreError:
             self.close()
             raise
-        url = urlsplit(address)
-        self.location = f"{url.scheme}://{url.netloc.rpartition('@')[2]}/{db.name}"
+        self.location = location(address, db)
         self.counters = MongoCounters(db)
         self._links = MongoLinks(db, self.counters)
         self.links: LinkStore = self._links
         self.parts = MongoParts(db)
-        self.accounts = MongoAccounts(db)
+        self.accounts = MongoAccounts(db, self._outage)
         self.ledgers = MongoLedgers(db)
 
     def changes(self) -> MongoChanges:
@@ -43,12 +42,17 @@ class MongoStore:
     def tidy(self) -> None:
         self._links.sweep()
 
-    @prompt
     def ping(self) -> None:
-        self._db.site.find_one({"_id": "site"})
+        with self._outage.watch():
+            self._ping()
 
     def close(self) -> None:
+        self._outage.close()
         self._db.client.close()
+
+    @prompt
+    def _ping(self) -> None:
+        self._db.site.find_one({"_id": "site"})
 
     @guarded
     def _prepare(self) -> tuple[str, bool]:

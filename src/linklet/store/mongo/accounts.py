@@ -4,10 +4,12 @@ from msgspec.structs import asdict
 
 from linklet.core.account import Token, TokenKind, User
 from linklet.store.mongo.database import Database, Document, guarded, prompt
+from linklet.store.mongo.outage import Outage
 
 
 class MongoAccounts:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, outage: Outage) -> None:
+        self._outage = outage
         self._tokens = db.tokens
         self._users = db.users
 
@@ -16,13 +18,9 @@ class MongoAccounts:
         document = asdict(token)
         self._tokens.insert_one({"_id": document.pop("digest"), **document})
 
-    @prompt
     def find_token(self, digest: str) -> tuple[Token, User] | None:
-        token = self._tokens.find_one({"_id": digest})
-        user = token and self._users.find_one({"_id": token["user_id"]})
-        if not token or not user:
-            return None
-        return _token(token), User(user["_id"], user["name"], user["admin"])
+        with self._outage.watch():
+            return self._find_token(digest)
 
     @guarded
     def tokens(self, kind: TokenKind) -> list[Token]:
@@ -35,6 +33,14 @@ class MongoAccounts:
     @guarded
     def remove_ended_tokens(self, now: float) -> None:
         self._tokens.delete_many({"expires_at": {"$lte": now}})
+
+    @prompt
+    def _find_token(self, digest: str) -> tuple[Token, User] | None:
+        token = self._tokens.find_one({"_id": digest})
+        user = token and self._users.find_one({"_id": token["user_id"]})
+        if not token or not user:
+            return None
+        return _token(token), User(user["_id"], user["name"], user["admin"])
 
 
 def _token(document: Document) -> Token:

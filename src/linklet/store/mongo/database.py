@@ -1,5 +1,6 @@
 """The connection to MongoDB, and the translation of its errors."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,6 +9,7 @@ import pymongo
 from pymongo import database
 from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
+from pymongo.uri_parser import split_options
 
 from linklet.core.errors import InvalidInput, StoreError
 
@@ -17,6 +19,11 @@ Database = database.Database[Document]
 _DUPLICATE_KEY = 11000
 _ANSWER_SECONDS = 2
 _BULK_SECONDS = 60
+_HEARTBEAT_SECONDS = 0.5
+_ADDRESS = re.compile(
+    r"(?P<scheme>[^:]+)://(?:[^@/?]*@)?(?P<hosts>[^@/?]*)"
+    r"(?P<path>/[^@?]*)?(?:\?(?P<options>[^@]*))?"
+)
 
 P = ParamSpec("P")
 S = TypeVar("S")
@@ -25,6 +32,12 @@ T = TypeVar("T")
 
 def connect(address: str) -> Database:
     try:
+        parts = _parts(address)
+        # The driver would cut a name at its dot, and only warn of a misspelt option such as `tls`.
+        if "." in (parts["path"] or ""):
+            raise ValueError("a database's name cannot have a dot.")
+        if parts["options"]:
+            split_options(parts["options"])
         client: pymongo.MongoClient[Document] = pymongo.MongoClient(
             address,
             appname="linklet",
@@ -36,10 +49,25 @@ def connect(address: str) -> Database:
             serverSelectionTimeoutMS=_ANSWER_SECONDS * 1000,
             connectTimeoutMS=_ANSWER_SECONDS * 1000,
             socketTimeoutMS=_BULK_SECONDS * 1000,
+            # A missed heartbeat ends the calls that wait on a hung server.
+            heartbeatFrequencyMS=_HEARTBEAT_SECONDS * 1000,
         )
         return client.get_default_database("linklet")
-    except (ConfigurationError, pymongo.errors.InvalidName, ValueError) as error:
+    except (ConfigurationError, pymongo.errors.InvalidName, ValueError, OSError) as error:
         raise InvalidInput(f"store: not a usable MongoDB address: {error}", "store") from None
+
+
+def location(address: str, db: Database) -> str:
+    """The address with no user, password or options."""
+    parts = _parts(address)
+    return f"{parts['scheme']}://{parts['hosts']}/{db.name}"
+
+
+def _parts(address: str) -> re.Match[str]:
+    # The driver would take a piece of such a password for a host or a name, and then show it.
+    if parts := _ADDRESS.fullmatch(address):
+        return parts
+    raise ValueError("in a user name, password or option, write @ as %40, / as %2F and ? as %3F.")
 
 
 def guarded(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P], T]:
@@ -52,7 +80,8 @@ def guarded(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P
         except PyMongoError as error:
             # The driver appends its settings and a dump of the topology, or of every document.
             reason = str(error).split(", full error:")[0].split(" (configured timeouts")[0]
-            raise StoreError(f"MongoDB failed: {reason.split(', Timeout:')[0]}.") from error
+            reason = reason.split(", Timeout:")[0]
+            raise StoreError(f"MongoDB failed: {reason.rstrip('.')}.") from error
 
     return call
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne, UpdateOne
 
-from linklet.core.codes import fold
+from linklet.core.codes import CodeKind, fold
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.schemes import decode
 from linklet.store.leases import Lease
@@ -43,12 +43,14 @@ class MongoLinks:
         ids = self._ids.take(len(claims))
         links = [replace(claim.link, id=id_) for claim, id_ in zip(claims, ids, strict=True)]
         replaced = {link.id: claim.replaces for link, claim in zip(links, claims, strict=True)}
+        self._sweep_under([tombstone for tombstone in replaced.values() if tombstone])
         placed = self._place(links, replaced)
         lost = self._folded.claim(placed)
         lost |= self._reuse.claim([link for link in placed if link.id not in lost])
         if lost:
             self._undo([link for link in placed if link.id in lost], replaced)
         kept = {link.id for link in placed} - lost
+        self._unmark([link for link in placed if link.id in kept and link.kind is CodeKind.CUSTOM])
         return [link if link.id in kept else None for link in links]
 
     @prompt
@@ -96,9 +98,12 @@ class MongoLinks:
     @guarded
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         new = replace(new, version=old.version + 1)
-        if not self._links.replace_one(_unchanged(old), link_document(new)).matched_count:
+        before = self._links.find_one_and_replace(_unchanged(old), link_document(new), ["unswept"])
+        if before is None:
             return None
         log_changes(self._db, [old.code])
+        if "unswept" in before:
+            self._folded.claim([new])
         if new.reuse_key is None:
             self._reuse.release([old])
         return new
@@ -123,9 +128,19 @@ class MongoLinks:
 
     @guarded
     def sweep(self) -> None:
-        """Finish the removals that were interrupted."""
+        """Finish the removals, and the creates of custom codes, that were interrupted."""
         while left := list(self._links.find({"unswept": {"$gt": 0}}).limit(_BATCH)):
-            self._sweep({document["last_id"]: code_of(document["_id"]) for document in left})
+            self._sweep({one["last_id"]: code_of(one["_id"]) for one in left if "last_id" in one})
+            for document in left:
+                if "id" in document:
+                    self._settle(to_link(document), document["unswept"])
+
+    def _sweep_under(self, tombstones: list[Tombstone]) -> None:
+        """A tombstone that is about to be replaced may be all that tells of unfinished work."""
+        if tombstones:
+            ids = [code_id(tombstone.code) for tombstone in tombstones]
+            left = self._links.find({"_id": {"$in": ids}, "unswept": {"$exists": True}})
+            self._sweep({one["last_id"]: code_of(one["_id"]) for one in left if "last_id" in one})
 
     def _sweep(self, codes: dict[int, str]) -> None:
         if not codes:
@@ -138,39 +153,86 @@ class MongoLinks:
         ]
         write_all(self._links, writes)
 
+    def _settle(self, link: LinkRecord, replaced_id: int) -> None:
+        """Do what `add` does after it has placed a link. It may be doing so at this moment."""
+        for holder in self.find_folded(fold(link.code)):
+            if isinstance(holder, Tombstone) and holder.link_id == replaced_id:
+                self._links.delete_one(_this_tombstone(holder))
+        if self._folded.claim([link]):
+            self._undo([link], {link.id: None})
+        else:
+            self._unmark([link])
+
+    def _unmark(self, links: list[LinkRecord]) -> None:
+        done = {"$unset": {"unswept": True}}
+        write_all(self._links, [UpdateOne(_unchanged(link), done) for link in links])
+
     def _place(
         self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]
     ) -> list[LinkRecord]:
         """Write each link under its code, and return those that got it."""
-        inserted, swapped, swaps = [], [], []
+        inserted, inserts, swapped, swaps = [], [], [], []
         for link in links:
             tombstone = replaced[link.id]
-            if tombstone is None:
-                inserted.append(link)
-            elif tombstone.code == link.code:
+            document = _new_document(link, tombstone)
+            if tombstone and tombstone.code == link.code:
                 swapped.append(link)
-                swaps.append(ReplaceOne(_this_tombstone(tombstone), link_document(link)))
-            elif self._links.delete_one(_this_tombstone(tombstone)).deleted_count:
-                # The code is claimed again in another case, and an `_id` cannot change.
+                swaps.append(ReplaceOne(_this_tombstone(tombstone), document))
+            else:
                 inserted.append(link)
-        clashes, _ = write_all(self._links, [InsertOne(link_document(link)) for link in inserted])
+                inserts.append(InsertOne(document))
+        clashes, _ = write_all(self._links, inserts)
+        self._help_holders([inserted[index] for index in clashes])
         if write_all(self._links, swaps)[1] < len(swaps):
             holders = self.find_all([link.code for link in swapped])
             ids = {holder.id for holder in holders if isinstance(holder, LinkRecord)}
             swapped = [link for link in swapped if link.id in ids]
-        return [link for index, link in enumerate(inserted) if index not in clashes] + swapped
+        inserted = [link for index, link in enumerate(inserted) if index not in clashes]
+        return [link for link in inserted if self._displace(link, replaced[link.id])] + swapped
+
+    def _displace(self, link: LinkRecord, tombstone: Tombstone | None) -> bool:
+        """A code that is claimed again in another case has a new `_id`. The tombstone under the old
+        one goes second, so that an interruption never leaves the code free for a stranger."""
+        if tombstone is None or self._links.delete_one(_this_tombstone(tombstone)).deleted_count:
+            return True
+        self._undo([link], {link.id: None})
+        return False
+
+    def _help_holders(self, clashed: list[LinkRecord]) -> None:
+        """Under `hash`, a parallel or repeated create meets its own URL, whose reuse key may have
+        no entry yet. With one, the next round reuses that link instead of taking another code."""
+        keys = {one.code: one.reuse_key for one in clashed if one.reuse_key}
+        holders = self.find_all(keys) if keys else []
+        same = [one for one in holders if _reuse_key(one) == keys[one.code]]
+        self._reuse.claim([one for one in same if not one.kind.ignores_case])
 
     def _undo(self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]) -> None:
         """Take out links that lost a unique value. Nobody has been told of them."""
-        writes: list[DeleteOne | ReplaceOne[Document]] = []
+        writes: list[DeleteOne | InsertOne[Document] | ReplaceOne[Document]] = []
+        displaced = []
         for link in links:
-            if (tombstone := replaced[link.id]) and tombstone.code == link.code:
+            tombstone = replaced[link.id]
+            if tombstone and tombstone.code == link.code:
                 writes.append(ReplaceOne(_unchanged(link), tombstone_document(tombstone)))
-            else:
-                writes.append(DeleteOne(_unchanged(link)))
+                continue
+            writes.append(DeleteOne(_unchanged(link)))
+            if tombstone:
+                writes.append(InsertOne(tombstone_document(tombstone)))
+                displaced.append(tombstone)
         write_all(self._links, writes)
         log_changes(self._db, [link.code for link in links])
         self._folded.release([link for link in links if not replaced[link.id]])
+        self._folded.claim(displaced)
+
+
+def _new_document(link: LinkRecord, replaces: Tombstone | None) -> Document:
+    """Whoever chose a code will use it even if its create was cut short, so `sweep` finishes that.
+
+    A generated code whose create was cut short is known to nobody, and is spared the extra write.
+    """
+    if link.kind is not CodeKind.CUSTOM:
+        return link_document(link)
+    return link_document(link) | {"unswept": replaces.link_id if replaces else link.id}
 
 
 def _unchanged(link: LinkRecord) -> Document:

@@ -29,31 +29,44 @@ class UniqueKeys(Generic[Key]):
         self._find_all = find_all
 
     def holders(self, keys: Collection[Key]) -> dict[Key, Holder]:
-        entries = self._entries.find({"_id": {"$in": list(keys)}})
-        codes = {entry["code"] for entry in entries}
-        found = {self._key_of(holder): holder for holder in self._find_all(codes)} if codes else {}
-        return {key: found[key] for key in keys if key in found}
+        entries = list(self._entries.find({"_id": {"$in": list(keys)}}))
+        holders = self._find_all({entry["code"] for entry in entries}) if entries else []
+        # A link that only has the value, and not its entry, may still be taken out again.
+        found = {(self._key_of(holder), holder.code): holder for holder in holders}
+        pairs = [(entry["_id"], entry["code"]) for entry in entries]
+        return {key: found[key, code] for key, code in pairs if (key, code) in found}
 
-    def claim(self, links: Sequence[LinkRecord]) -> set[int]:
-        """Give stored links their entries. Return the ids of those whose value someone else has."""
+    def claim(self, links: Sequence[Holder]) -> set[int]:
+        """Give stored links their entries. Return the ids of those whose value someone else has.
+
+        Any number of callers may do so for the same link, and get the same answer.
+        """
         wanted = [(key, link) for link in links if (key := self._key_of(link)) is not None]
         clashes, _ = write_all(self._entries, [InsertOne(_entry(*pair)) for pair in wanted])
         clashing = [wanted[index] for index in sorted(clashes)]
-        return {link.id for key, link in clashing if not self._take_over(key, link)}
+        return {_link_id(link) for key, link in clashing if not self._take_over(key, link)}
 
     def release(self, links: Sequence[LinkRecord]) -> None:
         keys = [(self._key_of(link), link) for link in links]
         write_all(self._entries, [DeleteOne(_entry(key, link)) for key, link in keys if key])
 
-    def _take_over(self, key: Key, link: LinkRecord) -> bool:
-        entry = self._entries.find_one({"_id": key})
-        if entry is None:
-            return not write_all(self._entries, [InsertOne(_entry(key, link))])[0]
-        holders = self._find_all([entry["code"]]) if entry["code"] != link.code else []
-        if any(self._key_of(holder) == key for holder in holders):
-            return False
-        return bool(self._entries.replace_one(entry, _entry(key, link)).matched_count)
+    def _take_over(self, key: Key, link: Holder) -> bool:
+        ours = _entry(key, link)
+        while (entry := self._entries.find_one({"_id": key})) != ours:
+            if entry is None:
+                write_all(self._entries, [InsertOne(ours)])
+                continue
+            holders = self._find_all([entry["code"]]) if entry["code"] != link.code else []
+            if any(self._key_of(holder) == key for holder in holders):
+                return False
+            if self._entries.replace_one(entry, ours).matched_count:
+                break
+        return True
 
 
-def _entry(key: str | bytes, link: LinkRecord) -> Document:
-    return {"_id": key, "code": link.code, "link_id": link.id}
+def _entry(key: str | bytes, link: Holder) -> Document:
+    return {"_id": key, "code": link.code, "link_id": _link_id(link)}
+
+
+def _link_id(holder: Holder) -> int:
+    return holder.id if isinstance(holder, LinkRecord) else holder.link_id

@@ -1,0 +1,54 @@
+"""The database goes away under a running server, and comes back."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.nodes.load import URL
+from tests.support.answers import refusal
+from tests.support.mongo import Standalone
+from tests.support.site import visit
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module")
+def database(tmp_path_factory):
+    with Standalone(tmp_path_factory.mktemp("outage")) as deployment:
+        yield deployment
+
+
+@pytest.mark.parametrize("fate", ["killed", "hung"])
+def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_site, database, fate):
+    site = new_site(store=database.empty()).start()
+    for code in ("cached", "uncached"):
+        site.shorten(URL + code, code=code)
+    assert site.visitor.get("/cached").status_code == 302
+    assert site.figures("cached") == (1, 0)
+    processes = site.processes()
+
+    with getattr(database.server, fate)(), ThreadPoolExecutor(8) as pool:
+        pages = pool.map(site.visitor.get, ["/uncached", "/unknown"])
+        calls = [
+            pool.submit(site.visitor.get, "/-/health"),
+            pool.submit(site.api.get, "/links/cached"),
+            pool.submit(site.api.post, "/links", json={"url": URL}),
+            pool.submit(site.api.delete, "/links/cached"),
+        ]
+        assert [page.status_code for page in pages] == [503, 503]
+        for call in calls:
+            assert refusal(call.result(), 503) == "The store is not available. Try again shortly."
+        eventually(lambda: "Only cached links redirect" in site.log)
+        with site.connect() as connection:
+            for _ in range(100):
+                assert visit(connection, "/cached") == (302, URL + "cached")
+        eventually(lambda: "Visits wait in the spool" in site.log, 40)
+
+    eventually(lambda: site.visitor.get("/-/health").status_code == 200)
+    eventually(lambda: "The store is back" in site.log)
+    assert site.visitor.get("/uncached").headers["location"] == URL + "uncached"
+    assert site.figures("cached") == (101, 0)
+    assert site.figures("uncached") == (1, 0)
+    site.run("edit", "cached", "--url", URL + "new")
+    eventually(lambda: site.visitor.get("/cached").headers["location"] == URL + "new")
+    assert site.processes() == processes
+    assert "Traceback" not in site.log

@@ -1,0 +1,121 @@
+"""Two servers that share nothing but a cluster of two shards."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
+
+import pytest
+
+from linklet.core.schemes import Scheme
+from tests.nodes.load import URL, create, listed
+from tests.support.site import Site
+from tests.support.waiting import eventually
+
+CLIENTS = 20
+# Each client's requests: 500 links, in batches with single creates between them.
+REQUEST_SIZES = (1, 49) * 10
+
+
+def leads_to(node, code):
+    answer = node.visitor.get(f"/{code}")
+    return answer.headers.get("location", answer.status_code)
+
+
+@pytest.mark.parametrize("codes", get_args(Scheme))
+def test_10_000_parallel_creates_give_no_code_twice_and_spread_evenly(new_site, cluster, codes):
+    store = cluster.empty()
+    nodes = [new_site(store=store, codes=codes).start() for _ in range(2)]
+    authorization = nodes[0].api.headers["authorization"]
+
+    def client(number):
+        made = []
+        with nodes[number % 2].connect() as connection:
+            for request, size in enumerate(REQUEST_SIZES):
+                urls = [f"{URL}{number}/{request}/{n}" for n in range(size)]
+                # On a busy machine the store can be slow enough for a 503.
+                given = eventually(lambda urls=urls: create(connection, authorization, urls), 60)
+                made += zip(given, urls, strict=True)
+        return made
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        made = [pair for pairs in pool.map(client, range(CLIENTS)) for pair in pairs]
+
+    assert len(dict(made)) == len(made) == 10_000
+    assert set(made) <= {(link["code"], link["url"]) for link in listed(nodes[1])}
+    spread = cluster.spread("links")
+    assert spread.keys() == cluster.shards.keys()
+    assert all(4700 < links < 5300 for links in spread.values())
+
+
+class TestOneSite:
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def nodes(cluster, tmp_path_factory):
+        folder, store = tmp_path_factory.mktemp("nodes"), cluster.empty()
+        with Site(folder / "a", store=store) as one, Site(folder / "b", store=store) as other:
+            yield one.start(), other.start()
+
+    def test_a_new_link_works_at_once_on_the_other_node(self, nodes):
+        for n in range(30):
+            maker, other = nodes[n % 2], nodes[1 - n % 2]
+            assert leads_to(other, f"new-{n}") == 404
+            maker.shorten(f"{URL}{n}", code=f"new-{n}")
+            assert leads_to(other, f"new-{n}") == leads_to(other, f"NEW-{n}") == f"{URL}{n}"
+
+    def test_a_url_is_reused_and_its_visits_add_up_across_nodes(self, nodes):
+        [code] = {node.shorten(f"{URL}reused")["code"] for node in nodes}
+        for node in (*nodes, nodes[0]):
+            leads_to(node, code)
+        nodes[0].figures(code)
+        assert nodes[1].figures(code) == (3, 0)
+
+    def test_a_key_works_on_both_nodes_until_it_is_revoked(self, nodes):
+        key = nodes[0].run("key", "create", "shared").stdout.strip()
+
+        def statuses():
+            headers = {"authorization": f"Bearer {key}"}
+            return [one.visitor.get("/api/v1/links", headers=headers).status_code for one in nodes]
+
+        assert statuses() == [200, 200]
+        nodes[1].run("key", "revoke", "shared")
+        assert statuses() == [401, 401]
+
+    def test_a_sign_in_on_one_node_holds_on_the_other(self, nodes):
+        one, other = nodes
+        assert other.visitor.get("/api/v1/links").status_code == 401
+        with one.sign_in() as browser:
+            assert browser.get(f"{other.url}/api/v1/links").status_code == 200
+
+    def test_an_edit_and_a_delete_reach_the_other_nodes_cache(self, nodes):
+        one, other = nodes
+        one.shorten(f"{URL}old", code="edited")
+        assert leads_to(other, "edited") == f"{URL}old"
+        one.api.patch("/links/edited", json={"url": f"{URL}new"})
+        eventually(lambda: leads_to(other, "edited") == f"{URL}new")
+        one.api.delete("/links/edited")
+        eventually(lambda: leads_to(other, "edited") == 410)
+
+    def test_a_look_up_visits_one_shard(self, nodes, cluster):
+        codes = [nodes[0].shorten(code=f"profiled-{n}")["code"] for n in range(12)]
+        databases = {name: shard.client.linklet for name, shard in cluster.shards.items()}
+        for database in databases.values():
+            database.command("profile", 2)
+        answers = [leads_to(nodes[1], code) for code in codes]
+        for database in databases.values():
+            database.command("profile", 0)
+        assert answers == [URL] * len(codes)
+
+        look_ups = [
+            (name, entry["command"]["filter"])
+            for name, database in databases.items()
+            for entry in database.system.profile.find({"command.find": "links"})
+            if "profiled-" in str(entry["command"]["filter"])
+        ]
+        for database in databases.values():
+            database.system.profile.drop()
+        assert len(look_ups) == len(codes)
+        assert {name for name, _ in look_ups} == cluster.shards.keys()
+        for name, query in look_ups:
+            explained = cluster.database.links.find(query).explain()
+            plan = explained["queryPlanner"]["winningPlan"]
+            assert [shard["shardName"] for shard in plan["shards"]] == [name]
+            assert explained["executionStats"]["totalDocsExamined"] == 1
