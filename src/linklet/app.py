@@ -7,21 +7,29 @@ from typing import Self
 
 from linklet.core.address import SiteAddress
 from linklet.core.errors import StoreError
+from linklet.core.proxies import TrustedProxies
 from linklet.core.times import Clock
 from linklet.services.accounts import Accounts
+from linklet.services.analytics import Analytics
 from linklet.services.collector import Collector
 from linklet.services.generators import code_generator
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
+from linklet.services.ranking import Ranking
 from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
 from linklet.settings import Settings
 from linklet.store.opening import open_store
 from linklet.visits.batches import SpoolReader
+from linklet.visits.counting import Counting
 from linklet.visits.fold import Fold
+from linklet.visits.labels import Labels
 from linklet.visits.recorder import Recorder
-from linklet.visits.shares import Shares
+from linklet.visits.rollups import Rollups
+from linklet.visits.salt import DailySalt
+from linklet.visits.singles import SingleVisits
 from linklet.visits.spool import SEGMENT_BYTES, SpoolWriter
+from linklet.visits.stats import StatsReader
 
 Job = Callable[[Callable[[float], bool]], None]
 """Runs until its argument, which waits for up to that many seconds, returns True."""
@@ -36,15 +44,22 @@ class App:
         # Spooled link ids belong to one store, whatever else has used this folder.
         self._spool_folder = settings.data_dir / "spool" / store.site_id
 
+        labels = Labels(store.history)
+        rollups = Rollups(store, labels, settings.keep_visits)
+        self.counting = Counting(store, labels, rollups, settings.analytics, settings.zone)
+        self.fold = Fold(SpoolReader(self._spool_folder), self.counting, store.ledgers)
+
         self.accounts = Accounts(store.accounts, self.address, clock)
         self.lookup = Lookup(store.links, settings, self.address)
         self.links = Links(store, settings, self.address, self.lookup, clock)
         self._codes = code_generator(settings.codes, settings.code_length, store, clock)
         self.shortener = Shortener(
-            store, settings, self.links, self.lookup, self._codes, Shares(store), clock
+            store, settings, self.links, self.lookup, self._codes, self.counting, clock
         )
-        self.collector = Collector(store, self.links, settings, clock)
-        self.fold = Fold(store, SpoolReader(self._spool_folder))
+        self.collector = Collector(store, self.links, rollups, settings, clock)
+        readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
+        self.analytics = Analytics(store, settings, self.links, *readers, clock)
+        self.ranking = Ranking(store, self.links, clock)
 
     def new_resolver(self) -> Resolver:
         resolver = Resolver(self.lookup, self.store.changes(), self.settings.cache_mb << 20)
@@ -54,7 +69,12 @@ class App:
     def new_recorder(self) -> Recorder:
         # Each worker keeps a segment open while the fold reads its last one.
         max_bytes = max(self.settings.spool_mb << 20, 2 * self.settings.workers * SEGMENT_BYTES)
-        return Recorder(SpoolWriter(self._spool_folder, max_bytes))
+        return Recorder(
+            SpoolWriter(self._spool_folder, max_bytes),
+            self.settings.analytics,
+            DailySalt(self.store.salts, self.settings.zone),
+            TrustedProxies(self.settings.proxy_networks()),
+        )
 
     def background_jobs(self) -> list[Job]:
         """What a site runs beside its requests, each in a thread of its own."""

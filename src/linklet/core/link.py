@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from linklet.core.codes import CodeKind
+from linklet.core.popularity import Trend
 
 # A deleted `shortest` key rests until no cache can still hold its last link.
 _REST_SECONDS = 60
@@ -70,7 +71,10 @@ def reuse_key(owner: int, url: str) -> bytes:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
-    """A short link. `visits` counts people; `ttl` is the seconds left until `expires_at`."""
+    """A short link. `ttl` is the seconds left until `expires_at`.
+
+    `visits` counts people, and `recent` has them for each of the last 14 days, today last.
+    """
 
     code: str
     short_url: str
@@ -84,6 +88,8 @@ class Link:
     visits: int
     bots: int
     shares: int
+    trend: Trend
+    recent: list[int]
 
 
 @dataclass(frozen=True, slots=True)

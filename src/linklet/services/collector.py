@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from linklet.core.errors import StoreError
+from linklet.core.periods import day_number
 from linklet.core.times import Clock
 from linklet.services.links import Links
 from linklet.settings import Settings
 from linklet.store.protocols import Store
 from linklet.store.splitting import collect_parts
+from linklet.visits.rollups import Rollups
 
 _BATCH = 500
 
@@ -25,9 +27,13 @@ class Collected:
 class Collector:
     """Any number may run at once: each step acts only on what is unchanged since it was read."""
 
-    def __init__(self, store: Store, links: Links, settings: Settings, clock: Clock) -> None:
+    def __init__(
+        self, store: Store, links: Links, rollups: Rollups, settings: Settings, clock: Clock
+    ) -> None:
         self._store = store
         self._links = links
+        self._rollups = rollups
+        self._zone = settings.zone
         self._keep_expired = settings.seconds_to_keep_expired()
         self._interval = settings.gc_interval
         self._clock = clock
@@ -62,6 +68,8 @@ class Collector:
                 break
             if is_stopped():
                 return collected
+        self._rollups.forget_old_visits(now)
+        self._store.salts.remove_before(day_number(now, self._zone))
         self._store.accounts.remove_ended_tokens(now)
         self._store.tidy()
         return collected

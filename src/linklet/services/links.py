@@ -13,8 +13,10 @@ from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import InvalidInput, NotFound, quoted
 from linklet.core.fields import LinkEdit
-from linklet.core.ledger import Ledger
+from linklet.core.ledger import Board, Ledger
 from linklet.core.link import Link, LinkPage, LinkRecord, Tombstone
+from linklet.core.periods import day_number
+from linklet.core.popularity import trend
 from linklet.core.search import query_words
 from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
 from linklet.core.times import Clock, to_datetime
@@ -30,6 +32,10 @@ def loop_error() -> InvalidInput:
     return InvalidInput("The link would loop: its destination leads back to itself.", "url")
 
 
+def bad_cursor() -> InvalidInput:
+    return InvalidInput("cursor: expected the next_cursor of an earlier page.", "cursor")
+
+
 class Links:
     """Admins manage every link, and others their own. Someone else's link is NotFound."""
 
@@ -39,6 +45,7 @@ class Links:
         self._store = store
         self._schemes = DEFAULT_SCHEMES.union(settings.allowed_schemes)
         self._max_url_bytes = settings.max_url_bytes
+        self._zone = settings.zone
         self._address = address
         self._lookup = lookup
         self._clock = clock
@@ -61,6 +68,11 @@ class Links:
         if isinstance(holder, Tombstone):
             raise NotFound(f"The link {quoted(code)} was deleted.")
         return holder
+
+    def public_record(self, code: str) -> LinkRecord | None:
+        """The link with exactly this code, if it is live and public."""
+        links = self._lookup.all_live([normalise(code)], self._clock())
+        return next((link for link in links if link.public), None)
 
     def get(self, user: User, code: str) -> Link:
         return self.describe([self.record(user, code)])[0]
@@ -105,6 +117,8 @@ class Links:
                 new = replace(new, reuse_key=None)
             if stored := self._store.links.update(old, new):
                 self.on_change(stored.code)
+                if "public" in changes:
+                    self._rank(stored)
                 return self.describe([stored])[0]
 
     def delete(self, user: User, code: str) -> str:
@@ -128,7 +142,7 @@ class Links:
 
     def view(self, record: LinkRecord, ledger: Ledger | None) -> Link:
         ledger = ledger or Ledger(record.id)
-        expires_at = record.expires_at
+        expires_at, now = record.expires_at, self._clock()
         return Link(
             code=record.code,
             short_url=self._address.short_url(record.code),
@@ -138,11 +152,21 @@ class Links:
             public=record.public,
             created_at=to_datetime(record.created_at),
             expires_at=None if expires_at is None else to_datetime(expires_at),
-            ttl=None if expires_at is None else _seconds_left(expires_at, self._clock()),
+            ttl=None if expires_at is None else _seconds_left(expires_at, now),
             visits=ledger.visits,
             bots=ledger.bots,
             shares=ledger.shares,
+            trend=trend(ledger.scores, now),
+            recent=ledger.recent_visits(day_number(now, self._zone)),
         )
+
+    def _rank(self, link: LinkRecord) -> None:
+        """A link's scores are always kept, so one that is made public enters at its true place."""
+
+        def set_board(ledger: Ledger) -> None:
+            ledger.board = Board.LINKS if link.public else Board.NONE
+
+        self._store.ledgers.apply(None, [link.id], set_board)
 
     def _changes(self, edit: LinkEdit) -> dict[str, Any]:
         given = edit.model_fields_set
@@ -169,5 +193,5 @@ def _parse_cursor(cursor: str | None) -> int | None:
     if not cursor:
         return None
     if len(cursor) > 15 or cursor.strip("0123456789abcdef"):
-        raise InvalidInput("cursor: expected the next_cursor of an earlier page.", "cursor")
+        raise bad_cursor()
     return int(cursor, 16)

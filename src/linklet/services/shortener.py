@@ -18,7 +18,7 @@ from linklet.services.links import Links, loop_error
 from linklet.services.lookup import Lookup
 from linklet.settings import Settings
 from linklet.store.protocols import Claim, Store
-from linklet.visits.shares import Shares
+from linklet.visits.counting import Counting
 
 MAX_BATCH = 1000
 
@@ -46,7 +46,7 @@ class Shortener:
         links: Links,
         lookup: Lookup,
         generator: CodeGenerator,
-        shares: Shares,
+        counting: Counting,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -54,7 +54,7 @@ class Shortener:
         self._links = links
         self._lookup = lookup
         self._generator = generator
-        self._shares = shares
+        self._counting = counting
         self._clock = clock
 
     def shorten(self, user: User, fields: object) -> Shortened:
@@ -80,7 +80,7 @@ class Shortener:
         reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
         ledgers = {}
         if reused:
-            self._shares.count(reused, user.id, now)
+            self._counting.count_shares(reused, user.id, now)
             ledgers = self._store.ledgers.get({link.id for link in reused})
 
         def outcome(entry: _Job | LinkletError) -> Shortened | LinkletError:

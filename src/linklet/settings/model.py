@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -13,7 +14,10 @@ from linklet.core.address import SiteAddress
 from linklet.core.destination import FORBIDDEN_SCHEMES
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.fields import Duration, Lifetime
+from linklet.core.figures import Analytics
+from linklet.core.periods import parse_zone
 from linklet.core.schemes import Scheme
+from linklet.core.times import DAY
 
 MAX_GENERATED_LENGTH = 40
 _LOOPBACK = ("127.0.0.0/8", "::1")
@@ -74,6 +78,11 @@ class Settings(BaseModel):
     )
     gc_interval: Lifetime = Field(60, description="The time between runs of the collector.")
     split_urls: bool = Field(False, description="Store each origin, path and query only once.")
+    analytics: Analytics = Field("full", description="What is recorded of a visit.")
+    timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] = Field(
+        "UTC", description="The zone whose midnight starts the site's day."
+    )
+    keep_visits: Duration = Field(90 * DAY, description="How long single visits are kept.")
     allowed_schemes: Annotated[tuple[Annotated[str, AfterValidator(_app_scheme)], ...], _Listed] = (
         Field((), description="URL schemes to allow beside the usual ones.")
     )
@@ -93,6 +102,10 @@ class Settings(BaseModel):
         if "base_url" in values:
             return settings
         return settings.model_copy(update={"base_url": f"http://localhost:{settings.port}"})
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
 
     def seconds_to_keep_expired(self) -> int | None:
         """None is for ever, so that nobody loses a campaign's figures unasked."""

@@ -10,8 +10,9 @@ from typing import Protocol
 from msgspec import Struct
 
 from linklet.core.account import Token, TokenKind, User
-from linklet.core.ledger import Ledger
+from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.popularity import Window
 
 
 class Claim(Struct, frozen=True):
@@ -25,6 +26,8 @@ class LinkFilter(Struct, frozen=True):
     owner: int | None = None
     tag_key: str | None = None
     words: Sequence[str] = ()
+    # Only links that are public, and live at this moment.
+    public_at: float | None = None
 
 
 class LinkStore(Protocol):
@@ -43,6 +46,12 @@ class LinkStore(Protocol):
 
     def find_folded(self, folded: str) -> list[Holder]:
         """What holds a case-ignoring code with this folded form."""
+
+    def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
+        """The links that exist, in no order."""
+
+    def notable(self, ids: Collection[int]) -> list[LinkRecord]:
+        """Those of `by_ids` that are public, tagged, or not the first admin's."""
 
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
         """The links that hold these reuse keys, ended or not."""
@@ -118,18 +127,63 @@ class AccountStore(Protocol):
 
 
 class LedgerStore(Protocol):
-    def get(self, scopes: Collection[int]) -> dict[int, Ledger]:
+    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
         """The ledgers that exist."""
 
-    def apply(self, batch: str, scopes: Collection[int], change: Callable[[Ledger], None]) -> None:
+    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
+        """The board's ledgers that have scores, highest first, without their journals."""
+
+    def with_events_before(self, moment: int, limit: int) -> list[int]:
+        """Some scopes whose `oldest` is before this moment."""
+
+    def apply(
+        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+    ) -> None:
         """Change each scope's ledger exactly once for this batch, however often it is applied.
 
-        A missing ledger starts empty, unless its link is gone. `change` may run more than once
-        for a scope, each time on a fresh copy.
+        With no batch it is at least once, for a change that is safe to repeat. Scopes come highest
+        first. A missing ledger starts empty, unless its link is gone. `change` may run more than
+        once for a scope, each time on a fresh copy.
         """
 
     def finish(self, batch: str) -> None:
         """Forget a batch that will never be applied again."""
+
+
+class HistoryStore(Protocol):
+    """What has left the ledgers' journals. Days are UTC days since 1970."""
+
+    def add(self, packs: Sequence[Pack], rollups: Sequence[Rollup]) -> None:
+        """Store the packs that are new, and then the rollups with a higher `upto` than before."""
+
+    def rollups_at(self, places: Collection[tuple[int, int]]) -> dict[tuple[int, int], Rollup]:
+        """Whole rollups, by scope and day."""
+
+    def summaries(self, scope: int, days: range, limit: int) -> list[Rollup]:
+        """The first rollups in `days`, in order, without their detail."""
+
+    def packs(self, scope: int, first_day: int, before: tuple[int, int], limit: int) -> list[Pack]:
+        """The last packs whose (day, start) is below `before`, latest first.
+
+        There may be fewer than `limit` while more remain, but never none.
+        """
+
+    def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
+        """Store the labels, and note that they were in use on this day."""
+
+    def labels(self, keys: Collection[int]) -> dict[int, Label]: ...
+
+    def forget(self, *, packs_before: int, labels_before: int) -> None:
+        """Remove the packs of earlier days, and the labels that were last used on earlier days."""
+
+
+class SaltStore(Protocol):
+    """Salts are in no copy or backup."""
+
+    def settle(self, day: int, proposal: bytes) -> bytes:
+        """The day's salt: the first that any process proposed."""
+
+    def remove_before(self, day: int) -> None: ...
 
 
 class Store(Protocol):
@@ -146,6 +200,12 @@ class Store(Protocol):
 
     @property
     def ledgers(self) -> LedgerStore: ...
+
+    @property
+    def history(self) -> HistoryStore: ...
+
+    @property
+    def salts(self) -> SaltStore: ...
 
     @property
     def site_id(self) -> str:

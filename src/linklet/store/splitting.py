@@ -50,6 +50,12 @@ class SplitLinks:
     def find_folded(self, folded: str) -> list[Holder]:
         return self._join(self._links.find_folded(folded))
 
+    def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
+        return self._join(self._links.by_ids(ids))
+
+    def notable(self, ids: Collection[int]) -> list[LinkRecord]:
+        return self._join(self._links.notable(ids))
+
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
         found = self._links.reusable(keys)
         return dict(zip(found, self._join(list(found.values())), strict=True))

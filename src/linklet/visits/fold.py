@@ -1,14 +1,13 @@
 """Fold the spool into the store, a batch at a time."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 
 from linklet.core.errors import StoreError
-from linklet.core.ledger import Ledger
-from linklet.store.protocols import Store
-from linklet.visits.agents import is_bot
+from linklet.store.protocols import LedgerStore
 from linklet.visits.batches import Batch, SpoolReader
+from linklet.visits.counting import Counting
 
 # Under load the fold waits longer, because a larger batch costs less for each visit.
 _SHORTEST_PAUSE = 0.25
@@ -19,8 +18,9 @@ log = logging.getLogger(__name__)
 
 
 class Fold:
-    def __init__(self, store: Store, spool: SpoolReader) -> None:
-        self._store = store
+    def __init__(self, spool: SpoolReader, counting: Counting, ledgers: LedgerStore) -> None:
+        self._counting = counting
+        self._ledgers = ledgers
         self._spool = spool
 
     def run(self, stopped_within: Callable[[float], bool]) -> None:
@@ -47,23 +47,10 @@ class Fold:
     def _fold_next(self) -> Batch | None:
         with self._spool.exclusive():
             if batch := self._spool.next_batch():
-                self._apply(batch)
+                self._counting.count_hits(batch.id, chain.from_iterable(self._spool.hits(batch)))
                 self._spool.mark_done(batch)
-                self._store.ledgers.finish(batch.id)
+                self._ledgers.finish(batch.id)
             return batch
-
-    def _apply(self, batch: Batch) -> None:
-        people: Counter[int] = Counter()
-        bots: Counter[int] = Counter()
-        for hits in self._spool.hits(batch):
-            for hit in hits:
-                (bots if hit.is_automatic or is_bot(hit.agent) else people)[hit.link_id] += 1
-
-        def add(ledger: Ledger) -> None:
-            ledger.visits += people[ledger.scope]
-            ledger.bots += bots[ledger.scope]
-
-        self._store.ledgers.apply(batch.id, people.keys() | bots.keys(), add)
 
 
 def _pause_after(batch: Batch | None) -> float:

@@ -2,6 +2,9 @@
 
 from msgspec import Struct
 
+MISSED = 0
+"""In place of a link's id, for a code that was not found. `source` is then the code."""
+
 
 class Hit(Struct, array_like=True, gc=False):
     """Spools outlive an upgrade, so fields are only ever appended, with a default."""
@@ -11,8 +14,9 @@ class Hit(Struct, array_like=True, gc=False):
     # HEAD requests and prefetches, which no person sees.
     is_automatic: bool
     agent: str
-    # A hash of address and agent under a salt that lasts one day. The address is never kept.
-    visitor: str = ""
+    # 32 bits of a hash of address and agent, under a salt that lasts one day. None, with all
+    # that follows, where only totals are counted.
+    visitor: int | None = None
     country: str | None = None
     referrer: str = ""
     language: str = ""

@@ -1,16 +1,33 @@
-"""Write a hit to the spool. This runs on every redirect, before it is answered."""
+"""Write a hit to the spool. This runs on every redirect, before it is answered.
 
+Whatever could identify a person is reduced here, so that it never reaches a disk.
+"""
+
+import re
 from collections.abc import Callable
+from functools import lru_cache
+from hashlib import blake2b
 from typing import Protocol
+from urllib.parse import unquote_plus
 
 import msgspec
+from ada_url import URL, HostType
+from iptocc import country_code
 
-from linklet.visits.hit import Hit
+from linklet.core.codes import could_be_code
+from linklet.core.figures import UNKNOWN, Analytics
+from linklet.core.proxies import TrustedProxies
+from linklet.visits.hit import MISSED, Hit
+from linklet.visits.salt import DailySalt
 from linklet.visits.spool import SpoolWriter
 
 # Classifying an agent takes time that grows faster than its length.
 _MAX_AGENT_LENGTH = 512
+_MAX_REFERRER_LENGTH = 128
+_MAX_SOURCE_LENGTH = 64
 
+_SCAN = re.compile(r"(?:^|&)qr(?:[=&]|$)")
+_SOURCE = re.compile(r"(?:^|&)utm_source=([^&]{1,512})")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -25,21 +42,52 @@ class RequestHeaders(Protocol):
 
 
 class Recorder:
-    def __init__(self, spool: SpoolWriter) -> None:
+    def __init__(
+        self, spool: SpoolWriter, analytics: Analytics, salt: DailySalt, proxies: TrustedProxies
+    ) -> None:
         self._spool = spool
+        self._is_on = analytics != "off"
+        self._is_full = analytics == "full"
+        self._salt = salt
+        self._proxies = proxies
 
     def record(
         self, link_id: int, now: float, method: str, query: str, headers: RequestHeaders, peer: str
     ) -> None:
-        agent = headers.get("user-agent")
+        if not self._is_on:
+            return
+        get = headers.get
+        agent = get("user-agent")
         if agent is None:
             agent = "unreadable" if "user-agent" in headers else ""
-        is_automatic = method == "HEAD" or is_prefetch(headers.get)
-        hit = Hit(link_id, int(now), is_automatic, agent[:_MAX_AGENT_LENGTH])
+        agent = agent[:_MAX_AGENT_LENGTH]
+        hit = Hit(link_id, int(now), method == "HEAD" or is_prefetch(get), agent)
+        if self._is_full:
+            address = self._proxies.visitor(peer, headers.get_all("x-forwarded-for"))
+            identity = self._salt.at(now) + f"{address} {agent}".encode()
+            hit.visitor = int.from_bytes(blake2b(identity, digest_size=4).digest())
+            hit.country = country_code(address)
+            if referrer := get("referer"):
+                hit.referrer = _host_and_path(referrer.partition("?")[0][:512])
+            if languages := get("accept-language"):
+                hit.language = languages[:4]
+            if query:
+                hit.is_scan = bool(_SCAN.search(query))
+                if source := _SOURCE.search(query):
+                    hit.source = _printable(unquote_plus(source[1]))[:_MAX_SOURCE_LENGTH]
         self._spool.append(_encode(hit) + b"\n")
 
+    def record_miss(self, code: str, now: float) -> None:
+        code = code.rstrip("/")
+        if self._is_full and could_be_code(code) and "/" not in code:
+            hit = Hit(MISSED, int(now), False, "", source=_printable(code))
+            self._spool.append(_encode(hit) + b"\n")
+
     def tidy(self, now: float) -> None:
+        """Call it several times a second, off the request path."""
         self._spool.tidy()
+        if self._is_full:
+            self._salt.refresh(now)
 
     def close(self) -> None:
         self._spool.close()
@@ -49,3 +97,20 @@ def is_prefetch(get: Callable[[str], str | None]) -> bool:
     """Browsers say prefetch, prerender or preview, each in a header of its own."""
     purpose = get("sec-purpose") or get("purpose") or get("x-purpose") or get("x-moz")
     return purpose is not None and "pre" in purpose.lower()
+
+
+@lru_cache(maxsize=4096)
+def _host_and_path(referrer: str) -> str:
+    try:
+        url = URL(referrer)
+    except ValueError:
+        return UNKNOWN
+    if url.host_type is not HostType.DEFAULT:
+        return "an IP address"
+    name = url.hostname + url.pathname.rstrip("/")
+    return name[:_MAX_REFERRER_LENGTH] if url.hostname else UNKNOWN
+
+
+def _printable(text: str) -> str:
+    """A visitor wrote this, and it will be shown on a terminal."""
+    return "".join(filter(str.isprintable, text)).strip()

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from linklet.app import App
 from linklet.core.codes import RESERVED
-from linklet.core.errors import LinkletError, StoreError
+from linklet.core.errors import LinkletError, NotFound, StoreError
 from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
 from linklet.web.pooling import Pool
@@ -62,6 +62,8 @@ class Redirects:
                 else:
                     route = await self._resolve_off_loop(code, now)
             except LinkletError as error:
+                if isinstance(error, NotFound):
+                    self._recorder.record_miss(code, now)
                 return error
         self._recorder.record(route.link_id, now, method, query, headers, peer)
         return route.url
@@ -95,8 +97,8 @@ class Redirects:
     def _keep_up(self) -> None:
         while not self._closed.wait(_POLL_SECONDS):
             try:
-                self._recorder.tidy(self._clock())
                 self._resolver.follow_changes()
+                self._recorder.tidy(self._clock())
             except StoreError as error:
                 if not self._store_is_down:
                     log.error("Only cached links redirect: %s", error)

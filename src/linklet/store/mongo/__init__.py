@@ -9,10 +9,12 @@ from linklet.store.mongo.accounts import MongoAccounts
 from linklet.store.mongo.changes import MongoChanges
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
+from linklet.store.mongo.history import MongoHistory
 from linklet.store.mongo.ledgers import MongoLedgers
 from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
+from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import prepare
 from linklet.store.protocols import LinkStore
 
@@ -35,6 +37,8 @@ class MongoStore:
         self.parts = MongoParts(db)
         self.accounts = MongoAccounts(db, self._outage)
         self.ledgers = MongoLedgers(db)
+        self.history = MongoHistory(db)
+        self.salts = MongoSalts(db)
 
     def changes(self) -> MongoChanges:
         return MongoChanges(self._db)

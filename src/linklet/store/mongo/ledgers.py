@@ -1,4 +1,4 @@
-"""Ledgers, changed exactly once with no transaction.
+"""Ledgers and rankings, changed exactly once with no transaction.
 
 A ledger is replaced only if its version is unchanged, and the same write notes the batch in it.
 `batches` lists those that are unfinished; a note of any other batch is dropped on the next write.
@@ -9,7 +9,9 @@ from collections.abc import Callable, Collection
 from pymongo import InsertOne, ReplaceOne
 from pymongo.read_concern import ReadConcern
 
-from linklet.core.ledger import Ledger
+from linklet.core.ledger import Board, Ledger
+from linklet.core.popularity import WINDOWS, Window
+from linklet.store.ledger_blobs import head_of, to_ledger
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 
 _SCOPES_PER_WRITE = 2000
@@ -23,53 +25,80 @@ class MongoLedgers:
         self._batches = db.batches.with_options(read_concern=ReadConcern("local"))
 
     @guarded
-    def get(self, scopes: Collection[int]) -> dict[int, Ledger]:
-        return {scope: _ledger(document) for scope, document in self._read(scopes).items()}
+    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
+        fields = ["head", "journal"] if with_journals else ["head"]
+        documents = self._ledgers.find({"_id": {"$in": list(scopes)}}, fields)
+        return {ledger.scope: ledger for ledger in map(from_document, documents)}
 
     @guarded
-    def apply(self, batch: str, scopes: Collection[int], change: Callable[[Ledger], None]) -> None:
-        self._batches.replace_one({"_id": batch}, {}, upsert=True)
+    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
+        documents = self._ledgers.find({"board": int(board)}, ["head"])
+        return [from_document(document) for document in documents.sort(window, -1).limit(limit)]
+
+    @guarded
+    def with_events_before(self, moment: int, limit: int) -> list[int]:
+        documents = self._ledgers.find({"oldest": {"$lt": moment}}, ["_id"]).limit(limit)
+        return [int(document["_id"]) for document in documents]
+
+    @guarded
+    def apply(
+        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+    ) -> None:
+        if batch:
+            self._batches.replace_one({"_id": batch}, {}, upsert=True)
         ordered = sorted(scopes, reverse=True)
         for start in range(0, len(ordered), _SCOPES_PER_WRITE):
-            while not self._try(batch, ordered[start : start + _SCOPES_PER_WRITE], change):
+            waiting = ordered[start : start + _SCOPES_PER_WRITE]
+            while waiting := self._try(batch, waiting, change):
                 pass
 
     @guarded
     def finish(self, batch: str) -> None:
         self._batches.delete_one({"_id": batch})
 
-    def _try(self, batch: str, scopes: list[int], change: Callable[[Ledger], None]) -> bool:
-        """Whether every ledger now has the batch. False if another node wrote one meanwhile."""
-        documents = self._read(scopes)
+    def _try(
+        self, batch: str | None, scopes: list[int], change: Callable[[Ledger], None]
+    ) -> list[int]:
+        """Return the scopes to look at again, because another node wrote one of them meanwhile."""
+        found = {one["_id"]: one for one in self._ledgers.find({"_id": {"$in": scopes}})}
         # Read after the ledgers, so that it has every unfinished batch that they note.
         unfinished = {document["_id"] for document in self._batches.find()}
-        inserts, replacements = [], []
-        for scope in self._existing([scope for scope in scopes if scope not in documents]):
-            ledger = Ledger(scope)
+        new_links = [scope for scope in scopes if scope > 0 and scope not in found]
+        exist = set(self._links.distinct("id", {"id": {"$in": new_links}}) if new_links else ())
+        note = [batch] if batch else []
+        tried, inserts, replacements = [], [], []
+        for scope in scopes:
+            old = found.get(scope)
+            if (batch in old["batches"]) if old else (scope > 0 and scope not in exist):
+                continue
+            ledger = from_document(old) if old else Ledger(scope)
             change(ledger)
-            inserts.append(InsertOne(_document(ledger, 0, [batch])))
-        for scope, old in documents.items():
-            if batch not in old["batches"]:
-                ledger = _ledger(old)
-                change(ledger)
-                batches = [*unfinished.intersection(old["batches"]), batch]
-                new = _document(ledger, old["version"] + 1, batches)
+            tried.append(scope)
+            if old:
+                batches = [*unfinished.intersection(old["batches"]), *note]
+                new = ledger_document(ledger, old["version"] + 1, batches)
                 replacements.append(ReplaceOne({"_id": scope, "version": old["version"]}, new))
+            else:
+                inserts.append(InsertOne(ledger_document(ledger, 0, note)))
         clashes, matched = write_all(self._ledgers, [*inserts, *replacements])
-        return not clashes and matched == len(replacements)
-
-    def _read(self, scopes: Collection[int]) -> dict[int, Document]:
-        documents = self._ledgers.find({"_id": {"$in": list(scopes)}})
-        return {int(document["_id"]): document for document in documents}
-
-    def _existing(self, scopes: list[int]) -> list[int]:
-        return self._links.distinct("id", {"id": {"$in": scopes}}) if scopes else []
+        return tried if clashes or matched < len(replacements) else []
 
 
-def _document(ledger: Ledger, version: int, batches: list[str]) -> Document:
-    figures = {"visits": ledger.visits, "bots": ledger.bots, "shares": ledger.shares}
-    return {"_id": ledger.scope, "version": version, "batches": batches, **figures}
+def ledger_document(ledger: Ledger, version: int, batches: list[str]) -> Document:
+    document: Document = {
+        "_id": ledger.scope,
+        "version": version,
+        "batches": batches,
+        "head": head_of(ledger),
+        "journal": ledger.journal,
+    }
+    if ledger.oldest is not None:
+        document["oldest"] = ledger.oldest
+    if ledger.board and ledger.scores:
+        document["board"] = int(ledger.board)
+        document.update(zip(WINDOWS, ledger.scores, strict=True))
+    return document
 
 
-def _ledger(document: Document) -> Ledger:
-    return Ledger(int(document["_id"]), document["visits"], document["bots"], document["shares"])
+def from_document(document: Document) -> Ledger:
+    return to_ledger(document["head"], document.get("journal", b""))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne, UpdateOne
 
+from linklet.core.account import FIRST_ADMIN_ID
 from linklet.core.codes import CodeKind, fold
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.schemes import decode
@@ -68,6 +69,16 @@ class MongoLinks:
         return list(self._folded.holders([code_id(folded)]).values())
 
     @guarded
+    def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
+        return [to_link(one) for one in self._links.find({"id": {"$in": list(ids)}}, READ)]
+
+    @guarded
+    def notable(self, ids: Collection[int]) -> list[LinkRecord]:
+        plain = {"public": None, "tags": None, "owner": FIRST_ADMIN_ID}
+        documents = self._links.find({"id": {"$in": list(ids)}, "$nor": [plain]}, READ)
+        return [to_link(document) for document in documents]
+
+    @guarded
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
         holders = self._reuse.holders(keys)
         return {key: link for key, link in holders.items() if isinstance(link, LinkRecord)}
@@ -79,6 +90,8 @@ class MongoLinks:
             conditions.append({"owner": where.owner})
         if where.tag_key is not None:
             conditions.append({"tag_keys": where.tag_key})
+        if where.public_at is not None:
+            conditions.append({"public": True, "expires_at": {"$not": {"$lte": where.public_at}}})
         conditions += [{"words": {"$regex": f"^{re.escape(word)}"}} for word in where.words]
         documents = self._links.find({"$and": conditions}, READ).sort("id", -1).limit(limit)
         return [to_link(document) for document in documents]
@@ -147,6 +160,8 @@ class MongoLinks:
             return
         log_changes(self._db, list(codes.values()))
         self._db.ledgers.delete_many({"_id": {"$in": list(codes)}})
+        for history in (self._db.rollups, self._db.packs):
+            history.delete_many({"scope": {"$in": list(codes)}})
         done = {"$unset": {"unswept": True}}
         writes = [
             UpdateOne({"_id": code_id(code), "last_id": i}, done) for i, code in codes.items()

@@ -7,6 +7,7 @@ from pymongo import IndexModel, ReturnDocument
 
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.errors import StoreError
+from linklet.core.popularity import WINDOWS
 from linklet.core.times import HOUR
 from linklet.store.mongo.database import Database, Document
 
@@ -29,6 +30,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("id"),
         _where_set("owner", "id"),
         _where_set("tag_keys", "id"),
+        _where_set("public", "tag_keys", "id"),
         _where_set("words", "id"),
         _where_set("expires_at"),
         _where_set("parts"),
@@ -39,10 +41,17 @@ INDEXES: dict[str, list[IndexModel]] = {
     "folded_codes": [],
     "reuse_keys": [],
     "parts": [_where_set("stamp")],
-    "ledgers": [],
+    "ledgers": [_where_set("oldest"), *(_where_set("board", window) for window in WINDOWS)],
+    "rollups": [IndexModel(["scope", "day"])],
+    "packs": [IndexModel(["scope", "day", "start"]), IndexModel("day")],
+    "labels": [IndexModel("day")],
+    "salts": [],
 }
 # The collections that grow with links or visits, and the field whose hash spreads each.
-SHARD_KEYS = dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers"), "_id")
+SHARD_KEYS = {
+    **dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers", "labels"), "_id"),
+    **dict.fromkeys(("rollups", "packs"), "scope"),
+}
 
 
 def prepare(db: Database) -> tuple[str, bool]:

@@ -8,9 +8,11 @@ from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.changes import SqliteChanges
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
+from linklet.store.sqlite.history import SqliteHistory
 from linklet.store.sqlite.ledgers import SqliteLedgers
 from linklet.store.sqlite.links import SqliteLinks
 from linklet.store.sqlite.parts import SqliteParts
+from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
 
 
@@ -31,6 +33,8 @@ class SqliteStore:
         self.links: LinkStore = SqliteLinks(self._database)
         self.accounts = SqliteAccounts(self._database)
         self.ledgers = SqliteLedgers(self._database)
+        self.history = SqliteHistory(self._database)
+        self.salts = FileSalts(path.with_name(f"{path.name}-salts"))
         self.site_id: str = self._database.read("SELECT id FROM site")[0][0]
 
     def changes(self) -> SqliteChanges:

@@ -22,7 +22,7 @@ IN_LIST = "(SELECT value FROM json_each(?))"
 """Stands after IN, and takes one `as_list` parameter of any length."""
 
 
-def as_list(values: Collection[int | str]) -> str:
+def as_list(values: Collection[object]) -> str:
     return msgspec.json.encode(list(values)).decode()
 
 

@@ -1,29 +1,45 @@
-"""Ledgers. A batch's progress is written in the same transaction as its changes."""
+"""Ledgers and rankings. A batch's progress is written in the same transaction as its changes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import apsw
-from msgspec.structs import astuple
 
-from linklet.core.ledger import Ledger
-from linklet.store.sqlite.database import IN_LIST, Database, as_list
+from linklet.core.ledger import Board, Ledger
+from linklet.core.popularity import Window
+from linklet.store.ledger_blobs import head_of, to_ledger
+from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 # Bounds how long a create waits for the write lock behind a large batch.
-_SCOPES_PER_TRANSACTION = 2000
+_SCOPES_PER_TRANSACTION = 4000
 
 
 class SqliteLedgers:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, scopes: Collection[int]) -> dict[int, Ledger]:
+    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
+        columns = "head, journal" if with_journals else "head"
         rows = self._database.read(
-            f"SELECT * FROM ledgers WHERE scope IN {IN_LIST}", (as_list(scopes),)
+            f"SELECT {columns} FROM ledgers WHERE scope IN {IN_LIST}", (as_list(scopes),)
         )
-        return {row[0]: Ledger(*row) for row in rows}
+        return {ledger.scope: ledger for ledger in (to_ledger(*row) for row in rows)}
 
-    def apply(self, batch: str, scopes: Collection[int], change: Callable[[Ledger], None]) -> None:
+    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
+        rows = self._database.read(
+            f"""SELECT head FROM rankings CROSS JOIN ledgers USING (scope)
+                WHERE board = ? ORDER BY {window}_score DESC LIMIT ?""",
+            (board, limit),
+        )
+        return [to_ledger(*row) for row in rows]
+
+    def with_events_before(self, moment: int, limit: int) -> list[int]:
+        sql = "SELECT scope FROM ledgers INDEXED BY ledgers_by_oldest WHERE oldest < ? LIMIT ?"
+        return [scope for (scope,) in self._database.read(sql, (moment, limit))]
+
+    def apply(
+        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+    ) -> None:
         ordered = sorted(scopes, reverse=True)
         for start in range(0, len(ordered), _SCOPES_PER_TRANSACTION):
             part = ordered[start : start + _SCOPES_PER_TRANSACTION]
@@ -34,19 +50,49 @@ class SqliteLedgers:
 
 
 def _apply(
-    batch: str, scopes: list[int], change: Callable[[Ledger], None], db: apsw.Connection
+    batch: str | None, scopes: list[int], change: Callable[[Ledger], None], db: apsw.Connection
 ) -> None:
-    down_to = db.execute("SELECT down_to FROM batches WHERE id = ?", (batch,)).get
-    scopes = [scope for scope in scopes if down_to is None or scope < down_to]
-    if not scopes:
-        return
-    rows = db.execute(
-        f"""SELECT l.id, g.* FROM links l LEFT JOIN ledgers g ON g.scope = l.id
-            WHERE l.id IN {IN_LIST}""",
+    if batch:
+        down_to = db.execute("SELECT down_to FROM batches WHERE id = ?", (batch,)).get
+        scopes = [scope for scope in scopes if down_to is None or scope < down_to]
+        if not scopes:
+            return
+        db.execute("REPLACE INTO batches VALUES (?, ?)", (batch, scopes[-1]))
+    rows: list[Row] = db.execute(
+        """SELECT value, head, journal FROM json_each(?) LEFT JOIN ledgers ON scope = value
+           WHERE head IS NOT NULL OR value < 0 OR EXISTS (SELECT 1 FROM links WHERE id = value)
+           ORDER BY key""",
         (as_list(scopes),),
-    )
-    ledgers = [Ledger(row[0]) if row[1] is None else Ledger(*row[1:]) for row in rows]
-    for ledger in ledgers:
+    ).fetchall()
+    # Writing a column rewrites its index entry, so the usual change leaves `oldest` alone.
+    updates, others, ranked, unranked = [], [], [], []
+    for scope, head, journal in rows:
+        ledger = to_ledger(head, journal) if head else Ledger(scope)
+        oldest, board, scores = ledger.oldest, ledger.board, ledger.scores
         change(ledger)
-    db.executemany("REPLACE INTO ledgers VALUES (?, ?, ?, ?)", map(astuple, ledgers))
-    db.execute("REPLACE INTO batches VALUES (?, ?)", (batch, scopes[-1]))
+        if head and ledger.oldest == oldest:
+            updates.append((head_of(ledger), ledger.journal, scope))
+        else:
+            others.append(ledger)
+        if ledger.board and (ledger.scores != scores or not board):
+            ranked.append(ledger)
+        elif board and not ledger.board:
+            unranked.append((scope,))
+    db.executemany("UPDATE ledgers SET head = ?, journal = ? WHERE scope = ?", updates)
+    db.executemany("DELETE FROM rankings WHERE scope = ?", unranked)
+    put_ledgers(db, others)
+    put_rankings(db, ranked)
+
+
+def put_ledgers(db: apsw.Connection, ledgers: Sequence[Ledger]) -> None:
+    db.executemany(
+        "REPLACE INTO ledgers VALUES (?, ?, ?, ?)",
+        ((one.scope, one.oldest, head_of(one), one.journal) for one in ledgers),
+    )
+
+
+def put_rankings(db: apsw.Connection, ledgers: Sequence[Ledger]) -> None:
+    db.executemany(
+        "REPLACE INTO rankings VALUES (?, ?, ?, ?, ?, ?)",
+        ((one.scope, one.board, *one.scores) for one in ledgers if one.board and one.scores),
+    )

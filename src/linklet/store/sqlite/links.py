@@ -6,6 +6,7 @@ from typing import Any
 import apsw
 from msgspec.structs import replace
 
+from linklet.core.account import FIRST_ADMIN_ID
 from linklet.core.codes import CodeKind, fold
 from linklet.core.link import Holder, LinkRecord, Split, Tombstone
 from linklet.core.schemes import decode
@@ -22,6 +23,7 @@ _TOMBSTONE = "c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expire
 _HOLDERS = f"""
     SELECT {_COLUMNS}, {_TOMBSTONE}
     FROM codes c LEFT JOIN links l ON l.id = c.link_id WHERE c.domain = ''"""
+_BY_IDS = f"SELECT {_COLUMNS} FROM links l WHERE id IN {IN_LIST}"
 _FIND = f"{_HOLDERS} AND c.code = ?"
 
 
@@ -49,6 +51,13 @@ class SqliteLinks:
         )
         return [_holder(row) for row in rows]
 
+    def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
+        return [_link(row) for row in self._database.read(_BY_IDS, (as_list(ids),))]
+
+    def notable(self, ids: Collection[int]) -> list[LinkRecord]:
+        sql = f"{_BY_IDS} AND (public OR tags != '' OR owner != {FIRST_ADMIN_ID})"
+        return [_link(row) for row in self._database.read(sql, (as_list(ids),))]
+
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
         marks = ",".join("?" * len(keys))
         rows = self._database.read(
@@ -63,8 +72,13 @@ class SqliteLinks:
         if where.owner is not None:
             conditions.append("l.owner = ?")
             parameters.append(where.owner)
+        is_public = where.public_at is not None
+        if is_public:
+            conditions.append("l.public AND (l.expires_at IS NULL OR l.expires_at > ?)")
+            parameters.append(where.public_at)
         if where.tag_key is not None:
-            tables.insert(0, "link_tags t")
+            tables.insert(0, "link_tags t INDEXED BY public_tags" if is_public else "link_tags t")
+            conditions += ["t.public"] if is_public else []
             conditions.append("t.link_id = l.id AND t.tag_key = ?")
             parameters.append(where.tag_key)
             order = "t.link_id"
@@ -137,7 +151,8 @@ def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool
             link.code,
         ),
     )
-    db.execute("DELETE FROM ledgers WHERE scope = ?", (link.id,))
+    for table in ("ledgers", "rankings", "rollups", "packs"):
+        db.execute(f"DELETE FROM {table} WHERE scope = ?", (link.id,))
     log_change(db, link.code)
     return True
 
@@ -193,7 +208,7 @@ def _insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
     link_id = db.last_insert_rowid()
     db.execute("INSERT INTO link_words (rowid, words) VALUES (?, ?)", (link_id, " ".join(words)))
     for tag in link.tags:
-        db.execute("INSERT INTO link_tags VALUES (?, ?)", (tag_key(tag), link_id))
+        db.execute("INSERT INTO link_tags VALUES (?, ?, ?)", (tag_key(tag), link_id, link.public))
     return link_id
 
 

@@ -82,8 +82,10 @@ MIGRATIONS = (
     CREATE TABLE link_tags (
         tag_key TEXT NOT NULL,
         link_id INTEGER NOT NULL,
+        public INTEGER NOT NULL,
         PRIMARY KEY (tag_key, link_id)
     ) STRICT, WITHOUT ROWID;
+    CREATE INDEX public_tags ON link_tags (tag_key, link_id) WHERE public;
 
     CREATE VIRTUAL TABLE link_words USING fts5 (
         words, content='', contentless_delete=1, detail=none, tokenize=ascii
@@ -97,10 +99,45 @@ MIGRATIONS = (
 
     CREATE TABLE ledgers (
         scope INTEGER PRIMARY KEY,
-        visits INTEGER NOT NULL,
-        bots INTEGER NOT NULL,
-        shares INTEGER NOT NULL
+        oldest INTEGER,
+        head BLOB NOT NULL,
+        journal BLOB NOT NULL
     ) STRICT;
+    CREATE INDEX ledgers_by_oldest ON ledgers (oldest) WHERE oldest IS NOT NULL;
+
+    CREATE TABLE rankings (
+        scope INTEGER PRIMARY KEY,
+        board INTEGER NOT NULL,
+        day_score REAL NOT NULL,
+        week_score REAL NOT NULL,
+        month_score REAL NOT NULL,
+        year_score REAL NOT NULL
+    ) STRICT;
+    CREATE INDEX day_ranking ON rankings (board, day_score);
+    CREATE INDEX week_ranking ON rankings (board, week_score);
+    CREATE INDEX month_ranking ON rankings (board, month_score);
+    CREATE INDEX year_ranking ON rankings (board, year_score);
+
+    CREATE TABLE rollups (
+        scope INTEGER NOT NULL,
+        day INTEGER NOT NULL,
+        upto INTEGER NOT NULL,
+        summary BLOB NOT NULL,
+        detail BLOB NOT NULL,
+        PRIMARY KEY (scope, day)
+    ) STRICT;
+
+    CREATE TABLE packs (
+        scope INTEGER NOT NULL,
+        day INTEGER NOT NULL,
+        start INTEGER NOT NULL,
+        events BLOB NOT NULL,
+        PRIMARY KEY (scope, day, start)
+    ) STRICT;
+    CREATE INDEX packs_by_day ON packs (day);
+
+    CREATE TABLE labels (key INTEGER PRIMARY KEY, texts TEXT NOT NULL, day INTEGER NOT NULL) STRICT;
+    CREATE INDEX labels_by_day ON labels (day);
 
     -- An unfinished batch has been applied to every scope from down_to upward.
     CREATE TABLE batches (id TEXT PRIMARY KEY, down_to INTEGER NOT NULL) STRICT, WITHOUT ROWID;

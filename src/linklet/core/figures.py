@@ -1,0 +1,112 @@
+"""Figures as callers see them. `visits` always means people."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from linklet.core.link import Link
+from linklet.core.periods import Unit
+from linklet.core.popularity import Trend
+
+Analytics = Literal["full", "totals", "off"]
+
+MEASURES = ("visits", "visitors", "bots", "shares", "scans")
+BREAKDOWNS = ("referrers", "countries", "browsers", "systems", "devices", "languages", "sources")
+OTHER = "other"
+UNKNOWN = "unknown"
+
+
+class Counts(BaseModel):
+    visits: int
+    visitors: int = Field(description="Unique visitors on each day of the site's zone, added up.")
+    bots: int
+    shares: int
+    scans: int = Field(description="The visits that came from a QR code. The rest are clicks.")
+
+
+class Bucket(Counts):
+    start: datetime
+
+
+class Slice(BaseModel):
+    name: str
+    visits: int
+
+
+class Stats(Counts):
+    """Each breakdown adds up to the visits in the series, with its tail as "other"."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    clicks: int
+    trend: Trend
+    analytics: Analytics = Field(description="What the site records now.")
+    start: datetime = Field(alias="from")
+    end: datetime = Field(alias="to")
+    tz: str
+    by: Unit
+    series: list[Bucket]
+    referrers: list[Slice]
+    countries: list[Slice]
+    browsers: list[Slice]
+    systems: list[Slice]
+    devices: list[Slice]
+    languages: list[Slice]
+    sources: list[Slice] = Field(description="By the utm_source on the short link.")
+
+    def breakdowns(self) -> dict[str, list[Slice]]:
+        return {name: getattr(self, name) for name in BREAKDOWNS}
+
+
+class MissingCode(BaseModel):
+    code: str
+    requests: int = Field(description="At least this many.")
+
+
+class GroupStats(Stats):
+    leaders: list[Link] = Field(description="The most popular links this week, whatever the range.")
+    not_found: list[MissingCode] = Field(description="For an admin, on the whole site's figures.")
+
+
+class PublicStats(BaseModel):
+    """What anyone may know of a public link's figures."""
+
+    visits: int
+    shares: int
+    trend: Trend
+
+
+class PopularLink(PublicStats):
+    code: str
+    short_url: str
+    url: str
+    title: str | None
+    tags: list[str]
+    recent: list[int] = Field(description="Visits on each of the last 14 days.")
+    score: float = Field(description="The events' weights, as faded by now.")
+
+
+class PopularTag(BaseModel):
+    name: str
+    score: float
+    trend: Trend
+
+
+class Visit(BaseModel):
+    at: datetime
+    bot: bool
+    scan: bool
+    referrer: str
+    country: str
+    browser: str
+    system: str
+    device: str
+    language: str
+    source: str
+    agent: str
+
+
+class VisitPage(BaseModel):
+    items: list[Visit]
+    next_cursor: str | None

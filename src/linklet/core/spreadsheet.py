@@ -1,0 +1,55 @@
+"""Figures as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import islice
+
+from pydantic import BaseModel
+
+from linklet.core.figures import MEASURES, Counts, GroupStats, Stats
+
+_FORMULA_STARTS = tuple("=+-@\t\r\n")
+_ROWS_PER_CHUNK = 1000
+
+
+def stats_csv(stats: Stats) -> Iterator[str]:
+    """One table: a section, a name, and the counts that apply."""
+
+    def counts(figures: Counts) -> list[int]:
+        return [getattr(figures, measure) for measure in MEASURES]
+
+    rows: list[Sequence[object]] = [("total", None, *counts(stats))]
+    rows += [(stats.by, bucket.start, *counts(bucket)) for bucket in stats.series]
+    for section, slices in stats.breakdowns().items():
+        rows += [(section, one.name, one.visits) for one in slices]
+    if isinstance(stats, GroupStats):
+        rows += [("leaders", link.code, link.visits) for link in stats.leaders]
+        rows += [("not_found", one.code, one.requests) for one in stats.not_found]
+    columns = ("section", "name", *MEASURES)
+    return _table(columns, ([*row, *[None] * (len(columns) - len(row))] for row in rows))
+
+
+def models_csv(kind: type[BaseModel], items: Iterable[BaseModel]) -> Iterator[str]:
+    columns = list(kind.model_fields)
+    return _table(columns, ([getattr(item, column) for column in columns] for item in items))
+
+
+def _table(columns: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator[str]:
+    chunk: list[Sequence[object]] = [columns]
+    while chunk:
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_cell, row) for row in chunk)
+        yield text.getvalue()
+        chunk = list(islice(rows, _ROWS_PER_CHUNK))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value

@@ -1,0 +1,67 @@
+"""What is popular now. Only live public links, and their tags, are ever shown."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from linklet.core.figures import PopularLink, PopularTag
+from linklet.core.ledger import Board, Ledger
+from linklet.core.popularity import Window, popularity, trend
+from linklet.core.text import tag_key
+from linklet.core.times import Clock
+from linklet.services.links import Links
+from linklet.store.protocols import LinkFilter, Store
+
+MAX_RANKED = 100
+# How far down the ranking to look when its top has ended or is no longer public.
+_DEEPEST = 2000
+
+T = TypeVar("T")
+
+
+class Ranking:
+    def __init__(self, store: Store, links: Links, clock: Clock) -> None:
+        self._store = store
+        self._links = links
+        self._clock = clock
+
+    def links(self, window: Window, limit: int) -> list[PopularLink]:
+        now = self._clock()
+
+        def shown(ledgers: list[Ledger]) -> Iterator[PopularLink]:
+            records = {one.id: one for one in self._store.links.by_ids([g.scope for g in ledgers])}
+            for ledger in ledgers:
+                record = records.get(ledger.scope)
+                if record and record.public and not record.has_ended(now):
+                    link = self._links.view(record, ledger)
+                    names = PopularLink.model_fields.keys() - {"score"}
+                    fields = {name: getattr(link, name) for name in names}
+                    yield PopularLink(**fields, score=popularity(ledger.scores, window, now))
+
+        return self._top(Board.LINKS, window, limit, shown)
+
+    def tags(self, window: Window, limit: int) -> list[PopularTag]:
+        now = self._clock()
+
+        def shown(ledgers: list[Ledger]) -> Iterator[PopularTag]:
+            for ledger in ledgers:
+                where = LinkFilter(tag_key=ledger.tag, public_at=now)
+                for link in self._store.links.page(where, None, 1):
+                    yield PopularTag(
+                        name=next(tag for tag in link.tags if tag_key(tag) == ledger.tag),
+                        score=popularity(ledger.scores, window, now),
+                        trend=trend(ledger.scores, now),
+                    )
+
+        return self._top(Board.TAGS, window, limit, shown)
+
+    def _top(
+        self, board: Board, window: Window, limit: int, shown: Callable[[list[Ledger]], Iterator[T]]
+    ) -> list[T]:
+        depth = limit
+        while True:
+            ledgers = self._store.ledgers.top(board, window, depth)
+            items = list(islice(shown(ledgers), limit))
+            if len(items) == limit or len(ledgers) < depth or depth >= _DEEPEST:
+                return items
+            depth = min(4 * depth, _DEEPEST)

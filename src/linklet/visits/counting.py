@@ -1,0 +1,125 @@
+"""Count a batch of events, exactly once, for their links and for the groups that those are in."""
+
+import hashlib
+import secrets
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from zoneinfo import ZoneInfo
+
+from linklet.core.account import FIRST_ADMIN_ID
+from linklet.core.figures import Analytics
+from linklet.core.ledger import NOT_FOUND, SITE, Board, Ledger, group_scope, public_tag_scope
+from linklet.core.link import LinkRecord
+from linklet.core.periods import day_number
+from linklet.core.popularity import WINDOWS
+from linklet.core.text import tag_key
+from linklet.store.protocols import Store
+from linklet.visits.classify import Classified, classify
+from linklet.visits.events import NO_TRAITS, SHARE, Event
+from linklet.visits.hit import Hit
+from linklet.visits.labels import Labels
+from linklet.visits.posting import post, post_leaders, post_missing
+from linklet.visits.rollups import Rollups
+
+_WEEK = WINDOWS.index("week")
+_time = itemgetter(0)
+
+
+class Counting:
+    def __init__(
+        self, store: Store, labels: Labels, rollups: Rollups, analytics: Analytics, zone: ZoneInfo
+    ) -> None:
+        self._store = store
+        self._labels = labels
+        self._rollups = rollups
+        self._analytics = analytics
+        self._zone = zone
+
+    def count_hits(self, batch: str, hits: Iterable[Hit]) -> None:
+        """Safe to repeat until the caller tells the store that the batch is finished."""
+        self._count(batch, classify(hits, self._zone))
+
+    def count_shares(self, links: Sequence[LinkRecord], user_id: int, now: float) -> None:
+        """A share: someone shortened a URL again, and was given the link that it already had."""
+        if self._analytics == "off":
+            return
+        sharer = None
+        if self._analytics == "full":
+            digest = hashlib.blake2b(f"share {user_id}".encode(), digest_size=4).digest()
+            sharer = int.from_bytes(digest)
+        shares = Classified()
+        for link in links:
+            event = (int(now), day_number(now, self._zone), SHARE, sharer, NO_TRAITS)
+            shares.events[link.id].append(event)
+        batch = secrets.token_hex(8)
+        self._count(batch, shares)
+        self._store.ledgers.finish(batch)
+
+    def _count(self, batch: str, classified: Classified) -> None:
+        self._labels.save(classified.labels, classified.latest)
+        events = classified.events
+        links = self._store.links.notable(events.keys()) if events else []
+        groups, public_tags = _groups(list(events), links)
+        public = {link.id for link in links if link.public}
+        week_scores: dict[int, float] = {}
+        full: set[int] = set()
+
+        def change(ledger: Ledger) -> None:
+            scope = ledger.scope
+            is_full = False
+            if scope > 0:
+                is_full = post(ledger, events[scope])
+                ledger.board = Board.LINKS if scope in public else Board.NONE
+                if ledger.scores:
+                    week_scores[scope] = ledger.scores[_WEEK]
+            elif scope == NOT_FOUND:
+                post_missing(ledger, classified.missing)
+            elif scope in public_tags:
+                ledger.board, ledger.tag = Board.TAGS, public_tags[scope]
+                post(ledger, _apart_by_link(events, groups[scope]), keep=False)
+            else:
+                ids = groups[scope]
+                # In time order, so that a visitor is new at the first link that they open.
+                is_full = post(ledger, sorted((e for i in ids for e in events[i]), key=_time))
+                post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})
+            if is_full:
+                full.add(scope)
+
+        scopes = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
+        self._store.ledgers.apply(batch, scopes, change)
+        self._rollups.roll_up(full)
+
+
+def _groups(
+    ids: list[int], notable: Sequence[LinkRecord]
+) -> tuple[dict[int, list[int]], dict[int, str]]:
+    """The ids of these links in each group, and the tag of each group that is ranked."""
+    members: dict[tuple[int | None, str | None], list[int]] = defaultdict(list)
+    public: dict[str, list[int]] = defaultdict(list)
+    for link in notable:
+        tags = [tag_key(tag) for tag in link.tags]
+        for tag in tags:
+            members[None, tag].append(link.id)
+            if link.public:
+                public[tag].append(link.id)
+        # The first admin always sees the whole site, and so needs no groups of their own.
+        if link.owner != FIRST_ADMIN_ID:
+            for own_tag in (None, *tags):
+                members[link.owner, own_tag].append(link.id)
+    groups = {group_scope(*group): ids for group, ids in members.items()}
+    groups |= {public_tag_scope(tag): ids for tag, ids in public.items()}
+    return groups | ({SITE: ids} if ids else {}), {public_tag_scope(tag): tag for tag in public}
+
+
+def _apart_by_link(events: dict[int, list[Event]], ids: list[int]) -> list[Event]:
+    """The events, with one visitor at two links as two: each scores for the links' tag."""
+    return sorted(
+        (
+            (at, day, flags, visitor and zlib.crc32(b"%d" % id_, visitor), traits)
+            for id_ in ids
+            for at, day, flags, visitor, traits in events[id_]
+        ),
+        key=_time,
+    )

@@ -1,0 +1,139 @@
+"""A scope's counts for one UTC day, by quarter of an hour: what a Rollup's two blobs hold."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Self
+
+import msgspec
+from msgspec import Struct
+
+from linklet.core.figures import BREAKDOWNS, MEASURES, OTHER
+from linklet.core.ledger import Rollup
+from linklet.core.periods import QUARTER
+from linklet.core.times import DAY
+from linklet.visits.events import BOT, KEPT, KIND_MASK, PERSON, SCAN, WEIGHT_SHIFT, Journal, Kept
+from linklet.visits.labels import Names
+
+QUARTERS = DAY // QUARTER
+MAX_NAMES = 250
+"""In one breakdown of one day. That is room for every country."""
+
+_VISITS, _VISITORS, _BOTS, _SHARES, _SCANS = range(len(MEASURES))
+_REFERRERS, _COUNTRIES, _BROWSERS, _SYSTEMS, _DEVICES, _LANGUAGES, _SOURCES = range(len(BREAKDOWNS))
+
+Detail = list[dict[str, dict[int, int]]]
+"""For each breakdown and name, the visits in each quarter."""
+
+
+class Summary(Struct, array_like=True):
+    # For each measure, its count in each quarter.
+    counts: list[list[int]]
+    # For each breakdown and name, the visits of the whole day.
+    breakdowns: list[dict[str, int]]
+
+    @classmethod
+    def of(cls, rollup: Rollup) -> Self:
+        return msgspec.msgpack.decode(zlib.decompress(rollup.summary), type=cls)
+
+    def event_count(self) -> int:
+        return sum(sum(self.counts[measure]) for measure in (_VISITS, _BOTS, _SHARES))
+
+
+class Day:
+    def __init__(self, rollup: Rollup | None = None) -> None:
+        """`rollup` must have been read with its detail."""
+        self.counts = [[0] * QUARTERS for _ in MEASURES]
+        self.detail: Detail = [{} for _ in BREAKDOWNS]
+        if rollup:
+            self.counts = Summary.of(rollup).counts
+            self.detail = msgspec.msgpack.decode(zlib.decompress(rollup.detail), type=Detail)
+
+    def add(self, events: Sequence[Kept], names: Names) -> None:
+        by_quarter: dict[int, list[Kept]] = defaultdict(list)
+        for event in events:
+            by_quarter[event[0] % DAY // QUARTER].append(event)
+        for quarter, some in by_quarter.items():
+            self._add_counts(quarter, some)
+            self._add_people(quarter, [e for e in some if e[1] & KIND_MASK == PERSON], names)
+        for breakdown in self.detail:
+            _cut_tail(breakdown)
+
+    def breakdowns(self, quarters: range = range(QUARTERS)) -> list[dict[str, int]]:
+        def total(visits: dict[int, int]) -> int:
+            if len(quarters) == QUARTERS:
+                return sum(visits.values())
+            return sum(count for quarter, count in visits.items() if quarter in quarters)
+
+        return [{name: total(visits) for name, visits in one.items()} for one in self.detail]
+
+    def summary(self) -> Summary:
+        return Summary(self.counts, self.breakdowns())
+
+    def rollup(self, scope: int, day: int, upto: int) -> Rollup:
+        return Rollup(scope, day, upto, _squeeze(self.summary()), _squeeze(self.detail))
+
+    def _add_counts(self, quarter: int, events: list[Kept]) -> None:
+        for flags, count in Counter([event[1] for event in events]).items():
+            kind = flags & KIND_MASK
+            if kind == PERSON:
+                self.counts[_VISITS][quarter] += count
+                self.counts[_VISITORS][quarter] += count * (1 << (flags >> WEIGHT_SHIFT) >> 1)
+                self.counts[_SCANS][quarter] += count if flags & SCAN else 0
+            else:
+                self.counts[_BOTS if kind == BOT else _SHARES][quarter] += count
+
+    def _add_people(self, quarter: int, events: list[Kept], names: Names) -> None:
+        def add(breakdown: int, name: str, count: int) -> None:
+            visits = self.detail[breakdown].setdefault(name, {})
+            visits[quarter] = visits.get(quarter, 0) + count
+
+        for code, count in Counter([event[2] for event in events]).items():
+            add(_COUNTRIES, names.country(code), count)
+        clients: Counter[tuple[str, ...]] = Counter()
+        for key, count in Counter([event[3] for event in events]).items():
+            clients[names.client(key)[:4]] += count
+        for (browser, system, device, language), count in clients.items():
+            add(_BROWSERS, browser, count)
+            add(_SYSTEMS, system, count)
+            add(_DEVICES, device, count)
+            add(_LANGUAGES, language, count)
+        for key, count in Counter([event[4] for event in events]).items():
+            referrer, source = names.origin(key)
+            add(_REFERRERS, referrer, count)
+            add(_SOURCES, source, count)
+
+
+class Run(Struct):
+    """A journal's events on one UTC day, with their numbers."""
+
+    numbers: list[int] = []
+    events: list[Kept] = []
+
+    def missing_from(self, rollup: Rollup | None) -> list[Kept]:
+        if rollup is None or rollup.upto <= self.numbers[0]:
+            return self.events
+        return [e for n, e in zip(self.numbers, self.events, strict=True) if n >= rollup.upto]
+
+
+def runs_by_day(journal: Journal, length: int | None = None) -> dict[int, Run]:
+    """The events in the journal's first `length` bytes."""
+    runs: dict[int, Run] = defaultdict(Run)
+    for number, event in enumerate(KEPT.iter_unpack(journal.events[:length]), journal.rolled):
+        run = runs[event[0] // DAY]
+        run.numbers.append(number)
+        run.events.append(event)
+    return dict(runs)
+
+
+def _cut_tail(breakdown: dict[str, dict[int, int]]) -> None:
+    if len(breakdown) <= MAX_NAMES + (OTHER in breakdown):
+        return
+    other = Counter(breakdown.pop(OTHER, {}))
+    for name in sorted(breakdown, key=lambda name: -sum(breakdown[name].values()))[MAX_NAMES:]:
+        other.update(breakdown.pop(name))
+    breakdown[OTHER] = dict(other)
+
+
+def _squeeze(value: object) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(value), 1)

@@ -1,0 +1,58 @@
+"""An event is a visit or a share, on its way into a ledger and as it is then kept."""
+
+import hashlib
+import struct
+
+import msgspec
+from msgspec import Struct
+
+from linklet.core.ledger import Label, Ledger
+from linklet.core.uniques import SeenState
+
+PERSON, BOT, SHARE = range(3)
+KIND_MASK = 0b011
+SCAN = 0b100
+# The bits above hold the bit length of the visit's weight as a new visitor: 0 for a repeat.
+WEIGHT_SHIFT = 3
+
+HEAD = struct.Struct("<IB")
+KEPT = struct.Struct("<IB2s6s6s")
+"""19 bytes: time, flags, country, and the keys of two labels. The visitor's hash is not kept."""
+
+NO_TRAITS = bytes(KEPT.size - HEAD.size)
+NO_COUNTRY = bytes(2)
+
+Event = tuple[int, int, int, int | None, bytes]
+"""Time; day in the site's zone; flags; visitor, or None to count only in totals; packed traits."""
+
+Kept = tuple[int, int, bytes, bytes, bytes]
+"""An event as KEPT unpacks it."""
+
+
+def label_key(label: Label) -> bytes:
+    return hashlib.blake2b(msgspec.msgpack.encode(label), digest_size=6).digest()
+
+
+class Journal(Struct, array_like=True, gc=False):
+    """A ledger's latest events, which are rolled up once there are enough or they grow old.
+
+    It is stored as an array, so fields are only ever appended.
+    """
+
+    # How many events have left the journal. That is also the number of its first one.
+    rolled: int = 0
+    # How many bytes of `events` are being rolled up. Fixed, so that any node can finish the job.
+    sealed: int = 0
+    events: bytes = b""
+    # Who has come, on each of the last two days.
+    seen: dict[int, SeenState] = {}
+    # Only for the scope NOT_FOUND.
+    missing: dict[str, int] = {}
+
+
+_decode = msgspec.msgpack.Decoder(Journal).decode
+encode_journal = msgspec.msgpack.Encoder().encode
+
+
+def journal_of(ledger: Ledger) -> Journal:
+    return _decode(ledger.journal) if ledger.journal else Journal()

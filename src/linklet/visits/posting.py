@@ -1,0 +1,93 @@
+"""Enter events in a ledger. No I/O: a store calls these on each ledger of a batch."""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+
+from linklet.core.ledger import RECENT_DAYS, Ledger
+from linklet.core.popularity import SHARE_WEIGHT, VIEW_WEIGHT, with_events
+from linklet.core.uniques import Seen
+from linklet.visits.events import (
+    BOT,
+    HEAD,
+    KEPT,
+    KIND_MASK,
+    PERSON,
+    WEIGHT_SHIFT,
+    Event,
+    encode_journal,
+    journal_of,
+)
+
+_ROLL_UP_BYTES = 512 * KEPT.size
+_LEADERS = 20
+_MISSING_CODES = 500
+_pack_head = HEAD.pack
+_time = itemgetter(0)
+
+
+def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
+    """Count and score the events, and `keep` them in the journal. True if it needs rolling up."""
+    journal = journal_of(ledger)
+    recent = ledger.recent
+    seen_on: dict[int, Seen] = {}
+    weights: dict[int, int] = {}
+    kept: list[bytes] = []
+    for at, day, flags, visitor, traits in events:
+        kind = flags & KIND_MASK
+        if kind == PERSON:
+            ledger.visits += 1
+            recent[day] = recent.get(day, 0) + 1
+        elif kind == BOT:
+            ledger.bots += 1
+        else:
+            ledger.shares += 1
+        if visitor is None:
+            continue
+        if kind != BOT:
+            if (seen := seen_on.get(day)) is None:
+                seen = seen_on[day] = Seen(journal.seen.get(day, (0, b"")))
+            if weight := seen.weight(visitor):
+                flags |= weight.bit_length() << WEIGHT_SHIFT
+                weight *= VIEW_WEIGHT if kind == PERSON else SHARE_WEIGHT
+                weights[at] = weights.get(at, 0) + weight
+        kept.append(_pack_head(at, flags) + traits)
+
+    if weights:
+        ledger.scores = with_events(ledger.scores, weights)
+    for day, seen in seen_on.items():
+        journal.seen[day] = seen.state()
+    # Days are dropped relative to this batch, since a wrong clock may have left one in the future.
+    earliest, today = min(map(_time, events)), events[-1][1]
+    if len(journal.seen) > 1:
+        journal.seen = {day: seen for day, seen in journal.seen.items() if day >= today - 1}
+    if len(recent) > 1:
+        ledger.recent = {day: count for day, count in recent.items() if day > today - RECENT_DAYS}
+    if ledger.first_at is None or earliest < ledger.first_at:
+        ledger.first_at = earliest
+    if keep and kept:
+        journal.events += b"".join(kept)
+        if ledger.oldest is None or earliest < ledger.oldest:
+            ledger.oldest = earliest
+        if not journal.sealed and len(journal.events) >= _ROLL_UP_BYTES:
+            journal.sealed = len(journal.events)
+    ledger.journal = encode_journal(journal)
+    return bool(journal.sealed)
+
+
+def post_leaders(ledger: Ledger, week_scores: Mapping[int, float]) -> None:
+    """Scores only rise, so the best of the old leaders and of the changed links are the best."""
+    scores = ledger.leaders | dict(week_scores)
+    ledger.leaders = {
+        id_: scores[id_] for id_ in heapq.nlargest(_LEADERS, scores, scores.__getitem__)
+    }
+
+
+def post_missing(ledger: Ledger, codes: Counter[str]) -> None:
+    """Misra and Gries's frequent items: when there are too many codes, all lose equally."""
+    journal = journal_of(ledger)
+    ranked = (Counter(journal.missing) + codes).most_common(_MISSING_CODES + 1)
+    loss = ranked[-1][1] if len(ranked) > _MISSING_CODES else 0
+    journal.missing = {code: count - loss for code, count in ranked if count > loss}
+    ledger.journal = encode_journal(journal)

@@ -1,0 +1,82 @@
+"""Move events from journals into day rollups and packs, and drop what is past `keep_visits`.
+
+No step needs a transaction. The events to move are sealed in the journal first; a rollup records
+the number of its last event, and a pack has a fixed key; only then does the journal let them go.
+"""
+
+from collections.abc import Collection
+
+from linklet.core.ledger import Ledger, Pack, Rollup
+from linklet.core.times import DAY
+from linklet.store.protocols import Store
+from linklet.visits.days import Day, runs_by_day
+from linklet.visits.events import KEPT, encode_journal, journal_of
+from linklet.visits.labels import Labels
+
+_SCOPES_AT_ONCE = 50
+
+
+class Rollups:
+    def __init__(self, store: Store, labels: Labels, keep_seconds: int) -> None:
+        self._ledgers = store.ledgers
+        self._history = store.history
+        self._labels = labels
+        self._keep_seconds = keep_seconds
+
+    def roll_up(self, scopes: Collection[int]) -> None:
+        """Roll up what is sealed in these scopes' journals."""
+        ordered = sorted(scopes)
+        for start in range(0, len(ordered), _SCOPES_AT_ONCE):
+            self._roll_up(ordered[start : start + _SCOPES_AT_ONCE])
+
+    def forget_old_visits(self, now: float) -> None:
+        """Single visits go a UTC day at a time, once that whole day is past `keep_visits`."""
+        first_day = int(now - self._keep_seconds) // DAY
+        while scopes := self._ledgers.with_events_before(first_day * DAY, _SCOPES_AT_ONCE):
+            self._ledgers.apply(None, scopes, _seal)
+            self._roll_up(scopes)
+        # Labels last a little longer, for events that reach a journal late.
+        self._history.forget(packs_before=first_day, labels_before=first_day - 2)
+
+    def _roll_up(self, scopes: list[int]) -> None:
+        ledgers = self._ledgers.get(scopes, with_journals=True).values()
+        journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
+        journals = {scope: journal for scope, journal in journals.items() if journal.sealed}
+        if not journals:
+            return
+        runs = {
+            (scope, day): run
+            for scope, journal in journals.items()
+            for day, run in runs_by_day(journal, journal.sealed).items()
+        }
+        names = self._labels.names(event for run in runs.values() for event in run.events)
+        stored = self._history.rollups_at(runs.keys())
+        rollups: list[Rollup] = []
+        packs: list[Pack] = []
+        for (scope, number), run in runs.items():
+            old = stored.get((scope, number))
+            if events := run.missing_from(old):
+                day = Day(old)
+                if scope > 0:
+                    data = b"".join([KEPT.pack(*event) for event in events])
+                    packs.append(Pack(scope, number, day.summary().event_count(), data))
+                day.add(events, names)
+                rollups.append(day.rollup(scope, number, run.numbers[-1] + 1))
+        self._history.add(packs, rollups)
+
+        def let_go(ledger: Ledger) -> None:
+            journal = journal_of(ledger)
+            if journal.sealed and journal.rolled == journals[ledger.scope].rolled:
+                journal.rolled += journal.sealed // KEPT.size
+                journal.events, journal.sealed = journal.events[journal.sealed :], 0
+                times = (event[0] for event in KEPT.iter_unpack(journal.events))
+                ledger.oldest = min(times, default=None)
+                ledger.journal = encode_journal(journal)
+
+        self._ledgers.apply(None, journals.keys(), let_go)
+
+
+def _seal(ledger: Ledger) -> None:
+    journal = journal_of(ledger)
+    journal.sealed = journal.sealed or len(journal.events)
+    ledger.journal = encode_journal(journal)

@@ -1,0 +1,54 @@
+"""The salt of visitors' hashes: shared through the store, and replaced at the site's midnight.
+
+Once a day's salt is deleted, nobody can test whether an address came on that day.
+"""
+
+import secrets
+from contextlib import suppress
+from zoneinfo import ZoneInfo
+
+from linklet.core.errors import StoreError
+from linklet.core.periods import day_number, day_start
+from linklet.core.times import MINUTE
+from linklet.store.protocols import SaltStore
+
+
+class DailySalt:
+    def __init__(self, store: SaltStore, zone: ZoneInfo) -> None:
+        self._store = store
+        self._zone = zone
+        self._salts: dict[int, bytes] = {}
+        self._shared: set[int] = set()
+        self._current = (0, 0, b"")
+
+    def at(self, now: float) -> bytes:
+        start, end, salt = self._current
+        if start <= now < end:
+            return salt
+        day = day_number(now, self._zone)
+        if day not in self._salts:
+            with suppress(StoreError):
+                self._fetch(day)
+        salt = self._salts[day]
+        self._current = (day_start(day, self._zone), day_start(day + 1, self._zone), salt)
+        return salt
+
+    def refresh(self, now: float) -> None:
+        """Call it often. It gets tomorrow's salt early, so that no request waits for the store."""
+        today = day_number(now, self._zone)
+        if ended := [day for day in list(self._salts) if day < today]:
+            self._current = (0, 0, b"")
+            for day in ended:
+                del self._salts[day]
+                self._shared.discard(day)
+            self._store.remove_before(today)
+        for day in {today, day_number(now + MINUTE, self._zone)} - self._shared:
+            self._fetch(day)
+
+    def _fetch(self, day: int) -> None:
+        # While the store is down a salt of this process's own serves, at worst counting a
+        # visitor twice.
+        proposal = self._salts.setdefault(day, secrets.token_bytes(16))
+        self._salts[day] = self._store.settle(day, proposal)
+        self._shared.add(day)
+        self._current = (0, 0, b"")

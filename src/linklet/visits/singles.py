@@ -1,0 +1,84 @@
+"""Read a link's single visits, latest first."""
+
+import heapq
+from collections.abc import Iterator
+from itertools import islice
+
+from linklet.core.figures import Visit
+from linklet.core.ledger import Ledger, Pack
+from linklet.core.periods import Span
+from linklet.core.times import DAY
+from linklet.store.protocols import HistoryStore
+from linklet.visits.days import Summary, runs_by_day
+from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Kept, journal_of
+from linklet.visits.labels import Labels
+
+Place = tuple[int, int]
+"""A UTC day, and an event's number within it. It stays the same when the event is rolled up."""
+
+_PACKS_AT_ONCE = 8
+
+
+class SingleVisits:
+    def __init__(self, history: HistoryStore, labels: Labels) -> None:
+        self._history = history
+        self._labels = labels
+
+    def read(
+        self, ledger: Ledger, span: Span, before: Place | None, limit: int
+    ) -> list[tuple[Place, Visit]]:
+        after_span = ((span.end - 1) // DAY + 1, 0)
+        events = self._events(ledger, span, min(before or after_span, after_span))
+        found = list(islice(events, limit))
+        names = self._labels.names(event for _, event in found)
+
+        def visit(at: int, flags: int, country: bytes, client: bytes, origin: bytes) -> Visit:
+            browser, system, device, language, agent = names.client(client)
+            referrer, source = names.origin(origin)
+            return Visit(
+                at=span.local(at),
+                bot=flags & KIND_MASK == BOT,
+                scan=bool(flags & SCAN),
+                referrer=referrer,
+                country=names.country(country),
+                browser=browser,
+                system=system,
+                device=device,
+                language=language,
+                source=source,
+                agent=agent,
+            )
+
+        return [(place, visit(*event)) for place, event in found]
+
+    def _events(self, ledger: Ledger, span: Span, before: Place) -> Iterator[tuple[Place, Kept]]:
+        stored = self._stored(ledger.scope, span.start // DAY, before)
+        for pack in heapq.merge(self._unpacked(ledger), stored, key=_place, reverse=True):
+            for index in reversed(range(len(pack.events) // KEPT.size)):
+                # An event that is being rolled up comes twice, and `before` passes over it.
+                if (place := (pack.day, pack.start + index)) < before:
+                    before = place
+                    event = KEPT.unpack_from(pack.events, index * KEPT.size)
+                    if span.start <= event[0] < span.end and event[1] & KIND_MASK != SHARE:
+                        yield place, event
+
+    def _unpacked(self, ledger: Ledger) -> list[Pack]:
+        """The journal's events, as the packs that they will become."""
+        runs = runs_by_day(journal_of(ledger))
+        rollups = self._history.rollups_at([(ledger.scope, day) for day in runs])
+        packs = []
+        for day, run in sorted(runs.items(), reverse=True):
+            rollup = rollups.get((ledger.scope, day))
+            start = Summary.of(rollup).event_count() if rollup else 0
+            events = b"".join(KEPT.pack(*event) for event in run.missing_from(rollup))
+            packs.append(Pack(ledger.scope, day, start, events))
+        return packs
+
+    def _stored(self, scope: int, first_day: int, before: Place) -> Iterator[Pack]:
+        while packs := self._history.packs(scope, first_day, before, _PACKS_AT_ONCE):
+            yield from packs
+            before = _place(packs[-1])
+
+
+def _place(pack: Pack) -> Place:
+    return pack.day, pack.start
