@@ -16,12 +16,12 @@ VISIT_AND_DIE = """
 import os, signal, sys, time
 from linklet.app import App
 from linklet.settings import Settings
-from starlette.datastructures import Headers
+from linklet.web.asgi import AsgiHeaders
 data_dir, store, agent = sys.argv[1:]
 app = App(Settings.parse({"data_dir": data_dir, "store": store, "fetch_pages": False}))
 recorder, link = app.new_recorder(), app.store.links.find("menu")
 for _ in range(100):
-    recorder.record(link.id, time.time(), "GET", "", Headers({"user-agent": agent}), "127.0.0.1")
+    recorder.record(link.id, time.time(), "GET", "", AsgiHeaders({"user-agent": agent}), "::1")
 os.kill(os.getpid(), signal.SIGKILL)
 """
 

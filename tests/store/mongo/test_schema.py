@@ -41,7 +41,7 @@ HASHED = {name: {field: "hashed"} for name, field in SHARD_KEYS.items()}
 
 def test_a_newer_format_is_refused_untouched(mongod, unused):
     address, database = unused(mongod)
-    database.site.insert_one({"_id": "site", "id": "abc", "format": FORMAT + 1})
+    database.site.insert_one({"_id": "linklet", "id": "abc", "format": FORMAT + 1})
     before = contents(database)
     with pytest.raises(StoreError, match=f"format {FORMAT + 1}, from a newer Linklet"):
         MongoStore(address)

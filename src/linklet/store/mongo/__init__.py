@@ -15,7 +15,7 @@ from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.salts import MongoSalts
-from linklet.store.mongo.schema import prepare
+from linklet.store.mongo.schema import SITE, prepare
 from linklet.store.protocols import LinkStore
 
 
@@ -56,7 +56,7 @@ class MongoStore:
 
     @prompt
     def _ping(self) -> None:
-        self._db.site.find_one({"_id": "site"})
+        self._db.site.find_one(SITE)
 
     @guarded
     def _prepare(self) -> tuple[str, bool]:

@@ -11,7 +11,7 @@ from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
 from pymongo.uri_parser import split_options
 
-from linklet.core.errors import InvalidInput, StoreError
+from linklet.core.errors import InvalidInput, StoreError, quoted
 
 Document = dict[str, Any]
 Database = database.Database[Document]
@@ -37,7 +37,7 @@ def connect(address: str) -> Database:
         if "." in (parts["path"] or ""):
             raise ValueError("a database's name cannot have a dot.")
         if parts["options"]:
-            split_options(parts["options"])
+            _check_options(parts["options"])
         client: pymongo.MongoClient[Document] = pymongo.MongoClient(
             address,
             appname="linklet",
@@ -61,6 +61,14 @@ def location(address: str, db: Database) -> str:
     """The address with no user, password or options."""
     parts = _parts(address)
     return f"{parts['scheme']}://{parts['hosts']}/{db.name}"
+
+
+def _check_options(options: str) -> None:
+    for option in options.split("&"):
+        try:
+            split_options(option)
+        except (ConfigurationError, ValueError, OSError):
+            raise ValueError(f"check the option {quoted(option.partition('=')[0])}.") from None
 
 
 def _parts(address: str) -> re.Match[str]:

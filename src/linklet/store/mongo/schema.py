@@ -12,6 +12,7 @@ from linklet.core.times import HOUR
 from linklet.store.mongo.database import Database, Document
 
 FORMAT = 1
+SITE = {"_id": "linklet"}
 _SETUP_SECONDS = 24 * HOUR
 
 
@@ -67,23 +68,25 @@ def prepare(db: Database) -> tuple[str, bool]:
         with pymongo.timeout(_SETUP_SECONDS):
             _build(db)
         done = {"format": FORMAT, "sharded": db.client.is_mongos}
-        db.site.update_one({"_id": "site"}, {"$max": done})
+        db.site.update_one(SITE, {"$max": done})
     return site["id"], is_new
 
 
 def _site(db: Database) -> tuple[Document, bool]:
-    if site := db.site.find_one({"_id": "site"}):
+    if site := db.site.find_one(SITE):
         return site, False
     # Linklet makes `site` first, so these names without it belong to someone else.
-    names = set(db.list_collection_names())
-    if "site" not in names and (foreign := names & INDEXES.keys()):
+    foreign = set(db.list_collection_names()) & INDEXES.keys()
+    if "site" in foreign and not db.site.find_one({"$nor": [SITE]}):
+        foreign.clear()
+    if foreign:
         raise StoreError(
             f"The database {db.name} has another program's collection {min(foreign)!r}. "
             "Give Linklet a database of its own."
         )
     new = {"id": secrets.token_hex(8), "format": 0}
     site = db.site.find_one_and_update(
-        {"_id": "site"}, {"$setOnInsert": new}, upsert=True, return_document=ReturnDocument.AFTER
+        SITE, {"$setOnInsert": new}, upsert=True, return_document=ReturnDocument.AFTER
     )
     assert site
     return site, site["id"] == new["id"]
