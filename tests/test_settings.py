@@ -121,3 +121,8 @@ def test_a_named_file_must_exist(tmp_path):
 
 def test_the_stores_password_is_not_shown():
     assert "hunter2" not in repr(Settings.parse({"store": "mongodb://me:hunter2@localhost/links"}))
+
+
+def test_true_is_not_a_number():
+    with pytest.raises(InvalidInput, match="port: expected a number"):
+        Settings.parse({"port": True})

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,21 @@ def test_only_serve_imports_the_web_framework(cli, monkeypatch):
 
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     commands = ["shorten a.com --code a", "expand a", "list", "show a", "edit a --title T"]
-    for command in [*commands, "delete a", "key create k", "login", "--help"]:
+    for command in [*commands, "delete a", "key create k", "login", "stats", "--help"]:
         assert web_packages(command) == set(), command
-    assert "fastapi" in web_packages("serve --workers 1000")
+    assert "fastapi" in web_packages("serve --host 192.0.2.1")
+
+
+@pytest.mark.parametrize("command", ["--version", "shorten example.com", "stats"])
+def test_output_that_cannot_be_written_gives_one_line(cli, command):
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(
+            [*LINKLET, *command.split()], stdout=full, stderr=subprocess.PIPE, env=cli.environment
+        )
+    assert result.returncode == 1
+    assert result.stderr == b"linklet: Input or output failed: No space left on device.\n"
+
+
+def test_output_is_utf_8_in_any_locale(cli, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    assert cli.lines("shorten", "example.com", "--code", "지도") == ["https://sho.rt/지도"]

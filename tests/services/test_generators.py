@@ -236,3 +236,10 @@ def test_a_dense_code_is_not_found_in_another_case(open_app, scheme):
     assert app.links.expand(f"{code}.") == URL
     with pytest.raises(NotFound):
         app.links.expand(code.upper())
+
+
+def test_no_code_is_the_path_of_the_base_url(open_app):
+    app = open_app(codes="shortest", base_url="https://example.com/b")
+    assert [shorten(app, reuse=False).code for _ in range(2)] == ["a", "c"]
+    with pytest.raises(InvalidInput, match="'b' is reserved"):
+        shorten(app, code="b")

@@ -118,7 +118,7 @@ class LinkStoreMachine(RuleBasedStateMachine):
     @precondition(lambda self: self.versions)
     @rule(node=nodes, chosen=st.lists(indexes, min_size=1, max_size=2), expired=st.booleans())
     def remove(self, node, chosen, expired):
-        links = dict.fromkeys(pick(self.versions, index) for index in chosen)
+        links = {link.id: link for link in (pick(self.versions, i) for i in chosen)}.values()
         removals = [(link, link.tombstone(self.clock.now, expired=expired)) for link in links]
         current = [self.model[link.code] == link for link in links]
         assert self.nodes[node].remove(removals) == current

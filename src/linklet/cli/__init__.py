@@ -1,11 +1,13 @@
 """The `linklet` command. Results go to standard output, and all else to standard error."""
 
+import io
+import os
 import sys
 from typing import Annotated
 
 import typer
 
-from linklet.cli import gc, keys, links, serve, shorten
+from linklet.cli import gc, keys, links, serve, shorten, stats
 from linklet.cli.context import ConfigOption, complain
 from linklet.core.errors import LinkletError
 from linklet.core.version import VERSION
@@ -15,7 +17,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, gc):
+for group in (serve, shorten, links, stats, gc):
     cli.add_typer(group.commands)
 cli.add_typer(keys.commands, name="key")
 
@@ -38,12 +40,19 @@ def _options(
     elif expand is not None:
         shorten.expand(context, expand)
     elif version:
-        print(f"linklet {VERSION}")
+        print(f"linklet {VERSION}", flush=True)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A code may be in any script, whatever the locale can spell.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         cli(sys.argv[1:] or ["--help"], prog_name="linklet")
     except LinkletError as error:
         complain(str(error))
         sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename or 'Input or output failed'}: {error.strerror}.")
+        # An ordinary exit would try the failed output again.
+        os._exit(1)

@@ -10,7 +10,7 @@ import typer
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.items import one_by_one, run_on_items
-from linklet.cli.output import as_json, as_text, print_table
+from linklet.cli.output import as_json, as_text, print_links
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
@@ -38,10 +38,7 @@ def list_links(
         elif not app.links.page(FIRST_ADMIN, query, tag, limit=1).items:
             say("No link matches." if query or tag else "No links yet. Try: linklet shorten URL")
         else:
-            print_table(
-                ("short url", "visits", "bots", "url", "title"),
-                ((link.short_url, link.visits, link.bots, link.url, link.title) for link in links),
-            )
+            print_links(links)
 
 
 @commands.command()

@@ -1,12 +1,17 @@
 """Print links for people and for programs."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import msgspec
 
+from linklet.core.display import ARROWS
+from linklet.core.link import Link
+
 _FIGURES = ("visits", "bots", "shares")
+_LEVELS = "▁▂▃▄▅▆▇█"
 
 
 def as_json(value: object) -> str:
@@ -21,6 +26,21 @@ def as_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return "" if value is None else str(value)
+
+
+def print_links(links: Iterable[Link]) -> None:
+    print_table(
+        ("short url", "visits", "bots", "url", "title", "trend"),
+        ((one.short_url, one.visits, one.bots, one.url, one.title, _trend(one)) for one in links),
+    )
+
+
+def _trend(link: Link) -> str:
+    """Two days to a bar, which leaves room for the URL."""
+    counts = [sum(pair) for pair in zip(link.recent[::2], link.recent[1::2], strict=True)]
+    top = max(counts) or 1
+    bars = (_LEVELS[math.ceil(count / top * (len(_LEVELS) - 1))] for count in counts)
+    return "".join(bars) + ARROWS[link.trend]
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

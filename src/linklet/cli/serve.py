@@ -1,11 +1,16 @@
-"""serve, login"""
+"""serve, demo, login"""
 
+from collections.abc import Callable
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
+from linklet.app import App
 from linklet.cli.context import ConfigOption, open_app, say, settings_for
+from linklet.cli.options import given
 from linklet.core.account import FIRST_ADMIN
+from linklet.settings import Settings
 
 commands = typer.Typer()
 
@@ -28,13 +33,33 @@ def serve(
     config: ConfigOption = None,
 ) -> None:
     """Run the site."""
+    flags = {"host": host, "port": port, "workers": workers}
+    _run(settings_for(context, **flags), lambda: open_app(context, **flags))
+
+
+@commands.command()
+def demo(port: Port = None) -> None:
+    """Run a temporary site with sample links and made-up visits."""
+    from linklet.samples import add_samples
+
+    with TemporaryDirectory(prefix="linklet-demo-") as folder:
+        # No setting of a real site applies, so the samples cannot end up in its store.
+        settings = Settings.parse(given(data_dir=folder, port=port, fetch_pages=False))
+
+        def open_with_samples() -> App:
+            say("This is a demo. Its links and visits are made up, and go when it stops.")
+            add_samples(settings)
+            return App(settings)
+
+        _run(settings, open_with_samples)
+
+
+def _run(settings: Settings, open_site: Callable[[], App]) -> None:
     # The web framework is slow to import, and no other command needs it.
     from linklet.web import server
 
-    flags = {"host": host, "port": port, "workers": workers}
-    settings = settings_for(context, **flags)
     server.check_port(settings.host, settings.port)
-    with open_app(context, **flags) as app:
+    with open_site() as app:
         sign_in_link = app.accounts.sign_in_link(FIRST_ADMIN)
 
     def announce() -> None:

@@ -25,6 +25,10 @@ class SiteAddress:
     def short_url(self, code: str) -> str:
         return f"{self.url}/{code}"
 
+    def hides(self, code: str) -> bool:
+        """Behind a proxy that removes the path /s, the code `s` would look like the home page."""
+        return f"/{code}/" == self._prefix
+
     def code_in(self, text: str) -> str | None:
         """What follows the base URL in `text`, or None if it is not an address on this site.
 

@@ -50,7 +50,7 @@ def parse_custom_code(text: str) -> str:
     if len(code) > MAX_CODE_LENGTH:
         raise InvalidInput(f"A code has at most {MAX_CODE_LENGTH} characters.", "code")
     if is_reserved(code):
-        raise InvalidInput(f"The code {quoted(code)} is reserved for the site itself.", "code")
+        raise reserved_error(code)
     allowed = _ALLOWED.match(code)
     if allowed and allowed.end() < len(code):
         raise InvalidInput(
@@ -64,6 +64,10 @@ def parse_custom_code(text: str) -> str:
             "code",
         )
     return code
+
+
+def reserved_error(code: str) -> InvalidInput:
+    return InvalidInput(f"The code {quoted(code)} is reserved for the site itself.", "code")
 
 
 def _named(character: str) -> str:

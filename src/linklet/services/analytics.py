@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from linklet.core.account import User
@@ -11,7 +12,7 @@ from linklet.core.errors import NotFound, Unauthorized, quoted
 from linklet.core.figures import GroupStats, MissingCode, PublicStats, Stats, Visit, VisitPage
 from linklet.core.ledger import NOT_FOUND, SITE, Ledger, group_scope
 from linklet.core.link import Link, LinkRecord
-from linklet.core.periods import PeriodQuery
+from linklet.core.periods import PeriodQuery, day_number, parse_zone
 from linklet.core.popularity import trend
 from linklet.core.text import parse_tag, tag_key
 from linklet.core.times import Clock
@@ -44,6 +45,14 @@ class Analytics:
         self._stats = stats
         self._singles = singles
         self._clock = clock
+
+    def last_days(self, days: int, period: PeriodQuery) -> PeriodQuery:
+        """The period, starting this many days back from the end of today if it has no range."""
+        if period.start or period.end:
+            return period
+        zone = parse_zone(period.zone) if period.zone else self._settings.zone
+        first = date.fromordinal(day_number(self._clock(), zone) - days + 1)
+        return replace(period, start=first.isoformat())
 
     def for_link(self, user: User, code: str, period: PeriodQuery) -> Stats:
         link = self._links.record(user, code)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from linklet.core.account import User
-from linklet.core.codes import CodeKind, fold, parse_custom_code
+from linklet.core.address import SiteAddress
+from linklet.core.codes import CodeKind, fold, parse_custom_code, reserved_error
 from linklet.core.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, quoted
 from linklet.core.fields import NewLink
 from linklet.core.link import Link, LinkRecord, Tombstone, reuse_key
@@ -51,6 +52,7 @@ class Shortener:
     ) -> None:
         self._store = store
         self._settings = settings
+        self._address = SiteAddress(settings.base_url)
         self._links = links
         self._lookup = lookup
         self._generator = generator
@@ -153,8 +155,12 @@ class Shortener:
             if not isinstance(claim, Claim):
                 job.result = claim or CodesExhausted.at(self._settings.code_length)
                 continue
-            tried.append((job, claim))
             new = claim.link
+            if self._address.hides(new.code):
+                if job.draft.code:
+                    job.result = reserved_error(new.code)
+                continue
+            tried.append((job, claim))
             if self._lookup.would_loop(new.code, new.kind, new.url, beside):
                 job.result = loop_error()
             else:

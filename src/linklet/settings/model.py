@@ -45,6 +45,13 @@ def _app_scheme(text: str) -> str:
     return scheme
 
 
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    return value
+
+
+_Number = Annotated[int, BeforeValidator(_no_boolean)]
 _Listed = BeforeValidator(_comma_separated)
 _Network = Annotated[str, AfterValidator(lambda text: str(ip_network(text, strict=False)))]
 
@@ -62,14 +69,14 @@ class Settings(BaseModel):
         "http://localhost:8000", description="What short links start with. It may have a path."
     )
     host: str = Field("127.0.0.1", description="The address that `serve` listens on.")
-    port: int = Field(8000, ge=1, le=65535, description="The port that `serve` listens on.")
-    workers: int = Field(1, ge=1, le=256, description="How many processes answer requests.")
+    port: _Number = Field(8000, ge=1, le=65535, description="The port that `serve` listens on.")
+    workers: _Number = Field(1, ge=1, le=256, description="How many processes answer requests.")
     trusted_proxies: Annotated[tuple[_Network, ...] | None, _Listed] = Field(
         None, description="Addresses or networks whose X-Forwarded-For counts."
     )
     access: Literal["private"] = Field("private", description="Who may shorten.")
     codes: Scheme = Field("readable", description="How codes are generated.")
-    code_length: int = Field(
+    code_length: _Number = Field(
         6, ge=1, le=MAX_GENERATED_LENGTH, description="The length, or greatest length, of a code."
     )
     default_ttl: Lifetime | None = Field(None, description="The life of a link that is given none.")
@@ -86,9 +93,11 @@ class Settings(BaseModel):
     allowed_schemes: Annotated[tuple[Annotated[str, AfterValidator(_app_scheme)], ...], _Listed] = (
         Field((), description="URL schemes to allow beside the usual ones.")
     )
-    max_url_bytes: int = Field(8192, ge=64, le=32_000, description="The longest destination.")
-    cache_mb: int = Field(64, ge=1, description="Memory for each worker's cache of links, in MiB.")
-    spool_mb: int = Field(
+    max_url_bytes: _Number = Field(8192, ge=64, le=32_000, description="The longest destination.")
+    cache_mb: _Number = Field(
+        64, ge=1, description="Memory for each worker's cache of links, in MiB."
+    )
+    spool_mb: _Number = Field(
         1024, ge=8, description="Disk for visits that the store has not taken yet, in MiB."
     )
     fetch_pages: bool = Field(True, description="False: the server never makes its own request.")

@@ -74,7 +74,7 @@ class LinkStore(Protocol):
     def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
         """Put a tombstone in place of each link and all that hangs on it, and log the change.
 
-        False for a link that was changed or removed since it was read.
+        False for a link that was changed or removed since it was read. No link may come twice.
         """
 
 

@@ -42,11 +42,9 @@ def form_user(request: Request, csrf: str) -> User:
     return user
 
 
-def api_user(request: Request) -> User:
+def api_user(request: Request) -> User | None:
     """The holder of the API key. A browser that is signed in may read without one."""
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return app_of(request).accounts.key_holder(key.strip())
-    if request.method == "GET" and (user := session_user(request)):
-        return user
-    raise Unauthorized("Send an API key in the header Authorization: Bearer KEY.")
+    return session_user(request) if request.method == "GET" else None

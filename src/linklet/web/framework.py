@@ -4,12 +4,10 @@ from fastapi import FastAPI
 
 from linklet.app import App
 from linklet.core.version import VERSION
-from linklet.web import assets
-from linklet.web.api import health, links
+from linklet.web import api, assets, pages
 from linklet.web.api.openapi import DocumentedApp
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
-from linklet.web.pages import home, sessions
 from linklet.web.pooling import Pool
 
 
@@ -30,8 +28,8 @@ def build_framework(app: App) -> FastAPI:
     )
     framework.state.app = app
     framework.state.creates = Pool(app.shortener.shorten_all)
-    for module in (links, health, home, sessions, assets):
-        framework.include_router(module.router)
+    for router in (*api.ROUTERS, *pages.ROUTERS, assets.router):
+        framework.include_router(router)
     framework.add_middleware(Guards)
     handle_failures(framework)
     return framework

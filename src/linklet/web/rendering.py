@@ -1,12 +1,15 @@
 """Render a page. Templates escape everything, so users' text stays text."""
 
-from urllib.parse import urlencode
+from functools import partial
+from urllib.parse import quote, urlencode
 
 import jinja2
 from fastapi import Request
 from starlette.responses import HTMLResponse
 
+from linklet.core.display import ARROWS, bucket_name, shortlist
 from linklet.web.assets import asset_path
+from linklet.web.charts import chart, sparkline
 from linklet.web.context import app_of, csrf_token
 
 _templates = jinja2.Environment(
@@ -19,7 +22,10 @@ _templates = jinja2.Environment(
 )
 _templates.filters["number"] = "{:,}".format
 _templates.filters["bare"] = lambda url: url.removeprefix("https://").removeprefix("http://")
-_templates.globals["asset_path"] = asset_path
+_templates.filters["segment"] = partial(quote, safe="")
+_templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist}
+_templates.globals["arrows"] = ARROWS
+_templates.globals |= {"asset_path": asset_path, "chart": chart, "sparkline": sparkline}
 
 
 def site_path(request: Request, path: str, **query: object) -> str:

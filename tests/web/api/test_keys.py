@@ -50,6 +50,6 @@ def test_a_sign_in_link_is_not_a_key(site):
 
 def test_no_file_holds_a_key(site):
     key = site.api.headers["authorization"].removeprefix("Bearer ").encode()
-    contents = [path.read_bytes() for path in site.folder.glob("data/linklet.db*")]
+    contents = [path.read_bytes() for path in site.folder.glob("data/**/*") if path.is_file()]
     assert any(b"guarded" in content for content in contents)
     assert not any(key in content for content in contents)

@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from linklet.core.account import User
-from linklet.core.errors import InvalidInput
+from linklet.core.errors import InvalidInput, Unauthorized
 from linklet.web.context import api_user, app_of
 from linklet.web.failures import PROBLEM_JSON
 
@@ -22,8 +22,10 @@ SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
 class _KeyedRoute(APIRoute):
     """Checks the key before the body is read, which a FastAPI dependency cannot do."""
 
+    needs_key = True
+
     def __init__(self, *args: Any, **options: Any) -> None:
-        options["openapi_extra"] = {"security": [{"key": []}]}
+        options["openapi_extra"] = {"security": [{"key": []}, *([] if self.needs_key else [{}])]}
         super().__init__(*args, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -37,6 +39,8 @@ class _KeyedRoute(APIRoute):
         async def keyed(request: Request) -> Response:
             is_quick = app_of(request).store.is_local
             user = api_user(request) if is_quick else await run_in_threadpool(api_user, request)
+            if user is None and self.needs_key:
+                raise Unauthorized("Send an API key in the header Authorization: Bearer KEY.")
             request.scope["user"] = user
             # As in a body, a misspelt filter or a password must never be ignored.
             for name in request.query_params:
@@ -45,6 +49,10 @@ class _KeyedRoute(APIRoute):
             return await handler(request)
 
         return keyed
+
+
+class _OpenRoute(_KeyedRoute):
+    needs_key = False
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -56,11 +64,26 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def keyed_router(tag: str) -> APIRouter:
+    return _router(tag, _KeyedRoute)
+
+
+def open_router(tag: str) -> APIRouter:
+    """Its routes also answer a request with no key. A wrong key is still refused."""
+    return _router(tag, _OpenRoute)
+
+
+def _router(tag: str, kind: type[APIRoute]) -> APIRouter:
     return APIRouter(
-        prefix="/api/v1", tags=[tag], route_class=_KeyedRoute, responses=problems(401, 422, 503)
+        prefix="/api/v1", tags=[tag], route_class=kind, responses=problems(401, 422, 503)
     )
 
 
 def caller(request: Request) -> User:
     user: User = request.user
+    return user
+
+
+def viewer(request: Request) -> User | None:
+    """The caller of an open route."""
+    user: User | None = request.user
     return user

@@ -1,1 +1,5 @@
-"""Pages, rendered on the server. They all work without JavaScript."""
+"""The pages. They are rendered on the server, and work without JavaScript."""
+
+from linklet.web.pages import home, popular, sessions, stats
+
+ROUTERS = (home.router, sessions.router, stats.router, popular.router)

@@ -1,4 +1,4 @@
-// Copy buttons and live figures. Every page works without them.
+// Copy buttons, the list of time zones and live figures. Every page works without them.
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   const source = document.getElementById(button.dataset.copy);
@@ -15,6 +15,11 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     button.textContent = "Copied";
     setTimeout(() => (button.textContent = "Copy"), 2000);
   });
+}
+
+const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+for (const zone of new Set([ownZone, "UTC", ...Intl.supportedValuesOf("timeZone")])) {
+  document.getElementById("zones")?.append(new Option(zone));
 }
 
 // Change only what differs, so that focus, selection and open details stay as they are.

@@ -1,0 +1,97 @@
+"""stats"""
+
+import sys
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from linklet.cli.context import ConfigOption, open_app
+from linklet.cli.output import print_links
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.display import bucket_name, shortlist
+from linklet.core.figures import MEASURES, GroupStats, Stats, Visit
+from linklet.core.periods import PeriodQuery, Unit
+from linklet.core.spreadsheet import models_csv, stats_csv
+
+commands = typer.Typer()
+
+_BAR_WIDTH = 30
+_NAME_WIDTH = 32
+
+
+@commands.command()
+def stats(
+    context: typer.Context,
+    code: Annotated[
+        str | None, typer.Argument(help="A short URL or a code.", show_default="the whole site")
+    ] = None,
+    tag: Annotated[str | None, typer.Option(help="The links with this tag.")] = None,
+    days: Annotated[int, typer.Option(min=0, max=36_600, help="The last days; 0 is all.")] = 30,
+    start: Annotated[str, typer.Option("--from", metavar="DATE", help="In place of --days.")] = "",
+    end: Annotated[str, typer.Option("--to", metavar="DATE", help="The last day.")] = "",
+    tz: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Paris.")] = "",
+    by: Annotated[Unit | None, typer.Option(help="The unit of the series.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    visits: Annotated[
+        bool, typer.Option("--visits", help="Print a link's single visits, as CSV.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Print the figures of a link, a tag or the whole site."""
+    if code is not None and tag is not None:
+        context.fail("Give a link or --tag, not both.")
+    if json and (csv or visits):
+        context.fail("Give --json or CSV, not both.")
+    if visits and code is None:
+        context.fail("--visits needs a link.")
+    with open_app(context) as app:
+        analytics, period = app.analytics, PeriodQuery(start, end, tz, by)
+        period = analytics.last_days(days, period) if days else period
+        if code is None:
+            _print(analytics.for_group(FIRST_ADMIN, tag, period), json, csv)
+        elif visits:
+            sys.stdout.writelines(
+                models_csv(Visit, analytics.every_visit(FIRST_ADMIN, code, period))
+            )
+        else:
+            _print(analytics.for_link(FIRST_ADMIN, code, period), json, csv)
+
+
+def _print(stats: Stats, as_json: bool, as_csv: bool) -> None:
+    if as_json:
+        print(stats.model_dump_json())
+    elif as_csv:
+        sys.stdout.writelines(stats_csv(stats))
+    else:
+        _print_for_people(stats)
+
+
+def _print_for_people(stats: Stats) -> None:
+    print(f"{stats.start:%Y-%m-%d} to {stats.end - timedelta(seconds=1):%Y-%m-%d}, {stats.tz}")
+    totals = (f"{measure} {getattr(stats, measure):,}" for measure in MEASURES)
+    print(*totals, f"trend {stats.trend}", sep="   ")
+    if stats.analytics != "full":
+        print(f"Series and breakdowns are not recorded now: analytics = {stats.analytics}.")
+    if any(bucket.visits for bucket in stats.series):
+        series = [(bucket_name(one.start, stats.by), one.visits) for one in stats.series]
+        _print_bars(f"Visits by {stats.by}", series)
+    for name, slices in stats.breakdowns().items():
+        _print_bars(name.capitalize(), [(one.name, one.visits) for one in shortlist(slices, name)])
+    if isinstance(stats, GroupStats):
+        _print_bars("Not found", [(one.code, one.requests) for one in stats.not_found])
+        if stats.leaders:
+            print("\nMost popular this week")
+            print_links(stats.leaders)
+
+
+def _print_bars(heading: str, rows: Sequence[tuple[str, int]]) -> None:
+    if not rows:
+        return
+    print(f"\n{heading}")
+    top = max(count for _, count in rows)
+    for name, count in rows:
+        bar = "█" * round(_BAR_WIDTH * count / top)
+        print(f"  {name:<{_NAME_WIDTH}.{_NAME_WIDTH}} {count:>10,} {bar}".rstrip())

@@ -1,0 +1,92 @@
+"""What `linklet demo` shows: sample links, with a month of made-up visits."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from linklet.app import App
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.times import DAY, HOUR
+from linklet.settings import Settings
+from linklet.visits.hit import MISSED, Hit
+
+_DAYS = 30
+
+# Code, title, tags, whether it is public, and its visits on a day that is `age` days ago.
+_LINKS: list[tuple[str, str, list[str], bool, Callable[[int], float]]] = [
+    ("launch", "a launch that is taking off", ["news"], True, lambda age: 8 + 400 * 0.6**age),
+    ("handbook", "a page in steady use", ["docs"], True, lambda age: 90),
+    ("tutorial", "a weekly lesson", ["docs", "python"], True, lambda age: 15 + 90 * (age % 7 == 3)),
+    (
+        "talk",
+        "last week's talk",
+        ["python"],
+        True,
+        lambda age: 300 / (1 + (age - 8) ** 2),
+    ),
+    ("menu", "a QR code on a table", ["print"], False, lambda age: 35),
+    ("survey", "an unlisted form", [], False, lambda age: age / 2),
+]
+_WEBKIT = "Mozilla/5.0 ({}) AppleWebKit/{} (KHTML, like Gecko) {}"
+_AGENTS = {
+    _WEBKIT.format("Windows NT 10.0; Win64; x64", "537.36", "Chrome/141.0.0.0 Safari/537.36"): 30,
+    _WEBKIT.format("Linux; Android 10; K", "537.36", "Chrome/141.0.0.0 Mobile Safari/537.36"): 25,
+    _WEBKIT.format(
+        "iPhone; CPU iPhone OS 18_5 like Mac OS X", "605.1.15", "Version/18.5 Mobile Safari/604.1"
+    ): 22,
+    _WEBKIT.format("Macintosh; Intel Mac OS X 10_15_7", "605.1.15", "Version/18.5 Safari/605.1"): 9,
+    "Mozilla/5.0 (X11; Linux x86_64; rv:143.0) Gecko/20100101 Firefox/143.0": 6,
+    "WhatsApp/2.0": 8,
+}
+_PLACES = {
+    ("US", "en"): 30,
+    ("IN", "en"): 14,
+    ("DE", "de"): 12,
+    ("BR", "pt"): 10,
+    ("JP", "ja"): 8,
+    ("FR", "fr"): 6,
+    ("NG", "en"): 4,
+}
+_ORIGINS = {
+    ("", ""): 35,
+    ("", "newsletter"): 15,
+    ("search.example", ""): 22,
+    ("social.example/feed", "social"): 18,
+    ("forum.example/t/links", ""): 10,
+}
+_HOURS = [3, 2, 1, 1, 1, 2, 4, 6, 8, 9, 9, 8, 9, 10, 10, 9, 8, 8, 9, 8, 7, 6, 5, 4]
+_MISSING = Counter({"lanch": 14, "hand-book": 9, "jobs": 4})
+
+
+def add_samples(settings: Settings) -> None:
+    now, rng = int(time.time()), random.Random(1)
+    with App(settings, lambda: now - _DAYS * DAY) as app:
+        hits = [Hit(MISSED, now, False, "", source=code) for code in _MISSING.elements()]
+        for code, title, tags, public, visits in _LINKS:
+            fields = {"url": f"https://example.com/{code}", "code": code, "public": public}
+            app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}", "tags": tags})
+            link = app.links.record(FIRST_ADMIN, code)
+            hits += _visits(link.id, visits, 0.8 if "print" in tags else 0.02, now, rng)
+        app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
+        app.store.ledgers.finish("samples")
+
+
+def _visits(
+    link_id: int, visits: Callable[[int], float], scanned: float, now: int, rng: random.Random
+) -> Iterator[Hit]:
+    for age in range(_DAYS):
+        count = round(visits(age) * rng.uniform(0.8, 1.2))
+        for hour, agent, (country, language), (referrer, source) in zip(
+            rng.choices(range(24), _HOURS, k=count),
+            rng.choices(list(_AGENTS), list(_AGENTS.values()), k=count),
+            rng.choices(list(_PLACES), list(_PLACES.values()), k=count),
+            rng.choices(list(_ORIGINS), list(_ORIGINS.values()), k=count),
+            strict=True,
+        ):
+            # The moment with that time of day in the 24 hours that ended `age` days ago.
+            at = now - age * DAY - (now - hour * HOUR - rng.randrange(HOUR)) % DAY
+            visitor, is_scan = rng.randrange(1, 1500), rng.random() < scanned
+            yield Hit(
+                link_id, at, False, agent, visitor, country, referrer, language, source, is_scan
+            )

@@ -1,0 +1,70 @@
+"""The stats page of a link, and the dashboard of a tag or the site."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import Annotated, TypeVar
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request
+from starlette.responses import Response
+
+from linklet.core.errors import InvalidInput
+from linklet.core.figures import PublicStats, Stats
+from linklet.core.periods import PeriodQuery
+from linklet.web.context import app_of, session_user, signed_in_user
+from linklet.web.periods import Period
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+_DEFAULT_DAYS = 30
+_Days = Annotated[int, Query(ge=0, le=3660, description="0 is all time.")]
+Figures = TypeVar("Figures", bound=Stats | PublicStats)
+
+
+@router.get("/-/stats")
+def dashboard(
+    request: Request, period: Period, days: _Days = _DEFAULT_DAYS, tag: str = ""
+) -> Response:
+    user = signed_in_user(request)
+    read = partial(app_of(request).analytics.for_group, user, tag)
+    api = f"/api/v1/tags/{quote(tag, safe='')}/stats" if tag else "/api/v1/stats"
+    stats, values = _read(request, read, period, days)
+    return _page(request, "dashboard.html", stats, user=user, tag=tag, api=api, **values)
+
+
+@router.get("/-/stats/{code}")
+def link_stats(
+    request: Request, code: str, period: Period, days: _Days = _DEFAULT_DAYS
+) -> Response:
+    app, user = app_of(request), session_user(request)
+    stats, values = _read(request, partial(app.analytics.for_viewer, user, code), period, days)
+    if isinstance(stats, PublicStats):
+        link = app.links.public_record(code)
+        return render(request, "public_stats.html", user=user, link=link, stats=stats)
+    assert user
+    api = f"/api/v1/links/{quote(code, safe='')}/stats"
+    link_view = app.links.get(user, code)
+    return _page(request, "stats.html", stats, user=user, link=link_view, api=api, **values)
+
+
+def _read(
+    request: Request, read: Callable[[PeriodQuery], Figures], period: PeriodQuery, days: int
+) -> tuple[Figures, dict[str, object]]:
+    """A range that is refused still gets its page, with the reason, so that it can be mended."""
+    last_days = app_of(request).analytics.last_days
+    chosen = None if period.start or period.end else days
+    try:
+        stats = read(last_days(days, period) if days else period)
+    except InvalidInput as error:
+        stats = read(last_days(_DEFAULT_DAYS, PeriodQuery()))
+        return stats, {"days": None, "error": str(error), "typed": period}
+    return stats, {"days": chosen, "error": None, "typed": period}
+
+
+def _page(request: Request, template: str, stats: Stats, **values: object) -> Response:
+    first, last = stats.start.date(), (stats.end - timedelta(seconds=1)).date()
+    shown = {"from": first.isoformat(), "to": last.isoformat(), "tz": stats.tz, "by": stats.by}
+    status = 422 if values["error"] else 200
+    return render(request, template, status, stats=stats, shown=shown, **values)

@@ -1,0 +1,94 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.site import Site
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def demo(browser, tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("demo")) as site:
+        yield site.start("--port", site.port, command="demo")
+        site.stop()
+
+
+def test_the_figures_of_a_link_rise_while_its_page_is_open(site, page):
+    site.shorten(code="지도", title=HOSTILE)
+    page.reload()
+    page.get_by_role("link", name="Stats of 지도").click()
+    expect(page.get_by_role("heading")).to_have_text(f"/지도 {HOSTILE}")
+    expect(page.get_by_text("Nobody came in this range")).to_be_visible()
+
+    site.visitor.get("/지도", params={"utm_source": HOSTILE})
+    expect(page.locator("#visits")).to_have_text("1")
+    expect(page.locator("#sources tr")).to_have_text([f"{HOSTILE}1"])
+    page.get_by_text("As a table").click()
+    site.visitor.get("/지도")
+    expect(page.locator("#visits")).to_have_text("2")
+    expect(page.locator(".series tbody td").nth(1)).to_be_visible()
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="single visits").click()
+    assert download.value.suggested_filename == "visits-지도.csv"
+    assert len(download.value.path().read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize("has_script", [True, False])
+def test_the_pickers_change_range_and_zone_and_name_a_mistake(site, new_page, has_script):
+    site.shorten(code="menu", tags=["food"])
+    site.visitor.get("/menu")
+    site.figures("menu")
+    page = new_page(java_script_enabled=has_script, timezone_id="Asia/Tokyo")
+    page.goto(site.sign_in_link)
+    page.get_by_role("link", name="#food").click()
+    page.locator("#links").get_by_role("link", name="Stats", exact=True).click()
+    expect(page.locator(".chart rect")).to_have_count(30)
+    page.get_by_role("link", name="7 days").click()
+    expect(page.locator(".chart rect")).to_have_count(7)
+    assert page.locator("#zones option").all_text_contents()[:1] == ["Asia/Tokyo"] * has_script
+
+    page.locator(".picker summary").click()
+    page.get_by_label("Time zone").fill("Asia/Tokio")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_role("alert")).to_contain_text("Unknown time zone 'Asia/Tokio'")
+    page.get_by_label("Time zone").fill("asia/tokyo")
+    page.get_by_label("To", exact=True).fill("")
+    page.get_by_label("By").first.select_option("hour")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_role("heading")).to_have_text("#food")
+    expect(page.locator(".picker summary")).to_contain_text("Asia/Tokyo")
+    expect(page.locator("figcaption span").last).to_contain_text("23:00")
+    expect(page.locator("#visits")).to_have_text("1")
+
+
+def test_every_page_of_the_demo_is_alive_and_fits_a_phone(demo, new_page):
+    page = new_page(viewport={"width": 360, "height": 700})
+    page.goto(demo.sign_in_link.replace("localhost", "127.0.0.1"))
+    expect(page.locator(".links tbody tr")).to_have_text([re.compile("Sample: ")] * 6)
+    for code, trend in {"launch": "up", "handbook": "steady", "talk": "down"}.items():
+        activity = page.get_by_role("link", name=f"Stats of {code}")
+        expect(activity.get_by_role("img", name=trend)).to_be_visible()
+    for path, shown in {
+        "/": ".links",
+        "/-/stats": "#not-found",
+        "/-/stats?tag=docs&days=0": "#countries",
+        "/-/stats/launch?days=1&by=hour": ".chart",
+        "/-/popular?window=day": ".links",
+    }.items():
+        page.goto(demo.url + path)
+        expect(page.locator(shown)).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_stranger_sees_only_the_totals_of_a_public_link(demo, new_page):
+    page = new_page()
+    page.goto(f"{demo.url}/-/popular?window=day")
+    page.get_by_role("link", name="Stats of").first.click()
+    expect(page.get_by_role("heading")).to_contain_text("/launch")
+    expect(page.locator("dt")).to_have_text(["Visits", "Shares"])
+    expect(page.locator("table")).to_have_count(0)
+    for path in ("/-/stats/menu", "/-/stats"):
+        assert page.goto(demo.url + path).status == 401

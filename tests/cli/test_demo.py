@@ -1,0 +1,10 @@
+def test_the_demo_leaves_nothing_behind_and_never_touches_a_real_site(new_site, tmp_path):
+    site, temporary = new_site(), tmp_path / "temporary"
+    temporary.mkdir()
+    site.start("--port", site.port, command="demo", wrapper=("env", f"TMPDIR={temporary}"))
+    assert "made up" in site.log
+    assert site.visitor.get("/launch").headers["location"] == "https://example.com/launch"
+    assert list(temporary.iterdir())
+    assert site.stop() == 0
+    assert list(temporary.iterdir()) == []
+    assert not site.settings["data_dir"].exists()
