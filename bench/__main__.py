@@ -4,11 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import redirects
+from bench import delays, mongo, redirects, shortest, splitting, stats
 from bench.report import Report
 from tests.support.programs import find, missing
 
-SUITES = {"redirects": redirects}
+SUITES = {
+    suite.__name__.removeprefix("bench."): suite
+    for suite in (redirects, stats, delays, mongo, shortest, splitting)
+}
 
 parser = argparse.ArgumentParser(prog="bench", description="Needs Linux and two idle cores.")
 parser.add_argument("suites", nargs="*", help=f"some of: {', '.join(SUITES)}; by default all")
@@ -16,7 +19,7 @@ parser.add_argument("--seconds", type=int, default=30, help="the length of each 
 arguments = parser.parse_args()
 if unknown := set(arguments.suites) - SUITES.keys():
     parser.error(f"unknown suite: {', '.join(unknown)}")
-for program in ("nginx", "wrk"):
+for program in ("nginx", "wrk", "mongod"):
     if not find(program):
         sys.exit(missing(program))
 

@@ -3,6 +3,7 @@
 from bench import nginx, workload
 from bench.load import run_wrk
 from bench.serving import measure_visits, open_app, running
+from bench.stores import Sqlite
 from tests.support.site import Site
 
 LINKS = 100_000
@@ -19,10 +20,14 @@ def run(folder, seconds, report):
 
         key = site.run("key", "create", "bench").stdout.strip()
         with running(site):
+            size = Sqlite().bytes_used(site)
+            report.note("bytes on disk for a link", f"{size / LINKS:.0f}")
             served = measure_visits(site, visits, seconds)
             _report_served(report, f"{LINKS:,} links", served)
             report.target("  redirects / nginx", served.load.rate / baseline.rate, ">=", 0.25)
             report.target("  peak PSS of all processes, MiB", served.peak_pss_mib, "<=", 150)
+            size = (Sqlite().bytes_used(site) - size) / served.load.answered
+            report.target("  bytes on disk for a kept visit", size, "<=", 60)
             creates = run_wrk(site.port, "create.lua", key, seconds, site.processes())
             report.note("durable creates through the API", creates)
             report.target("  creates / nginx redirects", creates.rate / baseline.rate, ">=", 0.015)

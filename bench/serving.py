@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from bench.load import CONNECTIONS, ON_SERVER_CORE, Load, run_wrk
 from linklet.app import App
+from linklet.core.ledger import SITE
 from linklet.settings import Settings
 from tests.support.waiting import eventually
 
@@ -46,7 +47,8 @@ def measure_visits(site, visits, seconds):
 
 
 def _counted(app):
-    return app.store._database.read("SELECT total(visits + bots) FROM ledgers")[0][0]
+    site = app.store.ledgers.get([SITE]).get(SITE)
+    return site.visits + site.bots if site else 0
 
 
 @contextmanager

@@ -1,0 +1,56 @@
+"""Each kind of store, and what it takes on disk."""
+
+from contextlib import contextmanager
+
+import apsw
+import psutil
+
+from bench.load import ON_LOAD_CORE
+from tests.support.mongo import Standalone
+
+KINDS = ("SQLite", "MongoDB")
+
+
+class Sqlite:
+    address = "sqlite"
+
+    def bytes_used(self, site):
+        database = apsw.Connection(str(site.settings["data_dir"] / "linklet.db"))
+        pages = database.pragma("page_count") - database.pragma("freelist_count")
+        size = pages * database.pragma("page_size")
+        database.close()
+        return size
+
+
+class Mongo(Standalone):
+    def bytes_used(self, site, names=None):
+        """Documents and indexes, compressed as they are on disk."""
+        self.database.client.admin.command("fsync")
+        total = 0
+        for name in names or self.database.list_collection_names():
+            stats = self.database.command("collStats", name)
+            total += stats["storageSize"] - stats.get("freeStorageSize", 0)
+            for index in stats["indexDetails"].values():
+                blocks = index["block-manager"]
+                total += blocks["file size in bytes"] - blocks["file bytes available for reuse"]
+        return total
+
+    def work_done(self):
+        """Running totals of commands received, documents read and documents written."""
+        status = self.database.client.admin.command("serverStatus")
+        documents = status["metrics"]["document"]
+        written = sum(documents[kind] for kind in ("inserted", "updated", "deleted"))
+        return status["network"]["numRequests"], documents["returned"], written
+
+    def cpu_seconds(self):
+        return sum(psutil.Process(self.server.process.pid).cpu_times()[:2])
+
+
+@contextmanager
+def empty_store(kind, folder):
+    """mongod shares the core of the load, as if it were on another machine than the server."""
+    if kind == "SQLite":
+        yield Sqlite()
+    else:
+        with Mongo(folder / "mongod", ON_LOAD_CORE) as mongo:
+            yield mongo
