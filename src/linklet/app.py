@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Self
 
 from linklet.core.address import SiteAddress
@@ -19,7 +20,8 @@ from linklet.services.ranking import Ranking
 from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
 from linklet.settings import Settings
-from linklet.store.opening import open_store
+from linklet.store.opening import connect, open_store
+from linklet.transfer.copy import Copier
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
 from linklet.visits.fold import Fold
@@ -47,7 +49,9 @@ class App:
         labels = Labels(store.history)
         rollups = Rollups(store, labels, settings.keep_visits)
         self.counting = Counting(store, labels, rollups, settings.analytics, settings.zone)
-        self.fold = Fold(SpoolReader(self._spool_folder), self.counting, store.ledgers)
+        spool = SpoolReader(self._spool_folder)
+        self.fold = Fold(spool, self.counting, store.ledgers)
+        self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
 
         self.accounts = Accounts(store.accounts, self.address, clock)
         self.lookup = Lookup(store.links, settings, self.address)

@@ -13,12 +13,27 @@ from linklet.store.sqlite import SqliteStore
 
 
 def open_store(settings: Settings, clock: Clock) -> Store:
-    store = _connect(settings.store, settings.data_dir)
+    store = connect(settings.store, settings.data_dir)
+    try:
+        _require_whole(store)
+    except StoreError:
+        store.close()
+        raise
     store.links = SplitLinks(store.links, store.parts, clock, is_on=settings.split_urls)
     return store
 
 
-def _connect(address: str, data_dir: Path) -> Store:
+def _require_whole(store: Store) -> None:
+    origin = store.bulk.origin()
+    if origin and origin.digest is None:
+        raise StoreError(
+            f"{store.location} is an unfinished copy. To finish it, set store to the source "
+            "and run the same `linklet copy` again."
+        )
+
+
+def connect(address: str, data_dir: Path) -> Store:
+    """The store as it is, even an unfinished copy. It is for bulk work only."""
     if address == "sqlite":
         return SqliteStore(data_dir / "linklet.db")
     if address.startswith("sqlite:"):

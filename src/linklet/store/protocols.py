@@ -13,6 +13,7 @@ from linklet.core.account import Token, TokenKind, User
 from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.popularity import Window
+from linklet.store.kinds import Key, Kind, R
 
 
 class Claim(Struct, frozen=True):
@@ -186,6 +187,50 @@ class SaltStore(Protocol):
     def remove_before(self, day: int) -> None: ...
 
 
+class Shelf(Protocol[R]):
+    """All the records of one kind, with whatever indexes them.
+
+    Writing is for a store that nobody is using: it checks no rule, and tells no cache. An
+    interrupted write may store only some records, and any write is safe to repeat.
+    """
+
+    @property
+    def kind(self) -> Kind[R]: ...
+
+    @property
+    def places(self) -> Sequence[str]:
+        """The tables or collections that it covers."""
+
+    def count(self) -> int: ...
+
+    def read(self, after: Key | None, limit: int) -> list[R]:
+        """The first records with a key above `after`, in key order."""
+
+    def write(self, records: Sequence[R]) -> None:
+        """Store each record as it is, in place of any with its key."""
+
+    def remove(self, records: Sequence[R]) -> None: ...
+
+
+class Origin(Struct, frozen=True):
+    """The site that a store is a copy of. Only a whole copy has the digest of what it was given."""
+
+    site_id: str
+    digest: str | None = None
+
+
+class BulkStore(Protocol):
+    def shelf(self, kind: Kind[R]) -> Shelf[R]: ...
+
+    def origin(self) -> Origin | None: ...
+
+    def replace_origin(self, old: Origin | None, new: Origin) -> bool:
+        """False if it is no longer `old`."""
+
+    def has_unfinished_batch(self) -> bool:
+        """Whether any node has begun to apply a batch to the ledgers, and not finished it."""
+
+
 class Store(Protocol):
     links: LinkStore
 
@@ -206,6 +251,9 @@ class Store(Protocol):
 
     @property
     def salts(self) -> SaltStore: ...
+
+    @property
+    def bulk(self) -> BulkStore: ...
 
     @property
     def site_id(self) -> str:

@@ -101,19 +101,25 @@ class SplitLinks:
             self._parts.stamp(parts, self._clock())
 
     def _join(self, holders: list[H]) -> list[H]:
-        splits = [one.split if isinstance(one, LinkRecord) else None for one in holders]
-        keys = {key for split in splits if split for key in split.keys}
-        if not keys:
-            return holders
-        texts = self._parts.get(keys)
-        if len(texts) < len(keys):
+        joined = with_whole_urls(holders, self._parts)
+        if any(isinstance(one, LinkRecord) and not one.url for one in joined):
             raise StoreError("The store is damaged: a part of a destination is missing.")
-        return [
-            replace(holder, url=join_url([texts[key] for key in split.keys], split.layout))
-            if split
-            else holder
-            for holder, split in zip(holders, splits, strict=True)
-        ]
+        return joined
+
+
+def with_whole_urls(holders: list[H], parts: PartStore) -> list[H]:
+    """A split link's URL stays empty if one of its parts is missing."""
+    splits = [one.split if isinstance(one, LinkRecord) else None for one in holders]
+    keys = {key for split in splits if split for key in split.keys}
+    if not keys:
+        return holders
+    texts = parts.get(keys)
+    return [
+        replace(holder, url=join_url([texts[key] for key in split.keys], split.layout))
+        if split and all(key in texts for key in split.keys)
+        else holder
+        for holder, split in zip(holders, splits, strict=True)
+    ]
 
 
 def collect_parts(parts: PartStore, now: float, limit: int) -> tuple[int, int]:

@@ -6,6 +6,7 @@ to interrupt and to repeat.
 
 from linklet.core.errors import StoreError
 from linklet.store.mongo.accounts import MongoAccounts
+from linklet.store.mongo.bulk import MongoBulk
 from linklet.store.mongo.changes import MongoChanges
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
@@ -39,6 +40,7 @@ class MongoStore:
         self.ledgers = MongoLedgers(db)
         self.history = MongoHistory(db)
         self.salts = MongoSalts(db)
+        self.bulk = MongoBulk(db)
 
     def changes(self) -> MongoChanges:
         return MongoChanges(self._db)

@@ -10,6 +10,7 @@ from linklet.core.account import FIRST_ADMIN_ID
 from linklet.core.codes import CodeKind, fold
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.schemes import decode
+from linklet.store.kinds import LINK_IDS
 from linklet.store.leases import Lease
 from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
@@ -26,7 +27,6 @@ from linklet.store.mongo.link_documents import (
 from linklet.store.mongo.unique_keys import UniqueKeys
 from linklet.store.protocols import Claim, CounterStore, LinkFilter
 
-LINK_IDS = "link ids"
 _BATCH = 1000
 
 

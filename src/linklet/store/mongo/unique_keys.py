@@ -42,16 +42,16 @@ class UniqueKeys(Generic[Key]):
         Any number of callers may do so for the same link, and get the same answer.
         """
         wanted = [(key, link) for link in links if (key := self._key_of(link)) is not None]
-        clashes, _ = write_all(self._entries, [InsertOne(_entry(*pair)) for pair in wanted])
+        clashes, _ = write_all(self._entries, [InsertOne(entry_for(*pair)) for pair in wanted])
         clashing = [wanted[index] for index in sorted(clashes)]
         return {_link_id(link) for key, link in clashing if not self._take_over(key, link)}
 
     def release(self, links: Sequence[LinkRecord]) -> None:
         keys = [(self._key_of(link), link) for link in links]
-        write_all(self._entries, [DeleteOne(_entry(key, link)) for key, link in keys if key])
+        write_all(self._entries, [DeleteOne(entry_for(key, link)) for key, link in keys if key])
 
     def _take_over(self, key: Key, link: Holder) -> bool:
-        ours = _entry(key, link)
+        ours = entry_for(key, link)
         while (entry := self._entries.find_one({"_id": key})) != ours:
             if entry is None:
                 write_all(self._entries, [InsertOne(ours)])
@@ -64,7 +64,7 @@ class UniqueKeys(Generic[Key]):
         return True
 
 
-def _entry(key: str | bytes, link: Holder) -> Document:
+def entry_for(key: str | bytes, link: Holder) -> Document:
     return {"_id": key, "code": link.code, "link_id": _link_id(link)}
 
 

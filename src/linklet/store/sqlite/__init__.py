@@ -5,6 +5,7 @@ from pathlib import Path
 from linklet.core.errors import StoreError
 from linklet.store.protocols import LinkStore
 from linklet.store.sqlite.accounts import SqliteAccounts
+from linklet.store.sqlite.bulk import SqliteBulk
 from linklet.store.sqlite.changes import SqliteChanges
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
@@ -35,6 +36,7 @@ class SqliteStore:
         self.ledgers = SqliteLedgers(self._database)
         self.history = SqliteHistory(self._database)
         self.salts = FileSalts(path.with_name(f"{path.name}-salts"))
+        self.bulk = SqliteBulk(self._database)
         self.site_id: str = self._database.read("SELECT id FROM site")[0][0]
 
     def changes(self) -> SqliteChanges:

@@ -20,11 +20,11 @@ _KINDS = tuple(CodeKind)
 _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.expires_at,
               l.title, l.tags, l.public, l.reuse_key, l.origin_key, l.path_key, l.query_key"""
 _TOMBSTONE = "c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired, c.free_at"
-_HOLDERS = f"""
+HOLDERS = f"""
     SELECT {_COLUMNS}, {_TOMBSTONE}
     FROM codes c LEFT JOIN links l ON l.id = c.link_id WHERE c.domain = ''"""
 _BY_IDS = f"SELECT {_COLUMNS} FROM links l WHERE id IN {IN_LIST}"
-_FIND = f"{_HOLDERS} AND c.code = ?"
+_FIND = f"{HOLDERS} AND c.code = ?"
 
 
 class SqliteLinks:
@@ -38,18 +38,18 @@ class SqliteLinks:
 
     def find(self, code: str) -> Holder | None:
         rows = self._database.read(_FIND, (code,))
-        return _holder(rows[0]) if rows else None
+        return to_holder(rows[0]) if rows else None
 
     def find_all(self, codes: Collection[str]) -> list[Holder]:
-        rows = self._database.read(f"{_HOLDERS} AND c.code IN {IN_LIST}", (as_list(codes),))
-        return [_holder(row) for row in rows]
+        rows = self._database.read(f"{HOLDERS} AND c.code IN {IN_LIST}", (as_list(codes),))
+        return [to_holder(row) for row in rows]
 
     def find_folded(self, folded: str) -> list[Holder]:
         rows = self._database.read(
-            f"{_HOLDERS} AND c.code IN (SELECT code FROM codes WHERE domain = '' AND folded = ?)",
+            f"{HOLDERS} AND c.code IN (SELECT code FROM codes WHERE domain = '' AND folded = ?)",
             (folded,),
         )
-        return [_holder(row) for row in rows]
+        return [to_holder(row) for row in rows]
 
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
         return [_link(row) for row in self._database.read(_BY_IDS, (as_list(ids),))]
@@ -124,9 +124,9 @@ class SqliteLinks:
         new = replace(new, version=old.version + 1)
 
         def work(db: apsw.Connection) -> LinkRecord | None:
-            if not _delete_row(db, old):
+            if not delete_row(db, old):
                 return None
-            _insert_row(db, new, link_words(new))
+            insert_row(db, new, link_words(new))
             log_change(db, old.code)
             return new
 
@@ -137,7 +137,7 @@ class SqliteLinks:
 
 
 def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool:
-    if not _delete_row(db, link):
+    if not delete_row(db, link):
         return False
     db.execute(
         """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?, free_at = ?
@@ -177,7 +177,7 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
         )
         if not db.changes():
             return None
-    link = replace(link, id=_insert_row(db, link, words))
+    link = replace(link, id=insert_row(db, link, words))
     db.execute(
         "INSERT INTO codes (domain, code, link_id, folded) VALUES ('', ?, ?, ?)",
         (link.code, link.id, folded),
@@ -185,7 +185,7 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
     return link
 
 
-def _insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
+def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
     part_keys = link.split.keys if link.split else ()
     db.execute(
         "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -212,7 +212,7 @@ def _insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
     return link_id
 
 
-def _delete_row(db: apsw.Connection, link: LinkRecord) -> bool:
+def delete_row(db: apsw.Connection, link: LinkRecord) -> bool:
     db.execute("DELETE FROM links WHERE id = ? AND version = ?", (link.id, link.version))
     if not db.changes():
         return False
@@ -249,5 +249,5 @@ def _tombstone(row: Row) -> Tombstone:
     return Tombstone(link_id, owner, code, _KINDS[kind], ended_at, bool(expired), free_at)
 
 
-def _holder(row: Row) -> Holder:
+def to_holder(row: Row) -> Holder:
     return _tombstone(row[15:]) if row[0] is None else _link(row)

@@ -13,8 +13,8 @@ MIGRATIONS = (
     f"""
     PRAGMA application_id = {_APPLICATION_ID};
 
-    CREATE TABLE site (id TEXT NOT NULL) STRICT;
-    INSERT INTO site VALUES (lower(hex(randomblob(8))));
+    CREATE TABLE site (id TEXT NOT NULL, origin TEXT, origin_digest TEXT) STRICT;
+    INSERT INTO site (id) VALUES (lower(hex(randomblob(8))));
 
     CREATE TABLE users (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

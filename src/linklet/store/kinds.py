@@ -1,0 +1,93 @@
+"""Every kind of record that makes up a site, in a form that belongs to no store.
+
+To add a kind: list it in KINDS, and give it a shelf in `sqlite/bulk.py` and in `mongo/bulk.py`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+
+from linklet.core.account import Token, User
+from linklet.core.ledger import Label, Ledger, Pack, Rollup
+from linklet.core.link import Holder, LinkRecord, Tombstone
+
+R = TypeVar("R", bound=Struct)
+Key = tuple[Any, ...]
+
+LINK_IDS = "link ids"
+"""The counter of the highest id that any link has had."""
+
+
+class Code(Struct, frozen=True, gc=False):
+    """A code, with its link or else its tombstone. A split link has its whole URL too."""
+
+    code: str
+    link: LinkRecord | None
+    tombstone: Tombstone | None
+    # Whether it is what its folded form leads to.
+    is_folded: bool
+
+    @classmethod
+    def of(cls, holder: Holder, is_folded: bool) -> "Code":
+        if isinstance(holder, LinkRecord):
+            return cls(holder.code, holder, None, is_folded)
+        return cls(holder.code, None, holder, is_folded)
+
+
+class Part(Struct, frozen=True, gc=False):
+    key: int
+    text: str
+    stamp: float | None = None
+
+
+class StoredLabel(Struct, frozen=True, gc=False):
+    key: int
+    texts: Label
+    day: int
+
+
+class Counter(Struct, frozen=True, gc=False):
+    name: str
+    last: int
+
+
+@dataclass(frozen=True)
+class Kind(Generic[R]):
+    """`key` names the fields that identify a record: integers or text, which all stores sort alike.
+
+    `page` is how many records are held at once.
+    """
+
+    name: str
+    record: type[R]
+    key: Sequence[str]
+    page: int = 1000
+
+    def key_of(self, record: R) -> Key:
+        return tuple([getattr(record, field) for field in self.key])
+
+
+USERS = Kind("users", User, ("id",))
+TOKENS = Kind("tokens", Token, ("digest",))
+PARTS = Kind("URL parts", Part, ("key",))
+CODES = Kind("codes", Code, ("code",))
+LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
+ROLLUPS = Kind("rollups", Rollup, ("scope", "day"), page=250)
+PACKS = Kind("packs", Pack, ("scope", "day", "start"), page=50)
+LABELS = Kind("labels", StoredLabel, ("key",))
+COUNTERS = Kind("counters", Counter, ("name",))
+
+# In the order of writing. Counters come last, because writing a link can move one.
+KINDS: tuple[Kind[Any], ...] = (
+    USERS,
+    TOKENS,
+    PARTS,
+    CODES,
+    LEDGERS,
+    ROLLUPS,
+    PACKS,
+    LABELS,
+    COUNTERS,
+)

@@ -1,0 +1,190 @@
+"""Read and write whole collections, a page at a time."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Generic
+
+import msgspec
+import pymongo
+from msgspec.structs import replace
+from pymongo import DeleteOne, InsertOne, ReplaceOne
+from pymongo import collection as mongo
+
+from linklet.core.codes import fold
+from linklet.core.ledger import Ledger
+from linklet.core.link import Holder, LinkRecord
+from linklet.core.times import HOUR
+from linklet.store.kinds import Code, Key, Kind, R
+from linklet.store.mongo.database import Database, Document, guarded, write_all
+from linklet.store.mongo.ledgers import from_document, ledger_document
+from linklet.store.mongo.link_documents import (
+    READ,
+    code_id,
+    link_document,
+    to_holder,
+    tombstone_document,
+)
+from linklet.store.mongo.parts import MongoParts
+from linklet.store.mongo.schema import SHARD_KEYS
+from linklet.store.mongo.unique_keys import entry_for
+from linklet.store.splitting import with_whole_urls
+
+_COUNT_SECONDS = 24 * HOUR
+
+
+class Documents(Generic[R]):
+    """A collection whose documents have the record's fields, but for a None in a `sparse` one.
+
+    A key of one field is the `_id`. One of several needs an index, and a `document` with an `_id`.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        kind: Kind[R],
+        name: str,
+        document: Callable[[R], Document] | None = None,
+        sparse: Collection[str] = (),
+    ) -> None:
+        self.kind = kind
+        self.places: tuple[str, ...] = (name,)
+        self._collection = db[name]
+        self._order = ["_id"] if len(kind.key) == 1 else list(kind.key)
+        self._document = document or self._plain_document
+        self._sparse = sparse
+
+    @guarded
+    def count(self) -> int:
+        with pymongo.timeout(_COUNT_SECONDS):
+            return self._collection.count_documents({})
+
+    @guarded
+    def read(self, after: Key | None, limit: int) -> list[R]:
+        return [self._record(document) for document in self._page(after, limit)]
+
+    @guarded
+    def write(self, records: Sequence[R]) -> None:
+        _put(self._collection, [self._document(record) for record in records])
+
+    @guarded
+    def remove(self, records: Sequence[R]) -> None:
+        documents = map(self._document, records)
+        write_all(self._collection, [DeleteOne(_this(self._collection, one)) for one in documents])
+
+    def _page(
+        self, after: Key | None, limit: int, fields: Document | None = None
+    ) -> list[Document]:
+        page: list[Document] = []
+        for where in _ranges_after(self._order, after) if after else [{}]:
+            if wanted := limit - len(page):
+                found = self._collection.find(where, fields, batch_size=wanted)
+                page += found.sort([(field, 1) for field in self._order]).limit(wanted)
+        return page
+
+    def _record(self, document: Document) -> R:
+        return msgspec.convert({self.kind.key[0]: document["_id"]} | document, self.kind.record)
+
+    def _plain_document(self, record: R) -> Document:
+        fields = msgspec.structs.asdict(record)
+        fields["_id"] = fields.pop(self.kind.key[0])
+        return {
+            k: value for k, value in fields.items() if not (value is None and k in self._sparse)
+        }
+
+
+class LedgerDocuments(Documents[Ledger]):
+    def __init__(self, db: Database, kind: Kind[Ledger]) -> None:
+        super().__init__(db, kind, "ledgers", lambda ledger: ledger_document(ledger, 0, []))
+
+    def _record(self, document: Document) -> Ledger:
+        return from_document(document)
+
+
+class CodeDocuments(Documents[Code]):
+    """A link has a unique value only if it has that value's entry, which a create that was cut
+    short has not. So a write that is cut short reads as unlike its records, too."""
+
+    def __init__(self, db: Database, kind: Kind[Code]) -> None:
+        super().__init__(db, kind, "links", _code_document)
+        self.places += ("folded_codes", "reuse_keys")
+        self._folded = db.folded_codes
+        self._reuse = db.reuse_keys
+        self._parts = MongoParts(db)
+
+    @guarded
+    def read(self, after: Key | None, limit: int) -> list[Code]:
+        documents = self._page(after and (code_id(after[0]),), limit, READ)
+        holders = with_whole_urls([to_holder(one) for one in documents], self._parts)
+        folded = _entered(self._folded, _folded_entries(holders))
+        reused = _entered(self._reuse, _reuse_entries(holders))
+        return [
+            Code.of(one if one.code in reused else _not_reusable(one), one.code in folded)
+            for one in holders
+        ]
+
+    @guarded
+    def write(self, records: Sequence[Code]) -> None:
+        _drop(self._folded, _folded_entries([_holder(r) for r in records if not r.is_folded]))
+        _put(self._folded, _folded_entries([_holder(r) for r in records if r.is_folded]))
+        _put(self._reuse, _reuse_entries([_holder(record) for record in records]))
+        super().write(records)
+
+    @guarded
+    def remove(self, records: Sequence[Code]) -> None:
+        holders = [_holder(record) for record in records]
+        _drop(self._folded, _folded_entries(holders))
+        _drop(self._reuse, _reuse_entries(holders))
+        super().remove(records)
+
+
+def _ranges_after(fields: list[str], after: Key) -> list[Document]:
+    """All that follows a key, as runs of its index, in order."""
+    return [
+        dict(zip(fields[:last], after, strict=False)) | {fields[last]: {"$gt": after[last]}}
+        for last in reversed(range(len(fields)))
+    ]
+
+
+def _this(collection: mongo.Collection[Document], document: Document) -> Document:
+    return {field: document[field] for field in ("_id", SHARD_KEYS.get(collection.name, "_id"))}
+
+
+def _put(collection: mongo.Collection[Document], documents: list[Document]) -> None:
+    # Most documents are new, and an insert costs less than an upsert.
+    clashes, _ = write_all(collection, [InsertOne(document) for document in documents])
+    known = [documents[index] for index in clashes]
+    write_all(collection, [ReplaceOne(_this(collection, one), one) for one in known])
+
+
+def _drop(collection: mongo.Collection[Document], entries: list[Document]) -> None:
+    write_all(collection, [DeleteOne(entry) for entry in entries])
+
+
+def _entered(collection: mongo.Collection[Document], entries: list[Document]) -> set[str]:
+    """The codes whose entries are stored."""
+    found = collection.find({"_id": {"$in": [entry["_id"] for entry in entries]}})
+    codes = {entry["_id"]: entry["code"] for entry in found}
+    return {entry["code"] for entry in entries if codes.get(entry["_id"]) == entry["code"]}
+
+
+def _folded_entries(holders: list[Holder]) -> list[Document]:
+    return [entry_for(code_id(fold(one.code)), one) for one in holders if one.kind.ignores_case]
+
+
+def _reuse_entries(holders: list[Holder]) -> list[Document]:
+    links = [holder for holder in holders if isinstance(holder, LinkRecord)]
+    return [entry_for(link.reuse_key, link) for link in links if link.reuse_key]
+
+
+def _not_reusable(holder: Holder) -> Holder:
+    return replace(holder, reuse_key=None) if isinstance(holder, LinkRecord) else holder
+
+
+def _holder(record: Code) -> Holder:
+    holder = record.link or record.tombstone
+    assert holder
+    return holder
+
+
+def _code_document(record: Code) -> Document:
+    holder = _holder(record)
+    return link_document(holder) if isinstance(holder, LinkRecord) else tombstone_document(holder)

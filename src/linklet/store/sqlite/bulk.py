@@ -1,0 +1,51 @@
+"""Where each kind of record is kept in the file."""
+
+from typing import Any
+
+from linklet.store import kinds
+from linklet.store.protocols import Origin, Shelf
+from linklet.store.sqlite.database import Database
+from linklet.store.sqlite.shelves import CodeTables, CounterTables, LedgerTables, Table
+
+LEFT_OUT = {
+    "site": "Each store has a name of its own.",
+    "changes": "It is for the caches of this store's servers.",
+    "batches": "They are batches of this store's spool.",
+}
+"""The tables that no shelf holds, and why."""
+
+
+class SqliteBulk:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        shelves: list[Table[Any]] = [
+            Table(database, kinds.USERS, "users"),
+            Table(database, kinds.TOKENS, "tokens"),
+            Table(database, kinds.PARTS, "parts"),
+            CodeTables(database, kinds.CODES),
+            LedgerTables(database, kinds.LEDGERS),
+            Table(database, kinds.ROLLUPS, "rollups"),
+            Table(database, kinds.PACKS, "packs"),
+            Table(database, kinds.LABELS, "labels", as_json=["texts"]),
+            CounterTables(database, kinds.COUNTERS),
+        ]
+        self._shelves = {shelf.kind: shelf for shelf in shelves}
+
+    def shelf(self, kind: kinds.Kind[kinds.R]) -> Shelf[kinds.R]:
+        return self._shelves[kind]
+
+    def origin(self) -> Origin | None:
+        [(site_id, digest)] = self._database.read("SELECT origin, origin_digest FROM site")
+        return None if site_id is None else Origin(site_id, digest)
+
+    def replace_origin(self, old: Origin | None, new: Origin) -> bool:
+        return bool(
+            self._database.execute(
+                """UPDATE site SET origin = ?, origin_digest = ?
+                   WHERE origin IS ? AND origin_digest IS ? RETURNING 1""",
+                (new.site_id, new.digest, old and old.site_id, old and old.digest),
+            )
+        )
+
+    def has_unfinished_batch(self) -> bool:
+        return bool(self._database.read("SELECT 1 FROM batches LIMIT 1"))

@@ -1,0 +1,1 @@
+"""Move a whole site from one place to another."""

@@ -1,0 +1,145 @@
+"""Copy a site to another store.
+
+Each round makes the target like the source. The copy is whole after a round that found nothing to
+write: every record was then read twice alike, so together they are the source at one moment.
+The target keeps its own site id, so the two stores never share a spool.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+
+from linklet.core.errors import Conflict, InvalidInput
+from linklet.store.kinds import KINDS, Kind, R
+from linklet.store.protocols import Origin, Shelf, Store
+from linklet.transfer.records import Digest, is_empty, mirror, records
+from linklet.visits.batches import SpoolReader
+from linklet.visits.fold import Fold
+
+# One to copy, one to catch up with a few changes, and one to verify.
+_ROUNDS = 3
+
+Progress = Callable[[str, int, int], None]
+"""Is told the step, and how many of how many records it has done."""
+
+
+@dataclass(frozen=True)
+class Copied:
+    location: str
+    counts: dict[str, int]
+    # Something wrote to the source while it was being copied.
+    source_changed: bool
+    # A node has counted only a part of some visits, and has the rest in its own spool.
+    has_unfinished_batch: bool
+
+
+class Copier:
+    def __init__(
+        self, source: Store, fold: Fold, spool: SpoolReader, connect: Callable[[str], Store]
+    ) -> None:
+        self._source = source
+        self._fold = fold
+        self._spool = spool
+        self._connect = connect
+
+    def copy_to(self, address: str, progress: Progress = lambda *_: None) -> Copied:
+        """Start a copy, resume one, or bring an unused one up to date."""
+        if is_empty(self._source):
+            raise InvalidInput(
+                f"There is nothing to copy: {self._source.location} is empty. "
+                "The settings store and data_dir name the source."
+            )
+        with closing(self._connect(address)) as target:
+            unfinished = Origin(self._source.site_id)
+            _replace_origin(target, self._check(target, progress), unfinished)
+            for number in range(_ROUNDS):
+                self._source.tidy()
+                self._fold.drain()
+                round_ = _Round("Verifying" if number else "Copying", progress)
+                for kind in KINDS:
+                    round_.copy(kind, self._source, target)
+                if self._has_spooled_visits():
+                    round_.unsettled.append("visits in the spool")
+                if not round_.unsettled:
+                    whole = Origin(self._source.site_id, str(round_.digest))
+                    _replace_origin(target, unfinished, whole)
+                    has_batch = self._source.bulk.has_unfinished_batch()
+                    return Copied(target.location, round_.counts, number > 1, has_batch)
+            raise Conflict(
+                f"The copy at {target.location} is unfinished, because the source keeps changing "
+                f"({', '.join(round_.unsettled)}). Stop every server that uses "
+                f"{self._source.location}, and run this again: it writes only what differs."
+            )
+
+    def _check(self, target: Store, progress: Progress) -> Origin | None:
+        """Refuse a target that has anything to lose. Return its origin."""
+        if target.site_id == self._source.site_id:
+            raise InvalidInput(f"{target.location} is the source itself. Name another store.")
+        origin = target.bulk.origin()
+        if origin is None and is_empty(target):
+            return None
+        if origin is None or origin.site_id != self._source.site_id:
+            problem = "holds another site"
+        elif origin.digest and origin.digest != _digest(target, progress):
+            problem = "has been used since it was copied"
+        else:
+            return origin
+        raise Conflict(
+            f"{target.location} {problem}, and was left as it is. Name a new database or file."
+        )
+
+    def _has_spooled_visits(self) -> bool:
+        try:
+            with self._spool.exclusive():
+                return self._spool.next_batch() is not None
+        except OSError as error:
+            raise InvalidInput(f"Cannot read the visits in the spool: {error}") from None
+
+
+class _Round:
+    def __init__(self, verb: str, progress: Progress) -> None:
+        self._verb = verb
+        self._progress = progress
+        self.counts: dict[str, int] = {}
+        self.digest = Digest()
+        self.unsettled: list[str] = []
+
+    def copy(self, kind: Kind[R], source: Store, target: Store) -> None:
+        wanted, shelf = source.bulk.shelf(kind), target.bulk.shelf(kind)
+        tally = _Tally(self._verb, wanted, self.digest, self._progress)
+        differences = mirror(records(wanted), shelf, tally.add)
+        self.counts[kind.name] = tally.done
+        # The stores' own counts would show a record that paging has passed over in both.
+        if differences or not tally.total == tally.done == shelf.count():
+            self.unsettled.append(kind.name)
+
+
+class _Tally:
+    def __init__(self, verb: str, shelf: Shelf[R], digest: Digest, progress: Progress) -> None:
+        self._step = f"{verb} {shelf.kind.name}"
+        self._page = shelf.kind.page
+        self._digest = digest
+        self._progress = progress
+        self.total = shelf.count()
+        self.done = 0
+        progress(self._step, 0, self.total)
+
+    def add(self, record: R) -> None:
+        self._digest.add(record)
+        self.done += 1
+        if self.done % self._page == 0 or self.done == self.total:
+            self._progress(self._step, self.done, self.total)
+
+
+def _digest(store: Store, progress: Progress) -> str:
+    digest = Digest()
+    for shelf in map(store.bulk.shelf, KINDS):
+        tally = _Tally("Checking the earlier copy's", shelf, digest, progress)
+        for record in records(shelf):
+            tally.add(record)
+    return str(digest)
+
+
+def _replace_origin(target: Store, old: Origin | None, new: Origin) -> None:
+    if not target.bulk.replace_origin(old, new):
+        raise Conflict(f"Another copy to {target.location} is running. Wait until it has ended.")

@@ -1,0 +1,85 @@
+"""All of a site's records, as streams in bounded memory."""
+
+import hashlib
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+
+import msgspec
+from msgspec import Struct
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.store.kinds import KINDS, Key, Kind, R
+from linklet.store.protocols import Shelf, Store
+
+# MongoDB's driver gives large integers as a subclass of int.
+_encode = msgspec.msgpack.Encoder(enc_hook=int).encode
+
+
+def records(shelf: Shelf[R]) -> Iterator[R]:
+    """In key order."""
+    after: Key | None = None
+    while page := shelf.read(after, shelf.kind.page):
+        yield from page
+        after = shelf.kind.key_of(page[-1])
+
+
+def is_empty(store: Store) -> bool:
+    """Whether it has only what every new store has."""
+    return all(store.bulk.shelf(kind).read(None, 2) in ([], [FIRST_ADMIN]) for kind in KINDS)
+
+
+class Digest:
+    """A fingerprint of a run of records."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.blake2b(digest_size=16)
+
+    def add(self, record: Struct) -> None:
+        self._hash.update(_encode(record))
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+def mirror(wanted: Iterable[R], shelf: Shelf[R], on_record: Callable[[R], None]) -> int:
+    """Make the shelf hold exactly these records, given in key order. Return how many differed.
+
+    Only differences are written, so a second call goes on where an interrupted one stopped, and a
+    call that returns 0 has checked every record. `on_record` gets each, as the shelf has it.
+    """
+    writes: list[R] = []
+    removals: list[R] = []
+    differences = 0
+
+    def flush() -> None:
+        for change, batch in ((shelf.remove, removals), (shelf.write, writes)):
+            if batch:
+                change(batch)
+                batch.clear()
+
+    for new, old in _side_by_side(shelf.kind, wanted, records(shelf)):
+        if old is not None and old == new:
+            on_record(old)
+            continue
+        differences += 1
+        if new is not None:
+            on_record(new)
+            writes.append(new)
+        elif old is not None:
+            removals.append(old)
+        if len(writes) + len(removals) >= shelf.kind.page:
+            flush()
+    flush()
+    return differences
+
+
+def _side_by_side(
+    kind: Kind[R], left: Iterable[R], right: Iterable[R]
+) -> Iterator[tuple[R | None, R | None]]:
+    def keyed(side: int, run: Iterable[R]) -> Iterator[tuple[Key, int, R]]:
+        return ((kind.key_of(record), side, record) for record in run)
+
+    for _, group in groupby(heapq.merge(keyed(0, left), keyed(1, right)), lambda item: item[0]):
+        sides = {side: record for _, side, record in group}
+        yield sides.get(0), sides.get(1)

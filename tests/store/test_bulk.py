@@ -1,0 +1,72 @@
+import pytest
+from msgspec.structs import replace
+
+from linklet.core.ledger import Ledger, Pack, Rollup
+from linklet.store import kinds
+from linklet.store.kinds import LINK_IDS, Code, Counter, Part, StoredLabel
+from linklet.store.protocols import Origin
+from tests.store.records import add, draft, token, tombstone
+
+NUMBERS = (-(2**62), -1, 2, 10, 2**40)
+# In UTF-16, the last two would change places.
+TEXTS = ("10", "2", "Z", "a", "a-b", "é", "ｚ", "🎉")
+LINKS = [draft(text, id=100 - number) for number, text in enumerate(TEXTS)]
+# Each in key order, with a change to make.
+SAMPLES = {
+    kinds.TOKENS: ([token(text) for text in TEXTS], {"expires_at": 1.5}),
+    kinds.PARTS: ([Part(number, "null", 1.5) for number in NUMBERS], {"stamp": None}),
+    kinds.CODES: (
+        [Code.of(link if link.id % 2 else tombstone(link), True) for link in LINKS],
+        {"is_folded": False},
+    ),
+    kinds.LEDGERS: ([Ledger(number, journal=b"\0") for number in NUMBERS], {"visits": 2**40}),
+    kinds.ROLLUPS: (
+        [Rollup(n, day, 1, b"s", b"d") for n in NUMBERS for day in (9, 10)],
+        {"upto": 0},
+    ),
+    kinds.PACKS: (
+        [Pack(n, day, start, b"") for n in (2, 10) for day in (9, 10) for start in (0, 5, 40)],
+        {"events": b"e"},
+    ),
+    kinds.LABELS: ([StoredLabel(number, ("1", "", "é"), 3) for number in NUMBERS], {"day": 2}),
+    kinds.COUNTERS: ([Counter(name, 2**40) for name in ("a", "b", LINK_IDS, "z")], {"last": 1}),
+}
+
+
+def pages(shelf, limit):
+    after = None
+    while page := shelf.read(after, limit):
+        yield page
+        after = shelf.kind.key_of(page[-1])
+
+
+@pytest.mark.parametrize("kind", SAMPLES, ids=lambda kind: kind.name)
+def test_a_shelf_gives_back_what_was_last_written_in_key_order(store, kind):
+    shelf, (records, change) = store.bulk.shelf(kind), SAMPLES[kind]
+    for _ in range(2):
+        shelf.write(records[::-1])
+    assert shelf.count() == len(records)
+    assert list(pages(shelf, 2)) == [records[n : n + 2] for n in range(0, len(records), 2)]
+
+    changed = [replace(record, **change) for record in records]
+    shelf.write(changed)
+    assert shelf.read(None, 100) == changed
+    for _ in range(2):
+        shelf.remove(changed[1:])
+    assert (shelf.read(None, 100), shelf.count()) == (changed[:1], 1)
+
+
+def test_the_id_counter_is_one_of_the_counters(store):
+    store.bulk.shelf(kinds.COUNTERS).write([Counter(LINK_IDS, 41)])
+    assert add(store).id == 42
+
+
+def test_an_origin_is_replaced_only_if_it_is_unchanged(store):
+    bulk, started, whole = store.bulk, Origin("site"), Origin("site", "digest")
+    assert bulk.origin() is None
+    assert not bulk.replace_origin(started, whole)
+    assert bulk.replace_origin(None, started)
+    assert not bulk.replace_origin(None, Origin("other"))
+    assert bulk.replace_origin(started, whole)
+    assert not bulk.replace_origin(started, Origin("other"))
+    assert bulk.origin() == whole

@@ -1,0 +1,26 @@
+import pytest
+
+from tests.support.mongo import empty_store
+from tests.transfer import sample
+
+
+@pytest.fixture
+def app(open_app):
+    return open_app(**sample.SETTINGS)
+
+
+@pytest.fixture
+def target(request, store_address):
+    """An empty store of the other kind than the source."""
+    return request.getfixturevalue("mongod").empty() if store_address == "sqlite" else "sqlite"
+
+
+@pytest.fixture(params=["mongod", "cluster"])
+def mongo_address(request):
+    return empty_store(request)
+
+
+@pytest.fixture
+def secrets(app, clock):
+    """Fills the source."""
+    return sample.fill(app, clock)

@@ -1,0 +1,86 @@
+"""A small site with something of every kind, and what its users see of it."""
+
+from contextlib import closing
+
+from linklet.core.account import FIRST_ADMIN, User
+from linklet.core.errors import Gone
+from linklet.core.fields import LinkEdit
+from linklet.core.periods import PeriodQuery
+from linklet.core.popularity import WINDOWS
+from linklet.core.times import DAY
+from linklet.store.kinds import USERS
+from tests.visits.conftest import Worker
+
+SETTINGS = {"codes": "shortest", "split_urls": True}
+PLAIN = "https://example.com/plain?b=2&a=1"
+MEMBER = User(7, "member", admin=False)
+
+
+def shorten(app, url="https://example.com/", user=FIRST_ADMIN, **fields):
+    return app.shortener.shorten(user, {"url": url, **fields}).link
+
+
+def edit(app, code, **fields):
+    app.links.update(FIRST_ADMIN, code, LinkEdit.parse(fields))
+
+
+def visit(app, code, times=1):
+    """The visits stay in the spool."""
+    with closing(Worker(app)) as worker:
+        worker.visit(code, times=times, headers={"referer": "https://news.example/item"})
+
+
+def fill(app, clock):
+    """Returns an API key and a browser session. The last visits are left in the spool."""
+    app.store.bulk.shelf(USERS).write([MEMBER])
+    for _ in range(2):
+        shorten(app, PLAIN)
+    shorten(app, "https://example.com/lunch", code="Menu", tags=["Food", "café"], public=True)
+    shorten(app, "https://example.org/seoul", MEMBER, code="지도", title="A map", ttl=90 * DAY)
+    for code in ("🎉", "ｚ", "Zebra"):
+        shorten(app, f"https://example.com/{code}", code=code, tags=["Food"], public=True)
+    edit(app, "Zebra", url="mailto:team@example.com")
+    for _ in range(2):
+        visit(app, "Menu", 600)
+        app.fold.drain()
+        clock.now += DAY
+    app.collector.collect()
+    # The links with the highest ids are gone.
+    for fields in ({"reuse": False}, {"code": "Old"}):
+        app.links.delete(FIRST_ADMIN, shorten(app, **fields).code)
+    clock.now += 120
+    visit(app, "지도", 3)
+    visit(app, "🎉", 2)
+    secret = app.accounts.sign_in_link(FIRST_ADMIN).rpartition("/")[2]
+    return app.accounts.create_key(MEMBER, "ci"), app.accounts.sign_in(secret)
+
+
+def seen(app, key, session):
+    links, whole = list(app.links.every(FIRST_ADMIN)), PeriodQuery()
+    return {
+        "links": links,
+        "search": [list(app.links.every(FIRST_ADMIN, q)) for q in ("lunch", "map", "plain")],
+        "tagged": list(app.links.every(FIRST_ADMIN, "", "food")),
+        "own": list(app.links.every(MEMBER)),
+        "typed": [_expanded(app, code) for code in ("menu", "ZEBRA", "a", "old")],
+        "stats": [app.analytics.for_link(FIRST_ADMIN, link.code, whole) for link in links],
+        "groups": [app.analytics.for_group(FIRST_ADMIN, tag, whole) for tag in (None, "Food")],
+        "visits": list(app.analytics.every_visit(FIRST_ADMIN, "Menu", whole)),
+        "ranking": [app.ranking.links(window, 10) for window in WINDOWS],
+        "tags": app.ranking.tags("week", 10),
+        "keys": app.accounts.api_keys(),
+        "holders": [app.accounts.key_holder(key), app.accounts.session_holder(session)],
+    }
+
+
+def next_links(app):
+    """The codes that the sample's URL, and then two new ones, are given."""
+    urls = (PLAIN, "https://example.com/1", "https://example.com/2")
+    return [shorten(app, url).code for url in urls]
+
+
+def _expanded(app, code):
+    try:
+        return app.links.expand(code)
+    except Gone:
+        return Gone
