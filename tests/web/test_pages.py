@@ -118,7 +118,7 @@ def test_the_list_shows_visits_and_bots(site, admin):
     for method in ("GET", "GET", "HEAD"):
         site.visitor.request(method, link["short_url"])
     site.figures(link["code"])
-    assert Page(admin.get("/?tag=figures")).text.endswith("example.com/figures #figures 2 1")
+    assert Page(admin.get("/?tag=figures")).text.endswith("example.com/figures #figures ↑ 2 1")
 
 
 def test_older_links_are_on_the_next_page(site, admin):
