@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from linklet.core.codes import CodeKind, fold
-from linklet.core.link import reuse_key
+from linklet.core.link import Extras, reuse_key
 from linklet.store.protocols import Claim
 from tests.store.records import add, add_many, draft, edit, remove, tombstone
 from tests.store.threads import at_once
@@ -24,6 +24,7 @@ def test_every_field_comes_back_in_another_process(store, other_store):
         tags=("Zebra", "to read", "$a.b"),
         public=True,
         reuse_key=KEY,
+        extras=Extras(can_be_framed=False),
     )
     for link in (full, draft("bare")):
         [stored] = store.links.add([Claim(link)])

@@ -20,6 +20,16 @@ class Split(Struct, frozen=True, gc=False):
     layout: str
 
 
+class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What few links have and no index needs. It is stored by name, without the defaults."""
+
+    # Whether the destination lets another site frame it. None until it has been fetched.
+    can_be_framed: bool | None = None
+
+
+NO_EXTRAS = Extras()
+
+
 class LinkRecord(Struct, frozen=True, gc=False):
     """A stored link. `id` is given by the store and never reused; an update raises `version`."""
 
@@ -37,6 +47,7 @@ class LinkRecord(Struct, frozen=True, gc=False):
     # Held only by a link that was made with no options and has not been edited.
     reuse_key: bytes | None = None
     split: Split | None = None
+    extras: Extras = NO_EXTRAS
 
     def has_ended(self, now: float) -> bool:
         return self.expires_at is not None and now >= self.expires_at

@@ -1,6 +1,7 @@
 """Find the visitor's address behind trusted proxies."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Network
 from socket import AF_INET, AF_INET6, inet_pton
 
@@ -12,6 +13,7 @@ class TrustedProxies:
     def __init__(self, networks: Iterable[IPv4Network | IPv6Network]) -> None:
         # Ranges of integers, because `ipaddress` is too slow to run on every redirect.
         self._ranges = [(_number(str(net[0])), _number(str(net[-1]))) for net in networks]
+        self._trusts = lru_cache(maxsize=64)(self._is_in_range)
 
     def visitor(self, peer: str, forwarded_for: Sequence[str]) -> str:
         """The nearest hop that is not a trusted proxy. What lies beyond it can be forged."""
@@ -22,7 +24,7 @@ class TrustedProxies:
                 address = _without_port(hops.pop().strip()) or address
         return address.removeprefix("::ffff:")
 
-    def _trusts(self, address: str) -> bool:
+    def _is_in_range(self, address: str) -> bool:
         try:
             number = _number(address)
         except (OSError, ValueError):

@@ -148,6 +148,8 @@ def _run_background(settings: Settings, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     _end_with(parent)
+    # A batch makes objects by the ten thousand, none of them in a cycle.
+    gc.set_threshold(100_000)
     jobs = _when_possible(partial(App, settings)).background_jobs()
     pool = ThreadPoolExecutor(len(jobs))
     # No job returns. One that raises ends the process, which the parent then starts again.

@@ -3,8 +3,10 @@
 A field with no value is left out, which keeps the document out of that field's index.
 """
 
+import msgspec
+
 from linklet.core.codes import CodeKind
-from linklet.core.link import Holder, LinkRecord, Split, Tombstone
+from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
 from linklet.store.mongo.database import Document
@@ -41,6 +43,7 @@ def link_document(link: LinkRecord) -> Document:
         "words": link_words(link),
         "public": link.public or None,
         "reuse_key": link.reuse_key,
+        "extras": msgspec.to_builtins(link.extras) or None,
     }
     return {name: value for name, value in document.items() if value is not None}
 
@@ -76,6 +79,7 @@ def to_link(document: Document) -> LinkRecord:
         get("public", False),
         get("reuse_key"),
         split,
+        msgspec.convert(document["extras"], Extras) if get("extras") else NO_EXTRAS,
     )
 
 

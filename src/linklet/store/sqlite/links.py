@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import apsw
+import msgspec
 from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN_ID
 from linklet.core.codes import CodeKind, fold
-from linklet.core.link import Holder, LinkRecord, Split, Tombstone
+from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone
 from linklet.core.schemes import decode
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
@@ -18,7 +19,8 @@ from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 _KINDS = tuple(CodeKind)
 _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.expires_at,
-              l.title, l.tags, l.public, l.reuse_key, l.origin_key, l.path_key, l.query_key"""
+              l.title, l.tags, l.public, l.reuse_key, l.origin_key, l.path_key, l.query_key,
+              l.extras"""
 _TOMBSTONE = "c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired, c.free_at"
 HOLDERS = f"""
     SELECT {_COLUMNS}, {_TOMBSTONE}
@@ -188,7 +190,7 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
 def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
     part_keys = link.split.keys if link.split else ()
     db.execute(
-        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             link.id or None,
             link.version,
@@ -203,6 +205,7 @@ def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
             link.public,
             link.reuse_key,
             *(*part_keys, None, None, None)[:3],
+            None if link.extras == NO_EXTRAS else msgspec.json.encode(link.extras).decode(),
         ),
     )
     link_id = db.last_insert_rowid()
@@ -241,6 +244,7 @@ def _link(row: Row) -> LinkRecord:
         bool(row[10]),
         row[11],
         split,
+        NO_EXTRAS if row[15] is None else msgspec.json.decode(row[15], type=Extras),
     )
 
 
@@ -250,4 +254,4 @@ def _tombstone(row: Row) -> Tombstone:
 
 
 def to_holder(row: Row) -> Holder:
-    return _tombstone(row[15:]) if row[0] is None else _link(row)
+    return _tombstone(row[16:]) if row[0] is None else _link(row)

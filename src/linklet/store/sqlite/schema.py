@@ -47,7 +47,8 @@ MIGRATIONS = (
         reuse_key BLOB,
         origin_key INTEGER,
         path_key INTEGER,
-        query_key INTEGER
+        query_key INTEGER,
+        extras TEXT  -- JSON
     ) STRICT;
     CREATE INDEX links_by_expiry ON links (expires_at) WHERE expires_at IS NOT NULL;
     CREATE INDEX links_by_origin ON links (origin_key) WHERE origin_key IS NOT NULL;
