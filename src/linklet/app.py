@@ -46,7 +46,7 @@ class App:
         # Spooled link ids belong to one store, whatever else has used this folder.
         self._spool_folder = settings.data_dir / "spool" / store.site_id
 
-        labels = Labels(store.history)
+        labels = Labels(store.history, clock)
         rollups = Rollups(store, labels, settings.keep_visits)
         self.counting = Counting(store, labels, rollups, settings.analytics, settings.zone)
         spool = SpoolReader(self._spool_folder)

@@ -2,6 +2,8 @@ from collections import Counter
 
 import pytest
 
+from linklet.core.ledger import SITE, Board, Ledger
+from linklet.core.popularity import WINDOWS
 from tests.store.records import add, add_many, edit, ledger, one_more_visit, remove
 from tests.store.threads import at_once
 
@@ -80,3 +82,41 @@ def test_a_ledger_goes_with_its_link_and_late_visits_do_not_bring_it_back(store)
     remove(store, gone)
     store.ledgers.apply("late", [gone.id, kept.id], one_more_visit)
     assert store.ledgers.get([gone.id, kept.id]) == {kept.id: ledger(kept, visits=1)}
+
+
+def test_a_journal_is_loaded_only_on_request(store):
+    def change(figures):
+        figures.journal, figures.recent = b"\0events", {739_000: 2}
+
+    store.ledgers.apply(None, [SITE], change)
+    assert store.ledgers.get([SITE]) == {SITE: Ledger(SITE, recent={739_000: 2})}
+    assert store.ledgers.get([SITE], with_journals=True)[SITE].journal == b"\0events"
+
+
+def test_each_board_and_window_has_an_order_of_its_own(store):
+    one, two, unscored, withdrawn = (link.id for link in add_many(store, 4))
+    entries = {
+        one: (Board.LINKS, (1.0, 4.0, 1.0, 4.0)),
+        two: (Board.LINKS, (2.0, 3.0, 2.0, 3.0)),
+        unscored: (Board.LINKS, ()),
+        withdrawn: (Board.LINKS, (9.0,) * 4),
+        -20: (Board.TAGS, (5.0,) * 4),
+    }
+
+    def enter(figures):
+        figures.board, figures.scores = entries[figures.scope]
+
+    def top(board, window, limit):
+        return [figures.scope for figures in store.ledgers.top(board, window, limit)]
+
+    store.ledgers.apply(None, entries, enter)
+    entries[withdrawn] = (Board.NONE, (9.0,) * 4)
+    store.ledgers.apply(None, entries, enter)
+    assert [top(Board.LINKS, window, 9) for window in WINDOWS] == [[two, one], [one, two]] * 2
+    assert (top(Board.LINKS, "day", 1), top(Board.TAGS, "day", 9)) == ([two], [-20])
+
+
+def test_ledgers_are_found_by_their_oldest_event(store):
+    for oldest, expected in ((99, [SITE]), (100, []), (5, [SITE]), (None, [])):
+        store.ledgers.apply(None, [SITE], lambda one, at=oldest: setattr(one, "oldest", at))
+        assert store.ledgers.with_events_before(100, 9) == expected

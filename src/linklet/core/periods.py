@@ -92,8 +92,11 @@ class Span:
         for start in _boundaries(self.local(self.start), unit, self.zone):
             if start >= self.end:
                 break
+            # Just after a clock change of half an hour, the first boundary is one too early.
+            if start <= self.start:
+                starts = [start]
             # A zone that crosses the date line leaves out a day.
-            if not starts or start > starts[-1]:
+            elif not starts or start > starts[-1]:
                 starts.append(start)
             if len(starts) > MAX_BUCKETS:
                 raise InvalidInput(

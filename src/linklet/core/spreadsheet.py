@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import islice
@@ -10,7 +11,8 @@ from pydantic import BaseModel
 
 from linklet.core.figures import MEASURES, Counts, GroupStats, Stats
 
-_FORMULA_STARTS = tuple("=+-@\t\r\n")
+# Some spreadsheets trim a cell first, and some read the full-width signs too.
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 _ROWS_PER_CHUNK = 1000
 
 
@@ -52,4 +54,4 @@ def _cell(value: object) -> object:
         return str(value).lower()
     if isinstance(value, list):
         value = ", ".join(map(str, value))
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Any
 
 from linklet.core.account import User
-from linklet.core.errors import NotFound, Unauthorized, quoted
+from linklet.core.errors import InvalidInput, NotFound, Unauthorized, quoted
 from linklet.core.figures import GroupStats, MissingCode, PublicStats, Stats, Visit, VisitPage
 from linklet.core.ledger import NOT_FOUND, SITE, Ledger, group_scope
 from linklet.core.link import Link, LinkRecord
@@ -20,6 +21,7 @@ from linklet.services.links import MAX_PAGE_SIZE, Links, bad_cursor
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
 from linklet.visits.events import journal_of
+from linklet.visits.posting import drop_leaders
 from linklet.visits.singles import Place, SingleVisits
 from linklet.visits.stats import StatsReader
 
@@ -86,24 +88,31 @@ class Analytics:
         self, user: User, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
     ) -> VisitPage:
         """A link's single visits, latest first, for as long as they are kept."""
+        if not 1 <= limit <= MAX_PAGE_SIZE:
+            raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+        return self._visits(self._links.record(user, code), period, limit, cursor)
+
+    def every_visit(self, user: User, code: str, period: PeriodQuery) -> Iterator[Visit]:
+        """All the pages. The first is read at once, so that a refusal comes before any output."""
         link = self._links.record(user, code)
+
+        def walk(page: VisitPage) -> Iterator[Visit]:
+            yield from page.items
+            while page.next_cursor:
+                page = self._visits(link, period, 10 * MAX_PAGE_SIZE, page.next_cursor)
+                yield from page.items
+
+        return walk(self._visits(link, period, MAX_PAGE_SIZE, None))
+
+    def _visits(
+        self, link: LinkRecord, period: PeriodQuery, limit: int, cursor: str | None
+    ) -> VisitPage:
         ledger, now = self._ledger(link.id), self._clock()
         span = period.span(self._settings.zone, ledger.first_at or link.created_at, now)
         kept = replace(span, start=max(span.start, int(now) + 1 - self._settings.keep_visits))
         found = self._singles.read(ledger, kept, _parse_cursor(cursor), limit + 1)
         next_cursor = "{}-{}".format(*found[limit - 1][0]) if len(found) > limit else None
         return VisitPage(items=[visit for _, visit in found[:limit]], next_cursor=next_cursor)
-
-    def every_visit(self, user: User, code: str, period: PeriodQuery) -> Iterator[Visit]:
-        """All the pages. The first is read at once, so that a refusal comes before any output."""
-
-        def walk(page: VisitPage) -> Iterator[Visit]:
-            yield from page.items
-            while page.next_cursor:
-                page = self.visits(user, code, period, 10 * MAX_PAGE_SIZE, page.next_cursor)
-                yield from page.items
-
-        return walk(self.visits(user, code, period, MAX_PAGE_SIZE))
 
     def _ledger(self, scope: int) -> Ledger:
         return self._store.ledgers.get([scope], with_journals=True).get(scope) or Ledger(scope)
@@ -115,7 +124,7 @@ class Analytics:
         unit = period.unit or span.natural_unit()
         sums = self._stats.read(ledger, span, unit)
         totals = sums.totals()
-        if span.start <= first_at and now < span.end:
+        if span.start <= (ledger.first_at or first_at) and now < span.end:
             # The whole life, which takes in any time when only totals were counted.
             for measure in ("visits", "bots", "shares"):
                 totals[measure] = max(totals[measure], getattr(ledger, measure))
@@ -136,7 +145,10 @@ class Analytics:
         def belongs(link: LinkRecord) -> bool:
             return key is None or key in map(tag_key, link.tags)
 
-        links = filter(belongs, self._store.links.by_ids(ledger.leaders.keys()))
+        links = list(filter(belongs, self._store.links.by_ids(ledger.leaders.keys())))
+        if gone := ledger.leaders.keys() - {link.id for link in links}:
+            # Deleted or untagged links would keep their few places from the rest for weeks.
+            self._store.ledgers.apply(None, [ledger.scope], partial(drop_leaders, ids=gone))
         ranked = sorted(links, key=lambda link: -ledger.leaders[link.id])
         return self._links.describe(ranked[:_SHOWN_LEADERS])
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TypeVar
 
+from linklet.core.errors import InvalidInput
 from linklet.core.figures import PopularLink, PopularTag
 from linklet.core.ledger import Board, Ledger
-from linklet.core.popularity import Window, popularity, trend
+from linklet.core.popularity import WINDOWS, Window, popularity, trend
 from linklet.core.text import tag_key
 from linklet.core.times import Clock
 from linklet.services.links import Links
@@ -58,6 +59,10 @@ class Ranking:
     def _top(
         self, board: Board, window: Window, limit: int, shown: Callable[[list[Ledger]], Iterator[T]]
     ) -> list[T]:
+        if window not in WINDOWS:
+            raise InvalidInput(f"window: expected one of {', '.join(WINDOWS)}.", "window")
+        if not 1 <= limit <= MAX_RANKED:
+            raise InvalidInput(f"limit: expected 1 to {MAX_RANKED}.", "limit")
         depth = limit
         while True:
             ledgers = self._store.ledgers.top(board, window, depth)

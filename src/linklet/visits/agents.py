@@ -17,6 +17,8 @@ _CACHED_AGENTS = 4096
 _PLAIN_START = re.compile(r"(?!.*\|)[\w -]{3}(?![?*{])")
 # The device is a breakdown of its own, so it is left out of the browser's name.
 _VARIANT = re.compile(r"^Mobile | Mobile( iOS| WebView)?$| iOS$| UI/WKWebView$")
+# ua-parser takes these apps on Android for the Chrome that is inside them.
+_APPS = {"MicroMessenger/": "WeChat", "MetaIAB Facebook": "Facebook"}
 _SYSTEM_NAMES = {"Mac OS X": "macOS", "Chrome OS": "ChromeOS"}
 _DESKTOP = re.compile(r"Windows NT|Macintosh|X11")
 
@@ -36,8 +38,9 @@ def describe(agent: str) -> tuple[str, str, str]:
     from ua_parser import parse_os, parse_user_agent
 
     browser, system = parse_user_agent(agent), parse_os(agent)
+    app = next((name for mark, name in _APPS.items() if mark in agent), None)
     return (
-        _VARIANT.sub("", browser.family)[:40] if browser else UNKNOWN,
+        app or (_VARIANT.sub("", browser.family)[:40] if browser else UNKNOWN),
         _SYSTEM_NAMES.get(system.family, system.family)[:40] if system else UNKNOWN,
         _device(agent),
     )

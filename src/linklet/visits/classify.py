@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from linklet.core.figures import UNKNOWN
@@ -13,11 +14,13 @@ from linklet.visits.agents import describe, is_bot
 from linklet.visits.events import BOT, NO_COUNTRY, NO_TRAITS, PERSON, SCAN, Event, label_key
 from linklet.visits.hit import MISSED, Hit
 
-_LANGUAGE = re.compile(r"\s*([a-z]{2,3})\b", re.IGNORECASE | re.ASCII)
+_LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])", re.IGNORECASE | re.ASCII)
+_time = itemgetter(0)
 
 
 @dataclass
 class Classified:
+    # Each link's, in time order.
     events: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
     labels: dict[bytes, Label] = field(default_factory=dict)
     missing: Counter[str] = field(default_factory=Counter)
@@ -58,6 +61,10 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
             flags = (BOT if hit.is_automatic else client[0]) | (SCAN if hit.is_scan else 0)
             country = hit.country.encode() if hit.country else NO_COUNTRY
             events[hit.link_id].append((at, day, flags, hit.visitor, country + client[1] + origin))
+    # A batch has one worker's hits after another's.
+    for some in events.values():
+        if len(some) > 1:
+            some.sort(key=_time)
     result.latest = max(days, default=0)
     return result
 

@@ -9,6 +9,7 @@ from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from linklet.core.account import FIRST_ADMIN_ID
+from linklet.core.errors import StoreError
 from linklet.core.figures import Analytics
 from linklet.core.ledger import NOT_FOUND, SITE, Board, Ledger, group_scope, public_tag_scope
 from linklet.core.link import LinkRecord
@@ -63,11 +64,21 @@ class Counting:
         links = self._store.links.notable(events.keys()) if events else []
         groups, public_tags = _groups(list(events), links)
         public = {link.id for link in links if link.public}
+        scopes = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
+        # What is left in these was counted by an earlier try at this batch, or has been deleted.
+        passed_links, passed_groups = set(events), set(groups)
         week_scores: dict[int, float] = {}
         full: set[int] = set()
 
+        def recall_scores() -> None:
+            ledgers = self._store.ledgers.get(passed_links).values()
+            week_scores.update({one.scope: one.scores[_WEEK] for one in ledgers if one.scores})
+            full.update(passed_links)
+            passed_links.clear()
+
         def change(ledger: Ledger) -> None:
             scope = ledger.scope
+            (passed_links if scope > 0 else passed_groups).discard(scope)
             is_full = False
             if scope > 0:
                 is_full = post(ledger, events[scope])
@@ -83,13 +94,19 @@ class Counting:
                 ids = groups[scope]
                 # In time order, so that a visitor is new at the first link that they open.
                 is_full = post(ledger, sorted((e for i in ids for e in events[i]), key=_time))
+                if passed_links:
+                    recall_scores()
                 post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})
             if is_full:
                 full.add(scope)
 
-        scopes = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
-        self._store.ledgers.apply(batch, scopes, change)
-        self._rollups.roll_up(full)
+        try:
+            self._store.ledgers.apply(batch, scopes, change)
+        except StoreError:
+            # A journal that other nodes have filled may have no room until it is rolled up.
+            self._rollups.roll_up(full)
+            raise
+        self._rollups.roll_up(full.union(passed_links, passed_groups))
 
 
 def _groups(

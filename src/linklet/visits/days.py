@@ -1,8 +1,9 @@
 """A scope's counts for one UTC day, by quarter of an hour: what a Rollup's two blobs hold."""
 
+import heapq
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Self
 
 import msgspec
@@ -18,6 +19,7 @@ from linklet.visits.labels import Names
 QUARTERS = DAY // QUARTER
 MAX_NAMES = 250
 """In one breakdown of one day. That is room for every country."""
+_RISING_NAMES = 25
 
 _VISITS, _VISITORS, _BOTS, _SHARES, _SCANS = range(len(MEASURES))
 _REFERRERS, _COUNTRIES, _BROWSERS, _SYSTEMS, _DEVICES, _LANGUAGES, _SOURCES = range(len(BREAKDOWNS))
@@ -36,8 +38,9 @@ class Summary(Struct, array_like=True):
     def of(cls, rollup: Rollup) -> Self:
         return msgspec.msgpack.decode(zlib.decompress(rollup.summary), type=cls)
 
-    def event_count(self) -> int:
-        return sum(sum(self.counts[measure]) for measure in (_VISITS, _BOTS, _SHARES))
+
+def event_count(counts: list[list[int]]) -> int:
+    return sum(sum(counts[measure]) for measure in (_VISITS, _BOTS, _SHARES))
 
 
 class Day:
@@ -57,7 +60,7 @@ class Day:
             self._add_counts(quarter, some)
             self._add_people(quarter, [e for e in some if e[1] & KIND_MASK == PERSON], names)
         for breakdown in self.detail:
-            _cut_tail(breakdown)
+            _cut_tail(breakdown, by_quarter.keys())
 
     def breakdowns(self, quarters: range = range(QUARTERS)) -> list[dict[str, int]]:
         def total(visits: dict[int, int]) -> int:
@@ -126,13 +129,20 @@ def runs_by_day(journal: Journal, length: int | None = None) -> dict[int, Run]:
     return dict(runs)
 
 
-def _cut_tail(breakdown: dict[str, dict[int, int]]) -> None:
-    if len(breakdown) <= MAX_NAMES + (OTHER in breakdown):
+def _cut_tail(breakdown: dict[str, dict[int, int]], latest: Collection[int]) -> None:
+    """The busiest in the `latest` quarters stay too, or a name that came late could never grow."""
+    if len(breakdown) <= MAX_NAMES + _RISING_NAMES + (OTHER in breakdown):
         return
-    other = Counter(breakdown.pop(OTHER, {}))
-    for name in sorted(breakdown, key=lambda name: -sum(breakdown[name].values()))[MAX_NAMES:]:
-        other.update(breakdown.pop(name))
-    breakdown[OTHER] = dict(other)
+
+    def lately(name: str) -> int:
+        return sum([count for quarter, count in breakdown[name].items() if quarter in latest])
+
+    other = breakdown.pop(OTHER, {})
+    tail = sorted(breakdown, key=lambda name: -sum(breakdown[name].values()))[MAX_NAMES:]
+    for name in set(tail).difference(heapq.nlargest(_RISING_NAMES, tail, lately)):
+        for quarter, count in breakdown.pop(name).items():
+            other[quarter] = other.get(quarter, 0) + count
+    breakdown[OTHER] = other
 
 
 def _squeeze(value: object) -> bytes:

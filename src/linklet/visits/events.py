@@ -19,6 +19,8 @@ HEAD = struct.Struct("<IB")
 KEPT = struct.Struct("<IB2s6s6s")
 """19 bytes: time, flags, country, and the keys of two labels. The visitor's hash is not kept."""
 
+ROLL_UP_BYTES = 512 * KEPT.size
+
 NO_TRAITS = bytes(KEPT.size - HEAD.size)
 NO_COUNTRY = bytes(2)
 

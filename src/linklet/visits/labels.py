@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from linklet.core.figures import OTHER, UNKNOWN
 from linklet.core.ledger import Label
-from linklet.core.times import DAY
+from linklet.core.times import DAY, Clock
 from linklet.store.protocols import HistoryStore
 from linklet.visits.events import NO_COUNTRY, Kept
 
@@ -33,13 +33,15 @@ class Names:
 
 
 class Labels:
-    def __init__(self, history: HistoryStore) -> None:
+    def __init__(self, history: HistoryStore, clock: Clock) -> None:
         self._history = history
+        self._clock = clock
         self._saved: set[tuple[bytes, int]] = set()
 
     def save(self, labels: Mapping[bytes, Label], used_at: int) -> None:
         """Each is written at most once a day."""
-        day = used_at // DAY
+        # Under an old visit's day, the collector could remove a label that is remembered as saved.
+        day = int(max(used_at, self._clock())) // DAY
         new = {key: label for key, label in labels.items() if (key, day) not in self._saved}
         if new:
             self._history.add_labels({int.from_bytes(key): new[key] for key in new}, day)

@@ -2,8 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from operator import itemgetter
+from collections.abc import Collection, Mapping, Sequence
 
 from linklet.core.ledger import RECENT_DAYS, Ledger
 from linklet.core.popularity import SHARE_WEIGHT, VIEW_WEIGHT, with_events
@@ -11,24 +10,22 @@ from linklet.core.uniques import Seen
 from linklet.visits.events import (
     BOT,
     HEAD,
-    KEPT,
     KIND_MASK,
     PERSON,
+    ROLL_UP_BYTES,
     WEIGHT_SHIFT,
     Event,
     encode_journal,
     journal_of,
 )
 
-_ROLL_UP_BYTES = 512 * KEPT.size
 _LEADERS = 20
 _MISSING_CODES = 500
 _pack_head = HEAD.pack
-_time = itemgetter(0)
 
 
 def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
-    """Count and score the events, and `keep` them in the journal. True if it needs rolling up."""
+    """Count and score events, in time order, and `keep` them. True if a roll-up is due."""
     journal = journal_of(ledger)
     recent = ledger.recent
     seen_on: dict[int, Seen] = {}
@@ -59,7 +56,7 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
     for day, seen in seen_on.items():
         journal.seen[day] = seen.state()
     # Days are dropped relative to this batch, since a wrong clock may have left one in the future.
-    earliest, today = min(map(_time, events)), events[-1][1]
+    earliest, today = events[0][0], events[-1][1]
     if len(journal.seen) > 1:
         journal.seen = {day: seen for day, seen in journal.seen.items() if day >= today - 1}
     if len(recent) > 1:
@@ -70,7 +67,7 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
         journal.events += b"".join(kept)
         if ledger.oldest is None or earliest < ledger.oldest:
             ledger.oldest = earliest
-        if not journal.sealed and len(journal.events) >= _ROLL_UP_BYTES:
+        if not journal.sealed and len(journal.events) >= ROLL_UP_BYTES:
             journal.sealed = len(journal.events)
     ledger.journal = encode_journal(journal)
     return bool(journal.sealed)
@@ -82,6 +79,10 @@ def post_leaders(ledger: Ledger, week_scores: Mapping[int, float]) -> None:
     ledger.leaders = {
         id_: scores[id_] for id_ in heapq.nlargest(_LEADERS, scores, scores.__getitem__)
     }
+
+
+def drop_leaders(ledger: Ledger, ids: Collection[int]) -> None:
+    ledger.leaders = {id_: score for id_, score in ledger.leaders.items() if id_ not in ids}
 
 
 def post_missing(ledger: Ledger, codes: Counter[str]) -> None:

@@ -9,8 +9,8 @@ from collections.abc import Collection
 from linklet.core.ledger import Ledger, Pack, Rollup
 from linklet.core.times import DAY
 from linklet.store.protocols import Store
-from linklet.visits.days import Day, runs_by_day
-from linklet.visits.events import KEPT, encode_journal, journal_of
+from linklet.visits.days import Day, event_count, runs_by_day
+from linklet.visits.events import KEPT, ROLL_UP_BYTES, encode_journal, journal_of
 from linklet.visits.labels import Labels
 
 _SCOPES_AT_ONCE = 50
@@ -27,7 +27,9 @@ class Rollups:
         """Roll up what is sealed in these scopes' journals."""
         ordered = sorted(scopes)
         for start in range(0, len(ordered), _SCOPES_AT_ONCE):
-            self._roll_up(ordered[start : start + _SCOPES_AT_ONCE])
+            # What came in behind an earlier seal is sealed by the first round.
+            if sealed_again := self._roll_up(ordered[start : start + _SCOPES_AT_ONCE]):
+                self._roll_up(sealed_again)
 
     def forget_old_visits(self, now: float) -> None:
         """Single visits go a UTC day at a time, once that whole day is past `keep_visits`."""
@@ -38,12 +40,13 @@ class Rollups:
         # Labels last a little longer, for events that reach a journal late.
         self._history.forget(packs_before=first_day, labels_before=first_day - 2)
 
-    def _roll_up(self, scopes: list[int]) -> None:
+    def _roll_up(self, scopes: Collection[int]) -> set[int]:
+        """Return the scopes whose journals are still full."""
         ledgers = self._ledgers.get(scopes, with_journals=True).values()
         journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
         journals = {scope: journal for scope, journal in journals.items() if journal.sealed}
         if not journals:
-            return
+            return set()
         runs = {
             (scope, day): run
             for scope, journal in journals.items()
@@ -59,21 +62,26 @@ class Rollups:
                 day = Day(old)
                 if scope > 0:
                     data = b"".join([KEPT.pack(*event) for event in events])
-                    packs.append(Pack(scope, number, day.summary().event_count(), data))
+                    packs.append(Pack(scope, number, event_count(day.counts), data))
                 day.add(events, names)
                 rollups.append(day.rollup(scope, number, run.numbers[-1] + 1))
         self._history.add(packs, rollups)
+        full: set[int] = set()
 
         def let_go(ledger: Ledger) -> None:
             journal = journal_of(ledger)
             if journal.sealed and journal.rolled == journals[ledger.scope].rolled:
                 journal.rolled += journal.sealed // KEPT.size
                 journal.events, journal.sealed = journal.events[journal.sealed :], 0
+                if len(journal.events) >= ROLL_UP_BYTES:
+                    journal.sealed = len(journal.events)
+                    full.add(ledger.scope)
                 times = (event[0] for event in KEPT.iter_unpack(journal.events))
                 ledger.oldest = min(times, default=None)
                 ledger.journal = encode_journal(journal)
 
         self._ledgers.apply(None, journals.keys(), let_go)
+        return full
 
 
 def _seal(ledger: Ledger) -> None:

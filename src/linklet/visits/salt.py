@@ -19,25 +19,24 @@ class DailySalt:
         self._zone = zone
         self._salts: dict[int, bytes] = {}
         self._shared: set[int] = set()
-        self._current = (0, 0, b"")
+        self._today = (0, 0, 0)
 
     def at(self, now: float) -> bytes:
-        start, end, salt = self._current
-        if start <= now < end:
+        """`refresh` may change the salts from another thread at any moment."""
+        start, end, day = self._today
+        if not start <= now < end:
+            day = day_number(now, self._zone)
+            self._today = (day_start(day, self._zone), day_start(day + 1, self._zone), day)
+        if salt := self._salts.get(day):
             return salt
-        day = day_number(now, self._zone)
-        if day not in self._salts:
-            with suppress(StoreError):
-                self._fetch(day)
-        salt = self._salts[day]
-        self._current = (day_start(day, self._zone), day_start(day + 1, self._zone), salt)
-        return salt
+        with suppress(StoreError):
+            self._fetch(day)
+        return self._known(day)
 
     def refresh(self, now: float) -> None:
         """Call it often. It gets tomorrow's salt early, so that no request waits for the store."""
         today = day_number(now, self._zone)
         if ended := [day for day in list(self._salts) if day < today]:
-            self._current = (0, 0, b"")
             for day in ended:
                 del self._salts[day]
                 self._shared.discard(day)
@@ -46,9 +45,10 @@ class DailySalt:
             self._fetch(day)
 
     def _fetch(self, day: int) -> None:
+        self._salts[day] = self._store.settle(day, self._known(day))
+        self._shared.add(day)
+
+    def _known(self, day: int) -> bytes:
         # While the store is down a salt of this process's own serves, at worst counting a
         # visitor twice.
-        proposal = self._salts.setdefault(day, secrets.token_bytes(16))
-        self._salts[day] = self._store.settle(day, proposal)
-        self._shared.add(day)
-        self._current = (0, 0, b"")
+        return self._salts.setdefault(day, secrets.token_bytes(16))

@@ -9,7 +9,7 @@ from linklet.core.ledger import Ledger, Pack
 from linklet.core.periods import Span
 from linklet.core.times import DAY
 from linklet.store.protocols import HistoryStore
-from linklet.visits.days import Summary, runs_by_day
+from linklet.visits.days import Summary, event_count, runs_by_day
 from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Kept, journal_of
 from linklet.visits.labels import Labels
 
@@ -69,7 +69,7 @@ class SingleVisits:
         packs = []
         for day, run in sorted(runs.items(), reverse=True):
             rollup = rollups.get((ledger.scope, day))
-            start = Summary.of(rollup).event_count() if rollup else 0
+            start = event_count(Summary.of(rollup).counts) if rollup else 0
             events = b"".join(KEPT.pack(*event) for event in run.missing_from(rollup))
             packs.append(Pack(ledger.scope, day, start, events))
         return packs

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from linklet.core.figures import BREAKDOWNS, MEASURES, OTHER, Bucket, Slice
 from linklet.core.ledger import Ledger, Rollup
@@ -58,11 +58,11 @@ class Sums:
                 self._breakdowns[index] = _top(totals, _WORKING_NAMES)
 
     def totals(self) -> dict[str, int]:
-        return dict(zip(MEASURES, map(sum, zip(*self._series, strict=True)), strict=True))
+        return _measures(map(sum, zip(*self._series, strict=True)))
 
     def series(self) -> list[Bucket]:
         return [
-            Bucket(start=self._span.local(start), **dict(zip(MEASURES, counts, strict=True)))
+            Bucket(start=self._span.local(start), **_measures(counts))
             for start, counts in zip(self._starts, self._series, strict=True)
         ]
 
@@ -107,6 +107,13 @@ class StatsReader:
             if len(page) < _DAYS_AT_ONCE:
                 return
             days = range(page[-1].day + 1, days.stop)
+
+
+def _measures(counts: Iterable[int]) -> dict[str, int]:
+    measures = dict(zip(MEASURES, counts, strict=True))
+    # On a very busy day visitors are an estimate, which could come out above the visits.
+    measures["visitors"] = min(measures["visitors"], measures["visits"])
+    return measures
 
 
 def _top(visits: dict[str, int], count: int) -> dict[str, int]:

@@ -19,6 +19,7 @@ class MongoHistory:
         self._rollups = db.rollups
         self._packs = db.packs
         self._labels = db.labels
+        self._ledgers = db.ledgers
 
     @guarded
     def add(self, packs: Sequence[Pack], rollups: Sequence[Rollup]) -> None:
@@ -31,6 +32,11 @@ class MongoHistory:
             for new in map(rollup_document, rollups)
         ]
         write_all(self._rollups, writes)
+        # A link can be deleted while its journal is being rolled up. Its ledger goes first.
+        scopes = {pack.scope for pack in packs} | {rollup.scope for rollup in rollups}
+        if gone := scopes.difference(self._ledgers.distinct("_id", {"_id": {"$in": list(scopes)}})):
+            for collection in (self._rollups, self._packs):
+                collection.delete_many({"scope": {"$in": list(gone)}})
 
     @guarded
     def rollups_at(self, places: Collection[tuple[int, int]]) -> dict[tuple[int, int], Rollup]:

@@ -64,7 +64,7 @@ class MongoLedgers:
         # Read after the ledgers, so that it has every unfinished batch that they note.
         unfinished = {document["_id"] for document in self._batches.find()}
         new_links = [scope for scope in scopes if scope > 0 and scope not in found]
-        exist = set(self._links.distinct("id", {"id": {"$in": new_links}}) if new_links else ())
+        exist = self._existing(new_links)
         note = [batch] if batch else []
         tried, inserts, replacements = [], [], []
         for scope in scopes:
@@ -81,7 +81,13 @@ class MongoLedgers:
             else:
                 inserts.append(InsertOne(ledger_document(ledger, 0, note)))
         clashes, matched = write_all(self._ledgers, [*inserts, *replacements])
+        # A link that was deleted meanwhile had no ledger yet for its deletion to remove.
+        if gone := exist - self._existing(exist):
+            self._ledgers.delete_many({"_id": {"$in": list(gone)}})
         return tried if clashes or matched < len(replacements) else []
+
+    def _existing(self, ids: Collection[int]) -> set[int]:
+        return set(self._links.distinct("id", {"id": {"$in": list(ids)}}) if ids else ())
 
 
 def ledger_document(ledger: Ledger, version: int, batches: list[str]) -> Document:

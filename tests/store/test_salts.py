@@ -1,0 +1,16 @@
+from tests.store.threads import at_once
+
+
+def test_every_process_gets_the_first_salt_of_a_day(store, other_store):
+    stores = (store, other_store)
+    [salt] = set(at_once(8, lambda n: stores[n % 2].salts.settle(5, bytes([n]) * 16)))
+    assert store.salts.settle(5, b"late") == salt
+    assert store.salts.settle(6, b"next") == b"next"
+
+
+def test_only_the_salts_of_earlier_days_are_removed(store):
+    store.salts.remove_before(9)
+    for day in (9, 10, 11):
+        store.salts.settle(day, b"old")
+    store.salts.remove_before(10)
+    assert [store.salts.settle(day, b"new") for day in (9, 10, 11)] == [b"new", b"old", b"old"]
