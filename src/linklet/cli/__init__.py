@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from linklet.cli import copy, gc, keys, links, serve, shorten, stats
+from linklet.cli import copy, gc, keys, links, qr, serve, shorten, stats
 from linklet.cli.context import ConfigOption, complain
 from linklet.core.errors import LinkletError
 from linklet.core.version import VERSION
@@ -17,7 +17,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, stats, gc, copy):
+for group in (serve, shorten, links, qr, stats, gc, copy):
     cli.add_typer(group.commands)
 cli.add_typer(keys.commands, name="key")
 

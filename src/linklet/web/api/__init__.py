@@ -1,5 +1,12 @@
 """The JSON API."""
 
-from linklet.web.api import health, links, popular, stats
+from linklet.web.api import health, links, popular, qr, stats
 
-ROUTERS = (links.router, stats.router, stats.public_router, popular.router, health.router)
+ROUTERS = (
+    links.router,
+    qr.router,
+    stats.router,
+    stats.public_router,
+    popular.router,
+    health.router,
+)

@@ -1,0 +1,32 @@
+"""/api/v1/links/{code}/qr"""
+
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import Query, Request, Response
+
+from linklet.core.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image
+from linklet.web.api.routing import open_router, problems
+from linklet.web.context import app_of
+
+router = open_router("links")
+_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+
+
+@router.get(
+    "/links/{code}/qr",
+    response_class=Response,
+    responses={200: {"content": {name: {} for name in _TYPES.values()}}, **problems(404, 410)},
+)
+def link_qr(
+    request: Request,
+    code: str,
+    kind: Annotated[ImageFormat, Query(alias="format")] = "svg",
+    size: Annotated[int, Query(ge=MIN_SIZE, le=MAX_SIZE, description="In pixels.")] = DEFAULT_SIZE,
+) -> Response:
+    """The QR code of any live link. It holds the short URL and `?qr`, which marks a scan."""
+    app = app_of(request)
+    link = app.lookup.live(code, app.clock())
+    image = qr_image(app.address.short_url(link.code), kind, size)
+    headers = {"content-disposition": f"inline; filename*=UTF-8''{quote(link.code)}.{kind}"}
+    return Response(image, media_type=_TYPES[kind], headers=headers)
