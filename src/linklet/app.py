@@ -8,17 +8,20 @@ from typing import Self
 
 from linklet.core.address import SiteAddress
 from linklet.core.errors import StoreError
+from linklet.core.limits import parse_rates
 from linklet.core.proxies import TrustedProxies
 from linklet.core.times import Clock
 from linklet.services.accounts import Accounts
 from linklet.services.analytics import Analytics
 from linklet.services.collector import Collector
 from linklet.services.generators import code_generator
+from linklet.services.limits import Limits
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
 from linklet.services.ranking import Ranking
 from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
+from linklet.services.users import Users
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
 from linklet.transfer.copy import Copier
@@ -53,6 +56,9 @@ class App:
         self.fold = Fold(spool, self.counting, store.ledgers)
         self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
 
+        self.proxies = TrustedProxies(settings.proxy_networks())
+        self.limits = Limits(store, parse_rates(settings.rate_limits), clock)
+        self.users = Users(store, clock)
         self.accounts = Accounts(store.accounts, self.address, clock)
         self.lookup = Lookup(store.links, settings, self.address)
         self.links = Links(store, settings, self.address, self.lookup, clock)
@@ -77,7 +83,7 @@ class App:
             SpoolWriter(self._spool_folder, max_bytes),
             self.settings.analytics,
             DailySalt(self.store.salts, self.settings.zone),
-            TrustedProxies(self.settings.proxy_networks()),
+            self.proxies,
         )
 
     def background_jobs(self) -> list[Job]:

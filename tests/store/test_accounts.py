@@ -1,4 +1,4 @@
-from linklet.core.account import FIRST_ADMIN, TokenKind
+from linklet.core.account import FIRST_ACCOUNT, TokenKind
 from tests.store.records import token
 from tests.store.threads import at_once
 from tests.support.waiting import NOON
@@ -7,7 +7,7 @@ from tests.support.waiting import NOON
 def test_a_token_is_found_with_its_user(store, other_store):
     session = token("a", TokenKind.SESSION, name="지도", expires_at=NOON + 0.125)
     store.accounts.add_token(session)
-    assert other_store.accounts.find_token("a") == (session, FIRST_ADMIN)
+    assert other_store.accounts.find_token("a") == (session, FIRST_ACCOUNT)
     assert other_store.accounts.find_token("a")[0].kind is TokenKind.SESSION
     assert other_store.accounts.find_token("b") is None
 

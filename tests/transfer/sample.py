@@ -8,12 +8,11 @@ from linklet.core.fields import LinkEdit
 from linklet.core.periods import PeriodQuery
 from linklet.core.popularity import WINDOWS
 from linklet.core.times import DAY
-from linklet.store.kinds import USERS
 from tests.visits.conftest import Worker
 
 SETTINGS = {"codes": "shortest", "split_urls": True}
 PLAIN = "https://example.com/plain?b=2&a=1"
-MEMBER = User(7, "member", admin=False)
+MEMBER = User(2, "member", admin=False)
 
 
 def shorten(app, url="https://example.com/", user=FIRST_ADMIN, **fields):
@@ -32,7 +31,8 @@ def visit(app, code, times=1):
 
 def fill(app, clock):
     """Returns an API key and a browser session. The last visits are left in the spool."""
-    app.store.bulk.shelf(USERS).write([MEMBER])
+    assert app.users.add(MEMBER.name) == MEMBER
+    app.limits.client("192.0.2.1")
     for _ in range(2):
         shorten(app, PLAIN)
     shorten(app, "https://example.com/lunch", code="Menu", tags=["Food", "café"], public=True)
@@ -68,6 +68,8 @@ def seen(app, key, session):
         "visits": list(app.analytics.every_visit(FIRST_ADMIN, "Menu", whole)),
         "ranking": [app.ranking.links(window, 10) for window in WINDOWS],
         "tags": app.ranking.tags("week", 10),
+        "member": app.users.named("MEMBER"),
+        "client": app.limits.client("192.0.2.1"),
         "keys": app.accounts.api_keys(),
         "holders": [app.accounts.key_holder(key), app.accounts.session_holder(session)],
     }

@@ -189,7 +189,8 @@ def test_a_source_that_keeps_changing_leaves_the_copy_unfinished(
 @from_sqlite
 def test_a_record_that_paging_misses_fails_the_count(app, secrets, tmp_path, monkeypatch):
     read = Table.read
-    monkeypatch.setattr(Table, "read", lambda *a: [one for one in read(*a) if one != MEMBER])
+    missed = app.users.account(MEMBER.id)
+    monkeypatch.setattr(Table, "read", lambda *a: [one for one in read(*a) if one != missed])
     with pytest.raises(Conflict, match=r"unfinished.*\(users\)"):
         app.copier.copy_to(f"sqlite:{tmp_path}/copy.db")
 

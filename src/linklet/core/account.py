@@ -4,6 +4,8 @@ import enum
 
 from msgspec import Struct
 
+ANONYMOUS_ID = 0
+"""No user ever has this id."""
 FIRST_ADMIN_ID = 1
 
 
@@ -11,13 +13,45 @@ class User(Struct, frozen=True):
     id: int
     name: str
     admin: bool
+    disabled: bool = False
 
     def manages(self, owner: int) -> bool:
         return self.admin or self.id == owner
 
 
 FIRST_ADMIN = User(FIRST_ADMIN_ID, "admin", admin=True)
-"""Every store starts with this user, who owns the links made by the CLI and the Python API."""
+"""Every store starts with this user, who owns the links made by the CLI and the Python API.
+
+It can never be demoted, disabled or deleted, so no race can leave a site without an admin.
+"""
+
+
+class Account(Struct, frozen=True):
+    """A user as stored."""
+
+    id: int
+    name: str
+    name_key: str
+    admin: bool = False
+    disabled: bool = False
+    created_at: float | None = None
+    password_hash: str | None = None
+    # Sessions and one-time links of an earlier epoch are void, even one that is being issued.
+    epoch: int = 0
+    # Set once its deletion has begun.
+    deleted_at: float | None = None
+    version: int = 0
+
+    @property
+    def user(self) -> User:
+        return User(self.id, self.name, self.admin, not self.is_active)
+
+    @property
+    def is_active(self) -> bool:
+        return not self.disabled and self.deleted_at is None
+
+
+FIRST_ACCOUNT = Account(FIRST_ADMIN.id, FIRST_ADMIN.name, FIRST_ADMIN.name, admin=True)
 
 
 class TokenKind(enum.StrEnum):

@@ -1,5 +1,6 @@
 """Every failure that Linklet reports on purpose. A message is one line that names the cause."""
 
+import math
 from typing import Self
 
 from pydantic import ValidationError
@@ -62,6 +63,15 @@ class Unauthorized(LinkletError):
 
 class Forbidden(LinkletError):
     """The caller is known, but may not do this."""
+
+
+class TooManyRequests(LinkletError):
+    """The caller is over a rate limit, and may try again in `retry_after` seconds."""
+
+    def __init__(self, message: str, wait: float) -> None:
+        self.retry_after = seconds = max(1, math.ceil(wait))
+        shown = f"{seconds} s" if seconds < 120 else f"{math.ceil(seconds / 60)} minutes"
+        super().__init__(f"{message} Try again in {shown}.")
 
 
 class StoreError(LinkletError):

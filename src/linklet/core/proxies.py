@@ -42,3 +42,12 @@ def _without_port(hop: str) -> str:
     if hop.startswith("["):
         return hop[1:].partition("]")[0]
     return hop.partition(":")[0] if hop.count(":") == 1 else hop
+
+
+def network_of(address: str) -> bytes:
+    """What one client controls: an IPv4 address, or the /64 of an IPv6 one."""
+    try:
+        number = _number(address.partition("%")[0])
+    except (OSError, ValueError):
+        return b"?" + address.encode(errors="replace")
+    return (number if number >> 32 == 0xFFFF else number >> 64 << 64).to_bytes(16)

@@ -79,9 +79,9 @@ class Accounts:
         found = self._store.find_token(_digest(secret))
         if found is None:
             return None
-        token, user = found
+        token, account = found
         is_live = token.expires_at is None or self._clock() < token.expires_at
-        return user if token.kind is kind and is_live else None
+        return account.user if token.kind is kind and is_live and account.is_active else None
 
 
 def _digest(secret: str) -> str:

@@ -71,5 +71,6 @@ class Collector:
         self._rollups.forget_old_visits(now)
         self._store.salts.remove_before(day_number(now, self._zone))
         self._store.accounts.remove_ended_tokens(now)
+        self._store.limits.remove_full(now)
         self._store.tidy()
         return collected

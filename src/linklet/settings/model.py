@@ -15,6 +15,7 @@ from linklet.core.destination import FORBIDDEN_SCHEMES
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.fields import Duration, Lifetime
 from linklet.core.figures import Analytics
+from linklet.core.limits import parse_rates
 from linklet.core.periods import parse_zone
 from linklet.core.schemes import Scheme
 from linklet.core.times import DAY
@@ -45,6 +46,11 @@ def _app_scheme(text: str) -> str:
     return scheme
 
 
+def _rates(changes: tuple[str, ...]) -> tuple[str, ...]:
+    parse_rates(changes)
+    return changes
+
+
 def _no_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("expected a number")
@@ -73,6 +79,9 @@ class Settings(BaseModel):
     workers: _Number = Field(1, ge=1, le=256, description="How many processes answer requests.")
     trusted_proxies: Annotated[tuple[_Network, ...] | None, _Listed] = Field(
         None, description="Addresses or networks whose X-Forwarded-For counts."
+    )
+    rate_limits: Annotated[tuple[str, ...], _Listed, AfterValidator(_rates)] = Field(
+        (), description="Changes to the rate limits: off, or such as guesses=off, sign_ins=5/1m."
     )
     access: Literal["private"] = Field("private", description="Who may shorten.")
     codes: Scheme = Field("readable", description="How codes are generated.")

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
-from linklet.core.account import Token, User
+from linklet.core.account import Account, Token
 from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 
@@ -48,6 +48,11 @@ class StoredLabel(Struct, frozen=True, gc=False):
     day: int
 
 
+class Secret(Struct, frozen=True, gc=False):
+    name: str
+    value: bytes
+
+
 class Counter(Struct, frozen=True, gc=False):
     name: str
     last: int
@@ -69,8 +74,9 @@ class Kind(Generic[R]):
         return tuple([getattr(record, field) for field in self.key])
 
 
-USERS = Kind("users", User, ("id",))
+USERS = Kind("users", Account, ("id",))
 TOKENS = Kind("tokens", Token, ("digest",))
+SECRETS = Kind("secrets", Secret, ("name",))
 PARTS = Kind("URL parts", Part, ("key",))
 CODES = Kind("codes", Code, ("code",))
 LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
@@ -83,6 +89,7 @@ COUNTERS = Kind("counters", Counter, ("name",))
 KINDS: tuple[Kind[Any], ...] = (
     USERS,
     TOKENS,
+    SECRETS,
     PARTS,
     CODES,
     LEDGERS,

@@ -9,11 +9,12 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from linklet.core.account import Token, TokenKind, User
+from linklet.core.account import Account, Token, TokenKind
 from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.popularity import Window
 from linklet.store.kinds import Key, Kind, R
+from linklet.store.user_protocols import LimitStore, SecretStore, UserStore
 
 
 class Claim(Struct, frozen=True):
@@ -116,7 +117,7 @@ class ChangeFeed(Protocol):
 class AccountStore(Protocol):
     def add_token(self, token: Token) -> None: ...
 
-    def find_token(self, digest: str) -> tuple[Token, User] | None: ...
+    def find_token(self, digest: str) -> tuple[Token, Account] | None: ...
 
     def tokens(self, kind: TokenKind) -> list[Token]:
         """Oldest first."""
@@ -242,6 +243,15 @@ class Store(Protocol):
 
     @property
     def accounts(self) -> AccountStore: ...
+
+    @property
+    def users(self) -> UserStore: ...
+
+    @property
+    def limits(self) -> LimitStore: ...
+
+    @property
+    def secrets(self) -> SecretStore: ...
 
     @property
     def ledgers(self) -> LedgerStore: ...

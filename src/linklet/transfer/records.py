@@ -8,7 +8,7 @@ from itertools import groupby
 import msgspec
 from msgspec import Struct
 
-from linklet.core.account import FIRST_ADMIN
+from linklet.core.account import FIRST_ACCOUNT
 from linklet.store.kinds import KINDS, Key, Kind, R
 from linklet.store.protocols import Shelf, Store
 
@@ -26,7 +26,7 @@ def records(shelf: Shelf[R]) -> Iterator[R]:
 
 def is_empty(store: Store) -> bool:
     """Whether it has only what every new store has."""
-    return all(store.bulk.shelf(kind).read(None, 2) in ([], [FIRST_ADMIN]) for kind in KINDS)
+    return all(store.bulk.shelf(kind).read(None, 2) in ([], [FIRST_ACCOUNT]) for kind in KINDS)
 
 
 class Digest:

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+from urllib.parse import urlsplit
 
 from fastapi import Request
 
@@ -40,6 +41,34 @@ def form_user(request: Request, csrf: str) -> User:
     if not hmac.compare_digest(csrf.encode(errors="replace"), csrf_token(request).encode()):
         raise Forbidden("The form is out of date, or came from another site. Reload and try again.")
     return user
+
+
+def form_viewer(request: Request, csrf: str) -> User | None:
+    """Who posted a form that needs no sign-in. A post from another site is refused."""
+    if session_user(request):
+        return form_user(request, csrf)
+    refuse_cross_site(request)
+    return None
+
+
+def refuse_cross_site(request: Request) -> None:
+    """With no session there is no token. A post with neither header is not a browser's."""
+    if site := request.headers.get("sec-fetch-site"):
+        is_ours = site in ("same-origin", "none")
+    else:
+        # Browsers send Sec-Fetch-Site only over HTTPS and to localhost.
+        base, host = urlsplit(app_of(request).address.url), request.headers.get("host")
+        ours = (None, f"{base.scheme}://{base.netloc}", f"{base.scheme}://{host}")
+        is_ours = request.headers.get("origin") in ours
+    if not is_ours:
+        raise Forbidden("The form came from another site. Open it on this one, and try again.")
+
+
+def client_of(request: Request) -> str:
+    """A keyed hash of the caller's address. The first call may wait for the store."""
+    app = app_of(request)
+    peer = request.client.host if request.client else ""
+    return app.limits.client(app.proxies.visitor(peer, request.headers.getlist("x-forwarded-for")))
 
 
 def api_user(request: Request) -> User | None:

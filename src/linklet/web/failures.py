@@ -30,6 +30,7 @@ _STATUSES: dict[type[LinkletError], int] = {
     errors.Conflict: 409,
     errors.Gone: 410,
     errors.InvalidInput: 422,
+    errors.TooManyRequests: 429,
     errors.StoreError: 503,
 }
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "5"}}
@@ -79,7 +80,10 @@ def _on_error(request: Request, error: LinkletError) -> Response:
             suggestions = app.lookup.suggestions(request.scope["path"][1:], app.clock())
         except StoreError as failure:
             return _on_error(request, failure)
-    return _respond(request, problem_for(error), suggestions=suggestions)
+    headers = {}
+    if isinstance(error, errors.TooManyRequests):
+        headers["retry-after"] = str(error.retry_after)
+    return _respond(request, problem_for(error), headers, suggestions)
 
 
 def _on_http_error(request: Request, error: HTTPException) -> Response:

@@ -12,11 +12,14 @@ from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
 from linklet.store.mongo.history import MongoHistory
 from linklet.store.mongo.ledgers import MongoLedgers
+from linklet.store.mongo.limits import MongoLimits
 from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import SITE, prepare
+from linklet.store.mongo.secrets import MongoSecrets
+from linklet.store.mongo.users import MongoUsers
 from linklet.store.protocols import LinkStore
 
 
@@ -37,6 +40,9 @@ class MongoStore:
         self.links: LinkStore = self._links
         self.parts = MongoParts(db)
         self.accounts = MongoAccounts(db, self._outage)
+        self.users = MongoUsers(db, self._outage)
+        self.limits = MongoLimits(db, self._outage)
+        self.secrets = MongoSecrets(db)
         self.ledgers = MongoLedgers(db)
         self.history = MongoHistory(db)
         self.salts = MongoSalts(db)
@@ -47,6 +53,7 @@ class MongoStore:
 
     def tidy(self) -> None:
         self._links.sweep()
+        self.users.sweep()
 
     def ping(self) -> None:
         with self._outage.watch():

@@ -2,9 +2,10 @@
 
 from msgspec.structs import asdict
 
-from linklet.core.account import Token, TokenKind, User
+from linklet.core.account import Account, Token, TokenKind
 from linklet.store.mongo.database import Database, Document, guarded, prompt
 from linklet.store.mongo.outage import Outage
+from linklet.store.mongo.users import to_account
 
 
 class MongoAccounts:
@@ -18,7 +19,7 @@ class MongoAccounts:
         document = asdict(token)
         self._tokens.insert_one({"_id": document.pop("digest"), **document})
 
-    def find_token(self, digest: str) -> tuple[Token, User] | None:
+    def find_token(self, digest: str) -> tuple[Token, Account] | None:
         with self._outage.watch():
             return self._find_token(digest)
 
@@ -35,12 +36,12 @@ class MongoAccounts:
         self._tokens.delete_many({"expires_at": {"$lte": now}})
 
     @prompt
-    def _find_token(self, digest: str) -> tuple[Token, User] | None:
+    def _find_token(self, digest: str) -> tuple[Token, Account] | None:
         token = self._tokens.find_one({"_id": digest})
         user = token and self._users.find_one({"_id": token["user_id"]})
         if not token or not user:
             return None
-        return _token(token), User(user["_id"], user["name"], user["admin"])
+        return _token(token), to_account(user)
 
 
 def _token(document: Document) -> Token:

@@ -8,11 +8,12 @@ from linklet.store import kinds
 from linklet.store.mongo.database import Database, guarded
 from linklet.store.mongo.history import pack_document, rollup_document
 from linklet.store.mongo.schema import SITE
-from linklet.store.mongo.shelves import CodeDocuments, Documents, LedgerDocuments
+from linklet.store.mongo.shelves import CodeDocuments, Documents, LedgerDocuments, UserDocuments
 from linklet.store.protocols import Origin, Shelf
 
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
+    "limits": "Their buckets are full again within a day.",
     "changes": "It is for the caches of this store's servers.",
     "batches": "They are batches of this store's spools.",
     "salts": "A copy of one would outlive its day.",
@@ -24,8 +25,9 @@ class MongoBulk:
     def __init__(self, db: Database) -> None:
         self._db = db
         shelves: list[Documents[Any]] = [
-            Documents(db, kinds.USERS, "users"),
+            UserDocuments(db, kinds.USERS),
             Documents(db, kinds.TOKENS, "tokens"),
+            Documents(db, kinds.SECRETS, "secrets"),
             Documents(db, kinds.PARTS, "parts", sparse=["stamp"]),
             CodeDocuments(db, kinds.CODES),
             LedgerDocuments(db, kinds.LEDGERS),

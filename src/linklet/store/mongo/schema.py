@@ -5,11 +5,12 @@ import secrets
 import pymongo
 from pymongo import IndexModel, ReturnDocument
 
-from linklet.core.account import FIRST_ADMIN
+from linklet.core.account import FIRST_ACCOUNT
 from linklet.core.errors import StoreError
 from linklet.core.popularity import WINDOWS
 from linklet.core.times import HOUR
 from linklet.store.mongo.database import Database, Document
+from linklet.store.mongo.users import name_entry, user_document
 
 FORMAT = 1
 SITE = {"_id": "linklet"}
@@ -22,7 +23,10 @@ def _where_set(*fields: str) -> IndexModel:
 
 INDEXES: dict[str, list[IndexModel]] = {
     "site": [],
-    "users": [],
+    "users": [_where_set("unsettled"), _where_set("deleted_at")],
+    "user_names": [],
+    "secrets": [],
+    "limits": [IndexModel("full_at")],
     "tokens": [IndexModel("kind"), IndexModel("expires_at")],
     "counters": [],
     "changes": [IndexModel("at", expireAfterSeconds=HOUR)],
@@ -51,6 +55,7 @@ INDEXES: dict[str, list[IndexModel]] = {
 # The collections that grow with links or visits, and the field whose hash spreads each.
 SHARD_KEYS = {
     **dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers", "labels"), "_id"),
+    **dict.fromkeys(("users", "user_names", "tokens", "limits"), "_id"),
     **dict.fromkeys(("rollups", "packs"), "scope"),
 }
 
@@ -101,5 +106,10 @@ def _build(db: Database) -> None:
             db.client.admin.command("shardCollection", db[name].full_name, key={field: "hashed"})
         if indexes:
             db[name].create_indexes(indexes)
-    admin = {"name": FIRST_ADMIN.name, "admin": True}
-    db.users.update_one({"_id": FIRST_ADMIN.id}, {"$setOnInsert": admin}, upsert=True)
+    first = FIRST_ACCOUNT
+    for collection, document in (
+        (db.users, user_document(first)),
+        (db.user_names, name_entry(first)),
+    ):
+        key = {"_id": document.pop("_id")}
+        collection.update_one(key, {"$setOnInsert": document}, upsert=True)

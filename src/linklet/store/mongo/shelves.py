@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne
 from pymongo import collection as mongo
 
+from linklet.core.account import Account
 from linklet.core.codes import fold
 from linklet.core.ledger import Ledger
 from linklet.core.link import Holder, LinkRecord
@@ -26,6 +27,7 @@ from linklet.store.mongo.link_documents import (
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.schema import SHARD_KEYS
 from linklet.store.mongo.unique_keys import entry_for
+from linklet.store.mongo.users import name_entry, user_document
 from linklet.store.splitting import with_whole_urls
 
 _COUNT_SECONDS = 24 * HOUR
@@ -89,6 +91,27 @@ class Documents(Generic[R]):
         return {
             k: value for k, value in fields.items() if not (value is None and k in self._sparse)
         }
+
+
+class UserDocuments(Documents[Account]):
+    def __init__(self, db: Database, kind: Kind[Account]) -> None:
+        super().__init__(db, kind, "users", user_document)
+        self.places += ("user_names",)
+        self._names = db.user_names
+
+    @guarded
+    def write(self, records: Sequence[Account]) -> None:
+        # Entries go first here, because a copy that is resumed passes over the accounts it finds.
+        entries = [
+            ReplaceOne({"_id": one.name_key}, name_entry(one), upsert=True) for one in records
+        ]
+        write_all(self._names, entries)
+        super().write(records)
+
+    @guarded
+    def remove(self, records: Sequence[Account]) -> None:
+        write_all(self._names, [DeleteOne(name_entry(one)) for one in records])
+        super().remove(records)
 
 
 class LedgerDocuments(Documents[Ledger]):

@@ -11,10 +11,13 @@ from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.history import SqliteHistory
 from linklet.store.sqlite.ledgers import SqliteLedgers
+from linklet.store.sqlite.limits import SqliteLimits
 from linklet.store.sqlite.links import SqliteLinks
 from linklet.store.sqlite.parts import SqliteParts
 from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
+from linklet.store.sqlite.secrets import SqliteSecrets
+from linklet.store.sqlite.users import SqliteUsers
 
 
 class SqliteStore:
@@ -33,6 +36,9 @@ class SqliteStore:
         self.counters = SqliteCounters(self._database)
         self.links: LinkStore = SqliteLinks(self._database)
         self.accounts = SqliteAccounts(self._database)
+        self.users = SqliteUsers(self._database)
+        self.limits = SqliteLimits(self._database)
+        self.secrets = SqliteSecrets(self._database)
         self.ledgers = SqliteLedgers(self._database)
         self.history = SqliteHistory(self._database)
         self.salts = FileSalts(path.with_name(f"{path.name}-salts"))

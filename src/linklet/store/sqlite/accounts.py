@@ -2,8 +2,11 @@
 
 from msgspec.structs import astuple
 
-from linklet.core.account import Token, TokenKind, User
+from linklet.core.account import Account, Token, TokenKind
 from linklet.store.sqlite.database import Database, Row
+from linklet.store.sqlite.users import to_account
+
+_WIDTH = len(Token.__struct_fields__)
 
 
 class SqliteAccounts:
@@ -13,16 +16,14 @@ class SqliteAccounts:
     def add_token(self, token: Token) -> None:
         self._database.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", astuple(token))
 
-    def find_token(self, digest: str) -> tuple[Token, User] | None:
+    def find_token(self, digest: str) -> tuple[Token, Account] | None:
         rows = self._database.read(
-            """SELECT u.id, u.name, u.admin, t.*
-               FROM tokens t JOIN users u ON u.id = t.user_id WHERE digest = ?""",
+            "SELECT t.*, u.* FROM tokens t JOIN users u ON u.id = t.user_id WHERE digest = ?",
             (digest,),
         )
         if not rows:
             return None
-        user_id, name, admin, *token = rows[0]
-        return _token(tuple(token)), User(user_id, name, bool(admin))
+        return _token(rows[0][:_WIDTH]), to_account(rows[0][_WIDTH:])
 
     def tokens(self, kind: TokenKind) -> list[Token]:
         rows = self._database.read(

@@ -9,6 +9,7 @@ from linklet.store.sqlite.shelves import CodeTables, CounterTables, LedgerTables
 
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
+    "limits": "Their buckets are full again within a day.",
     "changes": "It is for the caches of this store's servers.",
     "batches": "They are batches of this store's spool.",
 }
@@ -21,6 +22,7 @@ class SqliteBulk:
         shelves: list[Table[Any]] = [
             Table(database, kinds.USERS, "users"),
             Table(database, kinds.TOKENS, "tokens"),
+            Table(database, kinds.SECRETS, "secrets"),
             Table(database, kinds.PARTS, "parts"),
             CodeTables(database, kinds.CODES),
             LedgerTables(database, kinds.LEDGERS),

@@ -2,7 +2,7 @@
 
 import apsw
 
-from linklet.core.account import FIRST_ADMIN
+from linklet.core.account import FIRST_ACCOUNT
 from linklet.core.errors import StoreError
 from linklet.store.sqlite.database import Database
 
@@ -17,11 +17,24 @@ MIGRATIONS = (
     INSERT INTO site (id) VALUES (lower(hex(randomblob(8))));
 
     CREATE TABLE users (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        id INTEGER PRIMARY KEY,
         name TEXT NOT NULL,
-        admin INTEGER NOT NULL
+        name_key TEXT NOT NULL UNIQUE,
+        admin INTEGER NOT NULL,
+        disabled INTEGER NOT NULL DEFAULT 0,
+        created_at REAL,
+        password_hash TEXT,
+        epoch INTEGER NOT NULL DEFAULT 0,
+        deleted_at REAL,
+        version INTEGER NOT NULL DEFAULT 0
     ) STRICT;
-    INSERT INTO users VALUES ({FIRST_ADMIN.id}, '{FIRST_ADMIN.name}', 1);
+    CREATE INDEX deleted_users ON users (deleted_at) WHERE deleted_at IS NOT NULL;
+    INSERT INTO users (id, name, name_key, admin)
+    VALUES ({FIRST_ACCOUNT.id}, '{FIRST_ACCOUNT.name}', '{FIRST_ACCOUNT.name_key}', 1);
+
+    CREATE TABLE secrets (name TEXT PRIMARY KEY, value BLOB NOT NULL) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE limits (bucket TEXT PRIMARY KEY, full_at REAL NOT NULL) STRICT, WITHOUT ROWID;
 
     CREATE TABLE tokens (
         digest TEXT PRIMARY KEY,

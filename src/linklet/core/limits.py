@@ -1,0 +1,79 @@
+"""Every rate limit, and how an operator changes one."""
+
+import enum
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from linklet.core.errors import InvalidInput, TooManyRequests, quoted
+from linklet.core.times import DAY, HOUR, MINUTE, parse_duration
+
+_MAX_USES = 1_000_000
+
+
+class Limit(enum.StrEnum):
+    ANONYMOUS_WRITES = "anonymous_writes"
+    SIGN_INS = "sign_ins"
+    REGISTRATIONS = "registrations"
+    GUESSES = "guesses"
+
+
+class Rate(NamedTuple):
+    """A bucket of `uses` that refills evenly over `seconds`.
+
+    A client's whole state is the moment at which its bucket will be full again.
+    """
+
+    uses: int
+    seconds: int
+
+    @property
+    def cost(self) -> float:
+        """The seconds in which one use comes back."""
+        return self.seconds / self.uses
+
+    def wait(self, full_at: float, now: float) -> float:
+        """The seconds until the next use. It is allowed if they are not above zero."""
+        return full_at - self.latest(now)
+
+    def latest(self, now: float) -> float:
+        """The latest `full_at` that leaves a use. The margin is for the rounding of sums."""
+        return now + self.seconds - self.cost * 0.999
+
+
+# The default, and what there were too many of.
+LIMITS = {
+    Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account"),
+    Limit.SIGN_INS: (Rate(20, 10 * MINUTE), "attempts at a password"),
+    Limit.REGISTRATIONS: (Rate(10, HOUR), "attempts to register"),
+    Limit.GUESSES: (Rate(300, 5 * MINUTE), "requests for links that do not exist"),
+}
+
+
+def refusal(limit: Limit, wait: float) -> TooManyRequests:
+    return TooManyRequests(f"There were too many {LIMITS[limit][1]} from your address.", wait)
+
+
+def parse_rates(changes: Iterable[str]) -> dict[Limit, Rate]:
+    """The limits that are on, after changes such as `off`, `guesses=off` or `sign_ins=5/1m`."""
+    rates = {limit: rate for limit, (rate, _) in LIMITS.items()}
+    for change in changes:
+        name, _, value = change.partition("=")
+        if change == "off":
+            rates.clear()
+        elif name not in LIMITS:
+            raise InvalidInput(f"{quoted(name)} is not one of the limits {', '.join(LIMITS)}.")
+        elif value == "off":
+            rates.pop(Limit(name), None)
+        else:
+            rates[Limit(name)] = _parse_rate(value)
+    return rates
+
+
+def _parse_rate(text: str) -> Rate:
+    uses, slash, period = text.partition("/")
+    if not (slash and uses.isdecimal() and len(uses) < 10):
+        raise InvalidInput(f"{quoted(text)} is neither off nor a rate such as 20/10m.")
+    rate = Rate(int(uses), parse_duration(period))
+    if not (1 <= rate.uses <= _MAX_USES and 1 <= rate.seconds <= DAY):
+        raise InvalidInput(f"A rate has 1 to {_MAX_USES:,} uses, in 1s to 1d.")
+    return rate

@@ -1,0 +1,42 @@
+"""Rate limits by client. They are kept in the store, so they hold across workers and nodes."""
+
+import hashlib
+import secrets
+import zlib
+from collections.abc import Mapping
+
+from linklet.core.limits import Limit, Rate, refusal
+from linklet.core.proxies import network_of
+from linklet.core.times import Clock
+from linklet.store.protocols import Store
+
+# Clients share this many buckets of each limit, which bounds the rows however many there are.
+# Nobody can choose a neighbour, because a client's name is a keyed hash.
+BUCKETS = 1 << 20
+
+
+class Limits:
+    def __init__(self, store: Store, rates: Mapping[Limit, Rate], clock: Clock) -> None:
+        self._store = store
+        self._rates = rates
+        self._clock = clock
+        self._secret: bytes | None = None
+
+    def client(self, address: str) -> str:
+        """A lasting name for whoever has this address. It may be stored; the address may not."""
+        if self._secret is None:
+            self._secret = self._store.secrets.settle("clients", secrets.token_bytes(32))
+        return hashlib.blake2b(network_of(address), key=self._secret, digest_size=16).hexdigest()
+
+    def spend(self, limit: Limit, client: str) -> None:
+        """Count one use, or raise TooManyRequests. A refusal costs the client nothing."""
+        if rate := self._rates.get(limit):
+            now = self._clock()
+            bucket = bucket_of(limit, client)
+            full_at = self._store.limits.spend(bucket, rate.cost, now, rate.latest(now))
+            if full_at is not None:
+                raise refusal(limit, rate.wait(full_at, now))
+
+
+def bucket_of(limit: Limit, client: str) -> str:
+    return f"{limit} {zlib.crc32(client.encode()) % BUCKETS}"

@@ -1,0 +1,48 @@
+"""What accounts and rate limits need from a store. The rules of `protocols` hold here too."""
+
+from collections.abc import Collection, Mapping
+from typing import Protocol
+
+from linklet.core.account import Account
+
+
+class UserStore(Protocol):
+    def add(self, account: Account) -> bool:
+        """Store an account with a new id. False if its `name_key` is taken."""
+
+    def named(self, name_key: str) -> Account | None: ...
+
+    def by_ids(self, ids: Collection[int]) -> list[Account]:
+        """Those that exist, in no order."""
+
+    def page(self, after: int, limit: int) -> list[Account]:
+        """The first accounts with an id above `after`, in order."""
+
+    def update(self, old: Account, new: Account) -> bool:
+        """False if the stored version is no longer that of `old`. The name stays as it is."""
+
+    def deleted(self, limit: int) -> list[Account]:
+        """Some accounts whose deletion has begun."""
+
+    def remove(self, account: Account) -> None:
+        """Remove an account, and free its name."""
+
+
+class LimitStore(Protocol):
+    """Buckets, each kept as the moment when it is full again. A missing one is full.
+
+    They are in no copy or backup.
+    """
+
+    def spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:
+        """Put the moment off by `cost`. If it is after `latest`, write nothing and return it."""
+
+    def charge(self, costs: Mapping[str, float], now: float) -> dict[str, float]:
+        """Put each moment off, however late it is, and return the new ones."""
+
+    def remove_full(self, now: float) -> None: ...
+
+
+class SecretStore(Protocol):
+    def settle(self, name: str, proposal: bytes) -> bytes:
+        """The site's lasting secret of this name: the first that any process proposed."""
