@@ -90,7 +90,7 @@ def test_only_serve_imports_the_web_framework(cli, monkeypatch):
     commands = ["shorten a.com --code a", "expand a", "list", "show a", "edit a --title T"]
     for command in [*commands, "delete a", "key create k", "login", "stats", "--help"]:
         assert web_packages(command) == set(), command
-    assert "fastapi" in web_packages("serve --host 192.0.2.1")
+    assert "granian" in web_packages("serve --host 192.0.2.1")
 
 
 @pytest.mark.parametrize("command", ["--version", "shorten example.com", "stats"])

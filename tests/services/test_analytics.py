@@ -36,7 +36,7 @@ def serve_some(app, link):
     recorder.record_miss("mneu", app.clock())
     recorder.close()
     app.fold.drain()
-    app.counting.count_shares([link], OWNER.id, app.clock())
+    app.counting.count_shares([link], OWNER, app.clock())
 
 
 def totals(stats):

@@ -36,7 +36,7 @@ def test_the_ranking_agrees_with_a_direct_sum_of_faded_weights(app, clock, years
         for at in (int(NOON) + 12 * HOUR + day * DAY + second for second in times):
             link, who, chance = rng.choice(favourites), rng.randrange(15), rng.random()
             if chance < 0.01:
-                app.counting.count_shares([link], who % 2, at)
+                app.counting.count_shares([link], (OWNER, OUTSIDER)[who % 2], at)
                 firsts.setdefault((link, day, who % 2, 3), at)
             elif chance < 0.2:
                 hits.append(hit(link, at, who + 100, agent=CRAWLER))
@@ -76,10 +76,10 @@ def test_a_visitor_scores_once_for_each_kind_link_and_day_of_the_site(open_app, 
     menu, shop = make(app, tags=["food"]), make(app, "shop", tags=["food"])
     for _ in range(2):
         count(app, [hit(menu), hit(menu), hit(shop)])
-        app.counting.count_shares([menu], OWNER.id, NOON)
+        app.counting.count_shares([menu], OWNER, NOON)
     assert links(app) == pytest.approx({"menu": 4, "shop": 1})
     assert tags(app) == pytest.approx({"food": 5})
-    app.counting.count_shares([menu], OUTSIDER.id, NOON)
+    app.counting.count_shares([menu], OUTSIDER, NOON)
     assert links(app)["menu"] == pytest.approx(7)
     clock.now = midnight = NOON + 3 * HOUR
     count(app, [hit(shop, midnight - 1), hit(shop, midnight)])

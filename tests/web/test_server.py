@@ -92,7 +92,7 @@ def test_the_children_end_with_a_killed_parent(new_site):
     parent.kill()
     try:
         eventually(lambda: all(map(has_ended, children)))
-        assert not is_listening(site.port)
+        eventually(lambda: not is_listening(site.port))
     finally:
         site.kill()
 

@@ -82,7 +82,7 @@ class Shortener:
         reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
         ledgers = {}
         if reused:
-            self._counting.count_shares(reused, user.id, now)
+            self._counting.count_shares(reused, user, now)
             ledgers = self._store.ledgers.get({link.id for link in reused})
 
         def outcome(entry: _Job | LinkletError) -> Shortened | LinkletError:

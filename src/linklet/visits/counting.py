@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from zoneinfo import ZoneInfo
 
-from linklet.core.account import FIRST_ADMIN_ID
+from linklet.core.account import ANONYMOUS_ID, FIRST_ADMIN_ID, User
 from linklet.core.errors import StoreError
 from linklet.core.figures import Analytics
+from linklet.core.guest import identity
 from linklet.core.ledger import NOT_FOUND, SITE, Board, Ledger, group_scope, public_tag_scope
 from linklet.core.link import LinkRecord
 from linklet.core.periods import day_number
@@ -18,7 +19,7 @@ from linklet.core.popularity import WINDOWS
 from linklet.core.text import tag_key
 from linklet.store.protocols import Store
 from linklet.visits.classify import Classified, classify
-from linklet.visits.events import NO_TRAITS, SHARE, Event
+from linklet.visits.events import COMMENT, NO_TRAITS, SHARE, Event
 from linklet.visits.hit import Hit
 from linklet.visits.labels import Labels
 from linklet.visits.posting import post, post_leaders, post_missing
@@ -40,25 +41,33 @@ class Counting:
 
     def count_hits(self, batch: str, hits: Iterable[Hit]) -> None:
         """Safe to repeat until the caller tells the store that the batch is finished."""
-        self._count(batch, classify(hits, self._zone))
+        self._rollups.roll_up(self._count(batch, classify(hits, self._zone)))
 
-    def count_shares(self, links: Sequence[LinkRecord], user_id: int, now: float) -> None:
+    def count_shares(self, links: Sequence[LinkRecord], user: User, now: float) -> None:
         """A share: someone shortened a URL again, and was given the link that it already had."""
+        self._count_now(SHARE, links, user, now)
+
+    def count_comment(self, link: LinkRecord, user: User, now: float) -> None:
+        if self._analytics == "full":
+            self._count_now(COMMENT, [link], user, now)
+
+    def _count_now(self, kind: int, links: Sequence[LinkRecord], user: User, now: float) -> None:
         if self._analytics == "off":
             return
-        sharer = None
+        doer = None
         if self._analytics == "full":
-            digest = hashlib.blake2b(f"share {user_id}".encode(), digest_size=4).digest()
-            sharer = int.from_bytes(digest)
-        shares = Classified()
+            digest = hashlib.blake2b(f"{kind} {identity(user)}".encode(), digest_size=4).digest()
+            doer = int.from_bytes(digest)
+        done = Classified()
         for link in links:
-            event = (int(now), day_number(now, self._zone), SHARE, sharer, NO_TRAITS)
-            shares.events[link.id].append(event)
+            event = (int(now), day_number(now, self._zone), kind, doer, NO_TRAITS)
+            done.events[link.id].append(event)
         batch = secrets.token_hex(8)
-        self._count(batch, shares)
+        self._rollups.roll_up(self._count(batch, done))
         self._store.ledgers.finish(batch)
 
-    def _count(self, batch: str, classified: Classified) -> None:
+    def _count(self, batch: str, classified: Classified) -> set[int]:
+        """Return the scopes that may need a roll-up. By then the events' memory is free."""
         self._labels.save(classified.labels, classified.latest)
         events = classified.events
         links = self._store.links.notable(events.keys()) if events else []
@@ -106,7 +115,7 @@ class Counting:
             # A journal that other nodes have filled may have no room until it is rolled up.
             self._rollups.roll_up(full)
             raise
-        self._rollups.roll_up(full.union(passed_links, passed_groups))
+        return full.union(passed_links, passed_groups)
 
 
 def _groups(
@@ -121,8 +130,8 @@ def _groups(
             members[None, tag].append(link.id)
             if link.public:
                 public[tag].append(link.id)
-        # The first admin always sees the whole site, and so needs no groups of their own.
-        if link.owner != FIRST_ADMIN_ID:
+        # The first admin always sees the whole site, and guests have no dashboard.
+        if link.owner not in (FIRST_ADMIN_ID, ANONYMOUS_ID):
             for own_tag in (None, *tags):
                 members[link.owner, own_tag].append(link.id)
     groups = {group_scope(*group): ids for group, ids in members.items()}

@@ -1,4 +1,4 @@
-"""An event is a visit or a share, on its way into a ledger and as it is then kept."""
+"""An event is a visit, share or comment, on its way into a ledger and as it is then kept."""
 
 import hashlib
 import struct
@@ -9,7 +9,8 @@ from msgspec import Struct
 from linklet.core.ledger import Label, Ledger
 from linklet.core.uniques import SeenState
 
-PERSON, BOT, SHARE = range(3)
+# A comment only scores, and is never kept.
+PERSON, BOT, SHARE, COMMENT = range(4)
 KIND_MASK = 0b011
 SCAN = 0b100
 # The bits above hold the bit length of the visit's weight as a new visitor: 0 for a repeat.
@@ -19,7 +20,9 @@ HEAD = struct.Struct("<IB")
 KEPT = struct.Struct("<IB2s6s6s")
 """19 bytes: time, flags, country, and the keys of two labels. The visitor's hash is not kept."""
 
-ROLL_UP_BYTES = 512 * KEPT.size
+_ROLL_UP_BYTES = 512 * KEPT.size
+# Unpacked, an event takes over ten times its size.
+_MAX_SEALED_BYTES = 8192 * KEPT.size
 
 NO_TRAITS = bytes(KEPT.size - HEAD.size)
 NO_COUNTRY = bytes(2)
@@ -50,6 +53,12 @@ class Journal(Struct, array_like=True, gc=False):
     seen: dict[int, SeenState] = {}
     # Only for the scope NOT_FOUND.
     missing: dict[str, int] = {}
+
+    def seal(self, *, if_full: bool = True) -> bool:
+        """Mark the first events for a roll-up, unless some are marked. True if any are."""
+        if not self.sealed and (len(self.events) >= _ROLL_UP_BYTES or not if_full):
+            self.sealed = min(len(self.events), _MAX_SEALED_BYTES)
+        return bool(self.sealed)
 
 
 _decode = msgspec.msgpack.Decoder(Journal).decode

@@ -5,20 +5,22 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from linklet.core.ledger import RECENT_DAYS, Ledger
-from linklet.core.popularity import SHARE_WEIGHT, VIEW_WEIGHT, with_events
+from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT, with_events
 from linklet.core.uniques import Seen
 from linklet.visits.events import (
     BOT,
+    COMMENT,
     HEAD,
     KIND_MASK,
     PERSON,
-    ROLL_UP_BYTES,
+    SHARE,
     WEIGHT_SHIFT,
     Event,
     encode_journal,
     journal_of,
 )
 
+_WEIGHTS = {PERSON: VIEW_WEIGHT, SHARE: SHARE_WEIGHT, COMMENT: COMMENT_WEIGHT}
 _LEADERS = 20
 _MISSING_CODES = 500
 _pack_head = HEAD.pack
@@ -38,7 +40,7 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
             recent[day] = recent.get(day, 0) + 1
         elif kind == BOT:
             ledger.bots += 1
-        else:
+        elif kind == SHARE:
             ledger.shares += 1
         if visitor is None:
             continue
@@ -47,9 +49,9 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
                 seen = seen_on[day] = Seen(journal.seen.get(day, (0, b"")))
             if weight := seen.weight(visitor):
                 flags |= weight.bit_length() << WEIGHT_SHIFT
-                weight *= VIEW_WEIGHT if kind == PERSON else SHARE_WEIGHT
-                weights[at] = weights.get(at, 0) + weight
-        kept.append(_pack_head(at, flags) + traits)
+                weights[at] = weights.get(at, 0) + weight * _WEIGHTS[kind]
+        if kind != COMMENT:
+            kept.append(_pack_head(at, flags) + traits)
 
     if weights:
         ledger.scores = with_events(ledger.scores, weights)
@@ -67,8 +69,7 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
         journal.events += b"".join(kept)
         if ledger.oldest is None or earliest < ledger.oldest:
             ledger.oldest = earliest
-        if not journal.sealed and len(journal.events) >= ROLL_UP_BYTES:
-            journal.sealed = len(journal.events)
+        journal.seal()
     ledger.journal = encode_journal(journal)
     return bool(journal.sealed)
 

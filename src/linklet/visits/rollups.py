@@ -4,16 +4,20 @@ No step needs a transaction. The events to move are sealed in the journal first;
 the number of its last event, and a pack has a fixed key; only then does the journal let them go.
 """
 
+import struct
 from collections.abc import Collection
 
 from linklet.core.ledger import Ledger, Pack, Rollup
 from linklet.core.times import DAY
 from linklet.store.protocols import Store
 from linklet.visits.days import Day, event_count, runs_by_day
-from linklet.visits.events import KEPT, ROLL_UP_BYTES, encode_journal, journal_of
+from linklet.visits.events import KEPT, encode_journal, journal_of
 from linklet.visits.labels import Labels
 
 _SCOPES_AT_ONCE = 50
+# Enough for the largest journal. Other nodes could otherwise keep one full for ever.
+_MAX_ROUNDS = 128
+_TIMES = struct.Struct(f"<I{KEPT.size - 4}x")
 
 
 class Rollups:
@@ -27,9 +31,10 @@ class Rollups:
         """Roll up what is sealed in these scopes' journals."""
         ordered = sorted(scopes)
         for start in range(0, len(ordered), _SCOPES_AT_ONCE):
-            # What came in behind an earlier seal is sealed by the first round.
-            if sealed_again := self._roll_up(ordered[start : start + _SCOPES_AT_ONCE]):
-                self._roll_up(sealed_again)
+            full: Collection[int] = ordered[start : start + _SCOPES_AT_ONCE]
+            for _ in range(_MAX_ROUNDS):
+                if not (full := self._roll_up(full)):
+                    break
 
     def forget_old_visits(self, now: float) -> None:
         """Single visits go a UTC day at a time, once that whole day is past `keep_visits`."""
@@ -73,11 +78,9 @@ class Rollups:
             if journal.sealed and journal.rolled == journals[ledger.scope].rolled:
                 journal.rolled += journal.sealed // KEPT.size
                 journal.events, journal.sealed = journal.events[journal.sealed :], 0
-                if len(journal.events) >= ROLL_UP_BYTES:
-                    journal.sealed = len(journal.events)
+                if journal.seal():
                     full.add(ledger.scope)
-                times = (event[0] for event in KEPT.iter_unpack(journal.events))
-                ledger.oldest = min(times, default=None)
+                ledger.oldest = min(_TIMES.iter_unpack(journal.events), default=[None])[0]
                 ledger.journal = encode_journal(journal)
 
         self._ledgers.apply(None, journals.keys(), let_go)
@@ -86,5 +89,5 @@ class Rollups:
 
 def _seal(ledger: Ledger) -> None:
     journal = journal_of(ledger)
-    journal.sealed = journal.sealed or len(journal.events)
+    journal.seal(if_full=False)
     ledger.journal = encode_journal(journal)

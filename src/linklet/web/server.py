@@ -29,9 +29,6 @@ from granian.server import Server
 from linklet.app import App
 from linklet.core.errors import InvalidInput, StoreError
 from linklet.settings import Settings
-from linklet.web.framework import build_framework
-from linklet.web.redirect import Redirects
-from linklet.web.rsgi import RsgiSite
 
 MAX_HEADER_BYTES = 64 << 10
 _HEADER_SECONDS = 30
@@ -132,11 +129,16 @@ class _Supervisor:
                     self._process = self._start()
 
 
-def _load_site(settings: Settings, parent: int) -> RsgiSite:
+def _load_site(settings: Settings, parent: int) -> object:
     # Until granian sets the worker's handler, the one inherited from the parent ignores a stop.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _end_with(parent)
     _let_threads_finish_their_turn()
+    # Imported by the parent, the framework would be in memory twice: a worker writes to its pages.
+    from linklet.web.framework import build_framework
+    from linklet.web.redirect import Redirects
+    from linklet.web.rsgi import RsgiSite
+
     app = _when_possible(partial(App, settings))
     return RsgiSite(
         _when_possible(partial(Redirects, app)), build_framework(app), on_stop=app.close
