@@ -13,6 +13,7 @@ from linklet.core.proxies import TrustedProxies
 from linklet.core.times import Clock
 from linklet.services.accounts import Accounts
 from linklet.services.analytics import Analytics
+from linklet.services.blocklist import Blocklist
 from linklet.services.collector import Collector
 from linklet.services.generators import code_generator
 from linklet.services.limits import Limits
@@ -60,7 +61,8 @@ class App:
         self.limits = Limits(store, parse_rates(settings.rate_limits), clock)
         self.users = Users(store, clock)
         self.accounts = Accounts(store.accounts, self.address, clock)
-        self.lookup = Lookup(store.links, settings, self.address)
+        self.blocklist = Blocklist(store.blocks, clock)
+        self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, clock)
         self._codes = code_generator(settings.codes, settings.code_length, store, clock)
         self.shortener = Shortener(
@@ -69,11 +71,12 @@ class App:
         self.collector = Collector(store, self.links, rollups, settings, clock)
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
-        self.ranking = Ranking(store, self.links, clock)
+        self.ranking = Ranking(store, self.links, self.blocklist, clock)
 
     def new_resolver(self) -> Resolver:
         resolver = Resolver(self.lookup, self.store.changes(), self.settings.cache_mb << 20)
         self.links.on_change = resolver.forget
+        self.blocklist.on_change = resolver.forget_all
         return resolver
 
     def new_recorder(self) -> Recorder:

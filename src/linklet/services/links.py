@@ -53,7 +53,9 @@ class Links:
         """Told the code of each changed link, so that this process's cache need not poll for it."""
 
     def destination(self, text: str) -> str:
-        return parse_destination(text, self._schemes, self._max_url_bytes)
+        url = parse_destination(text, self._schemes, self._max_url_bytes)
+        self._lookup.blocklist.refuse(url)
+        return url
 
     def expand(self, code_or_short_url: str) -> str:
         code = self._address.code_or_short_url(code_or_short_url)

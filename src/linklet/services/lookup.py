@@ -7,6 +7,7 @@ from linklet.core.address import SiteAddress
 from linklet.core.codes import CodeKind, could_be_code, fold, spellings
 from linklet.core.errors import Gone, NotFound, quoted
 from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.services.blocklist import Blocked, Blocklist
 from linklet.settings import Settings
 from linklet.store.protocols import LinkStore
 
@@ -18,7 +19,10 @@ class Mistyped(NotFound):
 
 
 class Lookup:
-    def __init__(self, links: LinkStore, settings: Settings, address: SiteAddress) -> None:
+    def __init__(
+        self, links: LinkStore, settings: Settings, address: SiteAddress, blocklist: Blocklist
+    ) -> None:
+        self.blocklist = blocklist
         self._links = links
         self._address = address
         self._frees_keys = settings.codes == "shortest"
@@ -48,6 +52,8 @@ class Lookup:
             raise Gone(f"The link {quoted(holder.code)} was deleted.")
         if isinstance(holder, Tombstone) or holder.has_ended(now):
             raise Gone(f"The link {quoted(holder.code)} has expired.")
+        if self.blocklist.blocks(holder.url):
+            raise Blocked(f"The link {quoted(holder.code)} leads to a host that is blocked here.")
         return holder
 
     def is_free(self, holder: Holder, now: float) -> bool:
@@ -58,7 +64,10 @@ class Lookup:
     def all_live(self, codes: Collection[str], now: float) -> list[LinkRecord]:
         """The live links with exactly these codes, in one query."""
         holders = self._links.find_all([code for code in codes if could_be_code(code)])
-        return [one for one in holders if isinstance(one, LinkRecord) and not one.has_ended(now)]
+        return [one for one in holders if isinstance(one, LinkRecord) and self.is_live(one, now)]
+
+    def is_live(self, link: LinkRecord, now: float) -> bool:
+        return not (link.has_ended(now) or self.blocklist.blocks(link.url))
 
     def suggestions(self, typed: str, now: float) -> list[str]:
         """The codes of public links that are one slip away from a mistyped code."""

@@ -7,23 +7,28 @@ from typing import TypeVar
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PopularLink, PopularTag
 from linklet.core.ledger import Board, Ledger
+from linklet.core.link import LinkRecord
 from linklet.core.popularity import WINDOWS, Window, popularity, trend
 from linklet.core.text import tag_key
 from linklet.core.times import Clock
+from linklet.services.blocklist import Blocklist
 from linklet.services.links import Links
 from linklet.store.protocols import LinkFilter, Store
 
 MAX_RANKED = 100
 # How far down the ranking to look when its top has ended or is no longer public.
 _DEEPEST = 2000
+# How many of a tag's links to look through when its newest is blocked.
+_DEEPEST_IN_TAG = 200
 
 T = TypeVar("T")
 
 
 class Ranking:
-    def __init__(self, store: Store, links: Links, clock: Clock) -> None:
+    def __init__(self, store: Store, links: Links, blocklist: Blocklist, clock: Clock) -> None:
         self._store = store
         self._links = links
+        self._blocks = blocklist.blocks
         self._clock = clock
 
     def links(self, window: Window, limit: int) -> list[PopularLink]:
@@ -33,7 +38,11 @@ class Ranking:
             records = {one.id: one for one in self._store.links.by_ids([g.scope for g in ledgers])}
             for ledger in ledgers:
                 record = records.get(ledger.scope)
-                if record and record.public and not record.has_ended(now):
+                if (
+                    record
+                    and record.public
+                    and not (record.has_ended(now) or self._blocks(record.url))
+                ):
                     link = self._links.view(record, ledger)
                     names = PopularLink.model_fields.keys() - {"score"}
                     fields = {name: getattr(link, name) for name in names}
@@ -47,7 +56,7 @@ class Ranking:
         def shown(ledgers: list[Ledger]) -> Iterator[PopularTag]:
             for ledger in ledgers:
                 where = LinkFilter(tag_key=ledger.tag, public_at=now)
-                for link in self._store.links.page(where, None, 1):
+                if link := self._first_unblocked(where):
                     yield PopularTag(
                         name=next(tag for tag in link.tags if tag_key(tag) == ledger.tag),
                         score=popularity(ledger.scores, window, now),
@@ -55,6 +64,12 @@ class Ranking:
                     )
 
         return self._top(Board.TAGS, window, limit, shown)
+
+    def _first_unblocked(self, where: LinkFilter) -> LinkRecord | None:
+        links = self._store.links.page(where, None, 1)
+        if links and self._blocks(links[0].url):
+            links = self._store.links.page(where, links[0].id, _DEEPEST_IN_TAG)
+        return next((link for link in links if not self._blocks(link.url)), None)
 
     def _top(
         self, board: Board, window: Window, limit: int, shown: Callable[[list[Ledger]], Iterator[T]]

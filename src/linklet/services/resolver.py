@@ -80,11 +80,15 @@ class Resolver:
         """Forget the links that any process has changed. Call it several times a second."""
         codes = self._changes.poll()
         if codes is None:
-            with self._lock:
-                self._forgets += 1
-                self._young, self._old, self._young_bytes = {}, {}, 0
+            self.forget_all()
         for code in codes or ():
             self.forget(code)
+        self._lookup.blocklist.refresh()
+
+    def forget_all(self) -> None:
+        with self._lock:
+            self._forgets += 1
+            self._young, self._old, self._young_bytes = {}, {}, 0
 
     def forget(self, code: str) -> None:
         with self._lock:

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 
 from linklet.core.account import Account, Token
+from linklet.core.hosts import BlockedHost
 from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 
@@ -77,6 +78,7 @@ class Kind(Generic[R]):
 USERS = Kind("users", Account, ("id",))
 TOKENS = Kind("tokens", Token, ("digest",))
 SECRETS = Kind("secrets", Secret, ("name",))
+BLOCKED_HOSTS = Kind("blocked hosts", BlockedHost, ("host",))
 PARTS = Kind("URL parts", Part, ("key",))
 CODES = Kind("codes", Code, ("code",))
 LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
@@ -90,6 +92,7 @@ KINDS: tuple[Kind[Any], ...] = (
     USERS,
     TOKENS,
     SECRETS,
+    BLOCKED_HOSTS,
     PARTS,
     CODES,
     LEDGERS,

@@ -13,6 +13,7 @@ from linklet.core.account import Account, Token, TokenKind
 from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.popularity import Window
+from linklet.store.block_protocol import BlockStore
 from linklet.store.kinds import Key, Kind, R
 from linklet.store.user_protocols import LimitStore, SecretStore, UserStore
 
@@ -237,6 +238,9 @@ class Store(Protocol):
 
     @property
     def parts(self) -> PartStore: ...
+
+    @property
+    def blocks(self) -> BlockStore: ...
 
     @property
     def counters(self) -> CounterStore: ...

@@ -13,6 +13,7 @@ from starlette.routing import Match
 
 from linklet.core import errors
 from linklet.core.errors import InvalidInput, LinkletError, StoreError
+from linklet.services.blocklist import Blocked
 from linklet.services.lookup import Mistyped
 from linklet.web.context import app_of
 from linklet.web.guards import BodyRefused
@@ -83,7 +84,7 @@ def _on_error(request: Request, error: LinkletError) -> Response:
     headers = {}
     if isinstance(error, errors.TooManyRequests):
         headers["retry-after"] = str(error.retry_after)
-    return _respond(request, problem_for(error), headers, suggestions)
+    return _respond(request, problem_for(error), headers, suggestions, isinstance(error, Blocked))
 
 
 def _on_http_error(request: Request, error: HTTPException) -> Response:
@@ -141,6 +142,7 @@ def _respond(
     failure: Problem,
     headers: Mapping[str, str] | None = None,
     suggestions: list[str] | None = None,
+    is_blocked: bool = False,
 ) -> Response:
     path = request.scope["path"]
     if path.startswith("/api/") or path == "/-/health":
@@ -154,6 +156,7 @@ def _respond(
             failure.status,
             problem=failure,
             is_link=is_link,
+            is_blocked=is_blocked,
             suggestions=suggestions,
         )
     response.headers.update({**_HEADERS.get(failure.status, {}), **(headers or {})})

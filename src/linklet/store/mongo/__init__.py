@@ -6,6 +6,7 @@ to interrupt and to repeat.
 
 from linklet.core.errors import StoreError
 from linklet.store.mongo.accounts import MongoAccounts
+from linklet.store.mongo.blocks import MongoBlocks
 from linklet.store.mongo.bulk import MongoBulk
 from linklet.store.mongo.changes import MongoChanges
 from linklet.store.mongo.counters import MongoCounters
@@ -35,6 +36,7 @@ class MongoStore:
             self.close()
             raise
         self.location = location(address, db)
+        self.blocks = MongoBlocks(db)
         self.counters = MongoCounters(db)
         self._links = MongoLinks(db, self.counters)
         self.links: LinkStore = self._links

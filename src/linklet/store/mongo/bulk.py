@@ -28,6 +28,7 @@ class MongoBulk:
             UserDocuments(db, kinds.USERS),
             Documents(db, kinds.TOKENS, "tokens"),
             Documents(db, kinds.SECRETS, "secrets"),
+            Documents(db, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Documents(db, kinds.PARTS, "parts", sparse=["stamp"]),
             CodeDocuments(db, kinds.CODES),
             LedgerDocuments(db, kinds.LEDGERS),

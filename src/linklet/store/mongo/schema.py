@@ -29,6 +29,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     "limits": [IndexModel("full_at")],
     "tokens": [IndexModel("kind"), IndexModel("expires_at")],
     "counters": [],
+    "blocked_hosts": [],
     "changes": [IndexModel("at", expireAfterSeconds=HOUR)],
     "batches": [],
     "links": [

@@ -5,6 +5,7 @@ from pathlib import Path
 from linklet.core.errors import StoreError
 from linklet.store.protocols import LinkStore
 from linklet.store.sqlite.accounts import SqliteAccounts
+from linklet.store.sqlite.blocks import SqliteBlocks
 from linklet.store.sqlite.bulk import SqliteBulk
 from linklet.store.sqlite.changes import SqliteChanges
 from linklet.store.sqlite.counters import SqliteCounters
@@ -33,6 +34,7 @@ class SqliteStore:
             raise
         self.location = str(path)
         self.parts = SqliteParts(self._database)
+        self.blocks = SqliteBlocks(self._database)
         self.counters = SqliteCounters(self._database)
         self.links: LinkStore = SqliteLinks(self._database)
         self.accounts = SqliteAccounts(self._database)

@@ -23,6 +23,7 @@ class SqliteBulk:
             Table(database, kinds.USERS, "users"),
             Table(database, kinds.TOKENS, "tokens"),
             Table(database, kinds.SECRETS, "secrets"),
+            Table(database, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Table(database, kinds.PARTS, "parts"),
             CodeTables(database, kinds.CODES),
             LedgerTables(database, kinds.LEDGERS),

@@ -90,6 +90,12 @@ MIGRATIONS = (
 
     CREATE TABLE counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
+    CREATE TABLE blocked_hosts (
+        host TEXT PRIMARY KEY,
+        blocked_by INTEGER NOT NULL,
+        blocked_at REAL NOT NULL
+    ) STRICT, WITHOUT ROWID;
+
     CREATE TABLE parts (key INTEGER PRIMARY KEY, text TEXT NOT NULL, stamp REAL) STRICT;
     CREATE INDEX stamped_parts ON parts (stamp) WHERE stamp IS NOT NULL;
 
