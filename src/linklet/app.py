@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from ipaddress import ip_network
 from typing import Self
 
 from linklet.core.address import SiteAddress
 from linklet.core.errors import StoreError
 from linklet.core.limits import parse_rates
+from linklet.core.networks import may_connect
 from linklet.core.proxies import TrustedProxies
 from linklet.core.times import Clock
 from linklet.services.accounts import Accounts
@@ -19,6 +21,8 @@ from linklet.services.generators import code_generator
 from linklet.services.limits import Limits
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
+from linklet.services.outbound import Outbound
+from linklet.services.pages import Pages
 from linklet.services.ranking import Ranking
 from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
@@ -73,6 +77,14 @@ class App:
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
         self.ranking = Ranking(store, self.links, self.blocklist, clock)
 
+        policy = partial(may_connect, allowed=[ip_network(one) for one in settings.fetch_networks])
+        self.outbound = Outbound(
+            is_on=settings.fetch_pages, may_connect=policy, blocks=self.blocklist.blocks
+        )
+        self.pages = Pages(
+            store.links, self.links, self.lookup, self.outbound, self.address.url, clock
+        )
+
     def new_resolver(self) -> Resolver:
         resolver = Resolver(self.lookup, self.store.changes(), self.settings.cache_mb << 20)
         self.links.on_change = resolver.forget
@@ -94,6 +106,7 @@ class App:
         return [self.fold.run, self.collector.run]
 
     def close(self) -> None:
+        self.pages.close()
         # With the store down, the unused codes of this process's block are only passed over.
         with suppress(StoreError):
             self._codes.close()

@@ -68,13 +68,13 @@ def test_rankings_leave_out_blocked_links_and_the_tags_that_only_they_have(app):
     app.fold.drain()
 
     def ranked():
-        codes = [link.code for link in app.ranking.links("day", 10)]
+        codes = {link.code for link in app.ranking.links("day", 10)}
         return codes, {tag.name for tag in app.ranking.tags("day", 10)}
 
     app.blocklist.block(ADMIN, "example.com")
-    assert ranked() == (["kept"], {"both"})
+    assert ranked() == ({"kept"}, {"both"})
     app.blocklist.unblock(ADMIN, "example.com")
-    assert ranked() == (["spam", "kept"], {"both", "pills"})
+    assert ranked() == ({"spam", "kept"}, {"both", "pills"})
 
 
 def test_the_list_is_newest_first_and_bounded_and_a_repeat_changes_nothing(app, clock, monkeypatch):

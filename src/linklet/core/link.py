@@ -25,6 +25,8 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
 
     # Whether the destination lets another site frame it. None until it has been fetched.
     can_be_framed: bool | None = None
+    # A title that came from the destination goes when the destination changes.
+    title_is_fetched: bool = False
 
 
 NO_EXTRAS = Extras()

@@ -23,6 +23,12 @@ def parse_line(text: str, field: str, max_length: int) -> str:
     return unicodedata.normalize("NFC", line)
 
 
+def as_line(text: str, max_length: int) -> str:
+    """For text that no user can be asked to mend: it is cleaned and cut, and never refused."""
+    line = unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", text).split()))
+    return line if len(line) <= max_length else line[: max_length - 1].rstrip() + "…"
+
+
 def parse_title(text: str | None) -> str | None:
     return parse_line(text or "", "title", MAX_TITLE_LENGTH) or None
 

@@ -12,6 +12,7 @@ from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import InvalidInput, NotFound, quoted
+from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit
 from linklet.core.ledger import Board, Ledger
 from linklet.core.link import Link, LinkPage, LinkRecord, Tombstone
@@ -110,7 +111,7 @@ class Links:
         changes = self._changes(edit)
         while True:
             old = self.record(user, code)
-            new = replace(old, **changes)
+            new = without_outdated(old, replace(old, **changes), title_is_given="title" in changes)
             if new.url != old.url and self._lookup.would_loop(new.code, new.kind, new.url):
                 raise loop_error()
             # An edit that changes nothing is written too: it may be the retry of one whose

@@ -110,6 +110,9 @@ class Settings(BaseModel):
         1024, ge=8, description="Disk for visits that the store has not taken yet, in MiB."
     )
     fetch_pages: bool = Field(True, description="False: the server never makes its own request.")
+    fetch_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
+        (), description="Addresses or networks that are not public, but may be fetched from."
+    )
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:

@@ -25,7 +25,8 @@ _DESKTOP = re.compile(r"Windows NT|Macintosh|X11")
 
 @lru_cache(maxsize=_CACHED_AGENTS)
 def is_bot(agent: str) -> bool:
-    if not agent.strip():
+    # The list does not know the fetches of Linklet itself.
+    if not agent.strip() or " Linklet/" in agent:
         return True
     patterns = _bot_patterns()
     starts = {"", *(agent[place : place + 3] for place in range(len(agent)))} & patterns.keys()

@@ -1,9 +1,10 @@
 """The JSON API."""
 
-from linklet.web.api import blocked, health, links, popular, qr, stats
+from linklet.web.api import blocked, fetch, health, links, popular, qr, stats
 
 ROUTERS = (
     links.router,
+    fetch.router,
     qr.router,
     blocked.router,
     stats.router,

@@ -1,0 +1,34 @@
+"""What another server answered."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`urls` has the URL that was asked for, and then each that it redirected to.
+
+    Header names are in lower case, and the values of a repeated one are joined by commas.
+    `body` is decompressed, and may be only the start.
+    """
+
+    urls: tuple[str, ...]
+    status: int
+    headers: Mapping[str, str]
+    body: bytes = b""
+
+    @property
+    def has_content(self) -> bool:
+        return 200 <= self.status < 300 and self.status not in (204, 205)
+
+    @property
+    def media_type(self) -> str:
+        return first_token(self.headers.get("content-type", ""))
+
+    @property
+    def is_html(self) -> bool:
+        return self.media_type in ("text/html", "application/xhtml+xml")
+
+
+def first_token(header: str) -> str:
+    return header.partition(";")[0].partition(",")[0].strip().lower()
