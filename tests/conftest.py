@@ -74,3 +74,9 @@ def new_site(tmp_path):
         yield lambda **values: sites.enter_context(
             Site(tmp_path / f"site{next(numbers)}", **values)
         )
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    """The real Argon2, with little memory."""
+    monkeypatch.setattr("linklet.services.hashing._MEMORY_KIB", 64)

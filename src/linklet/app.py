@@ -9,23 +9,29 @@ from typing import Self
 
 from linklet.core.address import SiteAddress
 from linklet.core.errors import StoreError
-from linklet.core.limits import parse_rates
+from linklet.core.limits import Limit, parse_rates
 from linklet.core.networks import may_connect
 from linklet.core.proxies import TrustedProxies
 from linklet.core.times import Clock
 from linklet.services.accounts import Accounts
+from linklet.services.administration import Administration
 from linklet.services.analytics import Analytics
 from linklet.services.blocklist import Blocklist
 from linklet.services.collector import Collector
+from linklet.services.deletion import CleanUp, Deletion
 from linklet.services.generators import code_generator
+from linklet.services.guesses import Guesses
 from linklet.services.limits import Limits
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
 from linklet.services.outbound import Outbound
 from linklet.services.pages import Pages
+from linklet.services.passwords import Passwords
 from linklet.services.ranking import Ranking
+from linklet.services.registration import Registration
 from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
+from linklet.services.tokens import Tokens
 from linklet.services.users import Users
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
@@ -62,9 +68,17 @@ class App:
         self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
 
         self.proxies = TrustedProxies(settings.proxy_networks())
-        self.limits = Limits(store, parse_rates(settings.rate_limits), clock)
+        rates = parse_rates(settings.rate_limits, is_private=settings.access == "private")
+        self.limits = Limits(store, rates, clock)
+        guess_rate = rates.get(Limit.GUESSES)
+        self.guesses = Guesses(store.limits, guess_rate, clock) if guess_rate else None
         self.users = Users(store, clock)
-        self.accounts = Accounts(store.accounts, self.address, clock)
+        tokens = Tokens(store.accounts, clock)
+        self.accounts = Accounts(tokens, self.users, self.address, clock)
+        self.passwords = Passwords(self.users, tokens, self.limits, self.address)
+        self.registration = Registration(
+            settings.registration, self.users, self.passwords, tokens, self.limits, self.address
+        )
         self.blocklist = Blocklist(store.blocks, clock)
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, clock)
@@ -83,6 +97,17 @@ class App:
         )
         self.pages = Pages(
             store.links, self.links, self.lookup, self.outbound, self.address.url, clock
+        )
+
+        # All that a user can own.
+        self.account_clean_ups: list[CleanUp] = [
+            store.accounts.remove_tokens_of,
+            self.links.remove_all_of,
+        ]
+        self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
+        self.collector.chores.append(self.deletion.finish)
+        self.administration = Administration(
+            store, self.users, self.accounts, self.passwords, self.deletion
         )
 
     def new_resolver(self) -> Resolver:

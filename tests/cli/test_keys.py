@@ -5,7 +5,8 @@ def test_a_key_is_printed_alone_and_never_again(cli):
     [key] = cli.lines("key", "create", "deploy bot")
     assert re.fullmatch("lk_[0-9a-f]{40}", key)
     [line] = cli.lines("key", "list")
-    assert re.fullmatch(r"[0-9a-f]{8}\tdeploy bot\t[-0-9]{10}T[:0-9]{8}Z", line)
+    assert re.fullmatch(r"[0-9a-f]{8}\tdeploy bot\t[-0-9]{10}T[:0-9]{8}Z\t.*", line)
+    assert line.split("\t")[3:] == ["", "read, write, admin, account", "admin"]
     assert line[:8] not in key
 
 
@@ -24,3 +25,13 @@ def test_keys_that_share_a_name_are_revoked_by_id(cli):
 def test_a_bad_name_is_refused(cli):
     assert cli.failure("key", "create", " ") == "The key's name is empty."
     assert cli.failure("key", "revoke", "absent") == "There is no key 'absent'."
+
+
+def test_a_key_may_have_a_user_scopes_and_an_expiry(cli):
+    cli.run("user", "add", "ana")
+    cli.lines("key", "create", "other")
+    [made] = cli.objects("key", "create", "ci", "--user", "ANA", "--scope", "read", "--ttl", "1d")
+    [listed] = cli.objects("key", "list", "--user", "ana")
+    assert (listed["id"], listed["user"], listed["scopes"]) == (made["id"], "ana", ["read"])
+    assert listed["expires_at"] > listed["created_at"]
+    assert cli.failure("key", "revoke", "other", "--user", "ana") == "There is no key 'other'."

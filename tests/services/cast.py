@@ -22,3 +22,11 @@ def update(app, code, user=OWNER, **fields):
 
 def listed(app, user=ADMIN, **where):
     return [link.code for link in app.links.every(user, **where)]
+
+
+PASSWORD = "correct horse"
+
+
+def member(app, name="ana", password=PASSWORD):
+    app.administration.add(ADMIN, name, "member", password)
+    return app.users.named(name)

@@ -3,8 +3,10 @@ import hashlib
 import pytest
 
 from linklet.core.account import TokenKind
-from linklet.core.errors import Conflict, InvalidInput, NotFound, Unauthorized
+from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized
+from linklet.core.scopes import Scope
 from linklet.core.times import DAY, HOUR
+from linklet.services import accounts as service
 from tests.services.cast import ADMIN, SITE
 from tests.store.threads import at_once
 
@@ -54,12 +56,12 @@ def test_a_key_needs_a_short_printable_name(accounts, name):
 
 def test_a_revoked_key_stops_working_and_others_go_on(accounts):
     revoked, kept = accounts.create_key(ADMIN, "old"), accounts.create_key(ADMIN, "new")
-    accounts.revoke_key("old")
+    accounts.revoke_key("old", owner=None)
     assert accounts.key_holder(kept) == ADMIN
     with pytest.raises(Unauthorized):
         accounts.key_holder(revoked)
     with pytest.raises(NotFound, match="no key 'old'"):
-        accounts.revoke_key("old")
+        accounts.revoke_key("old", owner=None)
 
 
 def test_keys_with_one_name_are_revoked_by_id(accounts):
@@ -67,8 +69,8 @@ def test_keys_with_one_name_are_revoked_by_id(accounts):
         accounts.create_key(ADMIN, "ci")
     first, second = accounts.api_keys()
     with pytest.raises(Conflict, match=first.id):
-        accounts.revoke_key("ci")
-    accounts.revoke_key(first.id)
+        accounts.revoke_key("ci", owner=None)
+    accounts.revoke_key(first.id, owner=None)
     assert accounts.api_keys() == [second]
 
 
@@ -111,3 +113,79 @@ def test_a_secret_works_only_as_its_own_kind(accounts):
     ]:
         with pytest.raises(Unauthorized):
             use(wrong)
+
+
+def test_signing_out_everywhere_ends_sessions_and_links_but_no_key(app, accounts):
+    ana = app.users.add("ana")
+    before = app.users.account(ADMIN.id)
+    session, link = accounts.start_session(before), sign_in_secret(accounts)
+    bearer, _ = accounts.start_api_session(before)
+    key, others = (
+        accounts.create_key(ADMIN, "ci"),
+        accounts.start_session(app.users.account(ana.id)),
+    )
+    accounts.sign_out_everywhere(ADMIN)
+    # A sign-in that was under way.
+    late = accounts.start_session(before)
+    assert accounts.session_holder(session) is accounts.session_holder(late) is None
+    for use, ended in (accounts.sign_in, link), (accounts.key_holder, bearer):
+        with pytest.raises(Unauthorized):
+            use(ended)
+    assert (accounts.key_holder(key), accounts.session_holder(others)) == (ADMIN, ana)
+    assert accounts.session_holder(accounts.sign_in(sign_in_secret(accounts))) == ADMIN
+
+
+def test_a_key_has_only_its_scopes_and_without_admin_acts_as_a_member(accounts):
+    key = accounts.create_key(ADMIN, "ci", ["read"])
+    assert not accounts.key_holder(key, Scope.READ).admin
+    for scope in Scope.WRITE, Scope.ACCOUNT:
+        with pytest.raises(Forbidden, match=f"scope {scope}"):
+            accounts.key_holder(key, scope)
+    assert accounts.key_holder(accounts.create_key(ADMIN, "ci", ["admin", "read"])) == ADMIN
+
+
+def test_a_key_loses_a_role_with_its_holder_and_never_gains_one(app, accounts):
+    ana = app.users.add("ana")
+    with pytest.raises(Forbidden):
+        accounts.create_key(ana, "ci", ["read", "admin"])
+    early = accounts.create_key(ana, "early")
+    app.administration.edit(ADMIN, "ana", "admin")
+    late = accounts.create_key(app.users.named("ana"), "late")
+    assert [accounts.key_holder(key).admin for key in (early, late)] == [False, True]
+    app.administration.edit(ADMIN, "ana", "member")
+    assert not accounts.key_holder(late).admin
+
+
+def test_scopes_and_an_expiry_must_make_sense(accounts, clock):
+    for scopes in [], ["admin"], ["read", "delete"]:
+        with pytest.raises(InvalidInput, match="scopes"):
+            accounts.create_key(ADMIN, "ci", scopes)
+    with pytest.raises(InvalidInput, match="passed"):
+        accounts.create_key(ADMIN, "ci", expires_at=clock.now)
+    assert accounts.api_keys() == []
+
+
+def test_a_key_expires_and_so_do_those_that_it_made(accounts, clock):
+    key = accounts.create_key(ADMIN, "ci", expires_at=clock.now + HOUR)
+    child = accounts.create_key(ADMIN, "child", parent=key)
+    with pytest.raises(Forbidden, match="expires after"):
+        accounts.create_key(ADMIN, "child", expires_at=clock.now + DAY, parent=key)
+    clock.now += HOUR - 1
+    assert accounts.key_holder(key) == accounts.key_holder(child) == ADMIN
+    clock.now += 1
+    for ended in key, child:
+        with pytest.raises(Unauthorized):
+            accounts.key_holder(ended)
+    assert accounts.keys_of(ADMIN) == []
+
+
+def test_users_have_their_own_keys_and_only_so_many(app, accounts, monkeypatch):
+    monkeypatch.setattr(service, "MAX_KEYS", 1)
+    ana = app.users.add("ana")
+    for user in ADMIN, ana:
+        accounts.create_key(user, user.name)
+    with pytest.raises(Conflict, match="at most 1 keys"):
+        accounts.create_key(ana, "more")
+    assert [key.name for key in accounts.keys_of(ana)] == ["ana"]
+    with pytest.raises(NotFound):
+        accounts.revoke_key(accounts.keys_of(ADMIN)[0].id, owner=ana)

@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from linklet.core.account import FIRST_ADMIN, User
 from linklet.core.errors import Gone
 from linklet.core.fields import LinkEdit
@@ -53,6 +55,7 @@ def fill(app, clock):
     clock.now += 120
     visit(app, "지도", 3)
     visit(app, "🎉", 2)
+    app.users.change(FIRST_ADMIN.id, lambda old: replace(old, password_hash="hash", epoch=3))
     secret = app.accounts.sign_in_link(FIRST_ADMIN).rpartition("/")[2]
     return app.accounts.create_key(MEMBER, "ci"), app.accounts.sign_in(secret)
 
@@ -72,6 +75,7 @@ def seen(app, key, session):
         "ranking": [app.ranking.links(window, 10) for window in WINDOWS],
         "tags": app.ranking.tags("week", 10),
         "member": app.users.named("MEMBER"),
+        "users": app.administration.page(FIRST_ADMIN),
         "client": app.limits.client("192.0.2.1"),
         "keys": app.accounts.api_keys(),
         "holders": [app.accounts.key_holder(key), app.accounts.session_holder(session)],

@@ -140,7 +140,7 @@ def change_everything(app, clock):
     shorten(app, code="OLD")
     edit(app, "🎉", public=False, tags=[])
     visit(app, "Menu", 2)
-    app.accounts.revoke_key("ci")
+    app.accounts.revoke_key("ci", owner=None)
     clock.now += 3600
     app.collector.collect()
     return app.accounts.create_key(MEMBER, "new")

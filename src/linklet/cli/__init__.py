@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from linklet.cli import copy, gc, hosts, keys, links, qr, serve, shorten, stats
+from linklet.cli import copy, gc, hosts, invitations, keys, links, qr, serve, shorten, stats, users
 from linklet.cli.context import ConfigOption, complain
 from linklet.core.errors import LinkletError
 from linklet.core.version import VERSION
@@ -21,6 +21,8 @@ for group in (serve, shorten, links, qr, stats, gc, copy):
     cli.add_typer(group.commands)
 cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")
+cli.add_typer(users.commands, name="user")
+cli.add_typer(invitations.commands, name="invitation")
 
 
 @cli.callback(invoke_without_command=True)

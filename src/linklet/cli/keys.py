@@ -1,43 +1,67 @@
 """key create, key list, key revoke"""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
+from linklet.app import App
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
-from linklet.cli.output import as_json, print_table
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.times import to_datetime
+from linklet.cli.options import ExpiresAt, Ttl
+from linklet.cli.output import as_json, print_records
+from linklet.core.account import FIRST_ADMIN, User
+from linklet.core.account_fields import NewKey
+from linklet.core.account_views import ApiKey
+from linklet.core.scopes import Scope
 
 commands = typer.Typer(help="Make, list and revoke API keys.")
+
+Owner = Annotated[str | None, typer.Option(metavar="NAME", help="Only this user's keys.")]
 
 
 @commands.command()
 def create(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="What the key is for.")],
+    user: Annotated[str, typer.Option(metavar="NAME", help="Whose key it is.")] = FIRST_ADMIN.name,
+    scopes: Annotated[
+        list[Scope] | None,
+        typer.Option("--scope", help="What it may do. Repeat it for more.", show_default="all"),
+    ] = None,
+    ttl: Ttl = None,
+    expires_at: ExpiresAt = None,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
-    """Print a new admin API key. Only its hash is stored, so it is shown once."""
+    """Print a new API key, by default an admin's. Only its hash is stored, so it is shown once."""
+    fields = NewKey.parse(
+        name=name, scopes=scopes or [Scope.ACCOUNT], ttl=ttl, expires_at=expires_at
+    )
     with open_app(context) as app:
-        key = app.accounts.create_key(FIRST_ADMIN, name)
-    print(as_json({"key": key}) if json else key)
+        end = fields.expiry(app.clock())
+        key = app.accounts.create_key(_named(app, user), name, fields.scopes, end)
+        print(as_json({"key": key} | asdict(app.accounts.describe_key(key))) if json else key)
 
 
 @commands.command("list")
 def list_keys(
-    context: typer.Context, json: JsonOption = False, config: ConfigOption = None
+    context: typer.Context,
+    user: Owner = None,
+    json: JsonOption = False,
+    config: ConfigOption = None,
 ) -> None:
-    """List the keys by id and name."""
+    """List the keys, oldest first."""
     with open_app(context) as app:
-        rows = [(key.id, key.name, to_datetime(key.created_at)) for key in app.accounts.api_keys()]
-    columns = ("id", "name", "created_at")
-    if json:
-        for row in rows:
-            print(as_json(dict(zip(columns, row, strict=True))))
-    elif rows:
-        print_table(columns, rows)
+        owner = None if user is None else _named(app, user)
+        keys = [key for key in app.accounts.api_keys() if owner is None or key.user_id == owner.id]
+        users = app.users.by_ids({key.user_id for key in keys})
+    records = [
+        asdict(ApiKey.of(key)) | {"user": users[key.user_id].name}
+        for key in keys
+        if key.user_id in users
+    ]
+    if records or json:
+        print_records(records, json)
     else:
         say("No keys yet. Try: linklet key create NAME")
 
@@ -46,8 +70,13 @@ def list_keys(
 def revoke(
     context: typer.Context,
     key: Annotated[str, typer.Argument(help="The key's id or name.")],
+    user: Owner = None,
     config: ConfigOption = None,
 ) -> None:
     """Stop a key from working, at once."""
     with open_app(context) as app:
-        app.accounts.revoke_key(key)
+        app.accounts.revoke_key(key, owner=None if user is None else _named(app, user))
+
+
+def _named(app: App, name: str) -> User:
+    return app.administration.account(FIRST_ADMIN, name).user

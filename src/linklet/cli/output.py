@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 
 import msgspec
 
@@ -41,6 +42,16 @@ def _trend(link: Link) -> str:
     top = max(counts) or 1
     bars = (_LEVELS[math.ceil(count / top * (len(_LEVELS) - 1))] for count in counts)
     return "".join(bars) + ARROWS[link.trend]
+
+
+def print_records(records: Iterable[Mapping[str, object]], json: bool) -> None:
+    """A line of JSON for each, or a table with a column for each field."""
+    remaining = iter(records)
+    if json:
+        for record in remaining:
+            print(as_json(record))
+    elif first := next(remaining, None):
+        print_table(list(first), (list(one.values()) for one in chain([first], remaining)))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

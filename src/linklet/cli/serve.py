@@ -73,7 +73,12 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
 
 
 @commands.command()
-def login(context: typer.Context, port: Port = None, config: ConfigOption = None) -> None:
-    """Print a link that signs the first admin in, once and within the hour."""
+def login(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="Whom it signs in.")] = FIRST_ADMIN.name,
+    port: Port = None,
+    config: ConfigOption = None,
+) -> None:
+    """Print a link that signs a user in, once and within the hour."""
     with open_app(context, port=port) as app:
-        print(app.accounts.sign_in_link(FIRST_ADMIN))
+        print(app.accounts.sign_in_link(app.administration.account(FIRST_ADMIN, name).user))

@@ -58,10 +58,17 @@ class TokenKind(enum.StrEnum):
     KEY = "key"
     SIGN_IN = "sign-in"
     SESSION = "session"
+    API_SESSION = "api-session"
+    RESET = "reset"
+    INVITATION = "invitation"
+
+    @property
+    def ends_with_epoch(self) -> bool:
+        return self not in (TokenKind.KEY, TokenKind.INVITATION)
 
 
 class Token(Struct, frozen=True):
-    """An API key, one-time sign-in link or browser session. Only the secret's hash is kept."""
+    """An API key, session, one-time link or invitation. Only the secret's hash is kept."""
 
     digest: str
     kind: TokenKind
@@ -69,6 +76,8 @@ class Token(Struct, frozen=True):
     name: str
     created_at: float
     expires_at: float | None
+    epoch: int = 0
+    scopes: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:

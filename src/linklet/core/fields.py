@@ -45,6 +45,14 @@ Lifetime = Annotated[int, Field(strict=True, gt=0, le=MAX_DURATION), BeforeValid
 Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_with_zone)]
 
 
+def expiry(ttl: int | None, expires_at: datetime | None, now: float) -> float | None:
+    if ttl is not None and expires_at is not None:
+        raise InvalidInput("Give either ttl or expires_at, not both.", "ttl")
+    if ttl is not None:
+        return to_millisecond(now + ttl)
+    return None if expires_at is None else to_millisecond(expires_at.timestamp())
+
+
 class _LinkFields(BaseModel):
     # An unknown field is refused, because one such as a password must never be ignored.
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -64,11 +72,7 @@ class _LinkFields(BaseModel):
 
     def expiry(self, now: float) -> float | None:
         """The moment that `ttl` or `expires_at` asks for."""
-        if self.ttl is not None and self.expires_at is not None:
-            raise InvalidInput("Give either ttl or expires_at, not both.", "ttl")
-        if self.ttl is not None:
-            return to_millisecond(now + self.ttl)
-        return None if self.expires_at is None else to_millisecond(self.expires_at.timestamp())
+        return expiry(self.ttl, self.expires_at, now)
 
 
 class NewLink(_LinkFields):

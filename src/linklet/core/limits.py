@@ -53,9 +53,13 @@ def refusal(limit: Limit, wait: float) -> TooManyRequests:
     return TooManyRequests(f"There were too many {LIMITS[limit][1]} from your address.", wait)
 
 
-def parse_rates(changes: Iterable[str]) -> dict[Limit, Rate]:
+def parse_rates(changes: Iterable[str], *, is_private: bool = False) -> dict[Limit, Rate]:
     """The limits that are on, after changes such as `off`, `guesses=off` or `sign_ins=5/1m`."""
     rates = {limit: rate for limit, (rate, _) in LIMITS.items()}
+    if is_private:
+        # Its visitors often share one address, an office's or a proxy's, and would lose their
+        # 404 pages to one scanner.
+        del rates[Limit.GUESSES]
     for change in changes:
         name, _, value = change.partition("=")
         if change == "off":

@@ -1,89 +1,135 @@
-"""API keys, one-time sign-in links and browser sessions."""
+"""API keys, one-time sign-in links and sessions."""
 
-import hashlib
-import secrets
+from collections.abc import Iterable
 
-from linklet.core.account import Token, TokenKind, User
+from msgspec.structs import replace
+
+from linklet.core.account import Account, Token, TokenKind, User
+from linklet.core.account_views import ApiKey
 from linklet.core.address import SiteAddress
-from linklet.core.errors import Conflict, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.core.scopes import Scope, acting_user, parse_scopes
 from linklet.core.text import parse_line
-from linklet.core.times import DAY, HOUR, Clock, to_millisecond
-from linklet.store.protocols import AccountStore
+from linklet.core.times import DAY, HOUR, Clock
+from linklet.services.tokens import BEARER_KINDS, Held, Tokens
+from linklet.services.users import Users
 
 SESSION_SECONDS = 30 * DAY
+MAX_KEYS = 100
+MAX_KEY_NAME_LENGTH = 64
 _SIGN_IN_SECONDS = HOUR
-_MAX_NAME_LENGTH = 64
 
 
 class Accounts:
-    def __init__(self, store: AccountStore, address: SiteAddress, clock: Clock) -> None:
-        self._store = store
+    def __init__(self, tokens: Tokens, users: Users, address: SiteAddress, clock: Clock) -> None:
+        self._tokens = tokens
+        self._users = users
         self._address = address
         self._clock = clock
 
-    def create_key(self, user: User, name: str) -> str:
-        """The new key. This is the only time that it can be seen."""
-        name = parse_line(name, "name", _MAX_NAME_LENGTH)
+    def create_key(
+        self,
+        user: User,
+        name: str,
+        scopes: Iterable[str] = (Scope.ACCOUNT,),
+        expires_at: float | None = None,
+        parent: str | None = None,
+    ) -> str:
+        """The new key. This is the only time that it can be seen.
+
+        `parent` is the key that asked for it, which it may not outlive.
+        """
+        name = parse_line(name, "name", MAX_KEY_NAME_LENGTH)
         if not name:
             raise InvalidInput("The key's name is empty.", "name")
-        return self._issue(TokenKind.KEY, user, name, None)
+        granted = parse_scopes(scopes, user)
+        if expires_at is not None and expires_at <= self._clock():
+            raise InvalidInput("The key's expiry has passed already.", "expires_at")
+        if parent is not None:
+            expires_at = _within(self._bearer(parent).token, expires_at)
+        if len(self._tokens.live(TokenKind.KEY, user.id)) >= MAX_KEYS:
+            raise Conflict(f"A user has at most {MAX_KEYS} keys. Revoke one first.")
+        account = self._users.account(user.id)
+        return self._tokens.issue(TokenKind.KEY, account, expires_at, name, granted)[0]
+
+    def describe_key(self, key: str) -> ApiKey:
+        return ApiKey.of(self._bearer(key).token)
 
     def api_keys(self) -> list[Token]:
-        return self._store.tokens(TokenKind.KEY)
+        """Everyone's, for the operator."""
+        return self._tokens.live(TokenKind.KEY)
 
-    def revoke_key(self, id_or_name: str) -> None:
-        keys = [key for key in self.api_keys() if id_or_name in (key.id, key.name)]
+    def keys_of(self, owner: User) -> list[ApiKey]:
+        return [ApiKey.of(key) for key in self._tokens.live(TokenKind.KEY, owner.id)]
+
+    def revoke_key(self, id_or_name: str, *, owner: User | None) -> None:
+        """With no owner, it may be anyone's."""
+        keys = self._tokens.live(TokenKind.KEY, None if owner is None else owner.id)
+        # An id goes first, so that no key can be shielded by another that is named after it.
+        keys = [key for key in keys if key.id == id_or_name] or [
+            key for key in keys if key.name == id_or_name
+        ]
         if not keys:
             raise NotFound(f"There is no key {quoted(id_or_name)}.")
         if len(keys) > 1:
             ids = ", ".join(key.id for key in keys)
             raise Conflict(f"Several keys are named {quoted(id_or_name)}. Give an id: {ids}.")
-        self._store.remove_token(keys[0].digest)
+        self._tokens.remove(keys[0])
 
-    def key_holder(self, key: str) -> User:
-        if user := self._holder(TokenKind.KEY, key):
-            return user
-        raise Unauthorized("The API key is not valid. `linklet key create NAME` makes one.")
+    def key_holder(self, key: str, needed: Scope = Scope.READ) -> User:
+        token, account = self._bearer(key)
+        return acting_user(account.user, token.scopes, needed)
 
     def sign_in_link(self, user: User) -> str:
         """An address that signs `user` in, once and within the hour."""
-        self._store.remove_ended_tokens(self._clock())
-        secret = self._issue(TokenKind.SIGN_IN, user, "", _SIGN_IN_SECONDS)
+        account = self._users.active_account(user.id)
+        self._tokens.remove_ended()
+        end = self._tokens.after(_SIGN_IN_SECONDS)
+        secret, _ = self._tokens.issue(TokenKind.SIGN_IN, account, end)
         return f"{self._address.url}/-/login/{secret}"
 
     def sign_in(self, secret: str) -> str:
         """Use up a sign-in link's secret, and return that of a new session."""
-        user = self._holder(TokenKind.SIGN_IN, secret)
-        if user is None or not self._store.remove_token(_digest(secret)):
-            raise Unauthorized(
-                "This sign-in link is used up or has expired. `linklet login` prints another."
-            )
-        return self._issue(TokenKind.SESSION, user, "", SESSION_SECONDS)
+        if held := self._tokens.use_up(secret, TokenKind.SIGN_IN):
+            return self.start_session(held.account)
+        raise Unauthorized(
+            "This sign-in link is used up or has expired. `linklet login` prints another."
+        )
+
+    def start_session(self, account: Account) -> str:
+        """`account` is as it was when its holder gave proof, so a later sign-out ends this too."""
+        end = self._tokens.after(SESSION_SECONDS)
+        return self._tokens.issue(TokenKind.SESSION, account, end)[0]
+
+    def start_api_session(self, account: Account) -> tuple[str, ApiKey]:
+        """A session for a program, which sends it as it would a key."""
+        end = self._tokens.after(SESSION_SECONDS)
+        secret, token = self._tokens.issue(TokenKind.API_SESSION, account, end, "", tuple(Scope))
+        return secret, ApiKey.of(token)
 
     def session_holder(self, session: str) -> User | None:
-        return self._holder(TokenKind.SESSION, session)
+        held = self._tokens.held(session, TokenKind.SESSION)
+        return held.account.user if held else None
 
-    def sign_out(self, session: str) -> None:
-        if self.session_holder(session):
-            self._store.remove_token(_digest(session))
+    def sign_out(self, session: str) -> bool:
+        """False if that is no session."""
+        return bool(self._tokens.use_up(session, TokenKind.SESSION, TokenKind.API_SESSION))
 
-    def _issue(self, kind: TokenKind, user: User, name: str, seconds: int | None) -> str:
-        # The prefix lets secret scanners know a key, and keeps it from looking like an option.
-        secret = ("lk_" if kind is TokenKind.KEY else "") + secrets.token_hex(20)
-        now = to_millisecond(self._clock())
-        expires_at = None if seconds is None else now + seconds
-        self._store.add_token(Token(_digest(secret), kind, user.id, name, now, expires_at))
-        return secret
+    def sign_out_everywhere(self, user: User) -> None:
+        """End the user's sessions and one-time links. Keys go on."""
+        self._users.change(user.id, lambda old: replace(old, epoch=old.epoch + 1))
 
-    def _holder(self, kind: TokenKind, secret: str) -> User | None:
-        found = self._store.find_token(_digest(secret))
-        if found is None:
-            return None
-        token, account = found
-        is_live = token.expires_at is None or self._clock() < token.expires_at
-        return account.user if token.kind is kind and is_live and account.is_active else None
+    def _bearer(self, key: str) -> Held:
+        if held := self._tokens.held(key, *BEARER_KINDS):
+            return held
+        raise Unauthorized(
+            "The API key is not valid, or has ended. `linklet key create NAME` makes one."
+        )
 
 
-def _digest(secret: str) -> str:
-    # The secrets are 160 random bits, so a fast hash is enough.
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+def _within(parent: Token, expires_at: float | None) -> float | None:
+    if parent.kind is not TokenKind.KEY or parent.expires_at is None:
+        return expires_at
+    if expires_at is not None and expires_at > parent.expires_at:
+        raise Forbidden("A key cannot make one that expires after it.")
+    return parent.expires_at if expires_at is None else expires_at

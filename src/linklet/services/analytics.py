@@ -8,8 +8,8 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from linklet.core.account import User
-from linklet.core.errors import InvalidInput, NotFound, Unauthorized, quoted
+from linklet.core.account import FIRST_ADMIN_ID, User
+from linklet.core.errors import Forbidden, InvalidInput, NotFound, Unauthorized, quoted
 from linklet.core.figures import GroupStats, MissingCode, PublicStats, Stats, Visit, VisitPage
 from linklet.core.ledger import NOT_FOUND, SITE, Ledger, group_scope
 from linklet.core.link import Link, LinkRecord
@@ -73,6 +73,8 @@ class Analytics:
     def for_group(self, user: User, tag: str | None, period: PeriodQuery) -> GroupStats:
         """A tag has the visits that links got while they carried it."""
         owner = None if user.admin else user.id
+        if owner == FIRST_ADMIN_ID:
+            raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
         key = tag_key(parse_tag(tag)) if tag else None
         ledger = self._ledger(group_scope(owner, key))
         is_unused = tag and ledger.first_at is None

@@ -37,6 +37,8 @@ class Collector:
         self._keep_expired = settings.seconds_to_keep_expired()
         self._interval = settings.gc_interval
         self._clock = clock
+        self.chores: list[Callable[[], None]] = []
+        """What other services need done in each run."""
 
     def run(
         self,
@@ -73,4 +75,6 @@ class Collector:
         self._store.accounts.remove_ended_tokens(now)
         self._store.limits.remove_full(now)
         self._store.tidy()
+        for chore in self.chores:
+            chore()
         return collected

@@ -14,7 +14,7 @@ from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import InvalidInput, NotFound, quoted
 from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit
-from linklet.core.ledger import Board, Ledger
+from linklet.core.ledger import Board, Ledger, group_scope
 from linklet.core.link import Link, LinkPage, LinkRecord, Tombstone
 from linklet.core.periods import day_number
 from linklet.core.popularity import trend
@@ -95,7 +95,7 @@ class Links:
             tag_key=tag_key(parse_tag(tag)) if tag else None,
             words=query_words(self._address.code_or_short_url(query)),
         )
-        records = self._store.links.page(where, _parse_cursor(cursor), limit + 1)
+        records = self._store.links.page(where, parse_cursor(cursor), limit + 1)
         next_cursor = f"{records[limit - 1].id:x}" if len(records) > limit else None
         return LinkPage(self.describe(records[:limit]), next_cursor)
 
@@ -137,6 +137,15 @@ class Links:
         for link in links:
             self.on_change(link.code)
         return list(compress(tombstones, done))
+
+    def remove_all_of(self, owner: int) -> None:
+        """Delete a user's links, and the figures that were kept of them as a group."""
+        while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
+            # These go first, because only the links know their tags.
+            tags = {tag_key(tag) for link in links for tag in link.tags}
+            self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
+            self.remove(links, expired=False)
+        self._store.ledgers.remove([group_scope(owner, None)])
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
         """The links with their figures."""
@@ -192,7 +201,7 @@ def _seconds_left(expires_at: float, now: float) -> int:
     return max(1, math.ceil(expires_at - now - 0.001)) if now < expires_at else 0
 
 
-def _parse_cursor(cursor: str | None) -> int | None:
+def parse_cursor(cursor: str | None) -> int | None:
     if not cursor:
         return None
     if len(cursor) > 15 or cursor.strip("0123456789abcdef"):

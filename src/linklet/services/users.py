@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN_ID, Account, User
+from linklet.core.account_views import UserInfo
 from linklet.core.errors import Conflict, Forbidden, NotFound, quoted
 from linklet.core.times import Clock, to_millisecond
 from linklet.core.user_names import MAX_NAME_LENGTH, name_key, parse_user_name
@@ -70,6 +71,15 @@ class Users:
             if account.deleted_at is None:
                 return account
         raise NotFound("There is no such user.")
+
+    def active_account(self, user_id: int) -> Account:
+        account = self.account(user_id)
+        if account.disabled:
+            raise Conflict(f"The user {quoted(account.name)} is disabled. Enable them first.")
+        return account
+
+    def info(self, user_id: int) -> UserInfo:
+        return UserInfo.of(self.account(user_id))
 
 
 def require_admin(user: User) -> None:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from linklet.core.account_views import RegistrationMode
 from linklet.core.address import SiteAddress
 from linklet.core.destination import FORBIDDEN_SCHEMES
 from linklet.core.errors import InvalidInput, quoted
@@ -84,6 +85,7 @@ class Settings(BaseModel):
         (), description="Changes to the rate limits: off, or such as guesses=off, sign_ins=5/1m."
     )
     access: Literal["private"] = Field("private", description="Who may shorten.")
+    registration: RegistrationMode = Field("closed", description="Who may make an account.")
     codes: Scheme = Field("readable", description="How codes are generated.")
     code_length: _Number = Field(
         6, ge=1, le=MAX_GENERATED_LENGTH, description="The length, or greatest length, of a code."

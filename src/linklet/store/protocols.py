@@ -120,11 +120,13 @@ class AccountStore(Protocol):
 
     def find_token(self, digest: str) -> tuple[Token, Account] | None: ...
 
-    def tokens(self, kind: TokenKind) -> list[Token]:
-        """Oldest first."""
+    def tokens(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
+        """One user's, or everyone's. Oldest first."""
 
     def remove_token(self, digest: str) -> bool:
         """True for exactly one of any number of callers."""
+
+    def remove_tokens_of(self, user_id: int) -> None: ...
 
     def remove_ended_tokens(self, now: float) -> None: ...
 
@@ -151,6 +153,9 @@ class LedgerStore(Protocol):
 
     def finish(self, batch: str) -> None:
         """Forget a batch that will never be applied again."""
+
+    def remove(self, groups: Collection[int]) -> None:
+        """Remove the ledgers of unranked groups, with their rollups."""
 
 
 class HistoryStore(Protocol):

@@ -21,8 +21,8 @@ class UserStore(Protocol):
     def update(self, old: Account, new: Account) -> bool:
         """False if the stored version is no longer that of `old`. The name stays as it is."""
 
-    def deleted(self, limit: int) -> list[Account]:
-        """Some accounts whose deletion has begun."""
+    def deleted(self, before: float, limit: int) -> list[Account]:
+        """Some accounts whose deletion began at or before this moment."""
 
     def remove(self, account: Account) -> None:
         """Remove an account, and free its name."""

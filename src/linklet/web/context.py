@@ -9,6 +9,7 @@ from fastapi import Request
 from linklet.app import App
 from linklet.core.account import User
 from linklet.core.errors import Forbidden, Unauthorized
+from linklet.core.scopes import Scope
 
 SESSION_COOKIE = "linklet_session"
 
@@ -71,9 +72,17 @@ def client_of(request: Request) -> str:
     return app.limits.client(app.proxies.visitor(peer, request.headers.getlist("x-forwarded-for")))
 
 
-def api_user(request: Request) -> User | None:
-    """The holder of the API key. A browser that is signed in may read without one."""
+def bearer_key(request: Request) -> str | None:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return app_of(request).accounts.key_holder(key.strip())
+    return key.strip() if scheme.lower() == "bearer" else None
+
+
+def api_user(request: Request, needed: Scope | None = None) -> User | None:
+    """The holder of the API key. A browser that is signed in may read without one.
+
+    The key must have the scope that is `needed`, which by default follows from the method.
+    """
+    if (key := bearer_key(request)) is not None:
+        usual = Scope.READ if request.method in ("GET", "HEAD") else Scope.WRITE
+        return app_of(request).accounts.key_holder(key, needed or usual)
     return session_user(request) if request.method == "GET" else None

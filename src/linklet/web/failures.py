@@ -15,7 +15,7 @@ from linklet.core import errors
 from linklet.core.errors import InvalidInput, LinkletError, StoreError
 from linklet.services.blocklist import Blocked
 from linklet.services.lookup import Mistyped
-from linklet.web.context import app_of
+from linklet.web.context import app_of, bearer_key, client_of
 from linklet.web.guards import BodyRefused
 from linklet.web.rendering import render
 
@@ -74,6 +74,10 @@ def handle_failures(framework: FastAPI) -> None:
 def _on_error(request: Request, error: LinkletError) -> Response:
     if isinstance(error, StoreError) and not request.scope.get(MISS):
         log.error("%s", error)
+    try:
+        _count_guess(request, error)
+    except (errors.TooManyRequests, StoreError) as failure:
+        return _on_error(request, failure)
     suggestions = None
     if isinstance(error, Mistyped):
         app = app_of(request)
@@ -81,10 +85,23 @@ def _on_error(request: Request, error: LinkletError) -> Response:
             suggestions = app.lookup.suggestions(request.scope["path"][1:], app.clock())
         except StoreError as failure:
             return _on_error(request, failure)
-    headers = {}
-    if isinstance(error, errors.TooManyRequests):
-        headers["retry-after"] = str(error.retry_after)
+    headers = retry_headers(error)
     return _respond(request, problem_for(error), headers, suggestions, isinstance(error, Blocked))
+
+
+def retry_headers(error: LinkletError) -> dict[str, str]:
+    if isinstance(error, errors.TooManyRequests):
+        return {"retry-after": str(error.retry_after)}
+    return {}
+
+
+def _count_guess(request: Request, error: LinkletError) -> None:
+    """A guess is a miss of a redirect, or of any route with a code that no API key has called."""
+    guesses = app_of(request).guesses
+    if guesses and isinstance(error, errors.NotFound):
+        has_key = request.scope.get("user") and bearer_key(request)
+        if request.scope.get(MISS) or ("code" in request.path_params and not has_key):
+            guesses.count(client_of(request))
 
 
 def _on_http_error(request: Request, error: HTTPException) -> Response:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import unquote
 
 from linklet.app import App
@@ -35,8 +36,13 @@ class Redirects:
         self._exact = Pool(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
         self._closed = threading.Event()
-        self._upkeep = threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)
-        self._upkeep.start()
+        self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
+        if app.guesses:
+            # It writes, so it may wait, which the following of edits must not.
+            share = partial(app.guesses.run, self._closed.wait)
+            self._upkeep.append(threading.Thread(target=share, name="linklet-guesses", daemon=True))
+        for thread in self._upkeep:
+            thread.start()
 
     def local_path(self, path: str) -> str:
         """The path below that of `base_url`, whether or not a proxy has removed that already."""
@@ -70,7 +76,8 @@ class Redirects:
 
     def close(self) -> None:
         self._closed.set()
-        self._upkeep.join()
+        for thread in self._upkeep:
+            thread.join()
         for threads in (self._threads, self._exact_thread):
             threads.shutdown(cancel_futures=True)
         self._recorder.close()

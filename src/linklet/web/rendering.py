@@ -8,6 +8,7 @@ from fastapi import Request
 from starlette.responses import HTMLResponse
 
 from linklet.core.display import ARROWS, bucket_name, shortlist
+from linklet.core.passwords import MIN_PASSWORD_LENGTH
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
 from linklet.web.context import app_of, csrf_token
@@ -25,6 +26,7 @@ _templates.filters["bare"] = lambda url: url.removeprefix("https://").removepref
 _templates.filters["segment"] = partial(quote, safe="")
 _templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist}
 _templates.globals["arrows"] = ARROWS
+_templates.globals["min_password_length"] = MIN_PASSWORD_LENGTH
 _templates.globals |= {"asset_path": asset_path, "chart": chart, "sparkline": sparkline}
 
 
@@ -39,6 +41,7 @@ def render(request: Request, template: str, status: int = 200, **values: object)
     shared = {
         "user": None,
         "csrf": csrf_token(request),
+        "zone": app_of(request).settings.zone,
         "short_url": address.short_url,
         "path": lambda path, **query: site_path(request, path, **query),
     }

@@ -24,12 +24,18 @@ class MongoAccounts:
             return self._find_token(digest)
 
     @guarded
-    def tokens(self, kind: TokenKind) -> list[Token]:
-        return [_token(one) for one in self._tokens.find({"kind": kind}).sort("created_at")]
+    def tokens(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
+        whose = {} if user_id is None else {"user_id": user_id}
+        found = self._tokens.find({"kind": kind, **whose}).sort("created_at")
+        return [_token(one) for one in found]
 
     @guarded
     def remove_token(self, digest: str) -> bool:
         return bool(self._tokens.delete_one({"_id": digest}).deleted_count)
+
+    @guarded
+    def remove_tokens_of(self, user_id: int) -> None:
+        self._tokens.delete_many({"user_id": user_id})
 
     @guarded
     def remove_ended_tokens(self, now: float) -> None:
@@ -52,4 +58,6 @@ def _token(document: Document) -> Token:
         document["name"],
         document["created_at"],
         document["expires_at"],
+        document["epoch"],
+        tuple(document["scopes"]),
     )

@@ -21,6 +21,7 @@ class MongoLedgers:
     def __init__(self, db: Database) -> None:
         self._ledgers = db.ledgers
         self._links = db.links
+        self._rollups = db.rollups
         # A majority read can lag just after an election, and must not hide an unfinished batch.
         self._batches = db.batches.with_options(read_concern=ReadConcern("local"))
 
@@ -55,6 +56,11 @@ class MongoLedgers:
     @guarded
     def finish(self, batch: str) -> None:
         self._batches.delete_one({"_id": batch})
+
+    @guarded
+    def remove(self, groups: Collection[int]) -> None:
+        self._ledgers.delete_many({"_id": {"$in": list(groups)}})
+        self._rollups.delete_many({"scope": {"$in": list(groups)}})
 
     def _try(
         self, batch: str | None, scopes: list[int], change: Callable[[Ledger], None]

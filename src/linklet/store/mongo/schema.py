@@ -27,7 +27,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     "user_names": [],
     "secrets": [],
     "limits": [IndexModel("full_at")],
-    "tokens": [IndexModel("kind"), IndexModel("expires_at")],
+    "tokens": [IndexModel("kind"), IndexModel(["user_id", "kind"]), IndexModel("expires_at")],
     "counters": [],
     "blocked_hosts": [],
     "changes": [IndexModel("at", expireAfterSeconds=HOUR)],

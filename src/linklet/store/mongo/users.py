@@ -47,8 +47,8 @@ class MongoUsers:
         return bool(self._users.replace_one(unchanged, user_document(new)).matched_count)
 
     @guarded
-    def deleted(self, limit: int) -> list[Account]:
-        found = self._users.find({"deleted_at": {"$exists": True}}).limit(limit)
+    def deleted(self, before: float, limit: int) -> list[Account]:
+        found = self._users.find({"deleted_at": {"$lte": before}}).limit(limit)
         return [to_account(one) for one in found]
 
     @guarded

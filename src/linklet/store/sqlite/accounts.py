@@ -1,9 +1,10 @@
 """Users and their tokens."""
 
+import msgspec
 from msgspec.structs import astuple
 
 from linklet.core.account import Account, Token, TokenKind
-from linklet.store.sqlite.database import Database, Row
+from linklet.store.sqlite.database import Database, Row, as_list
 from linklet.store.sqlite.users import to_account
 
 _WIDTH = len(Token.__struct_fields__)
@@ -14,7 +15,8 @@ class SqliteAccounts:
         self._database = database
 
     def add_token(self, token: Token) -> None:
-        self._database.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", astuple(token))
+        row = (*astuple(token)[:-1], as_list(token.scopes))
+        self._database.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def find_token(self, digest: str) -> tuple[Token, Account] | None:
         rows = self._database.read(
@@ -25,9 +27,10 @@ class SqliteAccounts:
             return None
         return _token(rows[0][:_WIDTH]), to_account(rows[0][_WIDTH:])
 
-    def tokens(self, kind: TokenKind) -> list[Token]:
+    def tokens(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
+        whose = "?2 IS NULL" if user_id is None else "user_id = ?2"
         rows = self._database.read(
-            "SELECT * FROM tokens WHERE kind = ? ORDER BY created_at", (kind,)
+            f"SELECT * FROM tokens WHERE kind = ?1 AND {whose} ORDER BY created_at", (kind, user_id)
         )
         return [_token(row) for row in rows]
 
@@ -36,9 +39,14 @@ class SqliteAccounts:
             self._database.execute("DELETE FROM tokens WHERE digest = ? RETURNING 1", (digest,))
         )
 
+    def remove_tokens_of(self, user_id: int) -> None:
+        self._database.execute("DELETE FROM tokens WHERE user_id = ?", (user_id,))
+
     def remove_ended_tokens(self, now: float) -> None:
         self._database.execute("DELETE FROM tokens WHERE expires_at <= ?", (now,))
 
 
 def _token(row: Row) -> Token:
-    return Token(row[0], TokenKind(row[1]), *row[2:])
+    digest, kind, user_id, name, created_at, expires_at, epoch, scopes = row
+    granted = tuple(msgspec.json.decode(scopes))
+    return Token(digest, TokenKind(kind), user_id, name, created_at, expires_at, epoch, granted)

@@ -21,7 +21,7 @@ class SqliteBulk:
         self._database = database
         shelves: list[Table[Any]] = [
             Table(database, kinds.USERS, "users"),
-            Table(database, kinds.TOKENS, "tokens"),
+            Table(database, kinds.TOKENS, "tokens", as_json=["scopes"]),
             Table(database, kinds.SECRETS, "secrets"),
             Table(database, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Table(database, kinds.PARTS, "parts"),

@@ -48,6 +48,13 @@ class SqliteLedgers:
     def finish(self, batch: str) -> None:
         self._database.execute("DELETE FROM batches WHERE id = ?", (batch,))
 
+    def remove(self, groups: Collection[int]) -> None:
+        def work(db: apsw.Connection) -> None:
+            for table in ("ledgers", "rollups"):
+                db.execute(f"DELETE FROM {table} WHERE scope IN {IN_LIST}", (as_list(groups),))
+
+        self._database.write(work)
+
 
 def _apply(
     batch: str | None, scopes: list[int], change: Callable[[Ledger], None], db: apsw.Connection

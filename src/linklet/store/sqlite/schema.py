@@ -42,8 +42,13 @@ MIGRATIONS = (
         user_id INTEGER NOT NULL,
         name TEXT NOT NULL,
         created_at REAL NOT NULL,
-        expires_at REAL
+        expires_at REAL,
+        epoch INTEGER NOT NULL,
+        scopes TEXT NOT NULL  -- JSON
     ) STRICT, WITHOUT ROWID;
+    CREATE INDEX tokens_by_user ON tokens (user_id, kind);
+    CREATE INDEX tokens_by_kind ON tokens (kind);
+    CREATE INDEX tokens_by_expiry ON tokens (expires_at) WHERE expires_at IS NOT NULL;
 
     CREATE TABLE links (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

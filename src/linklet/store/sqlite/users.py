@@ -38,8 +38,8 @@ class SqliteUsers:
             )
         )
 
-    def deleted(self, limit: int) -> list[Account]:
-        return self._select("deleted_at IS NOT NULL LIMIT ?", limit)
+    def deleted(self, before: float, limit: int) -> list[Account]:
+        return self._select("deleted_at <= ? LIMIT ?", before, limit)
 
     def remove(self, account: Account) -> None:
         self._database.execute("DELETE FROM users WHERE id = ?", (account.id,))

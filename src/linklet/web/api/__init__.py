@@ -1,6 +1,6 @@
 """The JSON API."""
 
-from linklet.web.api import blocked, fetch, health, links, popular, qr, stats
+from linklet.web.api import account, blocked, fetch, health, keys, links, popular, qr, stats, users
 
 ROUTERS = (
     links.router,
@@ -10,5 +10,10 @@ ROUTERS = (
     stats.router,
     stats.public_router,
     popular.router,
+    account.public_router,
+    account.reading_router,
+    account.router,
+    keys.router,
+    users.router,
     health.router,
 )

@@ -13,6 +13,7 @@ from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.errors import InvalidInput, Unauthorized
+from linklet.core.scopes import Scope
 from linklet.web.context import api_user, app_of
 from linklet.web.failures import PROBLEM_JSON
 
@@ -23,6 +24,7 @@ class _KeyedRoute(APIRoute):
     """Checks the key before the body is read, which a FastAPI dependency cannot do."""
 
     needs_key = True
+    needs_scope: Scope | None = None
 
     def __init__(self, *args: Any, **options: Any) -> None:
         options["openapi_extra"] = {"security": [{"key": []}, *([] if self.needs_key else [{}])]}
@@ -37,8 +39,10 @@ class _KeyedRoute(APIRoute):
         }
 
         async def keyed(request: Request) -> Response:
-            is_quick = app_of(request).store.is_local
-            user = api_user(request) if is_quick else await run_in_threadpool(api_user, request)
+            if app_of(request).store.is_local:
+                user = api_user(request, self.needs_scope)
+            else:
+                user = await run_in_threadpool(api_user, request, self.needs_scope)
             if user is None and self.needs_key:
                 raise Unauthorized("Send an API key in the header Authorization: Bearer KEY.")
             request.scope["user"] = user
@@ -53,6 +57,10 @@ class _KeyedRoute(APIRoute):
 
 class _OpenRoute(_KeyedRoute):
     needs_key = False
+
+
+class _AccountRoute(_KeyedRoute):
+    needs_scope = Scope.ACCOUNT
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -72,9 +80,14 @@ def open_router(tag: str) -> APIRouter:
     return _router(tag, _OpenRoute)
 
 
+def account_router(tag: str) -> APIRouter:
+    """For routes that manage users or their secrets. A key needs the scope `account`."""
+    return _router(tag, _AccountRoute)
+
+
 def _router(tag: str, kind: type[APIRoute]) -> APIRouter:
     return APIRouter(
-        prefix="/api/v1", tags=[tag], route_class=kind, responses=problems(401, 422, 503)
+        prefix="/api/v1", tags=[tag], route_class=kind, responses=problems(401, 403, 422, 503)
     )
 
 

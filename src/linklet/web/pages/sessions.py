@@ -1,17 +1,41 @@
-"""Sign in with a one-time link, and sign out."""
+"""Sign in, with a password or a one-time link, and sign out."""
 
-from typing import Annotated
+from functools import partial
 
-from fastapi import APIRouter, Form, Request
-from starlette.responses import RedirectResponse, Response
+from fastapi import APIRouter, Request
+from starlette.responses import Response
 
-from linklet.core.errors import Forbidden, Unauthorized
+from linklet.core.account import Account
+from linklet.core.errors import Forbidden, TooManyRequests, Unauthorized
 from linklet.services.accounts import SESSION_SECONDS
 from linklet.visits.recorder import is_prefetch
-from linklet.web.context import SESSION_COOKIE, app_of, form_user, session_user
-from linklet.web.rendering import site_path
+from linklet.web.context import (
+    SESSION_COOKIE,
+    app_of,
+    client_of,
+    form_user,
+    refuse_cross_site,
+    session_user,
+)
+from linklet.web.forms import Text, go_to, shown_again
+from linklet.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/login")
+def sign_in_form(request: Request) -> Response:
+    return go_to(request, "/") if session_user(request) else _form(request)
+
+
+@router.post("/-/login")
+def sign_in_with_password(request: Request, name: Text = "", password: Text = "") -> Response:
+    refuse_cross_site(request)
+    try:
+        account = app_of(request).passwords.authenticate(name, password, client_of(request))
+    except (Unauthorized, Forbidden, TooManyRequests) as error:
+        return shown_again(error, partial(_form, request), name=name)
+    return signed_in(request, account, go_to(request, "/"))
 
 
 @router.get("/-/login/{secret}")
@@ -23,21 +47,34 @@ def sign_in(request: Request, secret: str) -> Response:
         session = app_of(request).accounts.sign_in(secret)
     except Unauthorized:
         if session_user(request):
-            return RedirectResponse(site_path(request, "/"), 303)
+            return go_to(request, "/")
         raise
-    return _home_with_session(request, session, SESSION_SECONDS)
+    return _with_session(request, go_to(request, "/"), session, SESSION_SECONDS)
 
 
 @router.post("/-/logout")
-def sign_out(request: Request, csrf: Annotated[str, Form()] = "") -> Response:
+def sign_out(request: Request, csrf: Text = "") -> Response:
     form_user(request, csrf)
     app_of(request).accounts.sign_out(request.cookies[SESSION_COOKIE])
-    return _home_with_session(request, "", 0)
+    return signed_out(request, go_to(request, "/"))
 
 
-def _home_with_session(request: Request, session: str, seconds: int) -> Response:
+def signed_in(request: Request, account: Account, response: Response) -> Response:
+    session = app_of(request).accounts.start_session(account)
+    return _with_session(request, response, session, SESSION_SECONDS)
+
+
+def signed_out(request: Request, response: Response) -> Response:
+    return _with_session(request, response, "", 0)
+
+
+def _form(request: Request, name: str = "", error: object = None) -> Response:
+    may_register = app_of(request).registration.mode == "open"
+    return render(request, "sign_in.html", name=name, error=error, may_register=may_register)
+
+
+def _with_session(request: Request, response: Response, session: str, seconds: int) -> Response:
     address = app_of(request).address
-    response = RedirectResponse(site_path(request, "/"), 303)
     response.set_cookie(
         SESSION_COOKIE,
         session,

@@ -1,0 +1,137 @@
+"""user add, list, reset, disable, enable, role, sign-out, delete"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from linklet.app import App
+from linklet.cli.context import ConfigOption, JsonOption, open_app, say
+from linklet.cli.output import as_text, print_records
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.account_views import OneTimeLink, Role, UserInfo
+from linklet.core.errors import InvalidInput
+from linklet.core.passwords import MAX_PASSWORD_LENGTH
+from linklet.services.links import MAX_PAGE_SIZE
+
+commands = typer.Typer(help="Add and manage users.")
+
+Name = Annotated[str, typer.Argument(help="The user's name.")]
+# A value on the command line would show in `ps` and in the shell's history.
+Password = Annotated[
+    bool,
+    typer.Option("--password", help="Ask for a password, or read it from standard input."),
+]
+
+
+@commands.command()
+def add(
+    context: typer.Context,
+    name: Name,
+    admin: Annotated[bool, typer.Option("--admin", help="Make an admin, not a member.")] = False,
+    password: Password = False,
+    config: ConfigOption = None,
+) -> None:
+    """Add a user, and print a link with which they choose a password."""
+    with open_app(context) as app:
+        app.users.free_name(name)
+        user, link = app.administration.add(
+            FIRST_ADMIN, name, "admin" if admin else "member", _ask() if password else None
+        )
+    if link:
+        _print_link(user.name, link)
+
+
+@commands.command("list")
+def list_users(
+    context: typer.Context, json: JsonOption = False, config: ConfigOption = None
+) -> None:
+    """List the users, oldest first."""
+    with open_app(context) as app:
+        print_records(map(asdict, _every(app)), json)
+
+
+@commands.command()
+def reset(
+    context: typer.Context, name: Name, password: Password = False, config: ConfigOption = None
+) -> None:
+    """Remove a user's password, sign them out, and print a link for choosing a new one."""
+    with open_app(context) as app:
+        name = app.administration.account(FIRST_ADMIN, name).name
+        if password:
+            app.administration.set_password(FIRST_ADMIN, name, _ask())
+        else:
+            _print_link(name, app.administration.reset(FIRST_ADMIN, name))
+
+
+@commands.command()
+def disable(context: typer.Context, name: Name, config: ConfigOption = None) -> None:
+    """End a user's sessions, and stop their password and keys. Their links go on working."""
+    with open_app(context) as app:
+        app.administration.edit(FIRST_ADMIN, name, disabled=True)
+
+
+@commands.command()
+def enable(context: typer.Context, name: Name, config: ConfigOption = None) -> None:
+    """Let a disabled user back in."""
+    with open_app(context) as app:
+        app.administration.edit(FIRST_ADMIN, name, disabled=False)
+
+
+@commands.command("role")
+def set_role(
+    context: typer.Context,
+    name: Name,
+    role: Annotated[Role, typer.Argument(help="The new role.")],
+    config: ConfigOption = None,
+) -> None:
+    """Make a user an admin or a member."""
+    with open_app(context) as app:
+        app.administration.edit(FIRST_ADMIN, name, role)
+
+
+@commands.command("sign-out")
+def sign_out(context: typer.Context, name: Name, config: ConfigOption = None) -> None:
+    """End all of a user's sessions. Their keys go on working."""
+    with open_app(context) as app:
+        app.accounts.sign_out_everywhere(app.administration.account(FIRST_ADMIN, name).user)
+
+
+@commands.command()
+def delete(
+    context: typer.Context,
+    name: Name,
+    yes: Annotated[bool, typer.Option("--yes", help="Confirm. It cannot be undone.")] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Delete a user with their links and all else that they own."""
+    if not yes:
+        context.fail("This deletes the user's links too, for good. Add --yes to go on.")
+    with open_app(context) as app:
+        app.administration.delete(FIRST_ADMIN, name)
+
+
+def _every(app: App) -> Iterator[UserInfo]:
+    cursor: str | None = ""
+    while cursor is not None:
+        page = app.administration.page(FIRST_ADMIN, MAX_PAGE_SIZE, cursor)
+        yield from page.items
+        cursor = page.next_cursor
+
+
+def _ask() -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+    try:
+        # Enough bytes for one character too many, which is then refused.
+        line = sys.stdin.buffer.readline(4 * (MAX_PASSWORD_LENGTH + 1)).decode()
+    except UnicodeError:
+        raise InvalidInput("The password is not UTF-8 text, or is too long.", "password") from None
+    return line.removesuffix("\n").removesuffix("\r")
+
+
+def _print_link(name: str, link: OneTimeLink) -> None:
+    say(f"Send {name} this link to choose a password. It works until {as_text(link.expires_at)}.")
+    print(link.url)

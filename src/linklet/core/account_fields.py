@@ -1,0 +1,36 @@
+"""The fields that make a key or an invitation: one definition for the API, pages and CLI."""
+
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError
+
+from linklet.core.errors import InvalidInput
+from linklet.core.fields import Lifetime, Moment, expiry
+from linklet.core.scopes import USUAL_SCOPES, Scope
+from linklet.core.times import DAY
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    @classmethod
+    def parse(cls, **fields: object) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise InvalidInput.from_validation(error) from None
+
+
+class NewKey(Fields):
+    name: StrictStr = Field(description="What the key is for.")
+    scopes: tuple[Scope, ...] = USUAL_SCOPES
+    ttl: Lifetime | None = Field(None, description="Seconds until the key expires.")
+    expires_at: Moment | None = None
+
+    def expiry(self, now: float) -> float | None:
+        return expiry(self.ttl, self.expires_at, now)
+
+
+class NewInvitation(Fields):
+    note: StrictStr = Field("", description="Whom it is for. Only admins see it.")
+    ttl: Lifetime = Field(7 * DAY, description="Seconds until the invitation expires.")

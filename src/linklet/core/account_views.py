@@ -1,0 +1,78 @@
+"""Users, keys and invitations as callers see them. None has a secret but one that is new."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Self
+
+from linklet.core.account import Account, Token
+from linklet.core.times import to_datetime
+
+Role = Literal["member", "admin"]
+RegistrationMode = Literal["closed", "invite", "open"]
+
+
+@dataclass(frozen=True, slots=True)
+class UserInfo:
+    name: str
+    role: Role
+    disabled: bool
+    has_password: bool
+    created_at: datetime | None
+
+    @classmethod
+    def of(cls, account: Account) -> Self:
+        role: Role = "admin" if account.admin else "member"
+        has_password = account.password_hash is not None
+        return cls(account.name, role, account.disabled, has_password, _time(account.created_at))
+
+
+@dataclass(frozen=True, slots=True)
+class UserPage:
+    """Oldest first. `next_cursor` is None on the last page."""
+
+    items: list[UserInfo]
+    next_cursor: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ApiKey:
+    id: str
+    name: str
+    created_at: datetime
+    expires_at: datetime | None
+    scopes: list[str]
+
+    @classmethod
+    def of(cls, token: Token) -> Self:
+        times = to_datetime(token.created_at), _time(token.expires_at)
+        return cls(token.id, token.name, *times, list(token.scopes))
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    id: str
+    note: str
+    created_at: datetime
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, token: Token) -> Self:
+        return cls(token.id, token.name, to_datetime(token.created_at), _time(token.expires_at))
+
+
+@dataclass(frozen=True, slots=True)
+class OneTimeLink:
+    """`url` is the page for a person, and `token` the secret in it, for the API."""
+
+    id: str
+    url: str
+    token: str
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, token: Token, secret: str, start: str) -> Self:
+        return cls(token.id, start + secret, secret, _time(token.expires_at))
+
+
+def _time(moment: float | None) -> datetime | None:
+    return None if moment is None else to_datetime(moment)

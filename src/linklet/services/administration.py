@@ -1,0 +1,93 @@
+"""What an admin does to users, by name. Anyone else is refused before a name is looked up."""
+
+from msgspec.structs import replace
+
+from linklet.core.account import FIRST_ADMIN_ID, Account, User
+from linklet.core.account_views import ApiKey, OneTimeLink, Role, UserInfo, UserPage
+from linklet.core.errors import Forbidden, InvalidInput, NotFound, quoted
+from linklet.services.accounts import Accounts
+from linklet.services.deletion import Deletion
+from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, parse_cursor
+from linklet.services.passwords import Passwords
+from linklet.services.users import Users, require_admin, spare_first_admin
+from linklet.store.protocols import Store
+
+
+class Administration:
+    def __init__(
+        self,
+        store: Store,
+        users: Users,
+        accounts: Accounts,
+        passwords: Passwords,
+        deletion: Deletion,
+    ) -> None:
+        self._stored_users = store.users
+        self._users = users
+        self._accounts = accounts
+        self._passwords = passwords
+        self._deletion = deletion
+
+    def page(self, actor: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> UserPage:
+        require_admin(actor)
+        if not 1 <= limit <= MAX_PAGE_SIZE:
+            raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+        found = self._stored_users.page(parse_cursor(cursor) or 0, limit + 1)
+        items = [UserInfo.of(one) for one in found[:limit] if one.deleted_at is None]
+        return UserPage(items, f"{found[limit - 1].id:x}" if len(found) > limit else None)
+
+    def account(self, actor: User, name: str) -> Account:
+        require_admin(actor)
+        account = self._users.find(name)
+        if account is None or account.deleted_at is not None:
+            raise NotFound(f"There is no user {quoted(name)}.")
+        return account
+
+    def add(
+        self, actor: User, name: str, role: Role, password: str | None = None
+    ) -> tuple[UserInfo, OneTimeLink | None]:
+        """Without a password, the user gets a link with which to choose one."""
+        require_admin(actor)
+        hashed = None if password is None else self._passwords.new_hash(password)
+        user = self._users.add(name, admin=role == "admin", password_hash=hashed)
+        account = self._users.account(user.id)
+        return UserInfo.of(account), None if hashed else self._passwords.reset_link(account)
+
+    def edit(
+        self, actor: User, name: str, role: Role | None = None, disabled: bool | None = None
+    ) -> UserInfo:
+        """Disabling ends the user's sessions, and stops their keys until they are enabled."""
+        user_id = self.account(actor, name).id
+        if role == "member":
+            spare_first_admin(user_id, "made a member")
+        if disabled is not None:
+            self._users.set_disabled(actor, user_id, disabled)
+        if role is not None:
+            self._users.change(user_id, lambda old: replace(old, admin=role == "admin"))
+        return self._users.info(user_id)
+
+    def reset(self, actor: User, name: str) -> OneTimeLink:
+        """Remove the password and end all sessions. The link lets the user choose a new one."""
+        return self._passwords.reset_link(self._passwords.reset(self._to_reset(actor, name)))
+
+    def set_password(self, actor: User, name: str, password: str) -> None:
+        self._passwords.reset(self._to_reset(actor, name), password)
+
+    def delete(self, actor: User, name: str) -> None:
+        user = self.account(actor, name).user
+        if user.id == actor.id != FIRST_ADMIN_ID:
+            raise Forbidden("Delete your own account from its page, which asks for your password.")
+        self._deletion.delete(user)
+
+    def keys(self, actor: User, name: str) -> list[ApiKey]:
+        return self._accounts.keys_of(self.account(actor, name).user)
+
+    def revoke_key(self, actor: User, name: str, key_id: str) -> None:
+        self._accounts.revoke_key(key_id, owner=self.account(actor, name).user)
+
+    def _to_reset(self, actor: User, name: str) -> User:
+        user_id = self.account(actor, name).id
+        # Nobody could take that account back.
+        if user_id == FIRST_ADMIN_ID != actor.id:
+            raise Forbidden("Only `linklet user reset` resets the first admin's password.")
+        return self._users.active_account(user_id).user

@@ -1,0 +1,55 @@
+"""Argon2id, within a bound on the memory and threads that one process gives to it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from linklet.core.errors import TooManyRequests
+from linklet.core.passwords import password_bytes
+
+if TYPE_CHECKING:
+    from argon2 import PasswordHasher
+
+# Above 32 MiB glibc always returns a block to the system, and does not keep one for each thread.
+_MEMORY_KIB = 46 << 10
+_PASSES = 2
+# Each caller holds one of the server's threads, which other requests need too.
+MAX_CALLERS = 16
+
+
+class Hasher:
+    """Hashes one password at a time. A caller that finds the queue full gets TooManyRequests."""
+
+    def __init__(self) -> None:
+        self._places = threading.Semaphore(MAX_CALLERS)
+        self._running = threading.Lock()
+
+    def hash(self, password: str) -> str:
+        with self._turn() as argon:
+            return argon.hash(password_bytes(password))
+
+    def matches(self, stored: str | None, password: str) -> bool:
+        """With nothing stored it takes as long, so that its time does not tell who has a name."""
+        from argon2.exceptions import VerifyMismatchError
+
+        if stored is None:
+            self.hash(password)
+            return False
+        try:
+            with self._turn() as argon:
+                return argon.verify(stored, password_bytes(password))
+        except VerifyMismatchError:
+            return False
+
+    @contextmanager
+    def _turn(self) -> Iterator["PasswordHasher"]:
+        from argon2 import PasswordHasher
+
+        if not self._places.acquire(blocking=False):
+            raise TooManyRequests("The server is busy checking passwords.", 2)
+        try:
+            with self._running:
+                yield PasswordHasher(time_cost=_PASSES, memory_cost=_MEMORY_KIB, parallelism=1)
+        finally:
+            self._places.release()

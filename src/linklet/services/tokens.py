@@ -1,0 +1,81 @@
+"""Issue and check secrets of every kind. Only their hashes are stored."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from linklet.core.account import Account, Token, TokenKind
+from linklet.core.times import Clock, to_millisecond
+from linklet.store.protocols import AccountStore
+
+BEARER_KINDS = (TokenKind.KEY, TokenKind.API_SESSION)
+
+
+class Held(NamedTuple):
+    token: Token
+    account: Account
+
+
+class Tokens:
+    def __init__(self, store: AccountStore, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+
+    def issue(
+        self,
+        kind: TokenKind,
+        account: Account,
+        expires_at: float | None,
+        name: str = "",
+        scopes: Sequence[str] = (),
+    ) -> tuple[str, Token]:
+        """The secret, and what is kept of it. It has the epoch of `account` as that was read."""
+        # The prefix lets secret scanners know a key, and keeps it from looking like an option.
+        secret = ("lk_" if kind in BEARER_KINDS else "") + secrets.token_hex(20)
+        now = to_millisecond(self._clock())
+        granted = tuple(map(str, scopes))
+        token = Token(
+            _digest(secret), kind, account.id, name, now, expires_at, account.epoch, granted
+        )
+        self._store.add_token(token)
+        return secret, token
+
+    def after(self, seconds: int) -> float:
+        return to_millisecond(self._clock()) + seconds
+
+    def held(self, secret: str, *kinds: TokenKind) -> Held | None:
+        """None unless the secret is of one of these kinds, and good now."""
+        found = self._store.find_token(_digest(secret))
+        if found is None:
+            return None
+        token, account = found
+        is_current = token.epoch == account.epoch or not token.kind.ends_with_epoch
+        is_good = token.kind in kinds and is_current and account.is_active and self._is_live(token)
+        return Held(token, account) if is_good else None
+
+    def use_up(self, secret: str, *kinds: TokenKind) -> Held | None:
+        """As `held`, but for only one of any number of callers."""
+        held = self.held(secret, *kinds)
+        return held if held and self.remove(held.token) else None
+
+    def live(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
+        """One user's, or everyone's. Oldest first."""
+        return list(filter(self._is_live, self._store.tokens(kind, user_id)))
+
+    def remove(self, token: Token) -> bool:
+        return self._store.remove_token(token.digest)
+
+    def put_back(self, token: Token) -> None:
+        self._store.add_token(token)
+
+    def remove_ended(self) -> None:
+        self._store.remove_ended_tokens(self._clock())
+
+    def _is_live(self, token: Token) -> bool:
+        return token.expires_at is None or self._clock() < token.expires_at
+
+
+def _digest(secret: str) -> str:
+    # The secrets are 160 random bits, so a fast hash is enough.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

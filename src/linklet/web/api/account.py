@@ -1,0 +1,108 @@
+"""Register, sign in and out, and manage your own account."""
+
+from datetime import datetime
+
+from fastapi import Request
+from pydantic import BaseModel, Field, StrictStr
+
+from linklet.core.account_fields import Fields
+from linklet.core.account_views import RegistrationMode, UserInfo
+from linklet.core.errors import Conflict
+from linklet.web.api.routing import account_router, caller, keyed_router, open_router, problems
+from linklet.web.context import app_of, bearer_key, client_of
+
+public_router = open_router("account")
+reading_router = keyed_router("account")
+router = account_router("account")
+
+
+class Credentials(Fields):
+    name: StrictStr
+    password: StrictStr
+
+
+class Application(Credentials):
+    invitation: StrictStr = Field("", description="The token of an invitation.")
+
+
+class PasswordReset(Fields):
+    token: StrictStr = Field(description="The token of a password link.")
+    password: StrictStr
+
+
+class PasswordChange(Fields):
+    current_password: StrictStr
+    password: StrictStr
+
+
+class Confirmation(Fields):
+    password: StrictStr
+
+
+class RegistrationInfo(BaseModel):
+    registration: RegistrationMode
+
+
+class Session(BaseModel):
+    token: str = Field(description="Send it as you would an API key. It has every scope.")
+    expires_at: datetime | None
+
+
+@public_router.get("/registration")
+def get_registration(request: Request) -> RegistrationInfo:
+    """Who may make an account."""
+    return RegistrationInfo(registration=app_of(request).registration.mode)
+
+
+@public_router.post("/registration", status_code=201, responses=problems(409, 429))
+def register(request: Request, fields: Application) -> UserInfo:
+    account = app_of(request).registration.register(
+        fields.name, fields.password, fields.invitation, client_of(request)
+    )
+    return UserInfo.of(account)
+
+
+@public_router.post("/sessions", status_code=201, responses=problems(429))
+def start_session(request: Request, fields: Credentials) -> Session:
+    """Sign in with a name and password."""
+    app = app_of(request)
+    account = app.passwords.authenticate(fields.name, fields.password, client_of(request))
+    secret, session = app.accounts.start_api_session(account)
+    return Session(token=secret, expires_at=session.expires_at)
+
+
+@public_router.post("/password-reset", status_code=204, responses=problems(404, 429))
+def finish_password_reset(request: Request, fields: PasswordReset) -> None:
+    """Choose a password, with the token of a link from an admin."""
+    app_of(request).passwords.finish_reset(fields.token, fields.password)
+
+
+@router.delete("/sessions/current", status_code=204, responses=problems(409))
+def end_session(request: Request) -> None:
+    if not app_of(request).accounts.sign_out(bearer_key(request) or ""):
+        raise Conflict("This is a key, not a session. Revoke it with DELETE /api/v1/keys/{id}.")
+
+
+@router.delete("/sessions", status_code=204)
+def end_all_sessions(request: Request) -> None:
+    """Sign out everywhere. Keys go on working."""
+    app_of(request).accounts.sign_out_everywhere(caller(request))
+
+
+@reading_router.get("/account")
+def get_account(request: Request) -> UserInfo:
+    return app_of(request).users.info(caller(request).id)
+
+
+@router.put("/account/password", status_code=204, responses=problems(429))
+def change_password(request: Request, fields: PasswordChange) -> None:
+    """It ends all of your sessions, this one too. Keys go on working."""
+    app_of(request).passwords.change(
+        caller(request), fields.current_password, fields.password, client_of(request)
+    )
+
+
+@router.post("/account/delete", status_code=204, responses=problems(429))
+def delete_account(request: Request, fields: Confirmation) -> None:
+    """Delete your account and all that it owns, for good."""
+    app_of(request).deletion.delete_own(caller(request), fields.password, client_of(request))

@@ -1,0 +1,43 @@
+"""/api/v1/keys"""
+
+from dataclasses import asdict, dataclass
+
+from fastapi import Request
+from pydantic import BaseModel
+
+from linklet.core.account_fields import NewKey
+from linklet.core.account_views import ApiKey
+from linklet.web.api.routing import account_router, caller, problems
+from linklet.web.context import app_of, bearer_key
+
+router = account_router("keys")
+
+
+class ApiKeys(BaseModel):
+    items: list[ApiKey]
+
+
+@dataclass(frozen=True, slots=True)
+class MadeKey(ApiKey):
+    key: str
+
+
+@router.get("/keys")
+def list_keys(request: Request) -> ApiKeys:
+    """Your keys, oldest first."""
+    return ApiKeys(items=app_of(request).accounts.keys_of(caller(request)))
+
+
+@router.post("/keys", status_code=201, responses=problems(409))
+def create_key(request: Request, fields: NewKey) -> MadeKey:
+    """The key is shown only here. It expires no later than a key that asks for it."""
+    app = app_of(request)
+    key = app.accounts.create_key(
+        caller(request), fields.name, fields.scopes, fields.expiry(app.clock()), bearer_key(request)
+    )
+    return MadeKey(**asdict(app.accounts.describe_key(key)), key=key)
+
+
+@router.delete("/keys/{key_id}", status_code=204, responses=problems(404, 409))
+def revoke_key(request: Request, key_id: str) -> None:
+    app_of(request).accounts.revoke_key(key_id, owner=caller(request))

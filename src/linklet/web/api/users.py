@@ -1,0 +1,102 @@
+"""Users and invitations, for admins."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated
+
+from fastapi import Query, Request
+from pydantic import BaseModel, Field, StrictBool, StrictStr
+
+from linklet.core.account_fields import Fields, NewInvitation
+from linklet.core.account_views import Invitation, OneTimeLink, Role, UserInfo, UserPage
+from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.web.api.keys import ApiKeys
+from linklet.web.api.routing import account_router, caller, problems
+from linklet.web.context import app_of
+
+router = account_router("users")
+
+
+class NewUser(Fields):
+    name: StrictStr
+    role: Role = "member"
+    password: StrictStr | None = Field(None, description="Without one, the user gets a link.")
+
+
+class UserEdit(Fields):
+    role: Role | None = None
+    disabled: StrictBool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AddedUser(UserInfo):
+    password_link: OneTimeLink | None
+
+
+class Invitations(BaseModel):
+    items: list[Invitation]
+
+
+@router.get("/admin/users")
+def list_users(
+    request: Request,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
+    cursor: str = "",
+) -> UserPage:
+    return app_of(request).administration.page(caller(request), limit, cursor)
+
+
+@router.post("/admin/users", status_code=201, responses=problems(409, 429))
+def add_user(request: Request, fields: NewUser) -> AddedUser:
+    """It works whatever `registration` is."""
+    user, link = app_of(request).administration.add(
+        caller(request), fields.name, fields.role, fields.password
+    )
+    return AddedUser(**asdict(user), password_link=link)
+
+
+@router.get("/admin/users/{name}", responses=problems(404))
+def get_user(request: Request, name: str) -> UserInfo:
+    return UserInfo.of(app_of(request).administration.account(caller(request), name))
+
+
+@router.patch("/admin/users/{name}", responses=problems(404))
+def edit_user(request: Request, name: str, edit: UserEdit) -> UserInfo:
+    return app_of(request).administration.edit(caller(request), name, edit.role, edit.disabled)
+
+
+@router.delete("/admin/users/{name}", status_code=204, responses=problems(404))
+def delete_user(request: Request, name: str) -> None:
+    """Delete a user and all that they own, for good."""
+    app_of(request).administration.delete(caller(request), name)
+
+
+@router.post("/admin/users/{name}/reset", responses=problems(404, 409))
+def reset_password(request: Request, name: str) -> OneTimeLink:
+    """Remove a user's password and sign them out. The link lets them choose a new one."""
+    return app_of(request).administration.reset(caller(request), name)
+
+
+@router.get("/admin/users/{name}/keys", responses=problems(404))
+def list_user_keys(request: Request, name: str) -> ApiKeys:
+    return ApiKeys(items=app_of(request).administration.keys(caller(request), name))
+
+
+@router.delete("/admin/users/{name}/keys/{key_id}", status_code=204, responses=problems(404, 409))
+def revoke_user_key(request: Request, name: str, key_id: str) -> None:
+    app_of(request).administration.revoke_key(caller(request), name, key_id)
+
+
+@router.get("/admin/invitations")
+def list_invitations(request: Request) -> Invitations:
+    """Those that are unused, oldest first."""
+    return Invitations(items=app_of(request).registration.invitations(caller(request)))
+
+
+@router.post("/admin/invitations", status_code=201, responses=problems(409))
+def create_invitation(request: Request, fields: NewInvitation) -> OneTimeLink:
+    return app_of(request).registration.invite(caller(request), fields)
+
+
+@router.delete("/admin/invitations/{invitation_id}", status_code=204, responses=problems(404))
+def revoke_invitation(request: Request, invitation_id: str) -> None:
+    app_of(request).registration.revoke(caller(request), invitation_id)

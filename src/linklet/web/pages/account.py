@@ -1,0 +1,54 @@
+"""Your own account: its password, its sessions and its end."""
+
+from functools import partial
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from linklet.core.account import FIRST_ADMIN_ID, User
+from linklet.web.context import app_of, client_of, form_user, signed_in_user
+from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.pages.sessions import signed_in, signed_out
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/account")
+def account_page(request: Request, changed: bool = False) -> Response:
+    return _page(request, signed_in_user(request), changed=changed)
+
+
+@router.post("/-/account/password")
+def change_password_in_page(
+    request: Request, current_password: Text = "", password: Text = "", csrf: Text = ""
+) -> Response:
+    user, passwords = form_user(request, csrf), app_of(request).passwords
+    try:
+        account = passwords.change(user, current_password or None, password, client_of(request))
+    except MENDABLE as error:
+        return shown_again(error, partial(_page, request, user), form="password")
+    return signed_in(request, account, go_to(request, "/-/account", changed=1))
+
+
+@router.post("/-/account/sign-out")
+def sign_out_everywhere(request: Request, csrf: Text = "") -> Response:
+    app_of(request).accounts.sign_out_everywhere(form_user(request, csrf))
+    return signed_out(request, go_to(request, "/-/login"))
+
+
+@router.post("/-/account/delete")
+def delete_account_in_page(request: Request, password: Text = "", csrf: Text = "") -> Response:
+    user = form_user(request, csrf)
+    try:
+        app_of(request).deletion.delete_own(user, password or None, client_of(request))
+    except MENDABLE as error:
+        return shown_again(error, partial(_page, request, user), form="delete")
+    return signed_out(request, render(request, "account_deleted.html"))
+
+
+def _page(request: Request, user: User, **values: object) -> Response:
+    info = app_of(request).users.info(user.id)
+    values = {"error": None, "form": None, "changed": False} | values
+    is_first = user.id == FIRST_ADMIN_ID
+    return render(request, "account.html", 200, user=user, info=info, is_first=is_first, **values)

@@ -1,0 +1,57 @@
+"""Your API keys."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request
+from starlette.responses import Response
+
+from linklet.core.account import User
+from linklet.core.account_fields import NewKey
+from linklet.core.scopes import USUAL_SCOPES, scopes_of
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/keys")
+def keys_page(request: Request) -> Response:
+    return _page(request, signed_in_user(request))
+
+
+@router.post("/-/keys")
+def create_key_in_page(
+    request: Request,
+    name: Text = "",
+    scopes: Annotated[tuple[str, ...], Form()] = (),
+    ttl: Text = "",
+    csrf: Text = "",
+) -> Response:
+    user, app = form_user(request, csrf), app_of(request)
+    try:
+        fields = NewKey.parse(name=name, scopes=scopes, ttl=ttl or None)
+        key = app.accounts.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
+    except MENDABLE as error:
+        return shown_again(error, partial(_page, request, user), name=name, chosen=scopes, ttl=ttl)
+    # A redirect would put the key in an address.
+    return _page(request, user, made=key)
+
+
+@router.post("/-/keys/{key_id}/revoke")
+def revoke_key_in_page(request: Request, key_id: str, csrf: Text = "") -> Response:
+    app_of(request).accounts.revoke_key(key_id, owner=form_user(request, csrf))
+    return go_to(request, "/-/keys")
+
+
+def _page(request: Request, user: User, **values: object) -> Response:
+    keys = app_of(request).accounts.keys_of(user)
+    values = {
+        "error": None,
+        "made": None,
+        "name": "",
+        "chosen": USUAL_SCOPES,
+        "ttl": "90d",
+    } | values
+    return render(request, "keys.html", 200, user=user, keys=keys, scopes=scopes_of(user), **values)

@@ -1,0 +1,62 @@
+"""Make an account, or choose a password with a link from an admin."""
+
+from functools import partial
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from linklet.web.context import app_of, client_of, refuse_cross_site, session_user
+from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.pages.sessions import signed_in
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/register")
+def registration_form(request: Request, invitation: str = "") -> Response:
+    app_of(request).registration.admit(invitation)
+    return _registration(request, invitation)
+
+
+@router.post("/-/register")
+def register_in_page(
+    request: Request, name: Text = "", password: Text = "", invitation: Text = ""
+) -> Response:
+    refuse_cross_site(request)
+    registration = app_of(request).registration
+    try:
+        account = registration.register(name, password, invitation, client_of(request))
+    except MENDABLE as error:
+        return shown_again(error, partial(_registration, request, invitation), name=name)
+    return signed_in(request, account, go_to(request, "/"))
+
+
+@router.get("/-/reset/{secret}")
+def reset_form(request: Request, secret: str) -> Response:
+    return _reset(request, secret)
+
+
+@router.post("/-/reset/{secret}")
+def choose_password(request: Request, secret: str, password: Text = "") -> Response:
+    refuse_cross_site(request)
+    try:
+        account = app_of(request).passwords.finish_reset(secret, password)
+    except MENDABLE as error:
+        return shown_again(error, partial(_reset, request, secret))
+    return signed_in(request, account, go_to(request, "/"))
+
+
+def _registration(
+    request: Request, invitation: str, name: str = "", error: object = None
+) -> Response:
+    user = session_user(request)
+    return render(
+        request, "register.html", user=user, invitation=invitation, name=name, error=error
+    )
+
+
+def _reset(request: Request, secret: str, error: object = None) -> Response:
+    name = app_of(request).passwords.reset_holder(secret).name
+    user = session_user(request)
+    return render(request, "reset.html", user=user, secret=secret, name=name, error=error)
