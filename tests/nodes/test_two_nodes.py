@@ -85,6 +85,15 @@ class TestOneSite:
         with one.sign_in() as browser:
             assert browser.get(f"{other.url}/api/v1/links").status_code == 200
 
+    def test_a_block_reaches_the_other_nodes_cache(self, nodes):
+        one, other = nodes
+        url = one.shorten("https://spam.example/", code="spam")["url"]
+        assert leads_to(other, "spam") == url
+        one.api.post("/blocked-hosts", json={"host": "spam.example"})
+        eventually(lambda: leads_to(other, "spam") == 410)
+        one.api.delete("/blocked-hosts/spam.example")
+        eventually(lambda: leads_to(other, "spam") == url)
+
     def test_an_edit_and_a_delete_reach_the_other_nodes_cache(self, nodes):
         one, other = nodes
         one.shorten(f"{URL}old", code="edited")

@@ -41,7 +41,6 @@ def fill(app, clock):
     shorten(app, "https://example.org/seoul", MEMBER, code="지도", title="A map", ttl=90 * DAY)
     for code in ("🎉", "ｚ", "Zebra"):
         shorten(app, f"https://example.com/{code}", code=code, tags=["Food"], public=True)
-    shorten(app, "https://www.spam.example/", code="Spam")
     app.blocklist.block(FIRST_ADMIN, "spam.example")
     edit(app, "Zebra", url="mailto:team@example.com")
     for _ in range(2):
@@ -67,11 +66,11 @@ def seen(app, key, session):
         "search": [list(app.links.every(FIRST_ADMIN, q)) for q in ("lunch", "map", "plain")],
         "tagged": list(app.links.every(FIRST_ADMIN, "", "food")),
         "own": list(app.links.every(MEMBER)),
-        "typed": [_expanded(app, code) for code in ("menu", "ZEBRA", "a", "old", "spam")],
+        "typed": [_expanded(app, code) for code in ("menu", "ZEBRA", "a", "old")],
         "stats": [app.analytics.for_link(FIRST_ADMIN, link.code, whole) for link in links],
         "groups": [app.analytics.for_group(FIRST_ADMIN, tag, whole) for tag in (None, "Food")],
         "visits": list(app.analytics.every_visit(FIRST_ADMIN, "Menu", whole)),
-        "blocked": app.blocklist.list(FIRST_ADMIN),
+        "blocked": [app.blocklist.list(FIRST_ADMIN), app.blocklist.blocks("ftp://spam.example")],
         "ranking": [app.ranking.links(window, 10) for window in WINDOWS],
         "tags": app.ranking.tags("week", 10),
         "member": app.users.named("MEMBER"),
