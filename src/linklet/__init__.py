@@ -10,6 +10,7 @@ from linklet.core.errors import (
     StoreError,
 )
 from linklet.core.link import Link
+from linklet.core.ordering import key_between
 from linklet.core.schemes import decode, encode
 from linklet.library import Linklet
 
@@ -25,4 +26,5 @@ __all__ = [
     "StoreError",
     "decode",
     "encode",
+    "key_between",
 ]
