@@ -23,6 +23,7 @@ from linklet.services.generators import code_generator
 from linklet.services.guesses import Guesses
 from linklet.services.limits import Limits
 from linklet.services.links import Links
+from linklet.services.lists import Lists
 from linklet.services.lookup import Lookup
 from linklet.services.outbound import Outbound
 from linklet.services.pages import Pages
@@ -86,6 +87,7 @@ class App:
         self.shortener = Shortener(
             store, settings, self.links, self.lookup, self._codes, self.counting, clock
         )
+        self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
         self.collector = Collector(store, self.links, rollups, settings, clock)
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
@@ -102,6 +104,7 @@ class App:
         # All that a user can own.
         self.account_clean_ups: list[CleanUp] = [
             store.accounts.remove_tokens_of,
+            self.lists.remove_all_of,
             self.links.remove_all_of,
         ]
         self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)

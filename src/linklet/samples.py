@@ -1,4 +1,4 @@
-"""What `linklet demo` shows: sample links, with a month of made-up visits."""
+"""What `linklet demo` shows: sample links with a month of made-up visits, and a list."""
 
 import random
 import time
@@ -68,6 +68,9 @@ def add_samples(settings: Settings) -> None:
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}", "tags": tags})
             link = app.links.record(FIRST_ADMIN, code)
             hits += _visits(link.id, visits, 0.8 if "print" in tags else 0.02, now, rng)
+        reading = app.lists.create(FIRST_ADMIN, "Sample: start here", published=True)
+        for code in ("handbook", "tutorial", "talk", "launch"):
+            app.lists.add(FIRST_ADMIN, reading.id, code)
         app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
         app.store.ledgers.finish("samples")
 

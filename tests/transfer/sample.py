@@ -43,6 +43,9 @@ def fill(app, clock):
         shorten(app, f"https://example.com/{code}", code=code, tags=["Food"], public=True)
     app.blocklist.block(FIRST_ADMIN, "spam.example")
     edit(app, "Zebra", url="mailto:team@example.com")
+    places = app.lists.create(MEMBER, "Places", published=True)
+    for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
+        app.lists.add(MEMBER, places.id, code, 1, label)
     for _ in range(2):
         visit(app, "Menu", 600)
         app.fold.drain()
@@ -76,6 +79,7 @@ def seen(app, key, session):
         "member": app.users.named("MEMBER"),
         "users": app.administration.page(FIRST_ADMIN),
         "client": app.limits.client("192.0.2.1"),
+        "lists": [app.lists.get(None, one.id) for one in app.lists.published_by(MEMBER.id)],
         "keys": app.accounts.api_keys(),
         "holders": [app.accounts.key_holder(key), app.accounts.session_holder(session)],
     }

@@ -49,7 +49,7 @@ class ItemRecord(Struct, frozen=True, gc=False):
 ItemWrite = tuple[ItemRecord | None, ItemRecord]
 """An item as it was read, or None for a new one, and what it becomes."""
 
-ItemState = Literal["public", "unlisted", "expired", "deleted", "unavailable"]
+ItemState = Literal["public", "unlisted", "expired", "deleted", "blocked", "unavailable"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -13,6 +13,7 @@ from linklet.core.account import Account, Token
 from linklet.core.hosts import BlockedHost
 from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.lists import ItemRecord, ListRecord
 
 R = TypeVar("R", bound=Struct)
 Key = tuple[Any, ...]
@@ -81,6 +82,8 @@ SECRETS = Kind("secrets", Secret, ("name",))
 BLOCKED_HOSTS = Kind("blocked hosts", BlockedHost, ("host",))
 PARTS = Kind("URL parts", Part, ("key",))
 CODES = Kind("codes", Code, ("code",))
+LISTS = Kind("lists", ListRecord, ("id",))
+LIST_ITEMS = Kind("list items", ItemRecord, ("list_id", "code"))
 LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
 ROLLUPS = Kind("rollups", Rollup, ("scope", "day"), page=250)
 PACKS = Kind("packs", Pack, ("scope", "day", "start"), page=50)
@@ -95,6 +98,8 @@ KINDS: tuple[Kind[Any], ...] = (
     BLOCKED_HOSTS,
     PARTS,
     CODES,
+    LISTS,
+    LIST_ITEMS,
     LEDGERS,
     ROLLUPS,
     PACKS,

@@ -15,6 +15,7 @@ from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.popularity import Window
 from linklet.store.block_protocol import BlockStore
 from linklet.store.kinds import Key, Kind, R
+from linklet.store.list_protocol import ListStore
 from linklet.store.user_protocols import LimitStore, SecretStore, UserStore
 
 
@@ -267,6 +268,9 @@ class Store(Protocol):
 
     @property
     def history(self) -> HistoryStore: ...
+
+    @property
+    def lists(self) -> ListStore: ...
 
     @property
     def salts(self) -> SaltStore: ...

@@ -1,4 +1,4 @@
-"""The style sheet, script and icon. Their addresses change with their content, so they cache."""
+"""The style sheets, scripts and icon. Their addresses change with their content, so they cache."""
 
 import hashlib
 from importlib.resources import files
@@ -8,7 +8,13 @@ from starlette.responses import PlainTextResponse, Response
 
 from linklet.core.errors import NotFound
 
-_TYPES = {"site.css": "text/css", "site.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_TYPES = {
+    "site.css": "text/css",
+    "site.js": "text/javascript",
+    "lists.css": "text/css",
+    "lists.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
 _CONTENTS = {name: (files("linklet.web") / "static" / name).read_bytes() for name in _TYPES}
 _VERSIONS = {name: hashlib.sha256(content).hexdigest()[:8] for name, content in _CONTENTS.items()}
 

@@ -15,6 +15,7 @@ from linklet.store.mongo.history import MongoHistory
 from linklet.store.mongo.ledgers import MongoLedgers
 from linklet.store.mongo.limits import MongoLimits
 from linklet.store.mongo.links import MongoLinks
+from linklet.store.mongo.lists import MongoLists
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.salts import MongoSalts
@@ -47,6 +48,7 @@ class MongoStore:
         self.secrets = MongoSecrets(db)
         self.ledgers = MongoLedgers(db)
         self.history = MongoHistory(db)
+        self.lists = MongoLists(db)
         self.salts = MongoSalts(db)
         self.bulk = MongoBulk(db)
 

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 from linklet.store import kinds
 from linklet.store.mongo.database import Database, guarded
 from linklet.store.mongo.history import pack_document, rollup_document
+from linklet.store.mongo.lists import item_document
 from linklet.store.mongo.schema import SITE
 from linklet.store.mongo.shelves import CodeDocuments, Documents, LedgerDocuments, UserDocuments
 from linklet.store.protocols import Origin, Shelf
@@ -31,6 +32,8 @@ class MongoBulk:
             Documents(db, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Documents(db, kinds.PARTS, "parts", sparse=["stamp"]),
             CodeDocuments(db, kinds.CODES),
+            Documents(db, kinds.LISTS, "lists"),
+            Documents(db, kinds.LIST_ITEMS, "list_items", item_document),
             LedgerDocuments(db, kinds.LEDGERS),
             Documents(db, kinds.ROLLUPS, "rollups", rollup_document),
             Documents(db, kinds.PACKS, "packs", pack_document),

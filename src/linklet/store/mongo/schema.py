@@ -46,6 +46,8 @@ INDEXES: dict[str, list[IndexModel]] = {
     ],
     "folded_codes": [],
     "reuse_keys": [],
+    "lists": [IndexModel("owner")],
+    "list_items": [IndexModel(["list_id", "code"])],
     "parts": [_where_set("stamp")],
     "ledgers": [_where_set("oldest"), *(_where_set("board", window) for window in WINDOWS)],
     "rollups": [IndexModel(["scope", "day"])],
@@ -58,6 +60,8 @@ SHARD_KEYS = {
     **dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers", "labels"), "_id"),
     **dict.fromkeys(("users", "user_names", "tokens", "limits"), "_id"),
     **dict.fromkeys(("rollups", "packs"), "scope"),
+    "lists": "_id",
+    "list_items": "list_id",
 }
 
 

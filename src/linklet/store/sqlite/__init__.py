@@ -14,6 +14,7 @@ from linklet.store.sqlite.history import SqliteHistory
 from linklet.store.sqlite.ledgers import SqliteLedgers
 from linklet.store.sqlite.limits import SqliteLimits
 from linklet.store.sqlite.links import SqliteLinks
+from linklet.store.sqlite.lists import SqliteLists
 from linklet.store.sqlite.parts import SqliteParts
 from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
@@ -43,6 +44,7 @@ class SqliteStore:
         self.secrets = SqliteSecrets(self._database)
         self.ledgers = SqliteLedgers(self._database)
         self.history = SqliteHistory(self._database)
+        self.lists = SqliteLists(self._database)
         self.salts = FileSalts(path.with_name(f"{path.name}-salts"))
         self.bulk = SqliteBulk(self._database)
         self.site_id: str = self._database.read("SELECT id FROM site")[0][0]

@@ -26,6 +26,8 @@ class SqliteBulk:
             Table(database, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Table(database, kinds.PARTS, "parts"),
             CodeTables(database, kinds.CODES),
+            Table(database, kinds.LISTS, "lists"),
+            Table(database, kinds.LIST_ITEMS, "list_items"),
             LedgerTables(database, kinds.LEDGERS),
             Table(database, kinds.ROLLUPS, "rollups"),
             Table(database, kinds.PACKS, "packs"),

@@ -122,6 +122,24 @@ MIGRATIONS = (
         code TEXT NOT NULL
     ) STRICT;
 
+    CREATE TABLE lists (
+        id TEXT PRIMARY KEY,
+        owner INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        published INTEGER NOT NULL,
+        created_at REAL NOT NULL
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX lists_by_owner ON lists (owner);
+
+    CREATE TABLE list_items (
+        list_id TEXT NOT NULL,
+        code TEXT NOT NULL,
+        link_id INTEGER NOT NULL,
+        key TEXT NOT NULL,
+        label TEXT,
+        PRIMARY KEY (list_id, code)
+    ) STRICT, WITHOUT ROWID;
+
     CREATE TABLE ledgers (
         scope INTEGER PRIMARY KEY,
         oldest INTEGER,

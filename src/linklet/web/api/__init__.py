@@ -1,10 +1,24 @@
 """The JSON API."""
 
-from linklet.web.api import account, blocked, fetch, health, keys, links, popular, qr, stats, users
+from linklet.web.api import (
+    account,
+    blocked,
+    fetch,
+    health,
+    keys,
+    links,
+    lists,
+    popular,
+    qr,
+    stats,
+    users,
+)
 
 ROUTERS = (
     links.router,
     fetch.router,
+    lists.router,
+    lists.public_router,
     qr.router,
     blocked.router,
     stats.router,

@@ -5,6 +5,7 @@ from linklet.web.pages import (
     blocked,
     home,
     keys,
+    lists,
     popular,
     registration,
     sessions,
@@ -14,6 +15,7 @@ from linklet.web.pages import (
 
 ROUTERS = (
     home.router,
+    lists.router,
     sessions.router,
     stats.router,
     popular.router,

@@ -1,0 +1,187 @@
+"""Your lists, the page that edits one, and the page that it is published as."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request
+from starlette.responses import RedirectResponse, Response
+
+from linklet.core.account import User
+from linklet.core.errors import Conflict, InvalidInput
+from linklet.core.lists import ListItem
+from linklet.web.context import app_of, form_user, session_user, signed_in_user
+from linklet.web.failures import problem_for
+from linklet.web.rendering import render, site_path
+
+router = APIRouter(include_in_schema=False)
+_PAGE_SIZE = 50
+
+_Text = Annotated[str, Form()]
+_Number = Annotated[int | None, Form()]
+_PageNumber = Annotated[int, Query(ge=1)]
+
+
+@dataclass(frozen=True)
+class _Page:
+    items: Sequence[ListItem]
+    number: int
+    count: int
+
+    @classmethod
+    def of(cls, items: Sequence[ListItem], number: int) -> "_Page":
+        count = _page_of(max(1, len(items)))
+        number = min(number, count)
+        return cls(items[(number - 1) * _PAGE_SIZE : number * _PAGE_SIZE], number, count)
+
+
+@router.get("/-/lists")
+def your_lists(request: Request) -> Response:
+    return _lists(request, signed_in_user(request))
+
+
+@router.post("/-/lists")
+def create_list(request: Request, name: _Text = "", csrf: _Text = "") -> Response:
+    user = form_user(request, csrf)
+    try:
+        made = app_of(request).lists.create(user, name)
+    except (InvalidInput, Conflict) as error:
+        return _lists(request, user, error, name)
+    return _to_editor(request, made.id)
+
+
+@router.get("/-/lists/{list_id}")
+def list_editor(
+    request: Request, list_id: str, page: _PageNumber = 1, at: str = "", focus: str = ""
+) -> Response:
+    """`at` is the code of a link to show the page of, and `focus` that link's button to focus."""
+    return _editor(request, signed_in_user(request), list_id, page, at, focus)
+
+
+@router.post("/-/lists/{list_id}/rename")
+def rename_list(request: Request, list_id: str, name: _Text = "", csrf: _Text = "") -> Response:
+    user = form_user(request, csrf)
+    try:
+        app_of(request).lists.update(user, list_id, name=name)
+    except InvalidInput as error:
+        return _editor(request, user, list_id, error=error, typed={"name": name})
+    return _to_editor(request, list_id)
+
+
+@router.post("/-/lists/{list_id}/publish")
+def publish_list(
+    request: Request, list_id: str, published: Annotated[bool, Form()] = False, csrf: _Text = ""
+) -> Response:
+    app_of(request).lists.update(form_user(request, csrf), list_id, published=published)
+    return _to_editor(request, list_id)
+
+
+@router.post("/-/lists/{list_id}/delete")
+def delete_list(request: Request, list_id: str, csrf: _Text = "") -> Response:
+    app_of(request).lists.delete(form_user(request, csrf), list_id)
+    return RedirectResponse(site_path(request, "/-/lists"), 303)
+
+
+@router.post("/-/lists/add")
+def add_to_list(
+    request: Request,
+    list_id: _Text = "",
+    link: _Text = "",
+    position: _Number = None,
+    label: _Text = "",
+    csrf: _Text = "",
+) -> Response:
+    """The list is a field, so that a form with no script can offer a choice of lists."""
+    user = form_user(request, csrf)
+    try:
+        added = app_of(request).lists.add(user, list_id, link, position, label)
+    except (InvalidInput, Conflict) as error:
+        typed = {"link": link, "position": position, "label": label}
+        return _editor(request, user, list_id, error=error, typed=typed)
+    app_of(request).pages.request(added)
+    return _to_editor(request, list_id, at=added.code)
+
+
+@router.post("/-/lists/{list_id}/arrange")
+def arrange_list(
+    request: Request,
+    list_id: str,
+    page: _PageNumber = 1,
+    up: _Text = "",
+    down: _Text = "",
+    remove: _Text = "",
+    move: _Text = "",
+    position: _Number = None,
+    csrf: _Text = "",
+) -> Response:
+    """The button that was pressed gives its link's code. The script sends `move` and `position`."""
+    user, lists = form_user(request, csrf), app_of(request).lists
+    if move:
+        lists.edit_item(user, list_id, move, position)
+        return Response(status_code=204)
+    if up or down:
+        lists.shift(user, list_id, up or down, -1 if up else 1)
+        return _to_editor(request, list_id, at=up or down, focus="up" if up else "down")
+    lists.remove_item(user, list_id, remove)
+    return _to_editor(request, list_id, page=page)
+
+
+@router.api_route("/-/l/{list_id}", methods=["GET", "HEAD"])
+def published_list(request: Request, list_id: str, page: _PageNumber = 1) -> Response:
+    user, lists = session_user(request), app_of(request).lists
+    record = lists.record(user, list_id)
+    shown = lists.as_published(record)
+    return render(
+        request,
+        "published_list.html",
+        user=user,
+        list=shown,
+        page=_Page.of(shown.items, page),
+        can_edit=user and user.manages(record.owner),
+    )
+
+
+def _lists(
+    request: Request, user: User, error: InvalidInput | Conflict | None = None, name: str = ""
+) -> Response:
+    lists = app_of(request).lists.owned_by(user)
+    status = problem_for(error).status if error else 200
+    return render(request, "lists.html", status, user=user, lists=lists, error=error, name=name)
+
+
+def _editor(
+    request: Request,
+    user: User,
+    list_id: str,
+    page: int = 1,
+    at: str = "",
+    focus: str = "",
+    error: InvalidInput | Conflict | None = None,
+    typed: Mapping[str, object] = {},
+) -> Response:
+    lists = app_of(request).lists
+    is_own = lists.managed(user, list_id).owner == user.id
+    whole = lists.get(user, list_id)
+    page = next((_page_of(item.position) for item in whole.items if item.code == at), page)
+    problem = problem_for(error) if error else None
+    return render(
+        request,
+        "list.html",
+        problem.status if problem else 200,
+        user=user,
+        list=whole,
+        is_own=is_own,
+        page=_Page.of(whole.items, page),
+        at=at,
+        focus=focus,
+        problem=problem,
+        typed=typed,
+    )
+
+
+def _to_editor(request: Request, list_id: str, **query: object) -> Response:
+    return RedirectResponse(site_path(request, f"/-/lists/{list_id}", **query), 303)
+
+
+def _page_of(position: int) -> int:
+    return (position - 1) // _PAGE_SIZE + 1
