@@ -15,7 +15,7 @@ def site(browser, tmp_path_factory):
 
 def press(page, name, role="button"):
     with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).click()
+        page.get_by_role(role, name=name, exact=True).press("Enter")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -31,6 +31,8 @@ def test_from_an_invitation_to_the_end_of_an_account(site, new_page, name, optio
     admin.goto(site.run("login").stdout.strip())
     press(admin, "Account", "link")
     press(admin, "Invitations", "link")
+    submit(admin, "Make the invitation", Whom="a mistake")
+    press(admin, "Revoke a mistake")
     submit(admin, "Make the invitation", Whom="<b>a friend</b>")
     expect(admin.get_by_role("listitem")).to_contain_text("<b>a friend</b>")
 

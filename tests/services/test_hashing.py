@@ -47,5 +47,5 @@ def test_one_hash_runs_at_a_time_and_the_queue_is_bounded(monkeypatch):
 
 
 def test_the_server_does_not_load_argon2_until_it_is_needed():
-    check = "import sys, linklet.web.server; sys.exit('argon2' in sys.modules)"
+    check = "import sys, linklet.web.framework; sys.exit('argon2' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

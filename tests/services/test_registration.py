@@ -3,6 +3,7 @@ import pytest
 from linklet.core.account_fields import NewInvitation
 from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, TooManyRequests
 from linklet.core.times import DAY
+from linklet.services import registration
 from linklet.services.hashing import Hasher
 from tests.services.cast import ADMIN, OUTSIDER, PASSWORD
 from tests.store.threads import at_once
@@ -97,3 +98,12 @@ def test_only_an_admin_sees_makes_or_revokes_invitations(app):
         with pytest.raises(Forbidden):
             attempt()
     assert [one.note for one in app.registration.invitations(ADMIN)] == ["for Ana"]
+
+
+def test_a_site_holds_only_so_many_unused_invitations(app, monkeypatch):
+    monkeypatch.setattr(registration, "MAX_INVITATIONS", 1)
+    link = invite(app)
+    with pytest.raises(Conflict, match="at most 1"):
+        invite(app)
+    register(app, link.token)
+    assert invite(app)

@@ -26,7 +26,12 @@ def create(
     user: Annotated[str, typer.Option(metavar="NAME", help="Whose key it is.")] = FIRST_ADMIN.name,
     scopes: Annotated[
         list[Scope] | None,
-        typer.Option("--scope", help="What it may do. Repeat it for more.", show_default="all"),
+        typer.Option(
+            "--scope",
+            metavar="SCOPE",
+            help=f"One of {', '.join(Scope)}. Repeat it for more.",
+            show_default="all",
+        ),
     ] = None,
     ttl: Ttl = None,
     expires_at: ExpiresAt = None,

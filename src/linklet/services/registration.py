@@ -14,7 +14,7 @@ from linklet.services.passwords import Passwords
 from linklet.services.tokens import Tokens
 from linklet.services.users import Users, require_admin
 
-MAX_INVITATIONS = 200
+MAX_INVITATIONS = 100
 MAX_NOTE_LENGTH = 64
 
 

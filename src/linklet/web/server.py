@@ -129,7 +129,7 @@ class _Supervisor:
                     self._process = self._start()
 
 
-def _load_site(settings: Settings, parent: int) -> object:
+def _load_site(settings: Settings, parent: int) -> Callable[..., object]:
     # Until granian sets the worker's handler, the one inherited from the parent ignores a stop.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _end_with(parent)
