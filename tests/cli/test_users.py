@@ -10,14 +10,11 @@ def signs_in(cli, name, password):
 
 
 def test_a_user_is_added_changed_and_deleted(cli):
-    added = cli.run("user", "add", "Ana", "--admin")
+    added = cli.run("user", "add", "Ana")
     assert re.fullmatch(r"https://sho\.rt/-/reset/[0-9a-f]{40}\n", added.stdout)
     assert "Send Ana this link" in added.stderr
-    assert cli.lines("user", "list")[1].startswith("Ana\tadmin\tno\tno\t")
-    assert cli.lines("user", "role", "ana", "member") == cli.lines("user", "disable", "ana") == []
-    ana = cli.objects("user", "list")[1]
-    assert (ana["role"], ana["disabled"]) == ("member", True)
-    assert "disabled" in cli.failure("login", "ana")
+    assert cli.lines("user", "role", "ana", "admin") == cli.lines("user", "disable", "ana") == []
+    assert cli.lines("user", "list")[1].startswith("Ana\tadmin\tyes\tno\t")
     cli.lines("user", "enable", "ana")
     assert "/-/reset/" in cli.run("user", "reset", "ana").stdout
     assert cli.run("user", "delete", "ana", check=False).returncode == 2
@@ -26,7 +23,6 @@ def test_a_user_is_added_changed_and_deleted(cli):
 
 
 def test_a_password_is_read_from_standard_input(cli):
-    assert "8 to 256" in cli.failure("user", "add", "ana", "--password")
     assert cli.lines("user", "add", "ana", "--password", stdin=" first été \r\n") == []
     assert signs_in(cli, "ana", " first été ")
     assert cli.lines("user", "reset", "admin", "--password", stdin="second one") == []

@@ -199,3 +199,36 @@ def test_no_account_form_works_without_its_token_nor_an_admin_s_for_a_member(api
     for path in admins:
         assert "Only an admin" in Page(client.post(f"/-/{path}", data={"csrf": csrf})).text, path
     assert {client.get(f"/-/{path}").status_code for path in pages} == {403}
+
+
+def test_an_admin_adds_a_user_who_chooses_and_changes_a_password_in_the_pages(site, api, client):
+    here, second = "/-/admin/users/bo", "second password"
+    with site.sign_in() as admin:
+        csrf = Page(admin.get("/-/admin/users")).csrf
+
+        def post(path, **fields):
+            return Page(admin.post(path, data={"csrf": csrf, **fields}, follow_redirects=True))
+
+        assert "taken" in post("/-/admin/users", name="Admin").text
+        assert "/-/reset/" in post("/-/admin/users", name="bo").text
+        assert "bo admin disabled" in post(here, role="admin", disabled=1).text
+        assert "Make admin" in post(here, role="member", disabled=0).text
+        link = re.search(r"/-/reset/[0-9a-f]{40}", post(f"{here}/reset").text)[0]
+        assert "8 to 256" in Page(client.post(link, data={"password": "short"})).text
+        client.post(link, data={"password": PASSWORD})
+
+        form = {"csrf": Page(client.get("/-/account")).csrf, "password": second}
+        for current, answer in (second, "not your current"), (PASSWORD, "is saved"):
+            form["current_password"] = current
+            page = Page(client.post("/-/account/password", data=form, follow_redirects=True))
+            assert answer in page.text
+        elsewhere = session(client, "bo", second)
+        client.post("/-/account/sign-out", data={"csrf": page.csrf})
+        refusal(client.get("/api/v1/account", headers=elsewhere), 401)
+
+        post(f"{here}/delete")
+        refusal(api.get("/admin/users/bo"), 404)
+        page = post("/-/admin/invitations", note="<b>Cy")
+        assert "<b>Cy" in page.text
+        [revoke] = page.values("button", "formaction", **{"aria-label": "Revoke <b>Cy"})
+        assert "<b>Cy" not in post(revoke).text
