@@ -13,6 +13,20 @@ def config(tmp_path):
     return path
 
 
+def test_the_community_preset_changes_only_what_is_not_set():
+    def social(**values):
+        settings = Settings.parse(values)
+        names = ("access", "comments", "registration", "codes", "default_mode")
+        return " ".join(getattr(settings, name) for name in names)
+
+    assert social() == "private members closed readable redirect"
+    assert social(access="open") == "open anyone closed readable redirect"
+    assert social(preset="community") == "open anyone open base57 panel"
+    assert social(preset="community", access="private", codes="hash") == (
+        "private members open hash panel"
+    )
+
+
 def test_the_defaults_are_a_private_site_on_loopback():
     settings = Settings.parse({})
     assert (settings.host, settings.port) == ("127.0.0.1", 8000)

@@ -13,11 +13,15 @@ from linklet.core.limits import Limit, parse_rates
 from linklet.core.networks import may_connect
 from linklet.core.proxies import TrustedProxies
 from linklet.core.times import Clock
+from linklet.services.access import Access
 from linklet.services.accounts import Accounts
 from linklet.services.administration import Administration
 from linklet.services.analytics import Analytics
 from linklet.services.blocklist import Blocklist
+from linklet.services.box import Box
 from linklet.services.collector import Collector
+from linklet.services.comments import Comments
+from linklet.services.community import Community
 from linklet.services.deletion import CleanUp, Deletion
 from linklet.services.generators import code_generator
 from linklet.services.guesses import Guesses
@@ -25,6 +29,7 @@ from linklet.services.limits import Limits
 from linklet.services.links import Links
 from linklet.services.lists import Lists
 from linklet.services.lookup import Lookup
+from linklet.services.moderation import Moderation
 from linklet.services.outbound import Outbound
 from linklet.services.pages import Pages
 from linklet.services.passwords import Passwords
@@ -73,19 +78,26 @@ class App:
         self.limits = Limits(store, rates, clock)
         guess_rate = rates.get(Limit.GUESSES)
         self.guesses = Guesses(store.limits, guess_rate, clock) if guess_rate else None
+        self.access = access = Access(settings, store.moderation, self.limits)
         self.users = Users(store, clock)
         tokens = Tokens(store.accounts, clock)
         self.accounts = Accounts(tokens, self.users, self.address, clock)
         self.passwords = Passwords(self.users, tokens, self.limits, self.address)
         self.registration = Registration(
-            settings.registration, self.users, self.passwords, tokens, self.limits, self.address
+            settings.registration,
+            self.users,
+            self.passwords,
+            tokens,
+            self.limits,
+            access,
+            self.address,
         )
         self.blocklist = Blocklist(store.blocks, clock)
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, clock)
         self._codes = code_generator(settings.codes, settings.code_length, store, clock)
         self.shortener = Shortener(
-            store, settings, self.links, self.lookup, self._codes, self.counting, clock
+            store, settings, self.links, self.lookup, self._codes, self.counting, access, clock
         )
         self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
         self.collector = Collector(store, self.links, rollups, settings, clock)
@@ -101,11 +113,22 @@ class App:
             store.links, self.links, self.lookup, self.outbound, self.address.url, clock
         )
 
+        links, users = self.links, self.users
+        self.comments = Comments(store, links, users, access, self.counting, clock)
+        self.community = Community(
+            store, links, self.lookup, users, access, self.pages, self.lists, clock
+        )
+        self.box = Box(self.address, access, links, self.shortener, self.comments, self.community)
+        self.moderation = Moderation(
+            store, links, self.comments, users, access, self.blocklist, clock
+        )
+
         # All that a user can own.
         self.account_clean_ups: list[CleanUp] = [
             store.accounts.remove_tokens_of,
             self.lists.remove_all_of,
             self.links.remove_all_of,
+            self.comments.remove_all_by,
         ]
         self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
         self.collector.chores.append(self.deletion.finish)
@@ -114,7 +137,9 @@ class App:
         )
 
     def new_resolver(self) -> Resolver:
-        resolver = Resolver(self.lookup, self.store.changes(), self.settings.cache_mb << 20)
+        resolver = Resolver(
+            self.lookup, self.store.changes(), self.address, self.settings.cache_mb << 20
+        )
         self.links.on_change = resolver.forget
         self.blocklist.on_change = resolver.forget_all
         return resolver

@@ -27,7 +27,7 @@ class Linklet:
         self._lock = threading.Lock()
 
     def shorten(self, url: str, **fields: object) -> Link:
-        """Make a link. Fields: code, title, tags, ttl, expires_at, public, reuse.
+        """Make a link. Fields: code, title, tags, ttl, expires_at, public, mode, reuse.
 
         Raises InvalidInput or Conflict.
         """
@@ -45,7 +45,7 @@ class Linklet:
         return self._app.links.get(FIRST_ADMIN, code_or_short_url)
 
     def update(self, code_or_short_url: str, **fields: object) -> Link:
-        """Change url, title, tags, ttl, expires_at or public. None clears a field."""
+        """Change url, title, tags, ttl, expires_at, public or mode. None clears a field."""
         return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
 
     def delete(self, code_or_short_url: str) -> None:

@@ -1,4 +1,4 @@
-"""What `linklet demo` shows: sample links with a month of made-up visits, and a list."""
+"""What `linklet demo` shows: sample links with a month of made-up visits, comments and a list."""
 
 import random
 import time
@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator
 
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
+from linklet.core.box import parse_remark
+from linklet.core.guest import guest
 from linklet.core.times import DAY, HOUR
 from linklet.settings import Settings
 from linklet.visits.hit import MISSED, Hit
 
 _DAYS = 30
+_GUEST = guest("sample", "sample")
 
 # Code, title, tags, whether it is public, and its visits on a day that is `age` days ago.
 _LINKS: list[tuple[str, str, list[str], bool, Callable[[int], float]]] = [
@@ -56,6 +59,11 @@ _ORIGINS = {
     ("forum.example/t/links", ""): 10,
 }
 _HOURS = [3, 2, 1, 1, 1, 2, 4, 6, 8, 9, 9, 8, 9, 10, 10, 9, 8, 8, 9, 8, 7, 6, 5, 4]
+_COMMENTS = [
+    ("launch", "sample: A comment under a chosen name, with a tag [release]"),
+    ("launch", "A sample of an anonymous comment."),
+    ("tutorial", "sample: Anyone can add a tag in a comment [beginners]"),
+]
 _MISSING = Counter({"lanch": 14, "hand-book": 9, "jobs": 4})
 
 
@@ -73,6 +81,11 @@ def add_samples(settings: Settings) -> None:
             app.lists.add(FIRST_ADMIN, reading.id, code)
         app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
         app.store.ledgers.finish("samples")
+    with App(settings) as app:
+        app.comments.post(FIRST_ADMIN, "launch", parse_remark("A sample under an account."))
+        for code, text in _COMMENTS:
+            comment = app.comments.post(_GUEST, code, parse_remark(text))
+        app.moderation.report(_GUEST, code, comment.id, "A sample of a report.")
 
 
 def _visits(

@@ -74,6 +74,8 @@ class _Destination(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(200)
         self.send_header("content-type", "text/html")
+        if self.path.startswith("/closed"):
+            self.send_header("x-frame-options", "DENY")
         self.end_headers()
         self.wfile.write(b"<!doctype html><title>Destination</title><h1>You have arrived</h1>")
 
@@ -83,7 +85,7 @@ class _Destination(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def destination():
-    """The address of another site, which has a page at every path."""
+    """The address of another site, which has a page at every path. /closed forbids frames."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Destination) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"

@@ -2,13 +2,13 @@ from playwright.sync_api import expect
 
 
 def shorten(page, url):
-    page.get_by_label("URL to shorten").fill(url)
+    page.get_by_label("Link, #tag or search").fill(url)
     with page.expect_navigation():
         page.keyboard.press("Enter")
 
 
 def short_link(page):
-    return page.get_by_role("region", name="Your short link").get_by_role("link")
+    return page.locator("#short-url")
 
 
 def clipboard(page):
@@ -17,7 +17,7 @@ def clipboard(page):
 
 def test_a_new_user_shortens_copies_follows_and_sees_the_count_rise(site, page, destination):
     expect(page.get_by_text("No links yet")).to_be_visible()
-    expect(page.get_by_label("URL to shorten")).to_be_focused()
+    expect(page.get_by_label("Link, #tag or search")).to_be_focused()
     url = f"{destination}/article?a=1%2F2#part"
     shorten(page, url)
     expect(page.locator("td.visits")).to_have_text("0")
@@ -34,17 +34,17 @@ def test_a_new_user_shortens_copies_follows_and_sees_the_count_rise(site, page, 
     assert tab.url == url
     tab.close()
 
-    page.get_by_label("URL to shorten").fill("half typed")
+    page.get_by_label("Link, #tag or search").fill("half typed")
     expect(page.locator("td.visits")).to_have_text("1")
     expect(page.locator("td.bots")).to_have_text("0")
-    expect(page.get_by_label("URL to shorten")).to_have_value("half typed")
+    expect(page.get_by_label("Link, #tag or search")).to_have_value("half typed")
 
 
 def test_it_all_works_without_javascript(site, new_page, destination):
     page = new_page(java_script_enabled=False)
     page.goto(site.sign_in_link)
-    shorten(page, "hello")
-    expect(page.get_by_role("alert")).to_contain_text("'hello' is not a URL")
+    shorten(page, "https://")
+    expect(page.get_by_role("alert")).to_contain_text("'https://' is not a URL")
     shorten(page, destination)
     expect(page.get_by_role("button", name="Copy")).to_be_hidden()
     first = short_link(page).inner_text()
@@ -94,7 +94,7 @@ def test_a_tag_leads_to_its_links_and_back(site, page, destination):
     site.shorten(destination, code="plain")
     page.get_by_role("link", name="#print & post").click()
     expect(page.locator("td .code")).to_have_text(["/flyer"])
-    page.get_by_role("link", name="Show all").click()
+    page.get_by_role("link", name="Linklet").click()
     expect(page.locator("td .code")).to_have_text(["/plain", "/flyer"])
 
 
@@ -102,6 +102,6 @@ def test_long_text_never_makes_a_phone_scroll_sideways(site, page, destination):
     code, tag = "W" * 128, "W" * 64
     site.shorten(f"{destination}/{'w' * 500}", code=code, title="W" * 512, tags=[tag])
     page.set_viewport_size({"width": 360, "height": 640})
-    for path in (f"/?link={code}&reused=1", f"/?tag={tag}", f"/?tag={tag[1:]}", f"/{code[1:]}"):
+    for path in (f"/?link={code}&reused=1", f"/-/tags/{tag}", f"/-/tags/{tag[1:]}", f"/{code[1:]}"):
         page.goto(site.url + path)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path

@@ -67,6 +67,7 @@ def test_the_pickers_change_range_and_zone_and_name_a_mistake(site, new_page, ha
 def test_every_page_of_the_demo_is_alive_and_fits_a_phone(demo, new_page):
     page = new_page(viewport={"width": 360, "height": 700})
     page.goto(demo.sign_in_link.replace("localhost", "127.0.0.1"))
+    page.get_by_role("link", name="Yours").click()
     expect(page.locator(".links tbody tr")).to_have_text([re.compile("Sample: ")] * 6)
     for code, trend in {"launch": "up", "handbook": "steady", "talk": "down"}.items():
         activity = page.get_by_role("link", name=f"Stats of {code}")
@@ -76,7 +77,9 @@ def test_every_page_of_the_demo_is_alive_and_fits_a_phone(demo, new_page):
         "/-/stats": "#not-found",
         "/-/stats?tag=docs&days=0": "#countries",
         "/-/stats/launch?days=1&by=hour": ".chart",
-        "/-/popular?window=day": ".links",
+        "/?show=day": ".cloud",
+        "/launch+": ".comments",
+        "/-/reports": ".verdicts",
     }.items():
         page.goto(demo.url + path)
         expect(page.locator(shown)).to_be_visible()
@@ -85,10 +88,10 @@ def test_every_page_of_the_demo_is_alive_and_fits_a_phone(demo, new_page):
 
 def test_a_stranger_sees_only_the_totals_of_a_public_link(demo, new_page):
     page = new_page()
-    page.goto(f"{demo.url}/-/popular?window=day")
+    page.goto(f"{demo.url}/?show=day")
     page.get_by_role("link", name="Stats of").first.click()
-    expect(page.get_by_role("heading")).to_contain_text("/launch")
-    expect(page.locator("dt")).to_have_text(["Visits", "Shares"])
+    expect(page).to_have_url(f"{demo.url}/launch+")
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"views ↑\s+0 shares"))
     expect(page.locator("table")).to_have_count(0)
     for path in ("/-/stats/menu", "/-/stats"):
         assert page.goto(demo.url + path).status == 401

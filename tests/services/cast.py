@@ -1,11 +1,15 @@
 """The people in these tests, and what they do most."""
 
 from linklet.core.account import FIRST_ADMIN, User
+from linklet.core.box import parse_remark
 from linklet.core.fields import LinkEdit
+from linklet.core.guest import guest
 
 ADMIN = FIRST_ADMIN
 OWNER = User(id=2, name="owner", admin=False)
 OUTSIDER = User(id=3, name="outsider", admin=False)
+GUEST = guest("browser", "client")
+OTHER_GUEST = guest("other browser", "other client")
 
 SITE = "http://localhost:8000"
 URL = "https://example.com/page"
@@ -30,3 +34,13 @@ PASSWORD = "correct horse"
 def member(app, name="ana", password=PASSWORD):
     app.administration.add(ADMIN, name, "member", password)
     return app.users.named(name)
+
+
+def say(app, text, code="menu", user=OWNER):
+    return app.comments.post(user, code, parse_remark(text))
+
+
+def with_members(app):
+    """Gives OWNER and OUTSIDER their accounts."""
+    assert [app.users.add(user.name) for user in (OWNER, OUTSIDER)] == [OWNER, OUTSIDER]
+    return app

@@ -5,10 +5,12 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN, User
+from linklet.core.box import Remark
 from linklet.core.errors import Gone
 from linklet.core.fields import LinkEdit
 from linklet.core.periods import PeriodQuery
 from linklet.core.popularity import WINDOWS
+from linklet.core.social import BanRecord
 from linklet.core.times import DAY
 from tests.visits.conftest import Worker
 
@@ -46,6 +48,9 @@ def fill(app, clock):
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)
+    said = app.comments.post(MEMBER, "Menu", Remark("ana", "Tasty", ("lunch",)))
+    app.moderation.report(FIRST_ADMIN, "Menu", said.id, "A reason")
+    app.store.moderation.add_ban(BanRecord("client", clock(), "spam"))
     for _ in range(2):
         visit(app, "Menu", 600)
         app.fold.drain()
@@ -76,6 +81,9 @@ def seen(app, key, session):
         "blocked": [app.blocklist.list(FIRST_ADMIN), app.blocklist.blocks("ftp://spam.example")],
         "ranking": [app.ranking.links(window, 10) for window in WINDOWS],
         "tags": app.ranking.tags("week", 10),
+        "comments": app.comments.page(MEMBER, "Menu", 10),
+        "moderation": [app.moderation.queue(FIRST_ADMIN), app.moderation.bans(FIRST_ADMIN)],
+        "public": app.community.links("exam"),
         "member": app.users.named("MEMBER"),
         "users": app.administration.page(FIRST_ADMIN),
         "client": app.limits.client("192.0.2.1"),

@@ -27,12 +27,12 @@ def mistype(code):
     return code[:3] + ("2" if code[3] != "2" else "3") + code[4:]
 
 
-def test_a_stranger_sees_how_to_sign_in_and_no_link(site):
+def test_a_stranger_sees_how_to_sign_in_and_no_unlisted_link(site):
     site.shorten(URL + "private-plans", code="plans")
-    page = Page(site.visitor.get("/?link=plans"))
-    assert "linklet login" in page.text
-    assert "plans" not in page.text
-    assert page.values("form", "action") == []
+    for path in ("/?link=plans", "/?show=yours", "/?show=new", "/-/search?q=priv"):
+        page = Page(site.visitor.get(path))
+        assert "Sign in" in page.text
+        assert "plans" not in page.text
 
 
 def test_a_sign_in_link_works_once_and_a_prefetch_does_not_use_it_up(site):
@@ -51,7 +51,7 @@ def test_signing_out_ends_the_session_on_the_server(site):
     with site.sign_in() as client:
         csrf = Page(client.get("/")).csrf
         assert client.post("/-/logout", data={"csrf": csrf}).status_code == 303
-        assert client.post("/", data={"csrf": csrf, "text": URL}).status_code == 401
+        assert client.post("/", data={"csrf": csrf, "text": URL}).status_code == 403
 
 
 def test_the_form_makes_a_link_then_reuses_it_then_offers_a_separate_one(site, admin):
@@ -64,17 +64,17 @@ def test_the_form_makes_a_link_then_reuses_it_then_offers_a_separate_one(site, a
 
 
 def test_a_refused_url_stays_in_the_box_as_text_beside_the_reason(admin, unchanged):
-    response = submit(admin, text=MARKUP)
+    response = submit(admin, text="https://" + MARKUP)
     page = Page(response)
     assert response.status_code == 422
     assert "is not a URL" in page.text
-    assert page.values("input", "value", name="text") == [MARKUP]
+    assert page.values("input", "value", name="text") == ["https://" + MARKUP]
     assert page.values("img", "src") == []
 
 
 def test_a_stranger_cannot_post_the_form(site, admin, unchanged):
     form = {"text": URL + "stranger", "csrf": Page(admin.get("/")).csrf}
-    assert site.visitor.post("/", data=form).status_code == 401
+    assert site.visitor.post("/", data=form).status_code == 403
 
 
 def test_a_form_needs_the_token_of_its_own_session(site, admin, unchanged):
@@ -105,11 +105,16 @@ def test_titles_tags_and_queries_stay_text(site, admin):
     home = Page(admin.get("/", params={"link": link["code"]}))
     assert f"/{link['code']} {MARKUP} {link['url']} #{MARKUP}" in home.text
     tagged = Page(admin.get(home.values("a", "href", **{"class": "tag"})[0]))
-    assert f"Tagged {MARKUP}" in tagged.text
-    empty = Page(admin.get("/", params={"tag": MARKUP + "!"}))
+    assert tagged.text.count(f"#{MARKUP}") == 3
+    empty = Page(submit(admin, text=f"#{MARKUP}!"))
+    searched = Page(submit(admin, text=MARKUP))
+    site.api.post(f"/links/{link['code']}/comments", json={"text": f"{MARKUP} [{MARKUP}]"})
+    panel = Page(admin.get(f"/{link['code']}+"))
+    assert f"admin ✓ {MARKUP} #{MARKUP}" in panel.text
+    assert panel.values("img", "alt") == ["QR code of the short link"]
     missing = Page(site.visitor.get("/<img src=x>"))
     assert "<img src=x>" in missing.text
-    for page in (home, tagged, empty, missing):
+    for page in (home, tagged, empty, searched, missing):
         assert page.values("img", "src") == []
 
 
@@ -118,12 +123,12 @@ def test_the_list_shows_visits_and_bots(site, admin):
     for method in ("GET", "GET", "HEAD"):
         site.visitor.request(method, link["short_url"])
     site.figures(link["code"])
-    assert Page(admin.get("/?tag=figures")).text.endswith("example.com/figures #figures ↑ 2 1")
+    assert Page(admin.get("/-/tags/figures")).text.endswith("example.com/figures #figures ↑ 2 1")
 
 
 def test_older_links_are_on_the_next_page(site, admin):
-    made = [site.shorten(tags=["many"])["short_url"] for _ in range(30)]
-    first = Page(admin.get("/?tag=many"))
+    made = [f"/{site.shorten(tags=['many'])['code']}+" for _ in range(30)]
+    first = Page(admin.get("/-/tags/many"))
     second = Page(admin.get(first.values("a", "href", rel="next")[0]))
     shown = [
         url for page in (first, second) for url in page.values("a", "href", **{"class": "code"})

@@ -63,6 +63,7 @@ def edit(
     expires_at: options.ExpiresAt = None,
     no_expiry: Annotated[bool, typer.Option("--no-expiry", help="Never expire.")] = False,
     public: options.Public = None,
+    mode: options.Opening = None,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
@@ -76,6 +77,7 @@ def edit(
         ttl=ttl,
         expires_at=expires_at,
         public=public,
+        mode=mode,
     )
     if no_expiry:
         fields["expires_at"] = None

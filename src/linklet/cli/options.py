@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from linklet.core.errors import InvalidInput
+from linklet.core.link import Mode
 from linklet.core.times import parse_duration
 
 
@@ -27,6 +28,9 @@ ExpiresAt = Annotated[
 ]
 Public = Annotated[
     bool | None, typer.Option("--public/--unlisted", help="Whether strangers may discover it.")
+]
+Opening = Annotated[
+    Mode | None, typer.Option(help="Whether visitors land at the destination or in the panel.")
 ]
 
 

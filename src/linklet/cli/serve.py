@@ -44,7 +44,9 @@ def demo(port: Port = None) -> None:
 
     with TemporaryDirectory(prefix="linklet-demo-") as folder:
         # No setting of a real site applies, so the samples cannot end up in its store.
-        settings = Settings.parse(given(data_dir=folder, port=port, fetch_pages=False))
+        settings = Settings.parse(
+            given(data_dir=folder, port=port, fetch_pages=False, access="open")
+        )
 
         def open_with_samples() -> App:
             say("This is a demo. Its links and visits are made up, and go when it stops.")

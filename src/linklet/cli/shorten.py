@@ -25,6 +25,7 @@ def shorten(
     ttl: options.Ttl = None,
     expires_at: options.ExpiresAt = None,
     public: options.Public = None,
+    mode: options.Opening = None,
     new: Annotated[bool, typer.Option("--new", help="Do not reuse an earlier link.")] = False,
     json: JsonOption = False,
     config: ConfigOption = None,
@@ -33,7 +34,7 @@ def shorten(
     if code is not None and url == "-":
         context.fail("--code names one link, so it cannot go with -.")
     fields = options.given(
-        code=code, title=title, tags=tags, ttl=ttl, expires_at=expires_at, public=public
+        code=code, title=title, tags=tags, ttl=ttl, expires_at=expires_at, public=public, mode=mode
     )
 
     def line(result: Shortened | LinkletError) -> str | LinkletError:

@@ -13,8 +13,8 @@ from linklet.cli.output import as_text, print_records
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.account_views import OneTimeLink, Role, UserInfo
 from linklet.core.errors import InvalidInput
+from linklet.core.paging import MAX_PAGE_SIZE
 from linklet.core.passwords import MAX_PASSWORD_LENGTH
-from linklet.services.links import MAX_PAGE_SIZE
 
 commands = typer.Typer(help="Add and manage users.")
 

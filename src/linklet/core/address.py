@@ -1,6 +1,6 @@
 """The site's own address: how short URLs are written, and how they are recognised."""
 
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from ada_url import URL
 
@@ -25,6 +25,9 @@ class SiteAddress:
     def short_url(self, code: str) -> str:
         return f"{self.url}/{code}"
 
+    def panel_url(self, code: str) -> str:
+        return self.url + panel_path(code)
+
     def hides(self, code: str) -> bool:
         """Behind a proxy that removes the path /s, the code `s` would look like the home page."""
         return f"/{code}/" == self._prefix
@@ -46,6 +49,10 @@ class SiteAddress:
         if "/" not in text.rstrip("/"):
             return text
         return self.code_in(text) or self.code_in(f"https://{text}") or text
+
+
+def panel_path(code: str) -> str:
+    return f"/{quote(code, safe='')}+"
 
 
 def _host(url: URL) -> tuple[str, str]:

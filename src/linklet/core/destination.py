@@ -40,6 +40,10 @@ def parse_destination(text: str, schemes: Collection[str], max_bytes: int) -> st
     return href
 
 
+def starts_with_host(text: str) -> bool:
+    return _BARE_HOST.match(text) is not None
+
+
 def _parse(text: str) -> URL:
     bare = _BARE_HOST.match(text)
     try:

@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from linklet.core.errors import InvalidInput
+from linklet.core.link import Mode
 from linklet.core.times import MAX_DURATION, parse_duration, to_millisecond
 
 
@@ -62,6 +63,7 @@ class _LinkFields(BaseModel):
     ttl: Lifetime | None = Field(None, description="Seconds until the link expires.")
     expires_at: Moment | None = None
     public: StrictBool | None = Field(None, description="Whether strangers may discover the link.")
+    mode: Mode | None = Field(None, description="panel: visitors land in the link's info panel.")
 
     @classmethod
     def parse(cls, fields: object) -> Self:

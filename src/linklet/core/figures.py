@@ -1,7 +1,7 @@
 """Figures as callers see them. `visits` always means people."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -77,13 +77,20 @@ class PublicStats(BaseModel):
     trend: Trend
 
 
-class PopularLink(PublicStats):
+class PublicLink(PublicStats):
     code: str
     short_url: str
     url: str
     title: str | None
     tags: list[str]
     recent: list[int] = Field(description="Visits on each of the last 14 days.")
+
+    @staticmethod
+    def fields_of(link: Link) -> dict[str, Any]:
+        return {name: getattr(link, name) for name in PublicLink.model_fields}
+
+
+class PopularLink(PublicLink):
     score: float = Field(description="The events' weights, as faded by now.")
 
 

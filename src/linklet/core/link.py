@@ -3,11 +3,15 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from msgspec import Struct
 
 from linklet.core.codes import CodeKind
 from linklet.core.popularity import Trend
+
+Mode = Literal["redirect", "panel"]
+"""Where a visitor lands: at the destination, or in the panel above it."""
 
 # A deleted `shortest` key rests until no cache can still hold its last link.
 _REST_SECONDS = 60
@@ -25,6 +29,15 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
 
     # Whether the destination lets another site frame it. None until it has been fetched.
     can_be_framed: bool | None = None
+    mode: Mode = "redirect"
+    # Those of its tags that came from comments.
+    lent_tags: tuple[str, ...] = ()
+    # Of the guest who made it.
+    browser: str = ""
+    client: str = ""
+    # See `sharing`.
+    is_shared: bool = False
+    is_joined: bool = False
     # A title that came from the destination goes when the destination changes.
     title_is_fetched: bool = False
 
@@ -78,7 +91,7 @@ Holder = LinkRecord | Tombstone
 """Whatever has a code."""
 
 
-def reuse_key(owner: int, url: str) -> bytes:
+def reuse_key(owner: int | str, url: str) -> bytes:
     return hashlib.blake2b(f"{owner} {url}".encode(), digest_size=16).digest()
 
 
@@ -95,6 +108,7 @@ class Link:
     title: str | None
     tags: list[str]
     public: bool
+    mode: Mode
     created_at: datetime
     expires_at: datetime | None
     ttl: int | None

@@ -39,6 +39,9 @@ def parse_tag(text: str, field: str = "tag") -> str:
         raise InvalidInput("A tag is empty.", field)
     if any(character in tag for character in ",[]"):
         raise InvalidInput(f"The tag {quoted(tag)} has a comma or a square bracket.", field)
+    if tag in (".", ".."):
+        # A browser would take it out of the address of the tag's page.
+        raise InvalidInput(f"{quoted(tag)} cannot be a tag.", field)
     return tag
 
 

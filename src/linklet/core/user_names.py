@@ -9,7 +9,6 @@ from linklet.core.text import parse_line
 
 MAX_NAME_LENGTH = 32
 
-_RESERVED = {"anonymous"}
 _NAME = regex.compile(r"[\p{L}\p{Nd}](?:[\p{L}\p{M}\p{Nd}._-]*[\p{L}\p{M}\p{Nd}])?")
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cs}]")
 _LOOK_ALIKES = [regex.compile(rf"\p{{{script}}}") for script in ("Latin", "Greek", "Cyrillic")]
@@ -31,8 +30,16 @@ def parse_user_name(text: str) -> str:
             f"{quoted(name)} cannot be a name. Use letters and digits, with - _ or . inside.",
             "name",
         )
-    if sum(bool(script.search(key)) for script in _LOOK_ALIKES) > 1:
-        raise InvalidInput("A name cannot mix Latin, Greek and Cyrillic letters.", "name")
-    if key in _RESERVED:
+    refuse_look_alike(name)
+    if is_anonymous(name):
         raise InvalidInput(f"The name {quoted(name)} is reserved.", "name")
     return name
+
+
+def refuse_look_alike(name: str) -> None:
+    if sum(bool(script.search(name_key(name))) for script in _LOOK_ALIKES) > 1:
+        raise InvalidInput("A name cannot mix Latin, Greek and Cyrillic letters.", "name")
+
+
+def is_anonymous(name: str) -> bool:
+    return name_key(name) == "anonymous"

@@ -4,10 +4,15 @@ from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN_ID, Account, User
 from linklet.core.account_views import ApiKey, OneTimeLink, Role, UserInfo, UserPage
-from linklet.core.errors import Forbidden, InvalidInput, NotFound, quoted
+from linklet.core.errors import Forbidden, NotFound, quoted
+from linklet.core.paging import (
+    DEFAULT_PAGE_SIZE,
+    check_limit,
+    cut_page,
+    parse_cursor,
+)
 from linklet.services.accounts import Accounts
 from linklet.services.deletion import Deletion
-from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, parse_cursor
 from linklet.services.passwords import Passwords
 from linklet.services.users import Users, require_admin, spare_first_admin
 from linklet.store.protocols import Store
@@ -30,11 +35,10 @@ class Administration:
 
     def page(self, actor: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> UserPage:
         require_admin(actor)
-        if not 1 <= limit <= MAX_PAGE_SIZE:
-            raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+        check_limit(limit)
         found = self._stored_users.page(parse_cursor(cursor) or 0, limit + 1)
-        items = [UserInfo.of(one) for one in found[:limit] if one.deleted_at is None]
-        return UserPage(items, f"{found[limit - 1].id:x}" if len(found) > limit else None)
+        shown, next_cursor = cut_page(found, limit)
+        return UserPage([UserInfo.of(one) for one in shown if one.deleted_at is None], next_cursor)
 
     def account(self, actor: User, name: str) -> Account:
         require_admin(actor)

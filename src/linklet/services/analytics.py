@@ -9,15 +9,16 @@ from functools import partial
 from typing import Any
 
 from linklet.core.account import FIRST_ADMIN_ID, User
-from linklet.core.errors import Forbidden, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.core.errors import Forbidden, NotFound, Unauthorized, quoted
 from linklet.core.figures import GroupStats, MissingCode, PublicStats, Stats, Visit, VisitPage
 from linklet.core.ledger import NOT_FOUND, SITE, Ledger, group_scope
 from linklet.core.link import Link, LinkRecord
+from linklet.core.paging import MAX_PAGE_SIZE, bad_cursor, check_limit
 from linklet.core.periods import PeriodQuery, day_number, parse_zone
 from linklet.core.popularity import trend
 from linklet.core.text import parse_tag, tag_key
 from linklet.core.times import Clock
-from linklet.services.links import MAX_PAGE_SIZE, Links, bad_cursor
+from linklet.services.links import Links
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
 from linklet.visits.events import journal_of
@@ -90,8 +91,7 @@ class Analytics:
         self, user: User, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
     ) -> VisitPage:
         """A link's single visits, latest first, for as long as they are kept."""
-        if not 1 <= limit <= MAX_PAGE_SIZE:
-            raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+        check_limit(limit)
         return self._visits(self._links.record(user, code), period, limit, cursor)
 
     def every_visit(self, user: User, code: str, period: PeriodQuery) -> Iterator[Visit]:

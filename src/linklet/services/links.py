@@ -7,34 +7,37 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from linklet.core.account import User
+from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
-from linklet.core.errors import InvalidInput, NotFound, quoted
+from linklet.core.errors import Gone, InvalidInput, NotFound, Unauthorized, quoted
 from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit
+from linklet.core.guest import Guest
 from linklet.core.ledger import Board, Ledger, group_scope
+from linklet.core.lending import after_edit
 from linklet.core.link import Link, LinkPage, LinkRecord, Tombstone
+from linklet.core.paging import (
+    DEFAULT_PAGE_SIZE,
+    MAX_PAGE_SIZE,
+    check_limit,
+    cut_page,
+    parse_cursor,
+)
 from linklet.core.periods import day_number
 from linklet.core.popularity import trend
 from linklet.core.search import query_words
+from linklet.core.sharing import edited_by, is_poster, require_withdrawable
 from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
 from linklet.core.times import Clock, to_datetime
 from linklet.services.lookup import Lookup
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
 
-DEFAULT_PAGE_SIZE = 50
-MAX_PAGE_SIZE = 1000
-
 
 def loop_error() -> InvalidInput:
     return InvalidInput("The link would loop: its destination leads back to itself.", "url")
-
-
-def bad_cursor() -> InvalidInput:
-    return InvalidInput("cursor: expected the next_cursor of an earlier page.", "cursor")
 
 
 class Links:
@@ -47,6 +50,7 @@ class Links:
         self._schemes = DEFAULT_SCHEMES.union(settings.allowed_schemes)
         self._max_url_bytes = settings.max_url_bytes
         self._zone = settings.zone
+        self._default_mode = settings.default_mode
         self._address = address
         self._lookup = lookup
         self._clock = clock
@@ -66,11 +70,25 @@ class Links:
         """The link with exactly this code, expired or not."""
         code = normalise(self._address.code_or_short_url(code))
         holder = self._store.links.find(code) if could_be_code(code) else None
+        if isinstance(user, Guest):
+            if isinstance(holder, LinkRecord) and is_poster(user, holder):
+                return holder
+            raise Unauthorized("Sign in, or use the browser in which this link was made.")
         if holder is None or not user.manages(holder.owner):
             raise NotFound(f"There is no link {quoted(code)}.")
         if isinstance(holder, Tombstone):
             raise NotFound(f"The link {quoted(code)} was deleted.")
         return holder
+
+    def visible(self, user: User, typed: str) -> LinkRecord:
+        """The link that a redirect finds. Whoever manages it also finds one that has ended."""
+        try:
+            return self._lookup.live(typed, self._clock())
+        except Gone:
+            holder = self._lookup.find(typed)
+            if isinstance(holder, LinkRecord) and user.manages(holder.owner):
+                return holder
+            raise
 
     def public_record(self, code: str) -> LinkRecord | None:
         """The link with exactly this code, if it is live and public."""
@@ -88,16 +106,15 @@ class Links:
         limit: int = DEFAULT_PAGE_SIZE,
         cursor: str | None = None,
     ) -> LinkPage:
-        if not 1 <= limit <= MAX_PAGE_SIZE:
-            raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+        check_limit(limit)
         where = LinkFilter(
             owner=None if user.admin else user.id,
             tag_key=tag_key(parse_tag(tag)) if tag else None,
             words=query_words(self._address.code_or_short_url(query)),
         )
         records = self._store.links.page(where, parse_cursor(cursor), limit + 1)
-        next_cursor = f"{records[limit - 1].id:x}" if len(records) > limit else None
-        return LinkPage(self.describe(records[:limit]), next_cursor)
+        shown, next_cursor = cut_page(records, limit)
+        return LinkPage(self.describe(shown), next_cursor)
 
     def every(self, user: User, query: str = "", tag: str | None = None) -> Iterator[Link]:
         """All the pages, read as the iterator advances."""
@@ -112,6 +129,9 @@ class Links:
         while True:
             old = self.record(user, code)
             new = without_outdated(old, replace(old, **changes), title_is_given="title" in changes)
+            new = edited_by(user, old, after_edit(new))
+            if "mode" in edit.model_fields_set:
+                new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
             if new.url != old.url and self._lookup.would_loop(new.code, new.kind, new.url):
                 raise loop_error()
             # An edit that changes nothing is written too: it may be the retry of one whose
@@ -126,9 +146,29 @@ class Links:
 
     def delete(self, user: User, code: str) -> str:
         """Return the code of the link that was deleted."""
-        while not (tombstones := self.remove([self.record(user, code)], expired=False)):
-            pass
-        return tombstones[0].code
+        while True:
+            link = self.record(user, code)
+            require_withdrawable(user, link)
+            if self.remove([link], expired=False):
+                return link.code
+
+    def amend(
+        self, link: LinkRecord, change: Callable[[LinkRecord], LinkRecord], *, always: bool = False
+    ) -> LinkRecord | None:
+        """Make a change that is nobody's edit, and that no redirect sees. None if the link is gone.
+
+        With `always` it is written even if it changes nothing.
+        """
+        while True:
+            new = change(link)
+            if new == link and not always:
+                return link
+            if stored := self._store.links.update(link, new):
+                return stored
+            holder = self._store.links.find(link.code)
+            if not isinstance(holder, LinkRecord) or holder.id != link.id:
+                return None
+            link = holder
 
     def remove(self, links: Sequence[LinkRecord], *, expired: bool) -> list[Tombstone]:
         """Replace links with their tombstones, but for those that changed since they were read."""
@@ -144,7 +184,11 @@ class Links:
             # These go first, because only the links know their tags.
             tags = {tag_key(tag) for link in links for tag in link.tags}
             self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
-            self.remove(links, expired=False)
+            for link in links:
+                # It is as much the others' as theirs.
+                if link.extras.is_joined:
+                    self.amend(link, lambda old: replace(old, owner=ANONYMOUS_ID))
+            self.remove([link for link in links if not link.extras.is_joined], expired=False)
         self._store.ledgers.remove([group_scope(owner, None)])
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
@@ -162,6 +206,7 @@ class Links:
             title=record.title,
             tags=list(record.tags),
             public=record.public,
+            mode=record.extras.mode,
             created_at=to_datetime(record.created_at),
             expires_at=None if expires_at is None else to_datetime(expires_at),
             ttl=None if expires_at is None else _seconds_left(expires_at, now),
@@ -199,11 +244,3 @@ class Links:
 def _seconds_left(expires_at: float, now: float) -> int:
     # Stored moments are rounded to the millisecond, which must not add a second here.
     return max(1, math.ceil(expires_at - now - 0.001)) if now < expires_at else 0
-
-
-def parse_cursor(cursor: str | None) -> int | None:
-    if not cursor:
-        return None
-    if len(cursor) > 15 or cursor.strip("0123456789abcdef"):
-        raise bad_cursor()
-    return int(cursor, 16)

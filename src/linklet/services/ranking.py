@@ -44,8 +44,7 @@ class Ranking:
                     and not (record.has_ended(now) or self._blocks(record.url))
                 ):
                     link = self._links.view(record, ledger)
-                    names = PopularLink.model_fields.keys() - {"score"}
-                    fields = {name: getattr(link, name) for name in names}
+                    fields = PopularLink.fields_of(link)
                     yield PopularLink(**fields, score=popularity(ledger.scores, window, now))
 
         return self._top(Board.LINKS, window, limit, shown)

@@ -9,6 +9,7 @@ from linklet.core.limits import Limit
 from linklet.core.passwords import check_password
 from linklet.core.text import parse_line
 from linklet.core.user_names import parse_user_name
+from linklet.services.access import Access
 from linklet.services.limits import Limits
 from linklet.services.passwords import Passwords
 from linklet.services.tokens import Tokens
@@ -26,6 +27,7 @@ class Registration:
         passwords: Passwords,
         tokens: Tokens,
         limits: Limits,
+        access: Access,
         address: SiteAddress,
     ) -> None:
         self.mode = mode
@@ -33,6 +35,7 @@ class Registration:
         self._passwords = passwords
         self._tokens = tokens
         self._limits = limits
+        self._access = access
         self._address = address
 
     def admit(self, invitation: str) -> Token | None:
@@ -52,6 +55,7 @@ class Registration:
         token = self.admit(invitation)
         parse_user_name(name)
         check_password(password)
+        self._access.refuse_banned(client)
         self._limits.spend(Limit.REGISTRATIONS, client)
         self._users.free_name(name)
         hashed = self._passwords.new_hash(password)

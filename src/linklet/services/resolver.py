@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from linklet.core.address import SiteAddress
 from linklet.core.errors import Gone, NotFound, StoreError
 from linklet.core.link import LinkRecord
 from linklet.services.lookup import Lookup
@@ -32,7 +33,10 @@ class Resolver:
     one is dropped: close to least-recently-used, with no bookkeeping on a hit.
     """
 
-    def __init__(self, lookup: Lookup, changes: ChangeFeed, max_bytes: int) -> None:
+    def __init__(
+        self, lookup: Lookup, changes: ChangeFeed, address: SiteAddress, max_bytes: int
+    ) -> None:
+        self._address = address
         self._lookup = lookup
         self._changes = changes
         self._generation_bytes = max_bytes // 2
@@ -59,7 +63,7 @@ class Resolver:
             if route := self.stale(typed, now):
                 return route
             raise
-        route = _route(link, now)
+        route = self._route(link, now)
         if link.code == typed:
             self._remember({typed: route}, forgets)
         return route
@@ -67,7 +71,7 @@ class Resolver:
     def resolve_exact(self, codes: Collection[str], now: float) -> dict[str, Route]:
         """The routes of those codes that are live links as spelled, in one query."""
         forgets = self._forgets
-        routes = {link.code: _route(link, now) for link in self._lookup.all_live(codes, now)}
+        routes = {link.code: self._route(link, now) for link in self._lookup.all_live(codes, now)}
         self._remember(routes, forgets)
         return routes
 
@@ -112,7 +116,7 @@ class Resolver:
             if self._young_bytes > self._generation_bytes:
                 self._young, self._old, self._young_bytes = {}, self._young, 0
 
-
-def _route(link: LinkRecord, now: float) -> Route:
-    expires_at = math.inf if link.expires_at is None else link.expires_at
-    return Route(link.id, link.url, expires_at, min(now + _FRESH_SECONDS, expires_at))
+    def _route(self, link: LinkRecord, now: float) -> Route:
+        url = self._address.panel_url(link.code) if link.extras.mode == "panel" else link.url
+        expires_at = math.inf if link.expires_at is None else link.expires_at
+        return Route(link.id, url, expires_at, min(now + _FRESH_SECONDS, expires_at))

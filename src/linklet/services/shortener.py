@@ -9,11 +9,21 @@ from msgspec.structs import replace
 from linklet.core.account import User
 from linklet.core.address import SiteAddress
 from linklet.core.codes import CodeKind, fold, parse_custom_code, reserved_error
-from linklet.core.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, quoted
+from linklet.core.errors import (
+    CodesExhausted,
+    Conflict,
+    InvalidInput,
+    LinkletError,
+    StoreError,
+    quoted,
+)
 from linklet.core.fields import NewLink
-from linklet.core.link import Link, LinkRecord, Tombstone, reuse_key
+from linklet.core.guest import guest_browser, guest_client
+from linklet.core.link import Extras, Link, LinkRecord, Tombstone, reuse_key
+from linklet.core.sharing import joined_by
 from linklet.core.text import parse_tags, parse_title
 from linklet.core.times import Clock, to_millisecond
+from linklet.services.access import Access
 from linklet.services.generators import CodeGenerator
 from linklet.services.links import Links, loop_error
 from linklet.services.lookup import Lookup
@@ -28,6 +38,7 @@ MAX_BATCH = 1000
 class Shortened:
     link: Link
     reused: bool
+    record: LinkRecord
 
 
 @dataclass(slots=True)
@@ -48,6 +59,7 @@ class Shortener:
         lookup: Lookup,
         generator: CodeGenerator,
         counting: Counting,
+        access: Access,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -57,6 +69,7 @@ class Shortener:
         self._lookup = lookup
         self._generator = generator
         self._counting = counting
+        self._access = access
         self._clock = clock
 
     def shorten(self, user: User, fields: object) -> Shortened:
@@ -75,7 +88,7 @@ class Shortener:
         # A claim can lose to a parallel one, or to a code in use. The next round sees why.
         attempt = 0
         while waiting := [job for job in jobs if job.result is None]:
-            self._reuse(waiting, now)
+            self._reuse(user, waiting, now)
             self._claim(user, _first_of_each_url(waiting), attempt, now)
             attempt += 1
 
@@ -92,15 +105,21 @@ class Shortener:
             if isinstance(entry.result, LinkletError):
                 return entry.result
             link = self._links.view(entry.result, ledgers.get(entry.result.id))
-            return Shortened(link, entry.reused)
+            return Shortened(link, entry.reused, entry.result)
 
         return [outcome(entry) for entry in entries]
 
     def _prepare(self, user: User, fields: object, now: float) -> _Job | LinkletError:
         try:
-            return _Job(self._draft(user, NewLink.parse(fields), now))
-        except InvalidInput as error:
+            new = NewLink.parse(fields)
+            self._access.require_shortening(user, custom_code=new.code is not None)
+            draft = self._draft(user, new, now)
+            self._access.admit(user)
+        except StoreError:
+            raise
+        except LinkletError as error:
             return error
+        return _Job(draft)
 
     def _draft(self, user: User, new: NewLink, now: float) -> LinkRecord:
         url = self._links.destination(new.url)
@@ -109,7 +128,18 @@ class Shortener:
         expires_at = new.expiry(now)
         if expires_at is not None and expires_at <= now:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
-        is_plain = not (code or title or tags or expires_at or new.public)
+        mode = new.mode or self._settings.default_mode
+        has_options = code or title or tags or expires_at or mode != self._settings.default_mode
+        is_plain = new.reuse and not has_options
+        is_shared = bool(is_plain and new.public and self._access.is_open)
+        key = None
+        if is_shared:
+            key = reuse_key("everyone", url)
+        elif is_plain and not new.public:
+            key = reuse_key(guest_browser(user) or user.id, url)
+        extras = Extras(
+            mode=mode, browser=guest_browser(user), client=guest_client(user), is_shared=is_shared
+        )
         if expires_at is None and self._settings.default_ttl:
             expires_at = to_millisecond(now + self._settings.default_ttl)
         return LinkRecord(
@@ -124,25 +154,29 @@ class Shortener:
             title=title,
             tags=tags,
             public=bool(new.public),
-            reuse_key=reuse_key(user.id, url) if is_plain and new.reuse else None,
+            reuse_key=key,
+            extras=extras,
         )
 
-    def _reuse(self, jobs: list[_Job], now: float) -> None:
+    def _reuse(self, user: User, jobs: list[_Job], now: float) -> None:
         drafts = {job.draft.reuse_key: job.draft for job in jobs if job.draft.reuse_key}
         known = self._store.links.reusable(drafts.keys()) if drafts else {}
-        live = {key: self._renewed(link, drafts[key], now) for key, link in known.items()}
+        live = {key: self._renewed(user, link, drafts[key], now) for key, link in known.items()}
         for job in jobs:
             if job.draft.reuse_key and (link := live.get(job.draft.reuse_key)):
                 job.result, job.reused = link, True
 
-    def _renewed(self, link: LinkRecord, draft: LinkRecord, now: float) -> LinkRecord | None:
+    def _renewed(
+        self, user: User, link: LinkRecord, draft: LinkRecord, now: float
+    ) -> LinkRecord | None:
         """The link, living at least as long as a new one would. None if it cannot be reused."""
         if link.has_ended(now):
             self._store.links.update(link, replace(link, reuse_key=None))
             return None
-        if link.expires_at is None or link.expires_at >= (draft.expires_at or math.inf):
-            return link
-        return self._store.links.update(link, replace(link, expires_at=draft.expires_at))
+        new = joined_by(user, link)
+        if link.expires_at is not None and link.expires_at < (draft.expires_at or math.inf):
+            new = replace(new, expires_at=draft.expires_at)
+        return link if new == link else self._store.links.update(link, new)
 
     def _claim(self, user: User, jobs: list[_Job], attempt: int, now: float) -> None:
         """Try one code for each job. A job gets its link, or its error, or waits another round."""

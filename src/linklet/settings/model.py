@@ -17,11 +17,13 @@ from linklet.core.errors import InvalidInput, quoted
 from linklet.core.fields import Duration, Lifetime
 from linklet.core.figures import Analytics
 from linklet.core.limits import parse_rates
+from linklet.core.link import Mode
 from linklet.core.periods import parse_zone
 from linklet.core.schemes import Scheme
 from linklet.core.times import DAY
 
 MAX_GENERATED_LENGTH = 40
+_COMMUNITY = {"access": "open", "registration": "open", "codes": "base57", "default_mode": "panel"}
 _LOOPBACK = ("127.0.0.0/8", "::1")
 
 
@@ -84,7 +86,10 @@ class Settings(BaseModel):
     rate_limits: Annotated[tuple[str, ...], _Listed, AfterValidator(_rates)] = Field(
         (), description="Changes to the rate limits: off, or such as guesses=off, sign_ins=5/1m."
     )
-    access: Literal["private"] = Field("private", description="Who may shorten.")
+    preset: Literal["none", "community"] = Field("none", description="A set of other defaults.")
+    access: Literal["private", "open"] = Field("private", description="Who may shorten.")
+    comments: Literal["members", "anyone", "off"] = Field("members", description="Who may comment.")
+    default_mode: Mode = Field("redirect", description="Where a new link's visitors land.")
     registration: RegistrationMode = Field("closed", description="Who may make an account.")
     codes: Scheme = Field("readable", description="How codes are generated.")
     code_length: _Number = Field(
@@ -122,9 +127,11 @@ class Settings(BaseModel):
             settings = cls.model_validate(values)
         except ValidationError as error:
             raise InvalidInput.from_validation(error, "setting") from None
-        if "base_url" in values:
-            return settings
-        return settings.model_copy(update={"base_url": f"http://localhost:{settings.port}"})
+        defaults = {"base_url": f"http://localhost:{settings.port}"}
+        defaults |= _COMMUNITY if settings.preset == "community" else {}
+        if values.get("access", defaults.get("access")) == "open":
+            defaults["comments"] = "anyone"
+        return settings.model_copy(update={k: v for k, v in defaults.items() if k not in values})
 
     @property
     def zone(self) -> ZoneInfo:

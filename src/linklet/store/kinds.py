@@ -14,6 +14,7 @@ from linklet.core.hosts import BlockedHost
 from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.lists import ItemRecord, ListRecord
+from linklet.core.social import BanRecord, CommentRecord, ReportRecord
 
 R = TypeVar("R", bound=Struct)
 Key = tuple[Any, ...]
@@ -84,6 +85,9 @@ PARTS = Kind("URL parts", Part, ("key",))
 CODES = Kind("codes", Code, ("code",))
 LISTS = Kind("lists", ListRecord, ("id",))
 LIST_ITEMS = Kind("list items", ItemRecord, ("list_id", "code"))
+COMMENTS = Kind("comments", CommentRecord, ("id",))
+REPORTS = Kind("reports", ReportRecord, ("id",))
+BANS = Kind("bans", BanRecord, ("client",))
 LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
 ROLLUPS = Kind("rollups", Rollup, ("scope", "day"), page=250)
 PACKS = Kind("packs", Pack, ("scope", "day", "start"), page=50)
@@ -100,6 +104,9 @@ KINDS: tuple[Kind[Any], ...] = (
     CODES,
     LISTS,
     LIST_ITEMS,
+    COMMENTS,
+    REPORTS,
+    BANS,
     LEDGERS,
     ROLLUPS,
     PACKS,

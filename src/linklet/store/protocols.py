@@ -16,6 +16,7 @@ from linklet.core.popularity import Window
 from linklet.store.block_protocol import BlockStore
 from linklet.store.kinds import Key, Kind, R
 from linklet.store.list_protocol import ListStore
+from linklet.store.social_protocols import CommentStore, ModerationStore
 from linklet.store.user_protocols import LimitStore, SecretStore, UserStore
 
 
@@ -262,6 +263,12 @@ class Store(Protocol):
 
     @property
     def secrets(self) -> SecretStore: ...
+
+    @property
+    def comments(self) -> CommentStore: ...
+
+    @property
+    def moderation(self) -> ModerationStore: ...
 
     @property
     def ledgers(self) -> LedgerStore: ...

@@ -5,6 +5,7 @@ import hmac
 from urllib.parse import urlsplit
 
 from fastapi import Request
+from starlette.responses import Response
 
 from linklet.app import App
 from linklet.core.account import User
@@ -28,6 +29,19 @@ def signed_in_user(request: Request) -> User:
     if user := session_user(request):
         return user
     raise Unauthorized("You are not signed in. `linklet login` prints a sign-in link.")
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+    address = app_of(request).address
+    response.set_cookie(
+        name,
+        value,
+        max_age=seconds,
+        path=address.path or "/",
+        secure=address.is_https,
+        httponly=True,
+        samesite="lax",
+    )
 
 
 def csrf_token(request: Request) -> str:

@@ -75,18 +75,22 @@ def _on_error(request: Request, error: LinkletError) -> Response:
     if isinstance(error, StoreError) and not request.scope.get(MISS):
         log.error("%s", error)
     try:
-        _count_guess(request, error)
+        count_guess(request, error, has_code="code" in request.path_params)
     except (errors.TooManyRequests, StoreError) as failure:
         return _on_error(request, failure)
     suggestions = None
     if isinstance(error, Mistyped):
         app = app_of(request)
         try:
-            suggestions = app.lookup.suggestions(request.scope["path"][1:], app.clock())
+            suggestions = app.lookup.suggestions(_typed_code(request), app.clock())
         except StoreError as failure:
             return _on_error(request, failure)
     headers = retry_headers(error)
     return _respond(request, problem_for(error), headers, suggestions, isinstance(error, Blocked))
+
+
+def _typed_code(request: Request) -> str:
+    return str(request.path_params.get("code") or request.scope["path"][1:])
 
 
 def retry_headers(error: LinkletError) -> dict[str, str]:
@@ -95,12 +99,12 @@ def retry_headers(error: LinkletError) -> dict[str, str]:
     return {}
 
 
-def _count_guess(request: Request, error: LinkletError) -> None:
+def count_guess(request: Request, error: LinkletError, *, has_code: bool) -> None:
     """A guess is a miss of a redirect, or of any route with a code that no API key has called."""
     guesses = app_of(request).guesses
     if guesses and isinstance(error, errors.NotFound):
         has_key = request.scope.get("user") and bearer_key(request)
-        if request.scope.get(MISS) or ("code" in request.path_params and not has_key):
+        if request.scope.get(MISS) or (has_code and not has_key):
             guesses.count(client_of(request))
 
 
@@ -166,7 +170,7 @@ def _respond(
         body = failure.model_dump_json()
         response = Response(body, failure.status, media_type=PROBLEM_JSON)
     else:
-        is_link = bool(request.scope.get(MISS))
+        is_link = bool(request.scope.get(MISS)) or path.endswith("+")
         response = render(
             request,
             "failure.html",

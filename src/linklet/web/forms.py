@@ -1,4 +1,4 @@
-"""What the account forms share."""
+"""What the forms share."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -8,9 +8,11 @@ from starlette.responses import RedirectResponse, Response
 
 from linklet.core.errors import Conflict, InvalidInput, LinkletError, TooManyRequests
 from linklet.web.failures import problem_for, retry_headers
+from linklet.web.guests import remember_guest
 from linklet.web.rendering import site_path
 
 Text = Annotated[str, Form()]
+Flag = Annotated[bool, Form()]
 
 MENDABLE = (InvalidInput, Conflict, TooManyRequests)
 """Refusals after which a form is shown again."""
@@ -27,4 +29,6 @@ def shown_again(error: LinkletError, page: Callable[..., Response], **values: ob
 
 
 def go_to(request: Request, path: str, **query: object) -> Response:
-    return RedirectResponse(site_path(request, path, **query), 303)
+    response = RedirectResponse(site_path(request, path, **query), 303)
+    remember_guest(request, response)
+    return response

@@ -10,11 +10,15 @@ MAX_BODY_BYTES = 256 << 10
 MAX_BATCH_BODY_BYTES = 16 << 20
 BODY_SECONDS = 30
 
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+FRAMING_POLICY = f"{_POLICY}; frame-src http: https:"
+"""For a panel above its destination, which may redirect to any host."""
+
 _HEADERS = {
-    "content-security-policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
+    "content-security-policy": _POLICY,
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cache-control": "no-store",

@@ -60,7 +60,7 @@ class Redirects:
         now = self._clock()
         route = self._resolver.cached(code, now)
         if route is None:
-            if code.partition("/")[0] in _OWN:
+            if code.partition("/")[0] in _OWN or code.endswith("+"):
                 return None
             try:
                 if self._is_local:

@@ -1,17 +1,33 @@
 """Render a page. Templates escape everything, so users' text stays text."""
 
+from datetime import datetime
 from functools import partial
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 import jinja2
 from fastapi import Request
 from starlette.responses import HTMLResponse
 
+from linklet.core.account import User
+from linklet.core.address import panel_path
 from linklet.core.display import ARROWS, bucket_name, shortlist
+from linklet.core.guest import Guest, guest
 from linklet.core.passwords import MIN_PASSWORD_LENGTH
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
 from linklet.web.context import app_of, csrf_token
+
+PAGE_SIZE = 25
+
+
+def tag_path(tag: str) -> str:
+    return f"/-/tags/{quote(tag, safe='')}"
+
+
+@jinja2.pass_context
+def _moment(context: jinja2.runtime.Context, moment: datetime) -> str:
+    return moment.astimezone(context["zone"]).strftime("%Y-%m-%d %H:%M")
+
 
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("linklet.web"),
@@ -25,6 +41,9 @@ _templates.filters["number"] = "{:,}".format
 _templates.filters["bare"] = lambda url: url.removeprefix("https://").removeprefix("http://")
 _templates.filters["segment"] = partial(quote, safe="")
 _templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist}
+_templates.filters["host"] = lambda url: urlsplit(url).hostname or url
+_templates.filters["moment"] = _moment
+_templates.globals |= {"panel_path": panel_path, "tag_path": tag_path}
 _templates.globals["arrows"] = ARROWS
 _templates.globals["min_password_length"] = MIN_PASSWORD_LENGTH
 _templates.globals |= {"asset_path": asset_path, "chart": chart, "sparkline": sparkline}
@@ -36,13 +55,19 @@ def site_path(request: Request, path: str, **query: object) -> str:
     return app_of(request).address.path + path + (f"?{given}" if given else "")
 
 
-def render(request: Request, template: str, status: int = 200, **values: object) -> HTMLResponse:
-    address = app_of(request).address
+def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+    """To a template, `user` is None for a guest."""
+    app, user = app_of(request), values.pop("user", None)
+    member = user if isinstance(user, User) and not isinstance(user, Guest) else None
     shared = {
-        "user": None,
+        "user": member,
+        "has_reports": member and app.moderation.is_waiting_for(member),
+        "is_open": app.access.is_open,
+        "may_shorten": app.access.may_shorten(member or guest()),
+        "fetches_pages": app.outbound.is_on,
         "csrf": csrf_token(request),
-        "zone": app_of(request).settings.zone,
-        "short_url": address.short_url,
+        "zone": app.settings.zone,
+        "short_url": app.address.short_url,
         "path": lambda path, **query: site_path(request, path, **query),
     }
     return HTMLResponse(_templates.get_template(template).render(shared | values), status)

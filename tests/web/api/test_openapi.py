@@ -18,7 +18,7 @@ def test_the_document_has_the_link_routes_and_says_that_they_need_a_key(site, do
     }.items():
         assert document["paths"][path].keys() == methods
         for operation in document["paths"][path].values():
-            assert operation["security"] == [{"key": []}]
+            assert operation["security"][0] == {"key": []}
             assert list(operation["responses"]["422"]["content"]) == ["application/problem+json"]
 
 

@@ -1,12 +1,11 @@
 import pytest
 
-from tests.support.answers import Page, refusal
+from tests.support.answers import refusal
 
 
 def test_anyone_sees_public_links_and_their_tags_in_rank_order(new_site):
     site = new_site().start()
     assert site.visitor.get("/api/v1/popular").json() == {"items": []}
-    assert "Nothing is ranked yet" in Page(site.visitor.get("/-/popular")).text
     visitors = {"reloaded": [1] * 9, "liked": [1, 2, 3], "secret": [1, 2, 3, 4]}
     for code, people in visitors.items():
         site.shorten(code=code, tags=[f"on {code}"], public=code != "secret")
@@ -20,7 +19,7 @@ def test_anyone_sees_public_links_and_their_tags_in_rank_order(new_site):
         assert [one["score"] for one in links] == pytest.approx([3, 1], rel=0.01)
         tags = site.visitor.get("/api/v1/tags", params={"window": window}).json()["items"]
         assert [tag["name"] for tag in tags] == ["on liked", "on reloaded"]
-    for path in ("/api/v1/popular?format=csv", "/api/v1/tags?format=csv", "/-/popular"):
+    for path in ("/api/v1/popular?format=csv", "/api/v1/tags?format=csv", "/"):
         text = site.visitor.get(path).text
         assert text.index("on liked") < text.index("on reloaded")
         assert "secret" not in text

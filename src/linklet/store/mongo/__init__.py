@@ -9,6 +9,7 @@ from linklet.store.mongo.accounts import MongoAccounts
 from linklet.store.mongo.blocks import MongoBlocks
 from linklet.store.mongo.bulk import MongoBulk
 from linklet.store.mongo.changes import MongoChanges
+from linklet.store.mongo.comments import MongoComments
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
 from linklet.store.mongo.history import MongoHistory
@@ -16,6 +17,7 @@ from linklet.store.mongo.ledgers import MongoLedgers
 from linklet.store.mongo.limits import MongoLimits
 from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.lists import MongoLists
+from linklet.store.mongo.moderation import MongoModeration
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.salts import MongoSalts
@@ -46,6 +48,8 @@ class MongoStore:
         self.users = MongoUsers(db, self._outage)
         self.limits = MongoLimits(db, self._outage)
         self.secrets = MongoSecrets(db)
+        self.comments = MongoComments(db)
+        self.moderation = MongoModeration(db)
         self.ledgers = MongoLedgers(db)
         self.history = MongoHistory(db)
         self.lists = MongoLists(db)

@@ -162,6 +162,8 @@ class MongoLinks:
         self._db.ledgers.delete_many({"_id": {"$in": list(codes)}})
         for history in (self._db.rollups, self._db.packs):
             history.delete_many({"scope": {"$in": list(codes)}})
+        for said in (self._db.comments, self._db.reports):
+            said.delete_many({"link_id": {"$in": list(codes)}})
         done = {"$unset": {"unswept": True}}
         writes = [
             UpdateOne({"_id": code_id(code), "last_id": i}, done) for i, code in codes.items()

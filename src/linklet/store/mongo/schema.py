@@ -36,6 +36,8 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("id"),
         _where_set("owner", "id"),
         _where_set("tag_keys", "id"),
+        _where_set("public", "id"),
+        _where_set("public", "owner", "id"),
         _where_set("public", "tag_keys", "id"),
         _where_set("words", "id"),
         _where_set("expires_at"),
@@ -44,6 +46,9 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("free_rank"),
         _where_set("unswept"),
     ],
+    "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],
+    "reports": [IndexModel("created_at"), IndexModel(["link_id", "comment_id"])],
+    "bans": [IndexModel("created_at")],
     "folded_codes": [],
     "reuse_keys": [],
     "lists": [IndexModel("owner")],
@@ -62,6 +67,7 @@ SHARD_KEYS = {
     **dict.fromkeys(("rollups", "packs"), "scope"),
     "lists": "_id",
     "list_items": "list_id",
+    "comments": "link_id",
 }
 
 

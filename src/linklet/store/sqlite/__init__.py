@@ -8,6 +8,7 @@ from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.blocks import SqliteBlocks
 from linklet.store.sqlite.bulk import SqliteBulk
 from linklet.store.sqlite.changes import SqliteChanges
+from linklet.store.sqlite.comments import SqliteComments
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.history import SqliteHistory
@@ -15,6 +16,7 @@ from linklet.store.sqlite.ledgers import SqliteLedgers
 from linklet.store.sqlite.limits import SqliteLimits
 from linklet.store.sqlite.links import SqliteLinks
 from linklet.store.sqlite.lists import SqliteLists
+from linklet.store.sqlite.moderation import SqliteModeration
 from linklet.store.sqlite.parts import SqliteParts
 from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
@@ -42,6 +44,8 @@ class SqliteStore:
         self.users = SqliteUsers(self._database)
         self.limits = SqliteLimits(self._database)
         self.secrets = SqliteSecrets(self._database)
+        self.comments = SqliteComments(self._database)
+        self.moderation = SqliteModeration(self._database)
         self.ledgers = SqliteLedgers(self._database)
         self.history = SqliteHistory(self._database)
         self.lists = SqliteLists(self._database)

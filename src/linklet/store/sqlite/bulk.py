@@ -10,6 +10,7 @@ from linklet.store.sqlite.shelves import CodeTables, CounterTables, LedgerTables
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
     "limits": "Their buckets are full again within a day.",
+    "link_terms": "It is a view of link_words.",
     "changes": "It is for the caches of this store's servers.",
     "batches": "They are batches of this store's spool.",
 }
@@ -28,6 +29,9 @@ class SqliteBulk:
             CodeTables(database, kinds.CODES),
             Table(database, kinds.LISTS, "lists"),
             Table(database, kinds.LIST_ITEMS, "list_items"),
+            Table(database, kinds.COMMENTS, "comments", as_json=["tags"]),
+            Table(database, kinds.REPORTS, "reports"),
+            Table(database, kinds.BANS, "bans"),
             LedgerTables(database, kinds.LEDGERS),
             Table(database, kinds.ROLLUPS, "rollups"),
             Table(database, kinds.PACKS, "packs"),

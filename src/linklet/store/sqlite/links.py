@@ -16,6 +16,7 @@ from linklet.core.text import tag_key
 from linklet.store.protocols import Claim, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
+from linklet.store.sqlite.search import indexed_text, match_query
 
 _KINDS = tuple(CodeKind)
 _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.expires_at,
@@ -76,8 +77,10 @@ class SqliteLinks:
             parameters.append(where.owner)
         is_public = where.public_at is not None
         if is_public:
-            conditions.append("l.public AND (l.expires_at IS NULL OR l.expires_at > ?)")
+            conditions.append("l.public = 1 AND (l.expires_at IS NULL OR l.expires_at > ?)")
             parameters.append(where.public_at)
+        if is_public and where.tag_key is None and not where.words:
+            tables[0] += " INDEXED BY public_links" + ("" if where.owner is None else "_by_owner")
         if where.tag_key is not None:
             tables.insert(0, "link_tags t INDEXED BY public_tags" if is_public else "link_tags t")
             conditions += ["t.public"] if is_public else []
@@ -87,7 +90,7 @@ class SqliteLinks:
         if where.words:
             tables.insert(0, "link_words w")
             conditions.append("w.rowid = l.id AND link_words MATCH ?")
-            parameters.append(" ".join(f'"{word}"*' for word in where.words))
+            parameters.append(match_query(self._database, where))
             order = "w.rowid"
         if before is not None:
             conditions.append(f"{order} < ?")
@@ -155,6 +158,8 @@ def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool
     )
     for table in ("ledgers", "rankings", "rollups", "packs"):
         db.execute(f"DELETE FROM {table} WHERE scope = ?", (link.id,))
+    for table in ("comments", "reports"):
+        db.execute(f"DELETE FROM {table} WHERE link_id = ?", (link.id,))
     log_change(db, link.code)
     return True
 
@@ -209,7 +214,8 @@ def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
         ),
     )
     link_id = db.last_insert_rowid()
-    db.execute("INSERT INTO link_words (rowid, words) VALUES (?, ?)", (link_id, " ".join(words)))
+    text = indexed_text(link, words)
+    db.execute("INSERT INTO link_words (rowid, words) VALUES (?, ?)", (link_id, text))
     for tag in link.tags:
         db.execute("INSERT INTO link_tags VALUES (?, ?, ?)", (tag_key(tag), link_id, link.public))
     return link_id

@@ -73,6 +73,8 @@ MIGRATIONS = (
     CREATE INDEX links_by_path ON links (path_key) WHERE path_key IS NOT NULL;
     CREATE INDEX links_by_query ON links (query_key) WHERE query_key IS NOT NULL;
     CREATE INDEX links_by_owner ON links (owner);
+    CREATE INDEX public_links ON links (public) WHERE public = 1;
+    CREATE INDEX public_links_by_owner ON links (owner) WHERE public = 1;
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
 
     -- A row whose link was removed is its tombstone, and only then has the columns after folded.
@@ -115,6 +117,39 @@ MIGRATIONS = (
     CREATE VIRTUAL TABLE link_words USING fts5 (
         words, content='', contentless_delete=1, detail=none, tokenize=ascii
     );
+    CREATE VIRTUAL TABLE link_terms USING fts5vocab (link_words, instance);
+
+    CREATE TABLE comments (
+        link_id INTEGER NOT NULL,
+        id INTEGER PRIMARY KEY,
+        created_at REAL NOT NULL,
+        author INTEGER NOT NULL,
+        browser TEXT NOT NULL,
+        client TEXT NOT NULL,
+        name TEXT,
+        is_registered INTEGER NOT NULL,
+        text TEXT NOT NULL,
+        tags TEXT NOT NULL  -- JSON
+    ) STRICT;
+    CREATE INDEX comments_by_link ON comments (link_id);
+    CREATE INDEX comments_by_author ON comments (author);
+
+    CREATE TABLE reports (
+        id TEXT PRIMARY KEY,
+        link_id INTEGER NOT NULL,
+        comment_id INTEGER NOT NULL,  -- 0 for the link itself
+        created_at REAL NOT NULL,
+        reason TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX reports_by_age ON reports (created_at);
+    CREATE INDEX reports_by_subject ON reports (link_id, comment_id);
+
+    CREATE TABLE bans (
+        client TEXT PRIMARY KEY,
+        created_at REAL NOT NULL,
+        cause TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX bans_by_age ON bans (created_at);
 
     CREATE TABLE changes (
         id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -3,11 +3,14 @@
 from linklet.web.api import (
     account,
     blocked,
+    box,
+    community,
     fetch,
     health,
     keys,
     links,
     lists,
+    moderation,
     popular,
     qr,
     stats,
@@ -15,7 +18,12 @@ from linklet.web.api import (
 )
 
 ROUTERS = (
+    links.guest_router,
     links.router,
+    box.router,
+    community.router,
+    moderation.public_router,
+    moderation.router,
     fetch.router,
     lists.router,
     lists.public_router,

@@ -4,20 +4,30 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from starlette.concurrency import run_in_threadpool
 
 from linklet.core.account import User
 from linklet.core.errors import LinkletError
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.link import Link, LinkPage
-from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.services.shortener import MAX_BATCH, Shortened
-from linklet.web.api.routing import caller, keyed_router, problems
+from linklet.web.api.routing import (
+    BODY_STATUSES,
+    caller,
+    keyed_router,
+    open_site_router,
+    poster,
+    problems,
+    viewer,
+    visitor,
+)
 from linklet.web.context import app_of
 from linklet.web.failures import Problem, problem_for
 from linklet.web.pooling import Pool
 
 router = keyed_router("links")
-_BODY = (400, 408, 413)
+guest_router = open_site_router("links")
 
 
 class Batch(BaseModel):
@@ -31,22 +41,23 @@ class BatchResult(BaseModel):
     items: list[Link | Problem]
 
 
-@router.post(
+@guest_router.post(
     "/links",
     status_code=201,
-    responses={200: {"model": Link, "description": "Reused"}, **problems(409, *_BODY)},
+    responses={200: {"model": Link, "description": "Reused"}, **problems(409, 429, *BODY_STATUSES)},
 )
 async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
     creates: Pool[User, NewLink, Shortened | LinkletError] = request.app.state.creates
-    result = await creates.submit(caller(request), fields)
+    user = viewer(request) or await run_in_threadpool(poster, request, response)
+    result = await creates.submit(user, fields)
     if isinstance(result, LinkletError):
         raise result
     response.status_code = 200 if result.reused else 201
     return result.link
 
 
-@router.post("/links/batch", responses=problems(*_BODY))
+@router.post("/links/batch", responses=problems(*BODY_STATUSES))
 def create_links(request: Request, batch: Batch) -> BatchResult:
     """Shorten many URLs. The reply has a link or a problem for each, in order."""
     results = app_of(request).shortener.shorten_all(caller(request), batch.links)
@@ -72,12 +83,12 @@ def get_link(request: Request, code: str) -> Link:
     return app_of(request).links.get(caller(request), code)
 
 
-@router.patch("/links/{code}", responses=problems(404, *_BODY))
+@router.patch("/links/{code}", responses=problems(404, *BODY_STATUSES))
 def edit_link(request: Request, code: str, edit: LinkEdit) -> Link:
     return app_of(request).links.update(caller(request), code, edit)
 
 
-@router.delete("/links/{code}", status_code=204, responses=problems(404))
+@guest_router.delete("/links/{code}", status_code=204, responses=problems(404))
 def delete_link(request: Request, code: str) -> None:
     """Delete a link and its figures. Its code answers 410 from now on."""
-    app_of(request).links.delete(caller(request), code)
+    app_of(request).links.delete(visitor(request), code)

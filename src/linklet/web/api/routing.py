@@ -16,8 +16,10 @@ from linklet.core.errors import InvalidInput, Unauthorized
 from linklet.core.scopes import Scope
 from linklet.web.context import api_user, app_of
 from linklet.web.failures import PROBLEM_JSON
+from linklet.web.guests import reading_guest, remember_guest, writing_guest
 
 SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
+BODY_STATUSES = (400, 408, 413)
 
 
 class _KeyedRoute(APIRoute):
@@ -29,6 +31,9 @@ class _KeyedRoute(APIRoute):
     def __init__(self, *args: Any, **options: Any) -> None:
         options["openapi_extra"] = {"security": [{"key": []}, *([] if self.needs_key else [{}])]}
         super().__init__(*args, **options)
+
+    def takes_guests(self, request: Request) -> bool:
+        return not self.needs_key
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handler = super().get_route_handler()
@@ -43,7 +48,7 @@ class _KeyedRoute(APIRoute):
                 user = api_user(request, self.needs_scope)
             else:
                 user = await run_in_threadpool(api_user, request, self.needs_scope)
-            if user is None and self.needs_key:
+            if user is None and not self.takes_guests(request):
                 raise Unauthorized("Send an API key in the header Authorization: Bearer KEY.")
             request.scope["user"] = user
             # As in a body, a misspelt filter or a password must never be ignored.
@@ -57,6 +62,11 @@ class _KeyedRoute(APIRoute):
 
 class _OpenRoute(_KeyedRoute):
     needs_key = False
+
+
+class _OpenSiteRoute(_OpenRoute):
+    def takes_guests(self, request: Request) -> bool:
+        return app_of(request).access.is_open
 
 
 class _AccountRoute(_KeyedRoute):
@@ -80,6 +90,11 @@ def open_router(tag: str) -> APIRouter:
     return _router(tag, _OpenRoute)
 
 
+def open_site_router(tag: str) -> APIRouter:
+    """Its routes need a key unless the site is open."""
+    return _router(tag, _OpenSiteRoute)
+
+
 def account_router(tag: str) -> APIRouter:
     """For routes that manage users or their secrets. A key needs the scope `account`."""
     return _router(tag, _AccountRoute)
@@ -99,4 +114,19 @@ def caller(request: Request) -> User:
 def viewer(request: Request) -> User | None:
     """The caller of an open route."""
     user: User | None = request.user
+    return user
+
+
+def visitor(request: Request) -> User:
+    """The caller of an open route, or a guest."""
+    return viewer(request) or reading_guest(request)
+
+
+def poster(request: Request, response: Response) -> User:
+    """The same for a write, with which a guest gets their cookie. It may wait for the store.
+
+    Another site cannot post as a guest: a browser asks before it sends JSON, and is not let in.
+    """
+    user = viewer(request) or writing_guest(request)
+    remember_guest(request, response)
     return user

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 
 from linklet.core.figures import GroupStats, PublicStats, Stats, Visit, VisitPage
+from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.core.spreadsheet import models_csv, stats_csv
-from linklet.services.links import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.web.api.formats import OR_CSV, Format, csv_download
 from linklet.web.api.routing import caller, keyed_router, open_router, problems, viewer
 from linklet.web.context import app_of

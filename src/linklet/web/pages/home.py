@@ -1,59 +1,96 @@
-"""The home page: one box to shorten a URL, and your links."""
+"""The home page: the box, and below it your links or the public ones."""
 
 from contextlib import suppress
-from typing import Annotated
+from functools import partial
+from typing import Literal
 
-from fastapi import APIRouter, Form, Request
-from starlette.responses import RedirectResponse, Response
+from fastapi import APIRouter, Request
+from starlette.responses import Response
 
 from linklet.core.account import User
-from linklet.core.errors import Conflict, InvalidInput, NotFound
-from linklet.web.context import app_of, form_user, session_user
-from linklet.web.failures import problem_for
-from linklet.web.rendering import render, site_path
+from linklet.core.box import SYNTAX
+from linklet.core.errors import Gone, NotFound
+from linklet.core.guest import Guest
+from linklet.core.popularity import WINDOWS, Window
+from linklet.core.social import Panel
+from linklet.web.context import app_of
+from linklet.web.failures import count_guess
+from linklet.web.forms import Flag, Text
+from linklet.web.guests import reader, writer
+from linklet.web.pages.box import submit
+from linklet.web.rendering import PAGE_SIZE, render
 
 router = APIRouter(include_in_schema=False)
-_PAGE_SIZE = 25
+
+_Tab = Literal["yours", Window, "new"]
+_CLOUD_SIZE = 30
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
 def home(
-    request: Request, link: str = "", reused: bool = False, tag: str = "", cursor: str = ""
+    request: Request,
+    show: _Tab | None = None,
+    cursor: str = "",
+    link: str = "",
+    reused: bool = False,
 ) -> Response:
-    user = session_user(request)
-    if user is None:
-        return render(request, "welcome.html")
-    made = None
-    if link:
-        with suppress(NotFound):
-            made = app_of(request).links.get(user, link)
-    return _home(request, user, tag=tag, cursor=cursor, made=made, reused=reused)
+    user = reader(request)
+    made = _made(request, user, link) if link else None
+    return _home(request, user, show=show, cursor=cursor, made=made, reused=reused)
 
 
 @router.post("/")
-def shorten(
-    request: Request,
-    text: Annotated[str, Form()] = "",
-    separate: Annotated[bool, Form()] = False,
-    csrf: Annotated[str, Form()] = "",
+def home_box(
+    request: Request, text: Text = "", separate: Flag = False, csrf: Text = ""
 ) -> Response:
-    user = form_user(request, csrf)
-    try:
-        result = app_of(request).shortener.shorten(user, {"url": text, "reuse": not separate})
-    except (InvalidInput, Conflict) as error:
-        return _home(request, user, problem_for(error).status, text=text, error=str(error))
-    target = site_path(request, "/", link=result.link.code, reused=int(result.reused))
-    return RedirectResponse(target, 303)
+    user = writer(request, csrf)
+    return submit(request, user, text, partial(_home, request, user), reuse=not separate)
+
+
+@router.get("/-/help")
+def box_help(request: Request) -> Response:
+    return render(request, "help.html", user=reader(request), syntax=SYNTAX)
+
+
+def _made(request: Request, user: User, code: str) -> Panel | None:
+    with suppress(Gone):
+        try:
+            panel = app_of(request).community.panel(user, code)
+        except NotFound as error:
+            count_guess(request, error, has_code=True)
+        else:
+            # A guest whose browser keeps no cookie is a stranger to the link that they just made.
+            return panel if panel.details or app_of(request).access.is_open else None
+    return None
 
 
 def _home(
     request: Request,
     user: User,
-    status: int = 200,
-    tag: str = "",
+    show: _Tab | None = None,
     cursor: str = "",
     **values: object,
 ) -> Response:
-    page = app_of(request).links.page(user, tag=tag, limit=_PAGE_SIZE, cursor=cursor)
-    values = {"text": "", "error": None, "made": None, "reused": False} | values
-    return render(request, "home.html", status, user=user, page=page, tag=tag, **values)
+    app, is_guest = app_of(request), isinstance(user, Guest)
+    has_public = app.access.is_open or bool(app.community.links(limit=1).items)
+    if is_guest and not has_public and "error" not in values:
+        return render(request, "welcome.html")
+    if show is None or (is_guest and show == "yours"):
+        show = "yours" if not (is_guest or app.access.is_open) else None
+    window = show if show in WINDOWS else "week"
+    ranked = app.ranking.links(window, PAGE_SIZE) if show in (None, window) else []
+    show = show or (window if ranked else "new")
+    if show == "yours":
+        values["page"] = app.links.page(user, limit=PAGE_SIZE, cursor=cursor)
+    elif show == "new":
+        values["page"] = app.community.links(limit=PAGE_SIZE, cursor=cursor)
+    return render(
+        request,
+        "home.html",
+        user=user,
+        show=show,
+        tabs=[*([] if is_guest else ["yours"]), *WINDOWS, "new"] if has_public else [],
+        ranked=ranked,
+        cloud=[] if show == "yours" else app.ranking.tags(window, _CLOUD_SIZE),
+        **{"made": None} | values,
+    )

@@ -16,6 +16,7 @@ from linklet.web.context import (
     form_user,
     refuse_cross_site,
     session_user,
+    set_cookie,
 )
 from linklet.web.forms import Text, go_to, shown_again
 from linklet.web.rendering import render
@@ -74,14 +75,5 @@ def _form(request: Request, name: str = "", error: object = None) -> Response:
 
 
 def _with_session(request: Request, response: Response, session: str, seconds: int) -> Response:
-    address = app_of(request).address
-    response.set_cookie(
-        SESSION_COOKIE,
-        session,
-        max_age=seconds,
-        path=address.path or "/",
-        secure=address.is_https,
-        httponly=True,
-        samesite="lax",
-    )
+    set_cookie(request, response, SESSION_COOKIE, session, seconds)
     return response

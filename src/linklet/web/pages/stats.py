@@ -9,10 +9,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
+from linklet.core.address import panel_path
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PublicStats, Stats
 from linklet.core.periods import PeriodQuery
 from linklet.web.context import app_of, session_user, signed_in_user
+from linklet.web.forms import go_to
 from linklet.web.periods import Period
 from linklet.web.rendering import render
 
@@ -41,8 +43,7 @@ def link_stats(
     app, user = app_of(request), session_user(request)
     stats, values = _read(request, partial(app.analytics.for_viewer, user, code), period, days)
     if isinstance(stats, PublicStats):
-        link = app.links.public_record(code)
-        return render(request, "public_stats.html", user=user, link=link, stats=stats)
+        return go_to(request, panel_path(code))
     assert user
     api = f"/api/v1/links/{quote(code, safe='')}/stats"
     link_view = app.links.get(user, code)

@@ -1,9 +1,9 @@
-// Copy buttons, the list of time zones and live figures. Every page works without them.
+// Copy buttons, the box's hint, the list of time zones and live parts. Every page works without them.
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   const source = document.getElementById(button.dataset.copy);
   button.hidden = false;
-  button.focus();
+  if ("focus" in button.dataset) button.focus();
   button.addEventListener("click", async () => {
     if (navigator.clipboard) {
       await navigator.clipboard.writeText(source.textContent);
@@ -14,6 +14,32 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     }
     button.textContent = "Copied";
     setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+}
+
+for (const form of document.querySelectorAll("[data-hints]")) {
+  const box = form.elements.text;
+  const hint = document.getElementById("hint");
+  const usual = hint.matches(".error") ? [] : [...hint.childNodes];
+  let timer;
+
+  async function explain() {
+    const text = box.value;
+    let shown = usual;
+    if (text.trim()) {
+      const query = new URLSearchParams({ text, code: form.dataset.code });
+      const answer = await fetch(`${form.dataset.hints}?${query}`).then((r) => r.json()).catch(() => ({}));
+      shown = [answer.hint ?? answer.detail ?? ""];
+    }
+    if (text !== box.value) return;
+    box.removeAttribute("aria-invalid");
+    hint.className = "quiet";
+    hint.replaceChildren(...shown);
+  }
+
+  box.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(explain, 150);
   });
 }
 
@@ -36,9 +62,12 @@ function patch(shown, fresh) {
 }
 
 async function refresh() {
+  let isOver = false;
   try {
     if (document.hidden) return;
     const response = await fetch(location.href);
+    // Asking again for what is gone would count as guessing at codes.
+    if ([404, 410].includes(response.status)) return (isOver = true);
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const shown of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(shown.id);
@@ -47,7 +76,7 @@ async function refresh() {
   } catch {
     // The server is away for now; the next round tries again.
   } finally {
-    setTimeout(refresh, 2000);
+    if (!isOver) setTimeout(refresh, 2000);
   }
 }
 

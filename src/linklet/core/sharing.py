@@ -1,0 +1,49 @@
+"""What a user may do with a link that is theirs, or everyone's.
+
+On an open site a plain public link is *shared*: whoever shortens its URL gets it. Its first poster
+may withdraw it until someone else has *joined*, by sharing it or commenting.
+"""
+
+from msgspec.structs import replace
+
+from linklet.core.account import User
+from linklet.core.errors import Forbidden
+from linklet.core.guest import is_author
+from linklet.core.link import LinkRecord
+
+
+def is_poster(user: User, link: LinkRecord) -> bool:
+    return is_author(user, link.owner, link.extras.browser)
+
+
+def may_see(user: User, link: LinkRecord) -> bool:
+    """Whether `user` may know more of a link than its destination."""
+    return link.public or user.admin or is_poster(user, link)
+
+
+def may_withdraw(user: User, link: LinkRecord) -> bool:
+    return user.admin or (is_poster(user, link) and not link.extras.is_joined)
+
+
+def joined_by(user: User, link: LinkRecord) -> LinkRecord:
+    if link.extras.is_shared and not is_poster(user, link):
+        return replace(link, extras=replace(link.extras, is_joined=True))
+    return link
+
+
+def require_withdrawable(user: User, link: LinkRecord) -> None:
+    if not may_withdraw(user, link):
+        raise Forbidden("Others have shared or discussed this link, so only an admin can end it.")
+
+
+def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+    """The edit of a shared link, if it is allowed. One that is unlisted is no longer shared."""
+    if not old.extras.is_shared:
+        return new
+    if new.url != old.url and not user.admin:
+        raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
+    if not new.public or new.expires_at != old.expires_at:
+        require_withdrawable(user, old)
+    if new.public or new.extras.is_joined:
+        return new
+    return replace(new, extras=replace(new.extras, is_shared=False))

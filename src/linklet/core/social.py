@@ -1,0 +1,131 @@
+"""Comments, reports and bans as stored, and the public side of a site as callers see it."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from pydantic import BaseModel, Field
+
+from linklet.core.box import Action
+from linklet.core.figures import PublicLink
+from linklet.core.link import Link, Mode
+
+
+class CommentRecord(Struct, frozen=True, gc=False):
+    link_id: int
+    id: int
+    created_at: float
+    # The account that wrote it, whatever name it is under; or else a guest's browser and client.
+    author: int
+    browser: str
+    client: str
+    name: str | None
+    # Whether `name` is that of the author's account.
+    is_registered: bool
+    text: str
+    tags: tuple[str, ...]
+
+
+class ReportRecord(Struct, frozen=True, gc=False):
+    """One person's report of a link, or of one of its comments."""
+
+    id: str
+    link_id: int
+    comment_id: int
+    created_at: float
+    reason: str
+
+
+class BanRecord(Struct, frozen=True, gc=False):
+    """A client that may not write as a guest. `cause` reminds an admin of what it posted."""
+
+    client: str
+    created_at: float
+    cause: str
+
+
+class Comment(BaseModel):
+    id: int
+    name: str | None = Field(description="Null for an anonymous comment.")
+    registered: bool = Field(description="Whether the name is that of the writer's account.")
+    text: str
+    tags: list[str]
+    created_at: datetime
+    can_delete: bool
+
+
+class CommentPage(BaseModel):
+    items: list[Comment]
+    next_cursor: str | None
+
+
+class PublicPage(BaseModel):
+    items: list[PublicLink]
+    next_cursor: str | None
+
+
+class PanelDetails(PublicLink):
+    public: bool
+    owner: str | None = Field(description="Null for a link that a guest made.")
+    created_at: datetime
+    expires_at: datetime | None
+    has_ended: bool
+    can_comment: bool
+    can_edit: bool
+    can_delete: bool
+
+
+class Panel(BaseModel):
+    code: str
+    short_url: str
+    url: str
+    mode: Mode
+    can_be_framed: bool | None = Field(description="Null until the destination has been fetched.")
+    can_report: bool
+    details: PanelDetails | None = Field(description="Null for someone else's unlisted link.")
+
+
+class BoxHint(BaseModel):
+    action: Action
+    hint: str
+
+
+class BoxResult(BaseModel):
+    """Each action fills the fields that it has something for."""
+
+    action: Action
+    code: str | None = Field(
+        default=None, description="Of the link that was made, opened or commented on."
+    )
+    link: Link | None = None
+    reused: bool = False
+    comment: Comment | None = None
+    panel: Panel | None = None
+    tag: str | None = None
+    query: str | None = None
+    links: PublicPage | None = Field(
+        default=None, description="The public links with the tag or words."
+    )
+    syntax: dict[str, str] | None = None
+
+
+Verdict = Literal["dismiss", "remove", "ban", "block"]
+
+
+class Report(BaseModel):
+    """All the reports of one link or comment."""
+
+    id: str
+    code: str
+    url: str
+    comment: Comment | None
+    author: str | None = Field(description="The account that posted it. Null for a guest.")
+    count: int
+    reasons: list[str] = Field(description="The first few.")
+    created_at: datetime
+
+
+class Ban(BaseModel):
+    id: str
+    cause: str
+    created_at: datetime

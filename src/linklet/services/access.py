@@ -1,0 +1,50 @@
+"""What may be written without an account."""
+
+from linklet.core.account import User
+from linklet.core.errors import Forbidden, Unauthorized
+from linklet.core.guest import Guest
+from linklet.core.limits import Limit
+from linklet.services.limits import Limits
+from linklet.settings import Settings
+from linklet.store.social_protocols import ModerationStore
+
+
+class Access:
+    def __init__(self, settings: Settings, store: ModerationStore, limits: Limits) -> None:
+        self.is_open = settings.access == "open"
+        self._comments = settings.comments
+        self._store = store
+        self._limits = limits
+
+    def may_shorten(self, user: User) -> bool:
+        return self.is_open or not isinstance(user, Guest)
+
+    def may_comment(self, user: User) -> bool:
+        is_member = not isinstance(user, Guest)
+        return self._comments == "anyone" or (self._comments == "members" and is_member)
+
+    def may_report(self, user: User) -> bool:
+        """Where only members post, a stranger writes nothing at all."""
+        return self.may_shorten(user) or self.may_comment(user)
+
+    def require_shortening(self, user: User, *, custom_code: bool = False) -> None:
+        if not self.may_shorten(user):
+            raise Unauthorized("This site is private. Sign in to shorten a URL.")
+        if custom_code and isinstance(user, Guest):
+            raise Unauthorized("A custom code needs an account. Sign in, or leave the code out.")
+
+    def require_commenting(self, user: User) -> None:
+        if self._comments == "off":
+            raise Forbidden("Comments are switched off on this site.")
+        if not self.may_comment(user):
+            raise Unauthorized("Only members comment on this site. Sign in first.")
+
+    def admit(self, user: User) -> None:
+        """Call it once before each write. A guest's counts against their rate limit."""
+        if isinstance(user, Guest):
+            self.refuse_banned(user.client)
+            self._limits.spend(Limit.ANONYMOUS_WRITES, user.client)
+
+    def refuse_banned(self, client: str) -> None:
+        if self._store.is_banned(client):
+            raise Forbidden("Your address is banned from posting on this site.")

@@ -1,0 +1,156 @@
+"""Comments, and the tags that they lend to their links."""
+
+from collections.abc import Sequence
+
+from linklet.core.account import User
+from linklet.core.box import Remark
+from linklet.core.errors import Forbidden, Gone, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.core.guest import Guest, guest_browser, guest_client, is_author
+from linklet.core.lending import with_lent, without_lent
+from linklet.core.link import LinkRecord
+from linklet.core.paging import check_limit, cut_page, parse_cursor
+from linklet.core.sharing import joined_by, may_see
+from linklet.core.social import Comment, CommentPage, CommentRecord
+from linklet.core.text import parse_tags
+from linklet.core.times import Clock, to_datetime, to_millisecond
+from linklet.core.user_names import is_anonymous, refuse_look_alike
+from linklet.services.access import Access
+from linklet.services.links import Links
+from linklet.services.users import Users
+from linklet.store.protocols import Store
+from linklet.visits.counting import Counting
+
+_IDS = range(1, 2**53)
+_BATCH = 500
+
+
+class Comments:
+    def __init__(
+        self,
+        store: Store,
+        links: Links,
+        users: Users,
+        access: Access,
+        counting: Counting,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._users = users
+        self._access = access
+        self._counting = counting
+        self._clock = clock
+
+    def page(self, user: User, code: str, limit: int, cursor: str | None = None) -> CommentPage:
+        """Newest first."""
+        check_limit(limit)
+        link = self._discussed(user, code)
+        found = self._store.comments.page(link.id, parse_cursor(cursor), limit + 1)
+        shown, next_cursor = cut_page(found, limit)
+        return CommentPage(items=[view(user, link, one) for one in shown], next_cursor=next_cursor)
+
+    def post(self, user: User, code: str, remark: Remark) -> Comment:
+        self.signature(user, remark)
+        link = self._discussed(user, code)
+        # Refuses more tags than a link can have.
+        parse_tags((*link.tags, *remark.tags))
+        self._access.admit(user)
+        return self.add(user, link, remark)
+
+    def signature(self, user: User, remark: Remark) -> tuple[str | None, bool]:
+        """The name that a remark goes under, and whether it is the user's own. Or a refusal."""
+        self._access.require_commenting(user)
+        if remark.is_empty:
+            raise InvalidInput("The comment is empty. Write some text, or [a tag].", "text")
+        if remark.name is None:
+            return (None, False) if isinstance(user, Guest) else (user.name, True)
+        if is_anonymous(remark.name):
+            return None, False
+        refuse_look_alike(remark.name)
+        holder = self._users.named(remark.name)
+        if holder and holder.id != user.id:
+            raise Forbidden(f"The name {quoted(remark.name)} belongs to an account. Pick another.")
+        return (holder.name, True) if holder else (remark.name, False)
+
+    def add(self, user: User, link: LinkRecord, remark: Remark) -> Comment:
+        """For a user who has been admitted, and may see the link."""
+        name, is_registered = self.signature(user, remark)
+        [comment_id] = self._store.counters.take("comment ids", 1, _IDS)
+        comment = CommentRecord(
+            link_id=link.id,
+            id=comment_id,
+            created_at=to_millisecond(self._clock()),
+            author=user.id,
+            browser=guest_browser(user),
+            client=guest_client(user),
+            name=name,
+            is_registered=is_registered,
+            text=remark.text,
+            tags=remark.tags,
+        )
+        # Joining comes first, so that no comment is lost to a withdrawal that follows it.
+        joined = self._links.amend(link, lambda old: joined_by(user, old))
+        if joined is None or not self._store.comments.add(comment):
+            raise Gone(f"The link {quoted(link.code)} was deleted.")
+        if comment.tags:
+            # Written even if it has the tags, so that a parallel removal looks again.
+            self._links.amend(joined, lambda old: with_lent(old, comment.tags), always=True)
+        self._counting.count_comment(link, user, comment.created_at)
+        return view(user, link, comment)
+
+    def find(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
+        link = self._links.visible(user, code)
+        comment = self._store.comments.find(link.id, comment_id) if comment_id in _IDS else None
+        # An author can still take back what they wrote on a link that has since been unlisted.
+        if comment is None or not (may_see(user, link) or _may_delete(user, link, comment)):
+            raise NotFound("There is no such comment.")
+        return link, comment
+
+    def delete(self, user: User, code: str, comment_id: int) -> None:
+        link, comment = self.find(user, code, comment_id)
+        if not _may_delete(user, link, comment):
+            raise Forbidden("Only its author, the link's owner or an admin can delete a comment.")
+        self.remove([link], comment)
+
+    def remove_all_by(self, user_id: int) -> None:
+        while found := self._store.comments.by_author(user_id, _BATCH):
+            for comment in found:
+                self.remove(self._store.links.by_ids([comment.link_id]), comment)
+
+    def remove(self, link: Sequence[LinkRecord], comment: CommentRecord) -> None:
+        """`link` is empty if that is gone."""
+
+        def take_back_tags() -> None:
+            for one in link if comment.tags else ():
+                self._links.amend(one, lambda old: without_lent(old, kept()), always=True)
+
+        def kept() -> set[str]:
+            return self._store.comments.tags(comment.link_id, but=comment.id)
+
+        # Before, in case this is interrupted; and after, in case another removal counted on it.
+        take_back_tags()
+        self._store.comments.remove(comment)
+        take_back_tags()
+
+    def _discussed(self, user: User, code: str) -> LinkRecord:
+        link = self._links.visible(user, code)
+        if may_see(user, link):
+            return link
+        refusal = Unauthorized if isinstance(user, Guest) else Forbidden
+        raise refusal("This link is unlisted, so its comments are only for its owner.")
+
+
+def view(user: User, link: LinkRecord, comment: CommentRecord) -> Comment:
+    return Comment(
+        id=comment.id,
+        name=comment.name,
+        registered=comment.is_registered,
+        text=comment.text,
+        tags=list(comment.tags),
+        created_at=to_datetime(comment.created_at),
+        can_delete=_may_delete(user, link, comment),
+    )
+
+
+def _may_delete(user: User, link: LinkRecord, comment: CommentRecord) -> bool:
+    return user.manages(link.owner) or is_author(user, comment.author, comment.browser)

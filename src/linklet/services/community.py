@@ -1,0 +1,109 @@
+"""The public side of a site: a link's panel, and lists of public links."""
+
+from linklet.core.account import User
+from linklet.core.errors import NotFound, quoted
+from linklet.core.figures import PublicLink
+from linklet.core.link import Link
+from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cut_page, parse_cursor
+from linklet.core.search import query_words
+from linklet.core.sharing import may_see, may_withdraw
+from linklet.core.social import Panel, PanelDetails, PublicPage
+from linklet.core.text import parse_tag, tag_key
+from linklet.core.times import Clock
+from linklet.services.access import Access
+from linklet.services.links import Links
+from linklet.services.lists import Lists
+from linklet.services.lookup import Lookup
+from linklet.services.pages import Pages
+from linklet.services.users import Users
+from linklet.store.protocols import LinkFilter, Store
+
+
+class Community:
+    def __init__(
+        self,
+        store: Store,
+        links: Links,
+        lookup: Lookup,
+        users: Users,
+        access: Access,
+        pages: Pages,
+        lists: Lists,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._lookup = lookup
+        self._pages = pages
+        self._lists = lists
+        self._users = users
+        self._access = access
+        self._clock = clock
+
+    def panel(self, user: User, code: str) -> Panel:
+        """The first view starts the fetch of the destination's title and framing."""
+        record = self._links.visible(user, code)
+        self._pages.request(record)
+        [link] = self._links.describe([record])
+        details = None
+        if may_see(user, record):
+            owner = self._users.by_ids([record.owner]).get(record.owner)
+            details = PanelDetails(
+                **PublicLink.fields_of(link),
+                public=link.public,
+                owner=owner.name if owner else None,
+                created_at=link.created_at,
+                expires_at=link.expires_at,
+                has_ended=not self._lookup.is_live(record, self._clock()),
+                can_comment=self._access.may_comment(user),
+                can_edit=user.manages(record.owner),
+                can_delete=may_withdraw(user, record),
+            )
+        return Panel(
+            code=link.code,
+            short_url=link.short_url,
+            url=link.url,
+            mode=link.mode,
+            can_be_framed=record.extras.can_be_framed,
+            can_report=self._access.may_report(user),
+            details=details,
+        )
+
+    def links(
+        self,
+        query: str = "",
+        tag: str = "",
+        owner: User | None = None,
+        limit: int = DEFAULT_PAGE_SIZE,
+        cursor: str | None = None,
+        but: User | None = None,
+    ) -> PublicPage:
+        """Live public links, newest first. A page leaves out blocked ones, and those of `but`."""
+        check_limit(limit)
+        where = LinkFilter(
+            owner=owner.id if owner else None,
+            tag_key=tag_key(parse_tag(tag)) if tag else None,
+            words=query_words(query),
+            public_at=self._clock(),
+        )
+        found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
+        shown, next_cursor = cut_page(found, limit)
+        shown = [one for one in shown if self._lookup.is_live(one, self._clock())]
+        shown = [one for one in shown if not (but and but.manages(one.owner))]
+        items = [_public(link) for link in self._links.describe(shown)]
+        return PublicPage(items=items, next_cursor=next_cursor)
+
+    def member(self, user: User, name: str) -> User:
+        """A private site does not tell strangers of members who have made nothing public."""
+        member = self._users.named(name)
+        is_known = member is not None and not member.disabled
+        if member and is_known and (self._access.may_shorten(user) or self._has_posted(member)):
+            return member
+        raise NotFound(f"There is no user {quoted(name)}.")
+
+    def _has_posted(self, member: User) -> bool:
+        return bool(self.links(owner=member, limit=1).items or self._lists.published_by(member.id))
+
+
+def _public(link: Link) -> PublicLink:
+    return PublicLink(**PublicLink.fields_of(link))

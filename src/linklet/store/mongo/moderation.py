@@ -1,0 +1,49 @@
+"""Reports and bans."""
+
+import msgspec
+from msgspec.structs import asdict
+
+from linklet.core.social import BanRecord, ReportRecord
+from linklet.store.mongo.database import Database, guarded
+
+
+class MongoModeration:
+    def __init__(self, db: Database) -> None:
+        self._reports = db.reports
+        self._bans = db.bans
+
+    @guarded
+    def add_report(self, report: ReportRecord) -> None:
+        fields = asdict(report)
+        self._reports.replace_one({"_id": fields.pop("id")}, fields, upsert=True)
+
+    @guarded
+    def reports(self, limit: int) -> list[ReportRecord]:
+        found = self._reports.find().sort("created_at").limit(limit)
+        return [msgspec.convert({"id": one["_id"]} | one, ReportRecord) for one in found]
+
+    @guarded
+    def remove_reports(self, link_id: int, comment_id: int) -> None:
+        self._reports.delete_many({"link_id": link_id, "comment_id": comment_id})
+
+    @guarded
+    def is_reported(self, link_id: int, comment_id: int) -> bool:
+        return self._reports.find_one({"link_id": link_id, "comment_id": comment_id}) is not None
+
+    @guarded
+    def add_ban(self, ban: BanRecord) -> None:
+        fields = asdict(ban)
+        self._bans.replace_one({"_id": fields.pop("client")}, fields, upsert=True)
+
+    @guarded
+    def is_banned(self, client: str) -> bool:
+        return self._bans.find_one({"_id": client}) is not None
+
+    @guarded
+    def bans(self, limit: int) -> list[BanRecord]:
+        found = self._bans.find().sort("created_at", -1).limit(limit)
+        return [msgspec.convert({"client": one["_id"]} | one, BanRecord) for one in found]
+
+    @guarded
+    def remove_ban(self, client: str) -> bool:
+        return bool(self._bans.delete_one({"_id": client}).deleted_count)

@@ -1,0 +1,39 @@
+"""The full-text index of links: what goes into it, and how it is asked."""
+
+from collections.abc import Sequence
+
+from linklet.core.account import FIRST_ADMIN_ID
+from linklet.core.link import LinkRecord
+from linklet.store.protocols import LinkFilter
+from linklet.store.sqlite.database import Database
+
+# No word has this sign. As terms, a link's owner and its being public narrow a search at once.
+_MARK = "§"
+_MAX_COMPLETIONS = 16
+
+
+def indexed_text(link: LinkRecord, words: Sequence[str]) -> str:
+    return " ".join([*words, *_marks(link.owner, link.public)])
+
+
+def match_query(database: Database, where: LinkFilter) -> str:
+    marks = _marks(where.owner, where.public_at is not None)
+    return " AND ".join([*(_starting(database, word) for word in where.words), *marks])
+
+
+def _marks(owner: int | None, is_public: bool) -> list[str]:
+    marks = [] if owner in (None, FIRST_ADMIN_ID) else [f"{_MARK}{owner}"]
+    return [*marks, _MARK] if is_public else marks
+
+
+def _starting(database: Database, prefix: str) -> str:
+    """FTS5 reads every match of a prefix before it gives the first, but those of whole terms only
+    as they are needed. So a prefix with few completions is spelled out."""
+    terms, least = {prefix}, prefix + "\1"
+    while len(terms) <= _MAX_COMPLETIONS:
+        rows = database.read("SELECT term FROM link_terms WHERE term >= ? LIMIT 1", (least,))
+        if not rows or not rows[0][0].startswith(prefix):
+            return "(" + " OR ".join(f'"{term}"' for term in terms) + ")"
+        terms.add(rows[0][0])
+        least = rows[0][0] + "\1"
+    return f'"{prefix}"*'

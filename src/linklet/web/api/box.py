@@ -1,0 +1,50 @@
+"""/api/v1/box"""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr
+
+from linklet.core.errors import NotFound
+from linklet.core.social import BoxHint, BoxResult
+from linklet.web.api.routing import BODY_STATUSES, open_router, poster, problems, visitor
+from linklet.web.context import app_of
+from linklet.web.failures import count_guess
+
+router = open_router("box")
+_CODE = "The link in whose panel the box is. Without one it is the home page's."
+
+
+class BoxLine(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: StrictStr
+    code: StrictStr = Field("", description=_CODE)
+    reuse: StrictBool = Field(True, description="False makes a separate link for a known URL.")
+
+
+@router.get("/box")
+def box_hint(
+    request: Request, text: str = "", code: Annotated[str, Query(description=_CODE)] = ""
+) -> BoxHint:
+    """What a line would do. This changes nothing."""
+    return app_of(request).box.hint(visitor(request), text, code)
+
+
+@router.post(
+    "/box",
+    responses={
+        201: {"model": BoxResult, "description": "A link or a comment was made"},
+        **problems(404, 409, 410, 429, *BODY_STATUSES),
+    },
+)
+def run_box(request: Request, response: Response, line: BoxLine) -> BoxResult:
+    """Do what a line in the box asks. The text `?` gives the syntax."""
+    user = poster(request, response)
+    try:
+        result = app_of(request).box.run(user, line.text, line.code, reuse=line.reuse)
+    except NotFound as error:
+        count_guess(request, error, has_code=True)
+        raise
+    response.status_code = 201 if result.comment or (result.link and not result.reused) else 200
+    return result

@@ -1,0 +1,77 @@
+"""Panels, comments and the lists of public links."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StrictStr
+
+from linklet.core.box import parse_remark
+from linklet.core.lists import LinkList
+from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.social import Comment, CommentPage, Panel, PublicPage
+from linklet.web.api.routing import BODY_STATUSES, open_router, poster, problems, visitor
+from linklet.web.context import app_of
+
+router = open_router("community")
+_Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
+_LINK = (404, 410, 429)
+
+
+class NewComment(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: StrictStr = Field(description="name: text [tag, tag], each part optional.")
+
+
+class Member(BaseModel):
+    name: str
+    lists: list[LinkList] = Field(description="Those that are published.")
+
+
+@router.get("/members/{name}", responses=problems(404))
+def get_member(request: Request, name: str) -> Member:
+    """What a user's page shows beside their public links."""
+    app = app_of(request)
+    member = app.community.member(visitor(request), name)
+    return Member(name=member.name, lists=app.lists.published_by(member.id))
+
+
+@router.get("/public", responses=problems(404))
+def public_links(
+    request: Request,
+    q: str = "",
+    tag: str = "",
+    user: Annotated[str, Query(description="The name of the links' owner.")] = "",
+    limit: _Limit = DEFAULT_PAGE_SIZE,
+    cursor: str = "",
+) -> PublicPage:
+    """Live public links, newest first."""
+    community = app_of(request).community
+    owner = community.member(visitor(request), user) if user else None
+    return community.links(q, tag, owner, limit, cursor)
+
+
+@router.get("/links/{code}/panel", responses=problems(*_LINK))
+def link_panel(request: Request, code: str) -> Panel:
+    """What a link's info panel shows the caller."""
+    return app_of(request).community.panel(visitor(request), code)
+
+
+@router.get("/links/{code}/comments", responses=problems(*_LINK))
+def list_comments(
+    request: Request, code: str, limit: _Limit = DEFAULT_PAGE_SIZE, cursor: str = ""
+) -> CommentPage:
+    """A link's comments, newest first."""
+    return app_of(request).comments.page(visitor(request), code, limit, cursor)
+
+
+@router.post("/links/{code}/comments", status_code=201, responses=problems(*_LINK, *BODY_STATUSES))
+def add_comment(request: Request, response: Response, code: str, new: NewComment) -> Comment:
+    """Comment on a link, and tag it. A guest gets a cookie with which to delete the comment."""
+    return app_of(request).comments.post(poster(request, response), code, parse_remark(new.text))
+
+
+@router.delete("/links/{code}/comments/{comment_id}", status_code=204, responses=problems(*_LINK))
+def delete_comment(request: Request, code: str, comment_id: int) -> None:
+    """Delete a comment, and the tags that only it gave the link."""
+    app_of(request).comments.delete(visitor(request), code, comment_id)

@@ -1,0 +1,71 @@
+"""Reports and bans."""
+
+from fastapi import Request, Response
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+
+from linklet.core.social import Ban, Report, Verdict
+from linklet.web.api.routing import (
+    BODY_STATUSES,
+    caller,
+    keyed_router,
+    open_router,
+    poster,
+    problems,
+)
+from linklet.web.context import app_of
+
+router = keyed_router("moderation")
+public_router = open_router("moderation")
+
+
+class NewReport(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    reason: StrictStr = ""
+    comment: StrictInt | None = Field(None, description="A comment's id, to report only that.")
+
+
+class Decision(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    verdict: Verdict = Field(
+        description="remove: delete it. ban: also ban its author. block: block the link's host."
+    )
+
+
+class Reports(BaseModel):
+    items: list[Report]
+
+
+class Bans(BaseModel):
+    items: list[Ban]
+
+
+@public_router.post(
+    "/links/{code}/reports", status_code=204, responses=problems(404, 410, 429, *BODY_STATUSES)
+)
+def report_link(request: Request, response: Response, code: str, new: NewReport) -> None:
+    """Bring a link, or one of its comments, to the admins' notice."""
+    app_of(request).moderation.report(poster(request, response), code, new.comment, new.reason)
+
+
+@router.get("/reports")
+def list_reports(request: Request) -> Reports:
+    """The 25 links and comments that have waited longest for an admin."""
+    return Reports(items=app_of(request).moderation.queue(caller(request)))
+
+
+@router.post("/reports/{report_id}", status_code=204, responses=problems(404, *BODY_STATUSES))
+def decide_report(request: Request, report_id: str, decision: Decision) -> None:
+    app_of(request).moderation.decide(caller(request), report_id, decision.verdict)
+
+
+@router.get("/bans")
+def list_bans(request: Request) -> Bans:
+    """The banned addresses, newest first. A banned account is a disabled user."""
+    return Bans(items=app_of(request).moderation.bans(caller(request)))
+
+
+@router.delete("/bans/{ban_id}", status_code=204, responses=problems(404))
+def lift_ban(request: Request, ban_id: str) -> None:
+    app_of(request).moderation.lift_ban(caller(request), ban_id)

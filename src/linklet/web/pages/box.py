@@ -1,0 +1,47 @@
+"""What the pages with the box share: where its result leads, and how a refusal is shown."""
+
+from collections.abc import Callable
+
+from fastapi import Request
+from starlette.responses import Response
+
+from linklet.core.account import User
+from linklet.core.address import panel_path
+from linklet.core.errors import LinkletError, StoreError
+from linklet.core.social import BoxResult
+from linklet.web.context import app_of
+from linklet.web.failures import count_guess
+from linklet.web.forms import go_to, shown_again
+from linklet.web.rendering import tag_path
+
+
+def submit(
+    request: Request,
+    user: User,
+    text: str,
+    again: Callable[..., Response],
+    code: str = "",
+    *,
+    reuse: bool = True,
+) -> Response:
+    """Run the box. If it refuses, the page comes `again`, with the reason and the text as typed."""
+    try:
+        result = app_of(request).box.run(user, text, code, reuse=reuse)
+    except StoreError:
+        raise
+    except LinkletError as error:
+        count_guess(request, error, has_code=True)
+        return shown_again(error, again, text=text)
+    return _follow(request, result)
+
+
+def _follow(request: Request, result: BoxResult) -> Response:
+    if result.link:
+        return go_to(request, "/", link=result.link.code, reused=int(result.reused))
+    if result.code:
+        return go_to(request, panel_path(result.code))
+    if result.tag:
+        return go_to(request, tag_path(result.tag))
+    if result.query:
+        return go_to(request, "/-/search", q=result.query)
+    return go_to(request, "/-/help")

@@ -1,0 +1,53 @@
+"""The Report form, and the admins' queue and bans."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request
+from starlette.responses import Response
+
+from linklet.core.address import panel_path
+from linklet.core.social import Verdict
+from linklet.services.moderation import MAX_REASON_LENGTH
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import Text, go_to
+from linklet.web.guests import reader, writer
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/links/{code}/report")
+def report_form(request: Request, code: str, comment: int | None = None) -> Response:
+    user = reader(request)
+    link, about = app_of(request).moderation.subject(user, code, comment)
+    values = {"link": link, "comment": about, "max_length": MAX_REASON_LENGTH}
+    return render(request, "report.html", user=user, **values)
+
+
+@router.post("/-/links/{code}/report")
+def send_report(
+    request: Request, code: str, comment: int | None = None, reason: Text = "", csrf: Text = ""
+) -> Response:
+    app_of(request).moderation.report(writer(request, csrf), code, comment, reason)
+    return go_to(request, panel_path(code), reported=1)
+
+
+@router.get("/-/reports")
+def queue(request: Request) -> Response:
+    moderation, admin = app_of(request).moderation, signed_in_user(request)
+    reports, bans = moderation.queue(admin), moderation.bans(admin)
+    return render(request, "reports.html", user=admin, reports=reports, bans=bans)
+
+
+@router.post("/-/reports/{report_id}")
+def decide(
+    request: Request, report_id: str, verdict: Annotated[Verdict, Form()], csrf: Text = ""
+) -> Response:
+    app_of(request).moderation.decide(form_user(request, csrf), report_id, verdict)
+    return go_to(request, "/-/reports")
+
+
+@router.post("/-/bans/{ban_id}/lift")
+def lift_ban(request: Request, ban_id: str, csrf: Text = "") -> Response:
+    app_of(request).moderation.lift_ban(form_user(request, csrf), ban_id)
+    return go_to(request, "/-/reports")

@@ -1,0 +1,120 @@
+"""An open site: guests, their limits, and the links that everyone shares."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from linklet.core.errors import Forbidden, NotFound, TooManyRequests, Unauthorized
+from linklet.core.guest import guest
+from tests.services.cast import (
+    ADMIN,
+    GUEST,
+    OTHER_GUEST,
+    OTHER_URL,
+    OUTSIDER,
+    OWNER,
+    URL,
+    listed,
+    say,
+    shorten,
+    update,
+    with_members,
+)
+
+
+@pytest.fixture
+def app(open_app):
+    return with_members(open_app(access="open", rate_limits="anonymous_writes=5/5m"))
+
+
+def share(app, user, **fields):
+    return shorten(app, user=user, public=True, **fields).code
+
+
+def test_a_guest_shortens_only_on_an_open_site_and_picks_no_code(app, open_app):
+    with pytest.raises(Unauthorized, match="private"):
+        shorten(open_app(), user=GUEST)
+    with pytest.raises(Unauthorized, match="needs an account"):
+        shorten(app, user=GUEST, code="menu")
+    assert listed(app) == []
+    assert app.links.expand(shorten(app, user=GUEST).code) == URL
+
+
+def test_all_of_a_guests_writes_share_one_limit_across_processes(app, open_app, clock):
+    other = open_app(access="open", rate_limits="anonymous_writes=5/5m")
+    code = share(app, GUEST)
+    app.box.run(GUEST, "example.com/both with a comment")
+    say(other, "hello", code, GUEST)
+    other.moderation.report(GUEST, code, None, "")
+    shorten(other, user=guest("a new cookie", "client"))
+    with pytest.raises(TooManyRequests) as refused:
+        say(app, "one too many", code, GUEST)
+    assert refused.value.retry_after == 60
+    for user in (OTHER_GUEST, *[OWNER] * 6):
+        say(app, "hello", code, user)
+    clock.now += 60
+    say(app, "later", code, GUEST)
+
+
+def test_everyone_gets_the_same_plain_public_link(app):
+    users = (OWNER, OUTSIDER, GUEST, OTHER_GUEST) * 2
+    with ThreadPoolExecutor(8) as pool:
+        [code] = set(pool.map(lambda user: share(app, user), users))
+    assert app.links.get(ADMIN, code).shares == 7
+    for options in ({"reuse": False}, {"title": "Mine"}, {"mode": "panel"}, {"ttl": 60}):
+        assert share(app, OWNER, **options) != code
+
+
+def test_an_unlisted_link_is_reused_only_for_whoever_made_it(app):
+    users = (OWNER, OUTSIDER, GUEST, OTHER_GUEST)
+    codes = [shorten(app, user=user).code for user in users]
+    assert len({*codes, share(app, OWNER)}) == 5
+    assert [shorten(app, user=user).code for user in users] == codes
+
+
+@pytest.mark.parametrize("poster", [GUEST, OWNER], ids=["guest", "member"])
+def test_its_first_poster_may_withdraw_it_until_someone_else_joins(app, poster):
+    code = share(app, poster)
+    share(app, poster)
+    say(app, "my own comment", code, poster)
+    for stranger in (OTHER_GUEST, OUTSIDER, guest()):
+        with pytest.raises((NotFound, Unauthorized)):
+            app.links.delete(stranger, code)
+    app.links.delete(poster, code)
+
+    for join in (lambda code: share(app, OUTSIDER), lambda code: say(app, "hi", code, OTHER_GUEST)):
+        code = share(app, poster)
+        join(code)
+        assert not app.community.panel(poster, code).details.can_delete
+        with pytest.raises(Forbidden, match="only an admin"):
+            app.links.delete(poster, code)
+        app.links.delete(ADMIN, code)
+
+
+def test_only_an_admin_changes_its_destination_or_ends_it_by_an_edit(app):
+    code = share(app, OWNER)
+    with pytest.raises(Forbidden, match="destination"):
+        update(app, code, url=OTHER_URL)
+    say(app, "hello [web]", code, GUEST)
+    assert share(app, OUTSIDER) == code
+    for fields in ({"public": False}, {"ttl": 1}, {"public": False, "url": OTHER_URL}):
+        with pytest.raises(Forbidden):
+            update(app, code, **fields)
+    assert update(app, code, title="A title").title == "A title"
+    assert update(app, code, ADMIN, url=OTHER_URL).url == OTHER_URL
+
+
+def test_unlisting_withdraws_it_and_makes_it_the_posters_own(app):
+    code = share(app, OWNER)
+    update(app, code, public=False)
+    assert update(app, code, url=OTHER_URL).url == OTHER_URL
+    assert share(app, GUEST) != code
+
+
+def test_a_link_that_others_joined_outlives_its_posters_account(app):
+    joined, alone = share(app, OWNER), share(app, OWNER, url=OTHER_URL)
+    say(app, "hello", joined, GUEST)
+    app.deletion.delete(OWNER)
+    assert listed(app) == [joined] != [alone]
+    assert app.community.panel(GUEST, joined).details.owner is None
+    assert share(app, OUTSIDER) == joined

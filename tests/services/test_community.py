@@ -1,0 +1,120 @@
+import pytest
+
+from linklet.core.errors import Gone, NotFound
+from tests.services.cast import (
+    ADMIN,
+    GUEST,
+    OTHER_GUEST,
+    OTHER_URL,
+    OUTSIDER,
+    OWNER,
+    SITE,
+    URL,
+    listed,
+    say,
+    shorten,
+    update,
+    with_members,
+)
+
+
+@pytest.fixture
+def app(open_app):
+    return with_members(open_app(access="open"))
+
+
+def codes(app, *arguments, **where):
+    return [link.code for link in app.community.links(*arguments, **where).items]
+
+
+def test_a_stranger_learns_only_the_destination_of_an_unlisted_link(app):
+    shorten(app, code="plans", title="Secret title", tags=["secret"])
+    say(app, "a secret [hidden]", "plans")
+    for stranger in (GUEST, OUTSIDER):
+        panel = app.community.panel(stranger, "plans")
+        assert (panel.url, panel.details) == (URL, None)
+    for user in (OWNER, ADMIN):
+        details = app.community.panel(user, "plans").details
+        assert (details.title, details.owner, details.can_edit) == ("Secret title", "owner", True)
+    assert codes(app) == codes(app, "secret") == codes(app, tag="hidden") == []
+    assert (
+        codes(app, owner=OWNER) == app.ranking.links("day", 9) == app.ranking.tags("day", 9) == []
+    )
+
+    update(app, "plans", public=True)
+    assert codes(app) == codes(app, "secret") == codes(app, tag="hidden") == ["plans"]
+    assert not app.community.panel(OUTSIDER, "plans").details.can_edit
+    update(app, "plans", public=False)
+    assert codes(app, "secret") == app.ranking.links("day", 9) == []
+
+
+def test_a_guest_sees_the_unlisted_link_that_they_made(app):
+    code = shorten(app, user=GUEST).code
+    details = app.community.panel(GUEST, code).details
+    assert (details.can_delete, details.can_edit, details.owner) == (True, False, None)
+    assert app.community.panel(OTHER_GUEST, code).details is None
+
+
+def test_a_panel_is_found_as_a_redirect_is_and_an_ended_one_only_by_its_owner(app, clock):
+    shorten(app, code="Menu", ttl=60, public=True)
+    assert app.community.panel(GUEST, "menu.").code == "Menu"
+    clock.now += 60
+    with pytest.raises(Gone):
+        app.community.panel(GUEST, "Menu")
+    assert app.community.panel(OWNER, "Menu").details.has_ended
+    assert codes(app) == []
+
+
+def test_public_links_are_listed_by_owner_tag_and_words_a_page_at_a_time(app):
+    for number in range(6):
+        owner = (OWNER, OUTSIDER, ADMIN)[number % 3]
+        fields = {"code": f"n{number}", "tags": ["odd"] * (number % 2), "public": number != 3}
+        shorten(app, user=owner, **fields)
+    first = app.community.links(limit=3)
+    assert [link.code for link in first.items] == ["n5", "n4", "n2"]
+    assert codes(app, cursor=first.next_cursor) == ["n1", "n0"]
+    assert codes(app, owner=OWNER) == codes(app, "exam", owner=OWNER) == ["n0"]
+    assert codes(app, "exam", owner=ADMIN) == ["n5", "n2"]
+    assert codes(app, tag="ODD") == codes(app, "page", "odd") == ["n5", "n1"]
+    assert codes(app, but=OUTSIDER) == ["n5", "n2", "n0"]
+    assert listed(app, OWNER, query="exam") == ["n3", "n0"]
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_a_prefix_finds_all_its_completions_however_many(app, count):
+    made = [shorten(app, title=f"word{number}", public=True).code for number in range(count)]
+    shorten(app, title="wore", public=True)
+    assert codes(app, "word") == made[::-1]
+
+
+def test_a_blocked_host_has_no_panel_and_is_in_no_list(app):
+    shorten(app, code="bad", public=True)
+    shorten(app, OTHER_URL, code="good", public=True)
+    app.blocklist.block(ADMIN, "example.com")
+    assert codes(app) == ["good"]
+    with pytest.raises(Gone, match="blocked"):
+        app.community.panel(GUEST, "bad")
+
+
+def test_a_private_site_shows_strangers_only_members_with_something_public(app, open_app):
+    private = open_app()
+    assert app.community.member(GUEST, "OWNER") == private.community.member(OUTSIDER, "owner")
+    with pytest.raises(NotFound):
+        private.community.member(GUEST, "owner")
+    shorten(app, public=True)
+    assert private.community.member(GUEST, "owner") == OWNER
+    app.users.set_disabled(ADMIN, OWNER.id, True)
+    with pytest.raises(NotFound):
+        app.community.member(GUEST, "owner")
+
+
+def test_a_link_keeps_the_mode_that_it_was_made_with(app, open_app, clock):
+    shorten(app, code="before")
+    community = open_app(preset="community")
+    shorten(community, code="지도")
+    resolver = community.new_resolver()
+    assert resolver.resolve("before", clock()).url == community.links.expand("지도") == URL
+    assert resolver.resolve("지도", clock()).url == f"{SITE}/%EC%A7%80%EB%8F%84+"
+    assert update(community, "지도", mode="redirect").mode == "redirect"
+    assert resolver.resolve("지도", clock()).url == URL
+    assert update(community, "before", mode=None).mode == "panel"
