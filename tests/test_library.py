@@ -140,8 +140,9 @@ def test_the_mounted_site_redirects_and_counts(links, framework):
     assert (links.get("지도").visits, links.get("지도").bots) == (2, 1)
 
 
-def test_a_code_may_be_spelled_like_the_mount_path(links):
-    links.shorten(URL, code="s")
+def test_an_older_code_that_is_spelled_like_the_mount_path_still_works(links, settings):
+    with Linklet(**settings | {"base_url": HOST}) as earlier:
+        earlier.shorten(URL, code="s")
     site = mounted(links)
     assert [request(site, path).headers["location"] for path in ("/s/s", "/s/s/")] == [URL, URL]
 

@@ -64,6 +64,8 @@ class Site:
         outer = {k: v for k, v in os.environ.items() if not k.startswith("LINKLET_")}
         # It would hide a missing flush, which a user's shell does not.
         outer.pop("PYTHONUNBUFFERED", None)
+        # An installed Linklet does not compile itself at each start.
+        outer.pop("PYTHONDONTWRITEBYTECODE", None)
         given = {name: value for name, value in self.settings.items() if value is not None}
         return outer | {f"LINKLET_{name.upper()}": str(value) for name, value in given.items()}
 

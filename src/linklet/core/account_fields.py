@@ -2,15 +2,16 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictStr, ValidationError
+from pydantic import ConfigDict, Field, StrictStr, ValidationError
 
 from linklet.core.errors import InvalidInput
 from linklet.core.fields import Lifetime, Moment, expiry
+from linklet.core.model import Model
 from linklet.core.scopes import USUAL_SCOPES, Scope
 from linklet.core.times import DAY
 
 
-class Fields(BaseModel):
+class Fields(Model):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
     @classmethod

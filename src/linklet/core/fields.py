@@ -6,7 +6,6 @@ from typing import Annotated, Self
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -17,6 +16,7 @@ from pydantic import (
 
 from linklet.core.errors import InvalidInput
 from linklet.core.link import Mode
+from linklet.core.model import Model
 from linklet.core.times import MAX_DURATION, parse_duration, to_millisecond
 
 
@@ -54,7 +54,7 @@ def expiry(ttl: int | None, expires_at: datetime | None, now: float) -> float | 
     return None if expires_at is None else to_millisecond(expires_at.timestamp())
 
 
-class _LinkFields(BaseModel):
+class _LinkFields(Model):
     # An unknown field is refused, because one such as a password must never be ignored.
     model_config = ConfigDict(extra="forbid", frozen=True)
 

@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from linklet.core.link import Link
+from linklet.core.model import Model
 from linklet.core.periods import Unit
 from linklet.core.popularity import Trend
 
@@ -17,7 +18,7 @@ OTHER = "other"
 UNKNOWN = "unknown"
 
 
-class Counts(BaseModel):
+class Counts(Model):
     visits: int
     visitors: int = Field(description="Unique visitors on each day of the site's zone, added up.")
     bots: int
@@ -29,7 +30,7 @@ class Bucket(Counts):
     start: datetime
 
 
-class Slice(BaseModel):
+class Slice(Model):
     name: str
     visits: int
 
@@ -59,7 +60,7 @@ class Stats(Counts):
         return {name: getattr(self, name) for name in BREAKDOWNS}
 
 
-class MissingCode(BaseModel):
+class MissingCode(Model):
     code: str
     requests: int = Field(description="At least this many.")
 
@@ -69,7 +70,7 @@ class GroupStats(Stats):
     not_found: list[MissingCode] = Field(description="For an admin, on the whole site's figures.")
 
 
-class PublicStats(BaseModel):
+class PublicStats(Model):
     """What anyone may know of a public link's figures."""
 
     visits: int
@@ -94,13 +95,13 @@ class PopularLink(PublicLink):
     score: float = Field(description="The events' weights, as faded by now.")
 
 
-class PopularTag(BaseModel):
+class PopularTag(Model):
     name: str
     score: float
     trend: Trend
 
 
-class Visit(BaseModel):
+class Visit(Model):
     at: datetime
     bot: bool
     scan: bool
@@ -114,6 +115,6 @@ class Visit(BaseModel):
     agent: str
 
 
-class VisitPage(BaseModel):
+class VisitPage(Model):
     items: list[Visit]
     next_cursor: str | None

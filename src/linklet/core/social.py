@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from linklet.core.box import Action
 from linklet.core.figures import PublicLink
 from linklet.core.link import Link, Mode
+from linklet.core.model import Model
 
 
 class CommentRecord(Struct, frozen=True, gc=False):
@@ -44,7 +45,7 @@ class BanRecord(Struct, frozen=True, gc=False):
     cause: str
 
 
-class Comment(BaseModel):
+class Comment(Model):
     id: int
     name: str | None = Field(description="Null for an anonymous comment.")
     registered: bool = Field(description="Whether the name is that of the writer's account.")
@@ -54,12 +55,12 @@ class Comment(BaseModel):
     can_delete: bool
 
 
-class CommentPage(BaseModel):
+class CommentPage(Model):
     items: list[Comment]
     next_cursor: str | None
 
 
-class PublicPage(BaseModel):
+class PublicPage(Model):
     items: list[PublicLink]
     next_cursor: str | None
 
@@ -75,7 +76,7 @@ class PanelDetails(PublicLink):
     can_delete: bool
 
 
-class Panel(BaseModel):
+class Panel(Model):
     code: str
     short_url: str
     url: str
@@ -85,12 +86,12 @@ class Panel(BaseModel):
     details: PanelDetails | None = Field(description="Null for someone else's unlisted link.")
 
 
-class BoxHint(BaseModel):
+class BoxHint(Model):
     action: Action
     hint: str
 
 
-class BoxResult(BaseModel):
+class BoxResult(Model):
     """Each action fills the fields that it has something for."""
 
     action: Action
@@ -112,7 +113,7 @@ class BoxResult(BaseModel):
 Verdict = Literal["dismiss", "remove", "ban", "block"]
 
 
-class Report(BaseModel):
+class Report(Model):
     """All the reports of one link or comment."""
 
     id: str
@@ -125,7 +126,7 @@ class Report(BaseModel):
     created_at: datetime
 
 
-class Ban(BaseModel):
+class Ban(Model):
     id: str
     cause: str
     created_at: datetime

@@ -3,10 +3,11 @@
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictStr, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, StrictStr, ValidationError
 
 from linklet.core.errors import InvalidInput
 from linklet.core.fields import Lifetime
+from linklet.core.model import Model
 from linklet.settings.model import MAX_GENERATED_LENGTH
 
 
@@ -17,7 +18,7 @@ def _digits(value: object) -> object:
 _Count = Annotated[int, Field(strict=True, ge=1), BeforeValidator(_digits)]
 
 
-class _Config(BaseModel):
+class _Config(Model):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     url: StrictStr = Field("localhost", alias="mongoDB_URL", min_length=1)

@@ -138,7 +138,10 @@ class LedgerStore(Protocol):
         """The ledgers that exist."""
 
     def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
-        """The board's ledgers that have scores, highest first, without their journals."""
+        """The board's ledgers that have scores, highest first, without their journals.
+
+        Of equal ones the highest scope comes first.
+        """
 
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         """Some scopes whose `oldest` is before this moment."""

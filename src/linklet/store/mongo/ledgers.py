@@ -33,8 +33,8 @@ class MongoLedgers:
 
     @guarded
     def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
-        documents = self._ledgers.find({"board": int(board)}, ["head"])
-        return [from_document(document) for document in documents.sort(window, -1).limit(limit)]
+        documents = self._ledgers.find({"board": int(board)}, ["head"]).limit(limit)
+        return [from_document(one) for one in documents.sort([(window, -1), ("_id", -1)])]
 
     @guarded
     def with_events_before(self, moment: int, limit: int) -> list[int]:

@@ -54,7 +54,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     "lists": [IndexModel("owner")],
     "list_items": [IndexModel(["list_id", "code"])],
     "parts": [_where_set("stamp")],
-    "ledgers": [_where_set("oldest"), *(_where_set("board", window) for window in WINDOWS)],
+    "ledgers": [_where_set("oldest"), *(_where_set("board", window, "_id") for window in WINDOWS)],
     "rollups": [IndexModel(["scope", "day"])],
     "packs": [IndexModel(["scope", "day", "start"]), IndexModel("day")],
     "labels": [IndexModel("day")],

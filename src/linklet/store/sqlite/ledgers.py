@@ -28,7 +28,7 @@ class SqliteLedgers:
     def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
         rows = self._database.read(
             f"""SELECT head FROM rankings CROSS JOIN ledgers USING (scope)
-                WHERE board = ? ORDER BY {window}_score DESC LIMIT ?""",
+                WHERE board = ? ORDER BY {window}_score DESC, rankings.scope DESC LIMIT ?""",
             (board, limit),
         )
         return [to_ledger(*row) for row in rows]

@@ -7,7 +7,6 @@ import apsw
 import msgspec
 from msgspec.structs import replace
 
-from linklet.core.account import FIRST_ADMIN_ID
 from linklet.core.codes import CodeKind, fold
 from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone
 from linklet.core.schemes import decode
@@ -16,6 +15,7 @@ from linklet.core.text import tag_key
 from linklet.store.protocols import Claim, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
+from linklet.store.sqlite.schema import NOTABLE
 from linklet.store.sqlite.search import indexed_text, match_query
 
 _KINDS = tuple(CodeKind)
@@ -58,7 +58,8 @@ class SqliteLinks:
         return [_link(row) for row in self._database.read(_BY_IDS, (as_list(ids),))]
 
     def notable(self, ids: Collection[int]) -> list[LinkRecord]:
-        sql = f"{_BY_IDS} AND (public OR tags != '' OR owner != {FIRST_ADMIN_ID})"
+        sql = f"""SELECT {_COLUMNS} FROM links l INDEXED BY notable_links
+                  WHERE id IN {IN_LIST} AND ({NOTABLE})"""
         return [_link(row) for row in self._database.read(sql, (as_list(ids),))]
 
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:

@@ -8,6 +8,8 @@ from linklet.store.sqlite.database import Database
 
 _APPLICATION_ID = int.from_bytes(b"Lnkl")
 
+NOTABLE = f"public OR tags != '' OR owner != {FIRST_ACCOUNT.id}"
+
 # A released migration is never edited: append another.
 MIGRATIONS = (
     f"""
@@ -73,6 +75,8 @@ MIGRATIONS = (
     CREATE INDEX links_by_path ON links (path_key) WHERE path_key IS NOT NULL;
     CREATE INDEX links_by_query ON links (query_key) WHERE query_key IS NOT NULL;
     CREATE INDEX links_by_owner ON links (owner);
+    -- The fold asks which links count for more than themselves and the site.
+    CREATE INDEX notable_links ON links (id) WHERE {NOTABLE};
     CREATE INDEX public_links ON links (public) WHERE public = 1;
     CREATE INDEX public_links_by_owner ON links (owner) WHERE public = 1;
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;

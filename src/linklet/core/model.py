@@ -1,0 +1,8 @@
+"""The base of what pydantic checks or describes."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Model(BaseModel):
+    # Most processes use few of the models, and building them all costs start-up time and memory.
+    model_config = ConfigDict(defer_build=True)
