@@ -12,7 +12,9 @@ from linklet.core.times import DAY
 
 
 class Fields(Model):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=False
+    )
 
     @classmethod
     def parse(cls, **fields: object) -> Self:

@@ -56,7 +56,7 @@ def expiry(ttl: int | None, expires_at: datetime | None, now: float) -> float | 
 
 class _LinkFields(Model):
     # An unknown field is refused, because one such as a password must never be ignored.
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=False)
 
     title: StrictStr | None = None
     tags: list[StrictStr] | None = None
