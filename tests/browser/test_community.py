@@ -108,6 +108,7 @@ def test_a_link_opens_above_a_destination_that_allows_a_frame(site, arrive, dest
     expect(page.frame_locator("iframe").get_by_role("heading")).to_have_text("You have arrived")
     assert "top-navigation" not in page.locator("iframe").get_attribute("sandbox")
     assert page.locator("iframe").bounding_box()["height"] > page.viewport_size["height"] / 2
+    expect(page.get_by_role("link", name="Sign in")).to_be_visible()
     page.get_by_role("link", name="Leave the panel").click()
     expect(page).to_have_url(f"{destination}/{word}")
     assert site.figures(code)[0] == 1
@@ -198,3 +199,15 @@ def test_the_hint_the_comments_and_the_frame_are_live(site, new_page, destinatio
     expect(page.locator("#visits")).to_have_text("1")
     expect(page.frame_locator("iframe").get_by_role("heading")).to_have_text("You have arrived")
     expect(page.locator("#text")).to_have_value("half typed")
+
+
+def test_a_live_update_leaves_a_field_that_is_being_edited(site, new_page, destination, word):
+    site.shorten(f"{destination}/closed", code=word, title="Before")
+    page = new_page()
+    page.goto(site.run("login").stdout.strip())
+    page.goto(f"{site.url}/{word}+")
+    page.get_by_text("Edit", exact=True).click()
+    page.get_by_label("Title").fill("half typed")
+    site.api.patch(f"/links/{word}", json={"title": "After", "tags": ["new"]})
+    expect(page.get_by_label("Tags")).to_have_value("new")
+    expect(page.get_by_label("Title")).to_have_value("half typed")

@@ -75,6 +75,7 @@ def test_each_part_of_a_remark_is_optional(text, remark):
         ("example.com/a see /etc/hosts", Shorten(A, Remark(None, "see /etc/hosts"))),
         ("mailto:team@example.com", Shorten("mailto:team@example.com")),
         ("#python", OpenTag("python")),
+        ("#c#", OpenTag("c#")),
         (" #two words", OpenTag("two words")),
         ("/menu", OpenPanel("menu")),
         ("sho.rt/s/menu", OpenPanel("menu")),

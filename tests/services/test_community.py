@@ -1,6 +1,7 @@
 import pytest
 
 from linklet.core.errors import Gone, NotFound
+from linklet.core.fetched import with_fetched
 from tests.services.cast import (
     ADMIN,
     GUEST,
@@ -118,3 +119,24 @@ def test_a_link_keeps_the_mode_that_it_was_made_with(app, open_app, clock):
     assert update(community, "지도", mode="redirect").mode == "redirect"
     assert resolver.resolve("지도", clock()).url == URL
     assert update(community, "before", mode=None).mode == "panel"
+
+
+def test_links_that_are_left_out_do_not_hide_those_behind_them(app, open_app, monkeypatch):
+    shorten(app, OTHER_URL, code="good", public=True)
+    for number in range(5):
+        shorten(app, code=f"bad{number}", public=True)
+    app.blocklist.block(ADMIN, "example.com")
+    assert codes(app, limit=1) == ["good"]
+    assert open_app().community.member(GUEST, "owner") == OWNER
+
+    monkeypatch.setattr("linklet.services.community._DEEPEST", 2)
+    first = app.community.links(limit=1)
+    assert (first.items, codes(app, limit=1, cursor=first.next_cursor)) == ([], ["good"])
+
+
+@pytest.mark.parametrize("base_url", ["https://short.example", "http://example.com/s"])
+def test_a_frame_that_a_new_base_url_rules_out_is_not_shown(app, open_app, base_url):
+    link = app.links.record(OWNER, shorten(app, "http://example.com/", code="old").code)
+    app.links.amend(link, lambda old: with_fetched(old, None, True))
+    assert app.community.panel(GUEST, "old").can_be_framed
+    assert open_app(base_url=base_url).community.panel(GUEST, "old").can_be_framed is False

@@ -15,6 +15,10 @@ def test_bars_stand_on_the_base_line_and_an_empty_bucket_has_none():
     assert chart([10, 0, 5]).path == "M0.1 100v-100h0.8V100zM2.1 100v-50h0.8V100z"
 
 
+def test_thin_bars_are_one_outline():
+    assert chart([10, 5, 5] + [0] * 100).path == "M0 100V0h1V50h2V100h100V100z"
+
+
 def test_a_sparkline_is_flat_with_no_visits():
     assert sparkline([0, 0]) == "0,9 1,9"
     assert sparkline([0, 4, 2]) == "0,9 1,0 2,4.5"

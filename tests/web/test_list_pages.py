@@ -72,6 +72,14 @@ def test_a_long_list_comes_in_light_pages_and_a_move_crosses_them(site, api, adm
     assert last.values("a", "href", rel="nofollow ugc") == [f"{site.url}/{codes[49]}"]
 
 
+def test_a_label_can_be_cleared(site, api, admin, list_id):
+    code = site.shorten()["code"]
+    page = Page(post(admin, "/-/lists/add", list_id=list_id, link=code, label="Old"))
+    [value] = page.values("button", "value", name="unlabel")
+    assert "Clear label" not in post(admin, f"/-/lists/{list_id}/arrange", unlabel=value).text
+    assert [item["label"] for item in api.get(f"/lists/{list_id}").json()["items"]] == [None]
+
+
 def test_a_deleted_link_is_marked_in_the_editor_and_left_off_the_page(site, api, admin, list_id):
     code = site.shorten(reuse=False)["code"]
     post(admin, "/-/lists/add", list_id=list_id, link=code, label="Secret")

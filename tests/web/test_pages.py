@@ -170,3 +170,8 @@ def test_an_unused_code_that_passes_the_check_is_not_called_mistyped(site):
 def test_robots_and_the_icon_are_served(site):
     assert "Disallow: /-/\n" in site.visitor.get("/robots.txt").text
     assert site.visitor.get("/favicon.ico").headers["content-type"] == "image/svg+xml"
+
+
+def test_a_panel_tells_a_stranger_to_sign_in_to_comment(site):
+    code = site.shorten(public=True)["code"]
+    assert "Sign in to comment." in Page(site.visitor.get(f"/{code}+")).text

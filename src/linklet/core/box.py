@@ -125,7 +125,7 @@ def parse_box(text: str, address: SiteAddress, destination: Callable[[str], str]
     words = text.split()
     if words in ([], ["?"]):
         return Help()
-    if text.lstrip().startswith("#") and text.count("#") == 1:
+    if words[0].startswith("#") and not any(word.startswith("#") for word in words[1:]):
         return OpenTag(parse_tag(text.strip()[1:]))
     if len(words) == 1 and words[0].startswith("/") and words[0].lower() not in _OPTIONS:
         return OpenPanel(words[0][1:].removesuffix("+"))

@@ -29,6 +29,11 @@ def can_be_framed(answer: Answer, site_url: str) -> bool:
     return not (options & {"deny", "sameorigin"} or ("allowall" in options and len(options) > 1))
 
 
+def may_load(url: str, site_url: str) -> bool:
+    """What can be told from the addresses alone. `base_url` may have changed since a fetch."""
+    return _may_load(URL(url), URL(site_url))
+
+
 def _may_load(url: URL, site: URL) -> bool:
     # No sandbox holds a page of the site's own origin, so 'self' and SAMEORIGIN never apply.
     if url.origin == site.origin or url.username or url.password:

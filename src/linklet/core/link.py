@@ -100,6 +100,7 @@ class Link:
     """A short link. `ttl` is the seconds left until `expires_at`.
 
     `visits` counts people, and `recent` has them for each of the last 14 days, today last.
+    A `blocked` link leads to a host that an admin has blocked, and does not redirect.
     """
 
     code: str
@@ -108,6 +109,7 @@ class Link:
     title: str | None
     tags: list[str]
     public: bool
+    blocked: bool
     mode: Mode
     created_at: datetime
     expires_at: datetime | None

@@ -34,6 +34,10 @@ def parse_cursor(cursor: str | None) -> int | None:
     return int(cursor, 16)
 
 
+def cursor_after(record: _Numbered) -> str:
+    return f"{record.id:x}"
+
+
 def cut_page(records: Sequence[R], limit: int) -> tuple[Sequence[R], str | None]:
     """A page and the next one's cursor, from up to `limit + 1` records."""
-    return records[:limit], f"{records[limit - 1].id:x}" if len(records) > limit else None
+    return records[:limit], cursor_after(records[limit - 1]) if len(records) > limit else None

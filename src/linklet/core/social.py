@@ -109,6 +109,10 @@ class BoxResult(Model):
     )
     syntax: dict[str, str] | None = None
 
+    @property
+    def has_posted(self) -> bool:
+        return bool(self.link or self.comment)
+
 
 Verdict = Literal["dismiss", "remove", "ban", "block"]
 

@@ -3,8 +3,9 @@
 from linklet.core.account import User
 from linklet.core.errors import NotFound, quoted
 from linklet.core.figures import PublicLink
-from linklet.core.link import Link
-from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cut_page, parse_cursor
+from linklet.core.framing import may_load
+from linklet.core.link import Link, LinkRecord
+from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
 from linklet.core.search import query_words
 from linklet.core.sharing import may_see, may_withdraw
 from linklet.core.social import Panel, PanelDetails, PublicPage
@@ -17,6 +18,9 @@ from linklet.services.lookup import Lookup
 from linklet.services.pages import Pages
 from linklet.services.users import Users
 from linklet.store.protocols import LinkFilter, Store
+
+# How many more links to look through when some of a page are left out.
+_DEEPEST = 200
 
 
 class Community:
@@ -64,7 +68,7 @@ class Community:
             short_url=link.short_url,
             url=link.url,
             mode=link.mode,
-            can_be_framed=record.extras.can_be_framed,
+            can_be_framed=record.extras.can_be_framed and may_load(link.url, link.short_url),
             can_report=self._access.may_report(user),
             details=details,
         )
@@ -86,12 +90,24 @@ class Community:
             words=query_words(query),
             public_at=self._clock(),
         )
+
+        def is_shown(link: LinkRecord) -> bool:
+            is_theirs = but is not None and but.manages(link.owner)
+            return not is_theirs and self._lookup.is_live(link, self._clock())
+
         found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
-        shown, next_cursor = cut_page(found, limit)
-        shown = [one for one in shown if self._lookup.is_live(one, self._clock())]
-        shown = [one for one in shown if not (but and but.manages(one.owner))]
+        kept, unfinished = list(filter(is_shown, found)), None
+        if len(kept) <= limit < len(found):
+            more = self._store.links.page(where, found[-1].id, _DEEPEST)
+            kept += filter(is_shown, more)
+            unfinished = cursor_after(more[-1]) if len(more) == _DEEPEST else None
+        shown, next_cursor = cut_page(kept, limit)
         items = [_public(link) for link in self._links.describe(shown)]
-        return PublicPage(items=items, next_cursor=next_cursor)
+        return PublicPage(items=items, next_cursor=next_cursor or unfinished)
+
+    def has_links(self, owner: User | None = None) -> bool:
+        page = self.links(owner=owner, limit=1)
+        return bool(page.items or page.next_cursor)
 
     def member(self, user: User, name: str) -> User:
         """A private site does not tell strangers of members who have made nothing public."""
@@ -102,7 +118,7 @@ class Community:
         raise NotFound(f"There is no user {quoted(name)}.")
 
     def _has_posted(self, member: User) -> bool:
-        return bool(self.links(owner=member, limit=1).items or self._lists.published_by(member.id))
+        return self.has_links(member) or bool(self._lists.published_by(member.id))
 
 
 def _public(link: Link) -> PublicLink:

@@ -206,6 +206,7 @@ class Links:
             title=record.title,
             tags=list(record.tags),
             public=record.public,
+            blocked=self._lookup.blocklist.blocks(record.url),
             mode=record.extras.mode,
             created_at=to_datetime(record.created_at),
             expires_at=None if expires_at is None else to_datetime(expires_at),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 _HEIGHT = 100
 # Thinner bars than these are drawn with no gap, and are too thin to point at.
@@ -22,20 +23,29 @@ class Chart:
 def chart(counts: Sequence[int]) -> Chart:
     top = _round_up(max(counts, default=0))
     is_separate = len(counts) <= _MAX_SEPARATE_BARS
-    gap = 0.1 if is_separate else 0
     # The least count still shows.
-    bars = (
-        f"M{n + gap:g} {_HEIGHT}v-{max(count / top * _HEIGHT, 0.7):.3g}h{1 - 2 * gap:g}V{_HEIGHT}z"
-        for n, count in enumerate(counts)
-        if count
-    )
-    return Chart(top, _HEIGHT, "".join(bars), is_separate)
+    heights = [max(count / top * _HEIGHT, 0.7) if count else 0 for count in counts]
+    return Chart(top, _HEIGHT, _bars(heights) if is_separate else _outline(heights), is_separate)
 
 
 def sparkline(counts: Sequence[int]) -> str:
     """The points of a line, one unit apart, between y = 9 for none and 0 for the most."""
     top = max(counts) or 1
     return " ".join(f"{n},{9 - 9 * count / top:.2g}" for n, count in enumerate(counts))
+
+
+def _bars(heights: Sequence[float]) -> str:
+    return "".join(
+        f"M{n + 0.1:g} {_HEIGHT}v-{height:.3g}h0.8V{_HEIGHT}z"
+        for n, height in enumerate(heights)
+        if height
+    )
+
+
+def _outline(heights: Sequence[float]) -> str:
+    """Bars that touch, as one shape, which takes a third of the bytes."""
+    steps = (f"V{_HEIGHT - height:.3g}h{len(list(run))}" for height, run in groupby(heights))
+    return f"M0 {_HEIGHT}{''.join(steps)}V{_HEIGHT}z"
 
 
 def _round_up(count: int) -> int:

@@ -8,7 +8,6 @@ from starlette.responses import RedirectResponse, Response
 
 from linklet.core.errors import Conflict, InvalidInput, LinkletError, TooManyRequests
 from linklet.web.failures import problem_for, retry_headers
-from linklet.web.guests import remember_guest
 from linklet.web.rendering import site_path
 
 Text = Annotated[str, Form()]
@@ -29,6 +28,4 @@ def shown_again(error: LinkletError, page: Callable[..., Response], **values: ob
 
 
 def go_to(request: Request, path: str, **query: object) -> Response:
-    response = RedirectResponse(site_path(request, path, **query), 303)
-    remember_guest(request, response)
-    return response
+    return RedirectResponse(site_path(request, path, **query), 303)

@@ -25,7 +25,7 @@ def reading_guest(request: Request) -> User:
 
 
 def writer(request: Request, csrf: str) -> User:
-    """Whoever has posted a form. Its answer must go through `remember_guest`."""
+    """Whoever has posted a form."""
     return form_viewer(request, csrf) or writing_guest(request)
 
 
@@ -35,6 +35,7 @@ def writing_guest(request: Request) -> User:
 
 
 def remember_guest(request: Request, response: Response) -> None:
+    """Call it once a link or comment is stored. The cookie lets a guest delete that."""
     secret = getattr(request.state, "guest", None)
     if secret and secret != request.cookies.get(_COOKIE):
         set_cookie(request, response, _COOKIE, secret, _COOKIE_SECONDS)

@@ -16,6 +16,7 @@ from linklet.core.passwords import MIN_PASSWORD_LENGTH
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
 from linklet.web.context import app_of, csrf_token
+from linklet.web.returning import this_page
 
 PAGE_SIZE = 25
 
@@ -66,6 +67,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         "may_shorten": app.access.may_shorten(member or guest()),
         "fetches_pages": app.outbound.is_on,
         "csrf": csrf_token(request),
+        "back": this_page(request),
         "zone": app.settings.zone,
         "short_url": app.address.short_url,
         "path": lambda path, **query: site_path(request, path, **query),

@@ -10,6 +10,7 @@ from linklet.core.social import BoxHint, BoxResult
 from linklet.web.api.routing import BODY_STATUSES, open_router, poster, problems, visitor
 from linklet.web.context import app_of
 from linklet.web.failures import count_guess
+from linklet.web.guests import remember_guest
 
 router = open_router("box")
 _CODE = "The link in whose panel the box is. Without one it is the home page's."
@@ -40,11 +41,13 @@ def box_hint(
 )
 def run_box(request: Request, response: Response, line: BoxLine) -> BoxResult:
     """Do what a line in the box asks. The text `?` gives the syntax."""
-    user = poster(request, response)
+    user = poster(request)
     try:
         result = app_of(request).box.run(user, line.text, line.code, reuse=line.reuse)
     except NotFound as error:
         count_guess(request, error, has_code=True)
         raise
+    if result.has_posted:
+        remember_guest(request, response)
     response.status_code = 201 if result.comment or (result.link and not result.reused) else 200
     return result

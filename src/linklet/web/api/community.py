@@ -11,6 +11,7 @@ from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.core.social import Comment, CommentPage, Panel, PublicPage
 from linklet.web.api.routing import BODY_STATUSES, open_router, poster, problems, visitor
 from linklet.web.context import app_of
+from linklet.web.guests import remember_guest
 
 router = open_router("community")
 _Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
@@ -68,7 +69,9 @@ def list_comments(
 @router.post("/links/{code}/comments", status_code=201, responses=problems(*_LINK, *BODY_STATUSES))
 def add_comment(request: Request, response: Response, code: str, new: NewComment) -> Comment:
     """Comment on a link, and tag it. A guest gets a cookie with which to delete the comment."""
-    return app_of(request).comments.post(poster(request, response), code, parse_remark(new.text))
+    comment = app_of(request).comments.post(poster(request), code, parse_remark(new.text))
+    remember_guest(request, response)
+    return comment
 
 
 @router.delete("/links/{code}/comments/{comment_id}", status_code=204, responses=problems(*_LINK))

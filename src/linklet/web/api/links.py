@@ -24,6 +24,7 @@ from linklet.web.api.routing import (
 )
 from linklet.web.context import app_of
 from linklet.web.failures import Problem, problem_for
+from linklet.web.guests import remember_guest
 from linklet.web.pooling import Pool
 
 router = keyed_router("links")
@@ -49,10 +50,11 @@ class BatchResult(BaseModel):
 async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
     creates: Pool[User, NewLink, Shortened | LinkletError] = request.app.state.creates
-    user = viewer(request) or await run_in_threadpool(poster, request, response)
+    user = viewer(request) or await run_in_threadpool(poster, request)
     result = await creates.submit(user, fields)
     if isinstance(result, LinkletError):
         raise result
+    remember_guest(request, response)
     response.status_code = 200 if result.reused else 201
     return result.link
 

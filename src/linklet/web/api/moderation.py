@@ -1,6 +1,6 @@
 """Reports and bans."""
 
-from fastapi import Request, Response
+from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
 from linklet.core.social import Ban, Report, Verdict
@@ -44,9 +44,9 @@ class Bans(BaseModel):
 @public_router.post(
     "/links/{code}/reports", status_code=204, responses=problems(404, 410, 429, *BODY_STATUSES)
 )
-def report_link(request: Request, response: Response, code: str, new: NewReport) -> None:
+def report_link(request: Request, code: str, new: NewReport) -> None:
     """Bring a link, or one of its comments, to the admins' notice."""
-    app_of(request).moderation.report(poster(request, response), code, new.comment, new.reason)
+    app_of(request).moderation.report(poster(request), code, new.comment, new.reason)
 
 
 @router.get("/reports")

@@ -16,7 +16,7 @@ from linklet.core.errors import InvalidInput, Unauthorized
 from linklet.core.scopes import Scope
 from linklet.web.context import api_user, app_of
 from linklet.web.failures import PROBLEM_JSON
-from linklet.web.guests import reading_guest, remember_guest, writing_guest
+from linklet.web.guests import reading_guest, writing_guest
 
 SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
 BODY_STATUSES = (400, 408, 413)
@@ -122,11 +122,9 @@ def visitor(request: Request) -> User:
     return viewer(request) or reading_guest(request)
 
 
-def poster(request: Request, response: Response) -> User:
-    """The same for a write, with which a guest gets their cookie. It may wait for the store.
+def poster(request: Request) -> User:
+    """The same for a write. It may wait for the store.
 
     Another site cannot post as a guest: a browser asks before it sends JSON, and is not let in.
     """
-    user = viewer(request) or writing_guest(request)
-    remember_guest(request, response)
-    return user
+    return viewer(request) or writing_guest(request)

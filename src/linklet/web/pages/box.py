@@ -12,6 +12,7 @@ from linklet.core.social import BoxResult
 from linklet.web.context import app_of
 from linklet.web.failures import count_guess
 from linklet.web.forms import go_to, shown_again
+from linklet.web.guests import remember_guest
 from linklet.web.rendering import tag_path
 
 
@@ -30,9 +31,13 @@ def submit(
     except StoreError:
         raise
     except LinkletError as error:
-        count_guess(request, error, has_code=True)
+        # A panel that is missing is counted when it fails to come again.
+        count_guess(request, error, has_code=not code)
         return shown_again(error, again, text=text)
-    return _follow(request, result)
+    response = _follow(request, result)
+    if result.has_posted:
+        remember_guest(request, response)
+    return response
 
 
 def _follow(request: Request, result: BoxResult) -> Response:

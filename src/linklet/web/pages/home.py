@@ -72,7 +72,7 @@ def _home(
     **values: object,
 ) -> Response:
     app, is_guest = app_of(request), isinstance(user, Guest)
-    has_public = app.access.is_open or bool(app.community.links(limit=1).items)
+    has_public = app.access.is_open or app.community.has_links()
     if is_guest and not has_public and "error" not in values:
         return render(request, "welcome.html")
     if show is None or (is_guest and show == "yours"):

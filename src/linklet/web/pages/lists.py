@@ -110,6 +110,7 @@ def arrange_list(
     up: _Text = "",
     down: _Text = "",
     remove: _Text = "",
+    unlabel: _Text = "",
     move: _Text = "",
     position: _Number = None,
     csrf: _Text = "",
@@ -122,7 +123,10 @@ def arrange_list(
     if up or down:
         lists.shift(user, list_id, up or down, -1 if up else 1)
         return _to_editor(request, list_id, at=up or down, focus="up" if up else "down")
-    lists.remove_item(user, list_id, remove)
+    if unlabel:
+        lists.edit_item(user, list_id, unlabel, label="")
+    else:
+        lists.remove_item(user, list_id, remove)
     return _to_editor(request, list_id, page=page)
 
 

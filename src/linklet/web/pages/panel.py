@@ -47,14 +47,20 @@ def edit_link(
     tags: Text = "",
     public: Flag = False,
     in_panel: Flag = False,
+    shown_title: Text = "",
+    shown_tags: Text = "",
     csrf: Text = "",
 ) -> Response:
-    user = form_user(request, csrf)
+    """Text that was left as shown is no edit: a fetch or a comment may have changed it since."""
+    user, links = form_user(request, csrf), app_of(request).links
+    shown = {"url": links.record(user, code).url, "title": shown_title, "tags": shown_tags}
     typed = {"url": url, "title": title, "tags": tags, "public": public}
     typed["mode"] = "panel" if in_panel else "redirect"
+    changed = {name: value for name, value in typed.items() if value != shown.get(name)}
+    if "tags" in changed:
+        changed["tags"] = [tag for tag in tags.split(",") if tag.strip()]
     try:
-        edit = LinkEdit.parse(typed | {"tags": [tag for tag in tags.split(",") if tag.strip()]})
-        app_of(request).links.update(user, code, edit)
+        links.update(user, code, LinkEdit.parse(changed))
     except (InvalidInput, Forbidden) as error:
         return shown_again(error, partial(_panel, request, user, code), typed=typed)
     return go_to(request, panel_path(code))
@@ -78,6 +84,7 @@ def _panel(request: Request, user: User, code: str, cursor: str = "", **values: 
     comments = app.comments.page(user, panel.code, _COMMENTS, cursor) if panel.details else None
     lists = None if isinstance(user, Guest) or not panel.details else app.lists.owned_by(user)
     values = {"reported": False, "typed": None, "lists": lists} | values
+    values["members_comment"] = app.settings.comments == "members"
     response = render(request, "panel.html", user=user, panel=panel, comments=comments, **values)
     if panel.mode == "panel":
         # Also before the fetch has allowed a frame, since the page then adds one as you watch.

@@ -9,27 +9,28 @@ from linklet.web.context import app_of, client_of, refuse_cross_site, session_us
 from linklet.web.forms import MENDABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in
 from linklet.web.rendering import render
+from linklet.web.returning import way_back
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/-/register")
-def registration_form(request: Request, invitation: str = "") -> Response:
+def registration_form(request: Request, invitation: str = "", back: str = "") -> Response:
     app_of(request).registration.admit(invitation)
-    return _registration(request, invitation)
+    return _registration(request, invitation, back)
 
 
 @router.post("/-/register")
 def register_in_page(
-    request: Request, name: Text = "", password: Text = "", invitation: Text = ""
+    request: Request, back: str = "", name: Text = "", password: Text = "", invitation: Text = ""
 ) -> Response:
     refuse_cross_site(request)
     registration = app_of(request).registration
     try:
         account = registration.register(name, password, invitation, client_of(request))
     except MENDABLE as error:
-        return shown_again(error, partial(_registration, request, invitation), name=name)
-    return signed_in(request, account, go_to(request, "/"))
+        return shown_again(error, partial(_registration, request, invitation, back), name=name)
+    return signed_in(request, account, go_to(request, way_back(back)))
 
 
 @router.get("/-/reset/{secret}")
@@ -48,12 +49,11 @@ def choose_password(request: Request, secret: str, password: Text = "") -> Respo
 
 
 def _registration(
-    request: Request, invitation: str, name: str = "", error: object = None
+    request: Request, invitation: str, back: str, name: str = "", error: object = None
 ) -> Response:
     user = session_user(request)
-    return render(
-        request, "register.html", user=user, invitation=invitation, name=name, error=error
-    )
+    values = {"invitation": invitation, "back": back, "name": name, "error": error}
+    return render(request, "register.html", user=user, **values)
 
 
 def _reset(request: Request, secret: str, error: object = None) -> Response:

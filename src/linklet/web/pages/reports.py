@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request
+from fastapi import APIRouter, Form, Query, Request
 from starlette.responses import Response
 
 from linklet.core.address import panel_path
@@ -14,6 +14,7 @@ from linklet.web.guests import reader, writer
 from linklet.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
+_BANS = 20
 
 
 @router.get("/-/links/{code}/report")
@@ -33,10 +34,11 @@ def send_report(
 
 
 @router.get("/-/reports")
-def queue(request: Request) -> Response:
+def queue(request: Request, start: Annotated[int, Query(ge=0)] = 0) -> Response:
     moderation, admin = app_of(request).moderation, signed_in_user(request)
-    reports, bans = moderation.queue(admin), moderation.bans(admin)
-    return render(request, "reports.html", user=admin, reports=reports, bans=bans)
+    bans, end = moderation.bans(admin), start + _BANS
+    values = {"bans": bans[start:end], "older": end if end < len(bans) else None}
+    return render(request, "reports.html", user=admin, reports=moderation.queue(admin), **values)
 
 
 @router.post("/-/reports/{report_id}")

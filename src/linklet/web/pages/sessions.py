@@ -20,23 +20,26 @@ from linklet.web.context import (
 )
 from linklet.web.forms import Text, go_to, shown_again
 from linklet.web.rendering import render
+from linklet.web.returning import way_back
 
 router = APIRouter(include_in_schema=False)
 
 
 @router.get("/-/login")
-def sign_in_form(request: Request) -> Response:
-    return go_to(request, "/") if session_user(request) else _form(request)
+def sign_in_form(request: Request, back: str = "") -> Response:
+    return go_to(request, way_back(back)) if session_user(request) else _form(request, back)
 
 
 @router.post("/-/login")
-def sign_in_with_password(request: Request, name: Text = "", password: Text = "") -> Response:
+def sign_in_with_password(
+    request: Request, back: str = "", name: Text = "", password: Text = ""
+) -> Response:
     refuse_cross_site(request)
     try:
         account = app_of(request).passwords.authenticate(name, password, client_of(request))
     except (Unauthorized, Forbidden, TooManyRequests) as error:
-        return shown_again(error, partial(_form, request), name=name)
-    return signed_in(request, account, go_to(request, "/"))
+        return shown_again(error, partial(_form, request, back), name=name)
+    return signed_in(request, account, go_to(request, way_back(back)))
 
 
 @router.get("/-/login/{secret}")
@@ -69,9 +72,10 @@ def signed_out(request: Request, response: Response) -> Response:
     return _with_session(request, response, "", 0)
 
 
-def _form(request: Request, name: str = "", error: object = None) -> Response:
+def _form(request: Request, back: str, name: str = "", error: object = None) -> Response:
     may_register = app_of(request).registration.mode == "open"
-    return render(request, "sign_in.html", name=name, error=error, may_register=may_register)
+    values = {"back": back, "name": name, "error": error, "may_register": may_register}
+    return render(request, "sign_in.html", **values)
 
 
 def _with_session(request: Request, response: Response, session: str, seconds: int) -> Response:

@@ -48,9 +48,10 @@ for (const zone of new Set([ownZone, "UTC", ...Intl.supportedValuesOf("timeZone"
   document.getElementById("zones")?.append(new Option(zone));
 }
 
-// Change only what differs, so that focus, selection and open details stay as they are.
+// Change only what differs, so that focus, selection, typing and open details stay as they are.
 function patch(shown, fresh) {
   if (shown.isEqualNode(fresh)) return;
+  if (shown.nodeName === "INPUT" && shown.value !== shown.defaultValue) return;
   if (shown.nodeName === "DETAILS") fresh.open = shown.open;
   const alike = shown.cloneNode().isEqualNode(fresh.cloneNode());
   if (alike && shown.childNodes.length === fresh.childNodes.length) {
