@@ -1,0 +1,245 @@
+"""Every kind of page, as full as it gets in use: its weight, its width on a phone, and axe-core."""
+
+import random
+import time
+from string import Template
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from linklet.app import App
+from linklet.core.account_fields import NewInvitation
+from linklet.core.box import parse_remark
+from linklet.core.fetched import with_fetched
+from linklet.core.guest import guest
+from linklet.core.social import BanRecord
+from linklet.core.times import DAY
+from linklet.settings import Settings
+from linklet.visits.hit import MISSED, Hit
+from linklet.web.context import SESSION_COOKIE
+from tests.services.cast import PASSWORD
+from tests.support.routes import Routes
+from tests.support.site import Site
+from tests.support.subjects import Person
+from tests.visits.traffic import count, hit
+
+MAX_BYTES = 60_000
+PHONE = {"width": 360, "height": 640}
+
+# Who is looking, the page, and what they then type into its fields and send.
+PAGES = [
+    ("nobody", "/"),
+    ("nobody", "/", {"text": "example.com /ttl soon"}),
+    ("admin", "/?show=yours&link=$busy&reused=1"),
+    ("nobody", "/-/help"),
+    ("member", "/-/search?q=example"),
+    ("nobody", "/-/tags/reading"),
+    ("nobody", "/-/u/$admin"),
+    ("admin", "/$busy+"),
+    ("nobody", "/$card+"),
+    ("nobody", "/$framed+"),
+    ("nobody", "/-/links/$busy/report"),
+    ("admin", "/-/stats?days=365"),
+    ("admin", "/-/stats/$busy?days=365"),
+    ("admin", "/-/lists"),
+    ("admin", "/-/lists/$list"),
+    ("nobody", "/-/l/$list"),
+    ("nobody", "/-/login", {"name": "absent", "password": PASSWORD}),
+    ("nobody", "/-/register"),
+    ("nobody", "/-/reset/$reset"),
+    ("admin", "/-/account"),
+    ("leaver", "/-/account", {"password": PASSWORD}),
+    ("admin", "/-/keys", {"name": "A new key"}),
+    ("admin", "/-/admin/users"),
+    ("admin", "/-/admin/users/$admin"),
+    ("admin", "/-/admin/invitations"),
+    ("admin", "/-/reports"),
+    ("admin", "/-/blocked"),
+    ("nobody", "/absent+"),
+]
+NOT_PAGES = ["/-/health", "/-/login/{secret}", "/-/static/{name}", "/favicon.ico", "/robots.txt"]
+
+_PROSE = (
+    "a practical guide to measuring performance of distributed databases and why the latency "
+    "budget matters for community projects with volunteers documentation accessibility design "
+    "typography gardening recipes photography research history climate transport housing music"
+)
+_WORDS = _PROSE.split()
+_UNBROKEN = "W" * 32
+# They come from the same template as the rest, and would take most of axe-core's time.
+_DROP_MIDDLE_ROWS = """
+  document.querySelectorAll("[data-live]").forEach((one) => one.removeAttribute("data-live"));
+  document.querySelectorAll(":is(tr, li):nth-child(n+4):not(:last-child)")
+    .forEach((one) => one.remove());
+"""
+
+
+def words(rng, number, between=" "):
+    return between.join(rng.sample(_WORDS, number))
+
+
+def add_links(app, rng, user, number):
+    items = [
+        {
+            "url": f"https://www.example.com/articles/2026/{words(rng, 7, '-')}?ref=newsletter",
+            "title": words(rng, 11),
+            "tags": ["reading", *rng.sample(_WORDS, 4)],
+            "public": True,
+            "mode": "redirect",
+        }
+        for _ in range(number)
+    ]
+    items[-1] |= {"title": _UNBROKEN * 4, "tags": ["reading", _UNBROKEN * 2]}
+    return [made.record for made in app.shortener.shorten_all(user, items)]
+
+
+def add_visits(app, rng, links):
+    """A year of the first link's, and two weeks of the others'."""
+    now, hits = time.time(), []
+    for link in links:
+        for age in range(365 if link is links[0] else 14):
+            for who in range(rng.randrange(1, 8)):
+                traits = {
+                    "country": rng.choice(["US", "IN", "DE", "BR", "JP", "FR", "NG", "GB", "KR"]),
+                    "language": rng.choice(["en", "de", "pt", "ja", "fr", "ko", "es", "it", "nl"]),
+                    "referrer": f"{rng.choice(_WORDS)}.example",
+                    "source": rng.choice(_WORDS),
+                }
+                hits.append(hit(link, now - age * DAY, who, **traits))
+    hits += [Hit(MISSED, int(now), False, "", source=word) for word in _WORDS]
+    count(app, sorted(hits, key=lambda one: one.at))
+
+
+def add_talk(app, rng, link, member):
+    for number in range(26):
+        writer = member if number % 2 else guest("browser", "client")
+        text = _UNBROKEN * 4 if number == 24 else words(rng, 30)
+        remark = parse_remark(f"{text} [{rng.choice(_WORDS)}]")
+        comment = app.comments.post(writer, link.code, remark)
+        app.moderation.report(member, link.code, comment.id, words(rng, 12))
+
+
+def add_records(app, rng, admin):
+    for number in range(101):
+        app.blocklist.block(admin, f"{words(rng, 2, '-')}{number}.example")
+        app.store.moderation.add_ban(BanRecord(f"{number:032x}", time.time(), words(rng, 9)[:80]))
+    for number in range(50):
+        app.users.add(f"{words(rng, 2, '.')}{number}")
+    for _ in range(20):
+        app.accounts.create_key(admin, words(rng, 3))
+        app.registration.invite(admin, NewInvitation(note=words(rng, 3)))
+        app.lists.create(admin, words(rng, 4), published=True)
+
+
+def add_panel(app, user, url, can_be_framed):
+    link = app.shortener.shorten(user, {"url": url, "public": True}).record
+    app.links.amend(link, lambda old: with_fetched(old, "The destination", can_be_framed))
+    app.comments.post(user, link.code, parse_remark("Worth reading [reading]"))
+    return link.code
+
+
+class FullSite:
+    def __init__(self, site, app, destination):
+        self.url, self.routes, rng = site.url, Routes(app), random.Random(1)
+        self.people = {name: Person(app, name) for name in ("member", "leaver")}
+        self.people["admin"] = Person(app, _UNBROKEN, admin=True)
+        admin, member = self.people["admin"].user, self.people["member"].user
+        add_links(app, rng, member, 11)
+        links = add_links(app, rng, admin, 51)
+        add_visits(app, rng, links)
+        add_talk(app, rng, links[0], member)
+        add_records(app, rng, admin)
+        list_id = app.lists.create(admin, _UNBROKEN * 2, published=True).id
+        for number, link in enumerate(reversed(links)):
+            app.lists.add(admin, list_id, link.code, label=words(rng, 5 * (number % 2)))
+        self.names = {
+            "admin": admin.name,
+            "busy": links[0].code,
+            "card": add_panel(app, member, f"{destination}/closed", False),
+            "framed": add_panel(app, member, destination, True),
+            "list": list_id,
+            "reset": app.passwords.reset_link(self.people["member"].account).token,
+        }
+
+    def open(self, new_page, who):
+        page = new_page(viewport=PHONE)
+        if person := self.people.get(who):
+            cookie = {"name": SESSION_COOKIE, "value": person.session, "url": self.url}
+            page.context.add_cookies([cookie])
+        return page
+
+
+@pytest.fixture(scope="module")
+def full(browser, destination, tmp_path_factory):
+    with (
+        Site(tmp_path_factory.mktemp("full"), preset="community", codes="readable") as site,
+        App(Settings.parse(site.settings | {"rate_limits": ["off"]})) as app,
+    ):
+        full = FullSite(site, app, destination)
+        site.start()
+        yield full
+
+
+def send(page, fields):
+    """Fill in and send the last form that has these fields."""
+    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    for name, text in fields.items():
+        page.locator(f"[name={name}]").last.fill(text)
+    with page.expect_navigation() as navigation:
+        page.keyboard.press("Enter")
+    return navigation.value
+
+
+def weight(page, response):
+    addresses = page.evaluate(
+        "[...document.querySelectorAll('link, script, img')].map((one) => one.href ?? one.src)"
+    )
+    parts = [response, *map(page.request.get, set(addresses))]
+    return sum(len(part.body()) for part in parts)
+
+
+def faults(page, **options):
+    options |= {"resultTypes": ["violations"], "iframes": False, "selectors": False}
+    found = page.evaluate("async (options) => (await axe.run(options)).violations", options)
+    serious = [one for one in found if one["impact"] in ("serious", "critical")]
+    return [(one["id"], one["nodes"][0]["html"]) for one in serious]
+
+
+def check(page, response):
+    assert weight(page, response) < MAX_BYTES
+    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.evaluate(_DROP_MIDDLE_ROWS)
+    page.evaluate(Axe().axe_script)
+    assert faults(page) == []
+    # The dark scheme changes only colours.
+    page.emulate_media(color_scheme="dark")
+    assert faults(page, runOnly=["color-contrast", "link-in-text-block"]) == []
+
+
+@pytest.mark.parametrize("entry", PAGES, ids=lambda entry: " ".join(map(str, entry)))
+def test_a_full_page_is_light_narrow_and_accessible(full, new_page, entry):
+    who, path, *typed = entry
+    page = full.open(new_page, who)
+    response = page.goto(full.url + Template(path).substitute(full.names))
+    assert response.status == (404 if "absent" in path else 200)
+    check(page, send(page, *typed) if typed else response)
+
+
+def test_so_is_the_door_of_a_private_site(site, new_page):
+    page = new_page(viewport=PHONE)
+    check(page, page.goto(site.url))
+
+
+def test_every_ban_can_be_reached(full, new_page):
+    page = full.open(new_page, "admin")
+    page.goto(f"{full.url}/-/reports?start=80")
+    page.get_by_role("link", name="Older bans").click()
+    expect(page.get_by_role("button", name="Lift")).to_have_count(1)
+
+
+def test_every_page_has_an_entry(full):
+    pages = {name for name in full.routes.names if name.startswith("GET") and "/api/" not in name}
+    entries = [entry[1] for entry in PAGES] + NOT_PAGES
+    assert {full.routes.serving("GET", path) for path in entries} == pages

@@ -1,0 +1,153 @@
+"""People and their things, made in the store of a running site when first asked for."""
+
+import hashlib
+import hmac
+from functools import cache, cached_property
+from itertools import count
+
+from argon2 import PasswordHasher
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.account_fields import NewInvitation
+from linklet.core.box import parse_remark
+from linklet.core.social import BanRecord
+from linklet.web.context import SESSION_COOKIE
+from tests.services.cast import PASSWORD
+
+SECRET = "hush"
+"""It is in the title, tags and comments of each unlisted link, and nowhere else."""
+
+_numbers = count()
+
+
+@cache
+def _quick_hash():
+    return PasswordHasher(time_cost=1, memory_cost=64, parallelism=1).hash(PASSWORD)
+
+
+class Person:
+    def __init__(self, app, name, admin=False):
+        self._app = app
+        self.user = app.users.add(name, admin=admin, password_hash=_quick_hash())
+        self.account = app.users.account(self.user.id)
+
+    @cached_property
+    def session(self):
+        return self._app.accounts.start_session(self.account)
+
+    @property
+    def cookie(self):
+        return {"cookie": f"{SESSION_COOKIE}={self.session}"}
+
+    @property
+    def csrf(self):
+        return hmac.new(self.session.encode(), b"csrf", hashlib.sha256).hexdigest()
+
+    @cached_property
+    def bearer(self):
+        return {"authorization": f"Bearer {self._app.accounts.start_api_session(self.account)[0]}"}
+
+
+class Subjects:
+    """A mapping from the names of its properties to their text. The things are the owner's."""
+
+    password = PASSWORD
+
+    def __init__(self, app):
+        self._app = app
+        self._people = {}
+
+    def __getitem__(self, name):
+        return str(getattr(self, name))
+
+    def person(self, role):
+        if role not in self._people:
+            self._people[role] = Person(self._app, self.new, admin=role == "admin")
+        return self._people[role]
+
+    @property
+    def new(self):
+        """A word that nothing has been named yet."""
+        return f"word{next(_numbers)}"
+
+    @property
+    def owner(self):
+        return self._owner.name
+
+    @cached_property
+    def unlisted(self):
+        code = self._link(title=f"A {SECRET} title", tags=["common", f"{SECRET}tag"])
+        self._say(code, f"A {SECRET} comment [{SECRET}lent]")
+        return code
+
+    @cached_property
+    def public(self):
+        return self._link(title="A public title", tags=["common"], public=True)
+
+    @cached_property
+    def unlisted_comment(self):
+        return self._say(self.unlisted, f"Another {SECRET} comment")
+
+    @cached_property
+    def comment(self):
+        return self._say(self.public, "A public comment")
+
+    @cached_property
+    def draft(self):
+        return self._list(self.unlisted, published=False)
+
+    @cached_property
+    def published(self):
+        return self._list(self.public, published=True)
+
+    @cached_property
+    def key(self):
+        accounts = self._app.accounts
+        return accounts.describe_key(accounts.create_key(self._owner, "a key")).id
+
+    @cached_property
+    def report(self):
+        self._app.moderation.report(self._owner, self.unlisted, self.unlisted_comment, "A reason")
+        return f"{self._app.links.record(self._owner, self.unlisted).id}-{self.unlisted_comment}"
+
+    @cached_property
+    def ban(self):
+        client = self.new
+        self._app.store.moderation.add_ban(BanRecord(client, self._app.clock(), "A cause"))
+        return client
+
+    @cached_property
+    def host(self):
+        return self._app.blocklist.block(FIRST_ADMIN, f"{self.new}.test").host
+
+    @cached_property
+    def invitation(self):
+        return self._app.registration.invite(FIRST_ADMIN, NewInvitation()).token
+
+    @cached_property
+    def invitation_id(self):
+        return self._app.registration.admit(self.invitation).id
+
+    @cached_property
+    def reset(self):
+        return self._app.passwords.reset_link(self.person("owner").account).token
+
+    @property
+    def sign_in(self):
+        return self._app.accounts.sign_in_link(self._owner).rpartition("/")[2]
+
+    @property
+    def _owner(self):
+        return self.person("owner").user
+
+    def _link(self, **fields):
+        fields["url"] = "https://example.com/"
+        return self._app.shortener.shorten(self._owner, fields).link.code
+
+    def _say(self, code, text):
+        return self._app.comments.post(self._owner, code, parse_remark(text)).id
+
+    def _list(self, code, published):
+        list_id = self._app.lists.create(self._owner, "A list", published).id
+        self._app.lists.add(self._owner, list_id, code)
+        return list_id

@@ -1,0 +1,300 @@
+"""Who may call each route. A new route needs a row in TABLE."""
+
+import json
+from string import Template
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+import pytest
+
+from linklet.app import App
+from linklet.settings import Settings
+from tests.support.routes import Routes
+from tests.support.site import Site
+from tests.support.subjects import SECRET, Subjects
+
+ROLES = ("nobody", "outsider", "owner", "admin")
+SITES = {"private": {"registration": "invite"}, "open": {"preset": "community"}}
+
+# The status for each of ROLES, the request, and its JSON or form. `a/b` is a on a private site and
+# b on an open one. Each $name is a real thing of the owner's, from Subjects, so a 404 means
+# "hidden from you". These sites fetch nothing, so whoever may ask for a fetch gets 409.
+TABLE = """
+# Links
+401/201 201 201 201  POST /api/v1/links {"url": "example.com/$new"}
+401     201 201 201  POST /api/v1/links {"url": "example.com", "code": "$new"}
+401     200 200 200  POST /api/v1/links/batch {"links": [{"url": "example.com"}]}
+401     200 200 200  GET /api/v1/links
+401     200 200 200  GET /api/v1/links?q=common&tag=common
+401     404 200 200  GET /api/v1/links/$unlisted
+401     404 200 200  GET /api/v1/links/$public
+401     404 200 200  PATCH /api/v1/links/$unlisted {"mode": "panel"}
+401     404 200 200  PATCH /api/v1/links/$public {"url": "example.org"}
+401     404 204 204  DELETE /api/v1/links/$unlisted
+401     404 204 204  DELETE /api/v1/links/$public
+401     404 409 409  POST /api/v1/links/$public/fetch
+200     200 200 200  GET /api/v1/links/$unlisted/qr
+200     200 200 200  GET /
+200     200 200 200  HEAD /
+200     200 200 200  GET /?show=yours&link=$unlisted
+200     200 200 200  GET /?show=new
+200     200 200 200  GET /?show=day
+401     404 303 303  POST /-/links/$unlisted/edit url=example.com&title=New&tags=new
+401     404 303 303  POST /-/links/$public/edit url=example.org
+401     404 422 422  POST /-/links/$unlisted/edit url=nonsense
+401     404 409 409  POST /-/links/$public/fetch
+401     404 303 303  POST /-/links/$unlisted/delete
+401     404 303 303  POST /-/links/$public/delete
+
+# Figures
+401     404 200 200  GET /api/v1/links/$unlisted/stats
+200     200 200 200  GET /api/v1/links/$public/stats
+401     404 200 200  GET /api/v1/links/$public/visits
+401     404 200 200  GET /api/v1/tags/common/stats
+401     200 200 200  GET /api/v1/stats
+200     200 200 200  GET /api/v1/popular
+200     200 200 200  GET /api/v1/tags
+401     200 200 200  GET /-/stats
+401     404 200 200  GET /-/stats?tag=common
+401     404 200 200  GET /-/stats/$unlisted
+303     303 200 200  GET /-/stats/$public
+
+# The box
+401/200 200 200 200  GET /api/v1/box?text=example.com
+200     200 200 200  GET /api/v1/box?text=/$unlisted
+401/201 201 201 201  POST /api/v1/box {"text": "example.com/$new"}
+401     201 201 201  POST /api/v1/box {"text": "example.com /as $new"}
+200     200 200 200  POST /api/v1/box {"text": "/$unlisted"}
+200     200 200 200  POST /api/v1/box {"text": "#common"}
+200     200 200 200  POST /api/v1/box {"text": "common"}
+401     403 201 201  POST /api/v1/box {"text": "hello", "code": "$unlisted"}
+401/201 201 201 201  POST /api/v1/box {"text": "hello", "code": "$public"}
+403/303 303 303 303  POST / text=example.com/$new
+403     303 303 303  POST / text=example.com /as $new
+303     303 303 303  POST / text=/$unlisted
+200     200 200 200  GET /-/help
+
+# Panels, comments and public links
+200     200 200 200  GET /api/v1/links/$unlisted/panel
+200     200 200 200  GET /api/v1/links/$public/panel
+401     403 200 200  GET /api/v1/links/$unlisted/comments
+200     200 200 200  GET /api/v1/links/$public/comments
+401     403 201 201  POST /api/v1/links/$unlisted/comments {"text": "hello"}
+401/201 201 201 201  POST /api/v1/links/$public/comments {"text": "hello"}
+404     404 204 204  DELETE /api/v1/links/$unlisted/comments/$unlisted_comment
+403     403 204 204  DELETE /api/v1/links/$public/comments/$comment
+404     404 404 404  DELETE /api/v1/links/$public/comments/$unlisted_comment
+200     200 200 200  GET /api/v1/public
+200     200 200 200  GET /api/v1/public?q=common&tag=common&user=$owner
+200     200 200 200  GET /api/v1/members/$owner
+404/200 200 200 200  GET /api/v1/members/admin
+200     200 200 200  GET /$unlisted+
+200     200 200 200  HEAD /$unlisted+
+200     200 200 200  GET /$public+
+403     403 303 303  POST /$unlisted+ text=hello
+403/303 303 303 303  POST /$public+ text=hello
+404     404 303 303  POST /-/links/$unlisted/comments/$unlisted_comment/delete
+403     403 303 303  POST /-/links/$public/comments/$comment/delete
+200     200 200 200  GET /-/search?q=common
+200     200 200 200  GET /-/tags/common
+200     200 200 200  GET /-/u/$owner
+404/200 200 200 200  GET /-/u/admin
+
+# Lists
+401     200 200 200  GET /api/v1/lists
+401     201 201 201  POST /api/v1/lists {"name": "New"}
+404     404 200 200  GET /api/v1/lists/$draft
+200     200 200 200  GET /api/v1/lists/$published
+401     404 200 403  PATCH /api/v1/lists/$draft {"published": true}
+401     403 200 200  PATCH /api/v1/lists/$published {"name": "New"}
+401     404 204 204  DELETE /api/v1/lists/$draft
+401     403 204 204  DELETE /api/v1/lists/$published
+401     403 200 403  POST /api/v1/lists/$published/items {"link": "$unlisted"}
+401     403 200 200  PATCH /api/v1/lists/$published/items/$public {"label": "New", "position": 1}
+401     403 204 204  DELETE /api/v1/lists/$published/items/$public
+401     200 200 200  GET /-/lists
+401     303 303 303  POST /-/lists name=New
+401     404 200 200  GET /-/lists/$draft
+401     403 200 200  GET /-/lists/$published
+404     404 200 200  GET /-/l/$draft
+404     404 200 200  HEAD /-/l/$draft
+200     200 200 200  GET /-/l/$published
+401     403 303 303  POST /-/lists/$published/rename name=New
+401     404 422 422  POST /-/lists/$draft/rename name=
+401     404 303 403  POST /-/lists/$draft/publish published=1
+401     403 303 303  POST /-/lists/$published/delete
+401     403 303 403  POST /-/lists/add list_id=$published&link=$unlisted&label=New&position=1
+401     403 204 204  POST /-/lists/$published/arrange move=$public&position=1
+401     403 303 303  POST /-/lists/$published/arrange up=$public
+401     403 303 303  POST /-/lists/$published/arrange unlabel=$public
+401     403 303 303  POST /-/lists/$published/arrange remove=$public
+
+# Moderation
+401/204 204 204 204  POST /api/v1/links/$unlisted/reports {"reason": "Spam"}
+401/204 204 204 204  POST /api/v1/links/$public/reports {"comment": $comment}
+401/404 404 204 204  POST /api/v1/links/$unlisted/reports {"comment": $unlisted_comment}
+401     403 403 200  GET /api/v1/reports
+401     403 403 204  POST /api/v1/reports/$report {"verdict": "remove"}
+401     403 403 200  GET /api/v1/bans
+401     403 403 204  DELETE /api/v1/bans/$ban
+401     403 403 200  GET /api/v1/blocked-hosts
+401     403 403 201  POST /api/v1/blocked-hosts {"host": "$new.test"}
+401     403 403 204  DELETE /api/v1/blocked-hosts/$host
+401/200 200 200 200  GET /-/links/$unlisted/report
+401/404 404 200 200  GET /-/links/$unlisted/report?comment=$unlisted_comment
+401/303 303 303 303  POST /-/links/$public/report?comment=$comment reason=Spam
+401     403 403 200  GET /-/reports
+401     403 403 303  POST /-/reports/$report verdict=ban
+401     403 403 303  POST /-/bans/$ban/lift
+401     403 403 200  GET /-/blocked
+401     403 403 303  POST /-/blocked host=$new.test
+401     403 403 303  POST /-/blocked/remove host=$host
+
+# Your own account
+200     200 200 200  GET /api/v1/registration
+403/422 403/422 403/422 403/422  POST /api/v1/registration {"name": "$new", "password": ""}
+201     201 201 201  POST /api/v1/sessions {"name": "$owner", "password": "$password"}
+204     204 204 204  POST /api/v1/password-reset {"token": "$reset", "password": "$password"}
+401     200 200 200  GET /api/v1/account
+401     204 204 204  DELETE /api/v1/sessions/current
+401     204 204 204  DELETE /api/v1/sessions
+401     422 422 422  PUT /api/v1/account/password {"current_password": "", "password": "$password"}
+401     204 204 204  POST /api/v1/account/delete {"password": "$password"}
+401     200 200 200  GET /api/v1/keys
+401     201 201 201  POST /api/v1/keys {"name": "New"}
+401     403 403 201  POST /api/v1/keys {"name": "New", "scopes": ["read", "admin"]}
+401     404 204 404  DELETE /api/v1/keys/$key
+200     303 303 303  GET /-/login?back=/-/lists
+303     303 303 303  POST /-/login name=$owner&password=$password
+303     303 303 303  GET /-/login/$sign_in
+401     303 303 303  POST /-/logout
+403/200 403/200 403/200 403/200  GET /-/register
+200     200 200 200  GET /-/register?invitation=$invitation
+403/422 403/422 403/422 403/422  POST /-/register name=$new&password=
+200     200 200 200  GET /-/reset/$reset
+422     422 422 422  POST /-/reset/$reset password=
+401     200 200 200  GET /-/account
+401     422 422 422  POST /-/account/password current_password=wrong&password=$password
+401     303 303 303  POST /-/account/sign-out
+401     200 200 200  POST /-/account/delete password=$password
+401     200 200 200  GET /-/keys
+401     200 200 200  POST /-/keys name=New&scopes=read&ttl=1d
+401     404 303 404  POST /-/keys/$key/revoke
+
+# Others' accounts
+401     403 403 200  GET /api/v1/admin/users
+401     403 403 201  POST /api/v1/admin/users {"name": "$new"}
+401     403 403 200  GET /api/v1/admin/users/$owner
+401     403 403 200  PATCH /api/v1/admin/users/$owner {"role": "admin"}
+401     403 403 204  DELETE /api/v1/admin/users/$owner
+401     403 403 200  POST /api/v1/admin/users/$owner/reset
+401     403 403 200  GET /api/v1/admin/users/$owner/keys
+401     403 403 204  DELETE /api/v1/admin/users/$owner/keys/$key
+401     403 403 200  GET /api/v1/admin/invitations
+401     403 403 201  POST /api/v1/admin/invitations {"note": "New"}
+401     403 403 204  DELETE /api/v1/admin/invitations/$invitation_id
+401     403 403 200  GET /-/admin/users
+401     403 403 200  POST /-/admin/users name=$new
+401     403 403 200  GET /-/admin/users/$owner
+401     403 403 303  POST /-/admin/users/$owner role=admin
+401     403 403 200  POST /-/admin/users/$owner/reset
+401     403 403 303  POST /-/admin/users/$owner/delete
+401     403 403 303  POST /-/admin/users/$owner/keys/$key/revoke
+401     403 403 200  GET /-/admin/invitations
+401     403 403 200  POST /-/admin/invitations note=New
+401     403 403 303  POST /-/admin/invitations/$invitation_id/revoke
+
+# The site
+200     200 200 200  GET /api/v1/openapi.json
+200     200 200 200  HEAD /api/v1/openapi.json
+200     200 200 200  GET /-/health
+200     200 200 200  HEAD /-/health
+200     200 200 200  GET /-/static/site.css
+200     200 200 200  GET /favicon.ico
+200     200 200 200  GET /robots.txt
+"""
+
+
+class Row(NamedTuple):
+    statuses: list
+    method: str
+    path: str
+    body: str = ""
+
+    def __str__(self):
+        return f"{self.method} {self.path} {self.body}".strip()
+
+    @property
+    def is_form(self):
+        return self.method == "POST" and not self.path.startswith("/api/")
+
+    def expected(self, kind):
+        return [int(status.split("/")[-(kind == "open")]) for status in self.statuses]
+
+
+_LINES = [line.split(None, 6) for line in TABLE.splitlines() if line[:1].isdigit()]
+ROWS = [Row(cells[:4], *cells[4:]) for cells in _LINES]
+
+
+class Stage:
+    """A server, and the services on its store. Reads share `standing`, which no call changes."""
+
+    def __init__(self, kind, site, app):
+        self.kind, self.site, self.app = kind, site, app
+        self.standing = Subjects(app)
+        for name in ("unlisted", "comment", "draft", "published", "key", "report", "ban", "host"):
+            assert self.standing[name]
+
+    def call(self, row, role, subjects, **fields):
+        path, body = (Template(text).substitute(subjects) for text in (row.path, row.body))
+        person = None if role == "nobody" else subjects.person(role)
+        client = self.site.visitor
+        client.cookies.clear()
+        if path.startswith("/api/"):
+            body = json.loads(body) if body else None
+            return client.request(row.method, path, json=body, headers=person and person.bearer)
+        form = dict(parse_qsl(body)) | {"csrf": person.csrf if person else ""} | fields
+        form = form if row.is_form else None
+        return client.request(row.method, path, data=form, headers=person and person.cookie)
+
+
+@pytest.fixture(scope="module", params=SITES)
+def stage(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("permissions")
+    with Site(folder, rate_limits="off", **SITES[request.param]) as site:
+        log = site.start().log
+        with App(Settings.parse(site.settings | {"rate_limits": ["off"]})) as app:
+            yield Stage(request.param, site, app)
+        assert site.log == log
+
+
+@pytest.mark.parametrize("row", ROWS, ids=str)
+def test_each_route_answers_each_role_as_the_table_says(stage, row):
+    is_read = row.method in ("GET", "HEAD")
+    subjects, statuses = stage.standing if is_read else Subjects(stage.app), []
+    for role in ROLES:
+        answer = stage.call(row, role, subjects)
+        statuses.append(answer.status_code)
+        if role in ("nobody", "outsider"):
+            assert SECRET not in f"{answer.headers} {answer.text}".lower(), role
+        if not (is_read or answer.is_error):
+            subjects = Subjects(stage.app)
+    assert statuses == row.expected(stage.kind)
+
+
+def test_each_route_has_a_row_and_each_row_a_route(stage):
+    routes = Routes(stage.app)
+    assert {routes.serving(row.method, row.path) for row in ROWS} == routes.names
+
+
+def test_the_owner_is_shown_what_the_others_must_not_be(stage):
+    page = stage.call(Row([], "GET", "/$unlisted+"), "owner", stage.standing).text
+    assert all(f"{SECRET}{rest}" in page for rest in (" title", "tag", " comment", "lent"))
+
+
+def test_every_form_of_a_session_needs_its_token(stage):
+    doors = ("/-/login", "/-/register", "/-/reset/")
+    for row in ROWS:
+        if row.is_form and not row.path.startswith(doors):
+            answer = stage.call(row, "admin", stage.standing, csrf="wrong")
+            assert (answer.status_code, "out of date" in answer.text) == (403, True), row
