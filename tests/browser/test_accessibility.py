@@ -207,24 +207,26 @@ def faults(page, **options):
 
 
 def check(page, response):
-    assert weight(page, response) < MAX_BYTES
+    assert weight(page, response) < MAX_BYTES, page.url
     page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
     page.evaluate(_DROP_MIDDLE_ROWS)
     page.evaluate(Axe().axe_script)
-    assert faults(page) == []
+    page.emulate_media(color_scheme="light")
+    assert faults(page) == [], page.url
     # The dark scheme changes only colours.
     page.emulate_media(color_scheme="dark")
-    assert faults(page, runOnly=["color-contrast", "link-in-text-block"]) == []
+    assert faults(page, runOnly=["color-contrast", "link-in-text-block"]) == [], page.url
 
 
-@pytest.mark.parametrize("entry", PAGES, ids=lambda entry: " ".join(map(str, entry)))
-def test_a_full_page_is_light_narrow_and_accessible(full, new_page, entry):
-    who, path, *typed = entry
+@pytest.mark.parametrize("who", sorted({entry[0] for entry in PAGES}))
+def test_full_pages_are_light_narrow_and_accessible(full, new_page, who):
+    # One tab for all, since starting one costs as much as a check.
     page = full.open(new_page, who)
-    response = page.goto(full.url + Template(path).substitute(full.names))
-    assert response.status == (404 if "absent" in path else 200)
-    check(page, send(page, *typed) if typed else response)
+    for _, path, *typed in (entry for entry in PAGES if entry[0] == who):
+        response = page.goto(full.url + Template(path).substitute(full.names))
+        assert response.status == (404 if "absent" in path else 200), path
+        check(page, send(page, *typed) if typed else response)
 
 
 def test_so_is_the_door_of_a_private_site(site, new_page):
