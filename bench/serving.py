@@ -18,6 +18,9 @@ class Served:
     drain_seconds: float
     peak_pss_mib: float
 
+    def __str__(self):
+        return f"{self.load}, counted {self.drain_seconds:.1f} s later, {self.peak_pss_mib:.0f} MiB"
+
 
 def open_app(site):
     return App(Settings.parse(site.settings))

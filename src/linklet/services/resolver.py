@@ -14,7 +14,7 @@ from linklet.store.protocols import ChangeFeed
 
 _FRESH_SECONDS = 60
 # What an entry costs beside the characters of its code and URL.
-_ENTRY_BYTES = 290
+_ENTRY_BYTES = 260
 
 
 class Route(Struct, frozen=True, gc=False):
@@ -44,6 +44,7 @@ class Resolver:
         self._old: dict[str, Route] = {}
         self._young_bytes = 0
         self._forgets = 0
+        self._fresh_until = 0.0
         self._lock = threading.Lock()
 
     def cached(self, code: str, now: float) -> Route | None:
@@ -119,4 +120,8 @@ class Resolver:
     def _route(self, link: LinkRecord, now: float) -> Route:
         url = self._address.panel_url(link.code) if link.extras.mode == "panel" else link.url
         expires_at = math.inf if link.expires_at is None else link.expires_at
-        return Route(link.id, url, expires_at, min(now + _FRESH_SECONDS, expires_at))
+        # The entries of one second share this number's object, which is a tenth of their memory.
+        fresh_until = self._fresh_until
+        if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
+            fresh_until = self._fresh_until = now + _FRESH_SECONDS
+        return Route(link.id, url, expires_at, min(fresh_until, expires_at))

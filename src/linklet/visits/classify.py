@@ -1,38 +1,49 @@
 """Turn hits into events: person or bot, and with which browser, from where."""
 
 import re
+import struct
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from linklet.core.figures import UNKNOWN
 from linklet.core.ledger import Label
 from linklet.core.periods import day_number
 from linklet.visits.agents import describe, is_bot
-from linklet.visits.events import BOT, NO_COUNTRY, NO_TRAITS, PERSON, SCAN, Event, label_key
+from linklet.visits.events import BOT, EVENT, NO_COUNTRY, NO_TRAITS, NOBODY, PERSON, SCAN, label_key
 from linklet.visits.hit import MISSED, Hit
 
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])", re.IGNORECASE | re.ASCII)
-_time = itemgetter(0)
+_WHOLE = struct.Struct(f"{EVENT.size}s")
 
 
 @dataclass
 class Classified:
-    # Each link's, in time order.
-    events: dict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
+    # Packed as EVENT, in time order: each link's, and all together.
+    events: dict[int, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
+    together: bytearray = field(default_factory=bytearray)
     labels: dict[bytes, Label] = field(default_factory=dict)
     missing: Counter[str] = field(default_factory=Counter)
     latest: int = 0
+
+    def add(self, at: int, link_ids: Iterable[int], events: bytes | bytearray) -> None:
+        """The events of one second, one for each link id. Seconds come in order."""
+        by_link = self.events
+        for link_id, (event,) in zip(link_ids, _WHOLE.iter_unpack(events), strict=True):
+            by_link[link_id] += event
+        self.together += events
+        self.latest = at
 
 
 def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     """A client's label is browser, system, device, language and agent; an origin's is referrer
     and source."""
     result = Classified()
-    events = result.events
-    days: dict[int, int] = {}
+    # A batch has one worker's hits after another's, so they are first sorted by their second.
+    seconds: dict[int, tuple[int, array[int], bytearray]] = {}
+    pack = EVENT.pack
     clients: dict[tuple[str, str], tuple[int, bytes]] = {}
     origins: dict[tuple[str, str], bytes] = {}
 
@@ -42,13 +53,16 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
 
     for hit in hits:
         at = hit.at
-        if (day := days.get(at)) is None:
-            day = days[at] = day_number(at, zone)
+        if (second := seconds.get(at)) is None:
+            second = seconds[at] = day_number(at, zone), array("q"), bytearray()
+        day, link_ids, events = second
         if hit.link_id == MISSED:
             result.missing[hit.source] += 1
-        elif hit.visitor is None:
+            continue
+        link_ids.append(hit.link_id)
+        if hit.visitor is None:
             kind = BOT if hit.is_automatic or is_bot(hit.agent) else PERSON
-            events[hit.link_id].append((at, day, kind, None, NO_TRAITS))
+            events += pack(at, day, kind, NOBODY, NO_TRAITS)
         else:
             if (client := clients.get((hit.agent, hit.language))) is None:
                 kind = BOT if is_bot(hit.agent) else PERSON
@@ -60,12 +74,9 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
                 origins[hit.referrer, hit.source] = origin
             flags = (BOT if hit.is_automatic else client[0]) | (SCAN if hit.is_scan else 0)
             country = hit.country.encode() if hit.country else NO_COUNTRY
-            events[hit.link_id].append((at, day, flags, hit.visitor, country + client[1] + origin))
-    # A batch has one worker's hits after another's.
-    for some in events.values():
-        if len(some) > 1:
-            some.sort(key=_time)
-    result.latest = max(days, default=0)
+            events += pack(at, day, flags, hit.visitor, country + client[1] + origin)
+    for at in sorted(seconds):
+        result.add(at, *seconds.pop(at)[1:])
     return result
 
 

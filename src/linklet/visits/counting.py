@@ -5,6 +5,7 @@ import secrets
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from operator import itemgetter
 from zoneinfo import ZoneInfo
 
@@ -19,7 +20,7 @@ from linklet.core.popularity import WINDOWS
 from linklet.core.text import tag_key
 from linklet.store.protocols import Store
 from linklet.visits.classify import Classified, classify
-from linklet.visits.events import COMMENT, NO_TRAITS, SHARE, Event
+from linklet.visits.events import COMMENT, EVENT, NO_TRAITS, NOBODY, SHARE, Event
 from linklet.visits.hit import Hit
 from linklet.visits.labels import Labels
 from linklet.visits.posting import post, post_leaders, post_missing
@@ -54,14 +55,13 @@ class Counting:
     def _count_now(self, kind: int, links: Sequence[LinkRecord], user: User, now: float) -> None:
         if self._analytics == "off":
             return
-        doer = None
+        doer = NOBODY
         if self._analytics == "full":
             digest = hashlib.blake2b(f"{kind} {identity(user)}".encode(), digest_size=4).digest()
             doer = int.from_bytes(digest)
         done = Classified()
-        for link in links:
-            event = (int(now), day_number(now, self._zone), kind, doer, NO_TRAITS)
-            done.events[link.id].append(event)
+        event = EVENT.pack(int(now), day_number(now, self._zone), kind, doer, NO_TRAITS)
+        done.add(int(now), [link.id for link in links], event * len(links))
         batch = secrets.token_hex(8)
         self._rollups.roll_up(self._count(batch, done))
         self._store.ledgers.finish(batch)
@@ -101,8 +101,8 @@ class Counting:
                 post(ledger, _apart_by_link(events, groups[scope]), keep=False)
             else:
                 ids = groups[scope]
-                # In time order, so that a visitor is new at the first link that they open.
-                is_full = post(ledger, sorted((e for i in ids for e in events[i]), key=_time))
+                is_all = len(ids) == len(events)
+                is_full = post(ledger, classified.together if is_all else _merged(events, ids))
                 if passed_links:
                     recall_scores()
                 post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})
@@ -139,13 +139,20 @@ def _groups(
     return groups | ({SITE: ids} if ids else {}), {public_tag_scope(tag): tag for tag in public}
 
 
-def _apart_by_link(events: dict[int, list[Event]], ids: list[int]) -> list[Event]:
+def _merged(events: dict[int, bytearray], ids: list[int]) -> bytes:
+    """In time order, so that a visitor is new at the first link that they open."""
+    return _in_order(event for id_ in ids for event in EVENT.iter_unpack(events[id_]))
+
+
+def _apart_by_link(events: dict[int, bytearray], ids: list[int]) -> bytes:
     """The events, with one visitor at two links as two: each scores for the links' tag."""
-    return sorted(
-        (
-            (at, day, flags, visitor and zlib.crc32(b"%d" % id_, visitor), traits)
-            for id_ in ids
-            for at, day, flags, visitor, traits in events[id_]
-        ),
-        key=_time,
+    return _in_order(
+        (at, day, flags, zlib.crc32(b"%d" % id_, who) if who != NOBODY else who, traits)
+        for id_ in ids
+        for at, day, flags, who, traits in EVENT.iter_unpack(events[id_])
     )
+
+
+def _in_order(events: Iterable[Event]) -> bytes:
+    ordered: list[Event] = sorted(events, key=_time)
+    return b"".join(starmap(EVENT.pack, ordered))

@@ -27,8 +27,11 @@ _MAX_SEALED_BYTES = 8192 * KEPT.size
 NO_TRAITS = bytes(KEPT.size - HEAD.size)
 NO_COUNTRY = bytes(2)
 
-Event = tuple[int, int, int, int | None, bytes]
-"""Time; day in the site's zone; flags; visitor, or None to count only in totals; packed traits."""
+Event = tuple[int, int, int, int, bytes]
+"""Time; day in the site's zone; flags; visitor, or NOBODY to count only in totals; traits."""
+EVENT = struct.Struct(f"<IIBq{len(NO_TRAITS)}s")
+"""A batch holds its events packed, in a sixth of the memory that their tuples would take."""
+NOBODY = -1
 
 Kept = tuple[int, int, bytes, bytes, bytes]
 """An event as KEPT unpacks it."""

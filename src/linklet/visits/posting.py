@@ -1,8 +1,9 @@
 """Enter events in a ledger. No I/O: a store calls these on each ledger of a batch."""
 
 import heapq
+import struct
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from linklet.core.ledger import RECENT_DAYS, Ledger
 from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT, with_events
@@ -10,12 +11,14 @@ from linklet.core.uniques import Seen
 from linklet.visits.events import (
     BOT,
     COMMENT,
+    EVENT,
     HEAD,
     KIND_MASK,
+    NO_TRAITS,
+    NOBODY,
     PERSON,
     SHARE,
     WEIGHT_SHIFT,
-    Event,
     encode_journal,
     journal_of,
 )
@@ -23,17 +26,18 @@ from linklet.visits.events import (
 _WEIGHTS = {PERSON: VIEW_WEIGHT, SHARE: SHARE_WEIGHT, COMMENT: COMMENT_WEIGHT}
 _LEADERS = 20
 _MISSING_CODES = 500
-_pack_head = HEAD.pack
+_unpack_all, _unpack_first = EVENT.iter_unpack, EVENT.unpack_from
+_pack_kept = struct.Struct(f"{HEAD.format}{len(NO_TRAITS)}s").pack
 
 
-def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
-    """Count and score events, in time order, and `keep` them. True if a roll-up is due."""
+def post(ledger: Ledger, events: bytes | bytearray, *, keep: bool = True) -> bool:
+    """Count and score packed events, in time order, and `keep` them. True if a roll-up is due."""
     journal = journal_of(ledger)
     recent = ledger.recent
     seen_on: dict[int, Seen] = {}
     weights: dict[int, int] = {}
-    kept: list[bytes] = []
-    for at, day, flags, visitor, traits in events:
+    kept = bytearray()
+    for at, day, flags, visitor, traits in _unpack_all(events):
         kind = flags & KIND_MASK
         if kind == PERSON:
             ledger.visits += 1
@@ -42,7 +46,7 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
             ledger.bots += 1
         elif kind == SHARE:
             ledger.shares += 1
-        if visitor is None:
+        if visitor == NOBODY:
             continue
         if kind != BOT:
             if (seen := seen_on.get(day)) is None:
@@ -51,14 +55,14 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
                 flags |= weight.bit_length() << WEIGHT_SHIFT
                 weights[at] = weights.get(at, 0) + weight * _WEIGHTS[kind]
         if kind != COMMENT:
-            kept.append(_pack_head(at, flags) + traits)
+            kept += _pack_kept(at, flags, traits)
 
     if weights:
         ledger.scores = with_events(ledger.scores, weights)
     for day, seen in seen_on.items():
         journal.seen[day] = seen.state()
     # Days are dropped relative to this batch, since a wrong clock may have left one in the future.
-    earliest, today = events[0][0], events[-1][1]
+    earliest, today = _unpack_first(events)[0], day
     if len(journal.seen) > 1:
         journal.seen = {day: seen for day, seen in journal.seen.items() if day >= today - 1}
     if len(recent) > 1:
@@ -66,7 +70,7 @@ def post(ledger: Ledger, events: Sequence[Event], *, keep: bool = True) -> bool:
     if ledger.first_at is None or earliest < ledger.first_at:
         ledger.first_at = earliest
     if keep and kept:
-        journal.events += b"".join(kept)
+        journal.events += kept
         if ledger.oldest is None or earliest < ledger.oldest:
             ledger.oldest = earliest
         journal.seal()

@@ -6,6 +6,7 @@ the number of its last event, and a pack has a fixed key; only then does the jou
 
 import struct
 from collections.abc import Collection
+from itertools import accumulate
 
 from linklet.core.ledger import Ledger, Pack, Rollup
 from linklet.core.times import DAY
@@ -15,8 +16,10 @@ from linklet.visits.events import KEPT, encode_journal, journal_of
 from linklet.visits.labels import Labels
 
 _SCOPES_AT_ONCE = 50
+# A round unpacks about this much. Journals past it wait for the next.
+_BYTES_AT_ONCE = 8192 * KEPT.size
 # Enough for the largest journal. Other nodes could otherwise keep one full for ever.
-_MAX_ROUNDS = 128
+_MAX_ROUNDS = 256
 _TIMES = struct.Struct(f"<I{KEPT.size - 4}x")
 
 
@@ -49,9 +52,12 @@ class Rollups:
         """Return the scopes whose journals are still full."""
         ledgers = self._ledgers.get(scopes, with_journals=True).values()
         journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
-        journals = {scope: journal for scope, journal in journals.items() if journal.sealed}
-        if not journals:
+        sealed = [scope for scope, journal in journals.items() if journal.sealed]
+        if not sealed:
             return set()
+        before = accumulate((journals[scope].sealed for scope in sealed), initial=0)
+        taken = [s for s, size in zip(sealed, before, strict=False) if size < _BYTES_AT_ONCE]
+        journals = {scope: journals[scope] for scope in taken}
         runs = {
             (scope, day): run
             for scope, journal in journals.items()
@@ -71,7 +77,7 @@ class Rollups:
                 day.add(events, names)
                 rollups.append(day.rollup(scope, number, run.numbers[-1] + 1))
         self._history.add(packs, rollups)
-        full: set[int] = set()
+        full = set(sealed[len(taken) :])
 
         def let_go(ledger: Ledger) -> None:
             journal = journal_of(ledger)

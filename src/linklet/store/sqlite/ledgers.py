@@ -11,7 +11,7 @@ from linklet.store.ledger_blobs import head_of, to_ledger
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 # Bounds how long a create waits for the write lock behind a large batch.
-_SCOPES_PER_TRANSACTION = 2000
+_SCOPES_PER_TRANSACTION = 1000
 
 
 class SqliteLedgers:
