@@ -24,12 +24,23 @@ class Split(Struct, frozen=True, gc=False):
     layout: str
 
 
+class Gate(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A link's life and password. See `gate`."""
+
+    starts_at: float | None = None
+    max_visits: int | None = None
+    disabled: bool = False
+    fallback_url: str | None = None
+    password_hash: str | None = None
+
+
 class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     """What few links have and no index needs. It is stored by name, without the defaults."""
 
     # Whether the destination lets another site frame it. None until it has been fetched.
     can_be_framed: bool | None = None
     mode: Mode = "redirect"
+    gate: Gate | None = None
     # Those of its tags that came from comments.
     lent_tags: tuple[str, ...] = ()
     # Of the guest who made it.
@@ -66,6 +77,11 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     def has_ended(self, now: float) -> bool:
         return self.expires_at is not None and now >= self.expires_at
+
+    @property
+    def needs_steering(self) -> bool:
+        """Whether its redirect is more than a plain 302."""
+        return self.extras.gate is not None
 
     def tombstone(self, now: float, *, expired: bool) -> "Tombstone":
         free_at = None

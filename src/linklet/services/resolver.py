@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Collection
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from linklet.core.address import SiteAddress
 from linklet.core.errors import Gone, NotFound, StoreError
@@ -24,6 +24,14 @@ class Route(Struct, frozen=True, gc=False):
     url: str
     expires_at: float
     fresh_until: float
+    # Only of a link that needs more than a plain 302.
+    link: LinkRecord | None = None
+
+
+def _size(route: Route) -> int:
+    # As objects, a record takes about four times its packed size.
+    record_bytes = 0 if route.link is None else 4 * len(msgpack.encode(route.link))
+    return _ENTRY_BYTES + len(route.url) + record_bytes
 
 
 class Resolver:
@@ -111,7 +119,7 @@ class Resolver:
                 return
             for code, route in routes.items():
                 if (known := self._young.get(code)) is None or known.url != route.url:
-                    self._young_bytes += _ENTRY_BYTES + len(code) + len(route.url)
+                    self._young_bytes += len(code) + _size(route)
                 self._young[code] = route
                 self._old.pop(code, None)
             if self._young_bytes > self._generation_bytes:
@@ -124,4 +132,5 @@ class Resolver:
         fresh_until = self._fresh_until
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS
-        return Route(link.id, url, expires_at, min(fresh_until, expires_at))
+        steered = link if link.needs_steering else None
+        return Route(link.id, url, expires_at, min(fresh_until, expires_at), steered)

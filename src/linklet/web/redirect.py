@@ -13,6 +13,7 @@ from linklet.core.errors import LinkletError, NotFound, StoreError
 from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
 from linklet.web.pooling import Pool
+from linklet.web.steering import Steering, Visit
 
 _POLL_SECONDS = 0.25
 _LOOKUP_THREADS = 8
@@ -29,6 +30,7 @@ class Redirects:
         self._prefix = unquote(app.address.path)
         self._resolver = app.new_resolver()
         self._recorder = app.new_recorder()
+        self._steering = Steering(app, self._recorder)
         self._is_local = app.store.is_local
         self._threads = ThreadPoolExecutor(_LOOKUP_THREADS)
         # Codes that are not found must not make those that are wait for a thread.
@@ -71,6 +73,8 @@ class Redirects:
                 if isinstance(error, NotFound):
                     self._recorder.record_miss(code, now)
                 return error
+        if route.link is not None:
+            return await self._steering.answer(route, Visit(now, method, query, headers, peer))
         self._recorder.record(route.link_id, now, method, query, headers, peer)
         return route.url
 
