@@ -1,7 +1,7 @@
 """Build the store and the services from the settings. Nothing else wires things together."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_network
@@ -22,6 +22,7 @@ from linklet.services.box import Box
 from linklet.services.collector import Collector
 from linklet.services.comments import Comments
 from linklet.services.community import Community
+from linklet.services.courier import Courier
 from linklet.services.deletion import CleanUp, Deletion
 from linklet.services.generators import code_generator
 from linklet.services.guesses import Guesses
@@ -31,6 +32,7 @@ from linklet.services.lists import Lists
 from linklet.services.lookup import Lookup
 from linklet.services.moderation import Moderation
 from linklet.services.outbound import Outbound
+from linklet.services.outbox import Outbox
 from linklet.services.pages import Pages
 from linklet.services.passwords import Passwords
 from linklet.services.ranking import Ranking
@@ -39,6 +41,7 @@ from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
 from linklet.services.tokens import Tokens
 from linklet.services.users import Users
+from linklet.services.webhooks import Webhooks
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
 from linklet.transfer.copy import Copier
@@ -105,13 +108,16 @@ class App:
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
         self.ranking = Ranking(store, self.links, self.blocklist, clock)
 
-        policy = partial(may_connect, allowed=[ip_network(one) for one in settings.fetch_networks])
-        self.outbound = Outbound(
-            is_on=settings.fetch_pages, may_connect=policy, blocks=self.blocklist.blocks
-        )
+        self.outbound = self._outbound(settings.fetch_networks)
         self.pages = Pages(
             store.links, self.links, self.lookup, self.outbound, self.address.url, clock
         )
+
+        self.outbox = outbox = Outbox(store, self.links, self.address, clock)
+        self.links.announce, self.counting.on_visits = outbox.announce, outbox.announce_visits
+        to_receivers = self._outbound(settings.webhook_networks)
+        self.webhooks = Webhooks(store.webhooks, outbox, to_receivers, clock)
+        self.courier = Courier(store.webhooks, to_receivers, clock)
 
         links, users = self.links, self.users
         self.comments = Comments(store, links, users, access, self.counting, clock)
@@ -156,7 +162,10 @@ class App:
 
     def background_jobs(self) -> list[Job]:
         """What a site runs beside its requests, each in a thread of its own."""
-        return [self.fold.run, self.collector.run]
+        jobs: list[Job] = [self.fold.run, self.collector.run]
+        if self.settings.fetch_pages:
+            jobs += [self.courier.run]
+        return jobs
 
     def close(self) -> None:
         self.pages.close()
@@ -164,6 +173,12 @@ class App:
         with suppress(StoreError):
             self._codes.close()
         self.store.close()
+
+    def _outbound(self, networks: Iterable[str]) -> Outbound:
+        policy = partial(may_connect, allowed=[ip_network(one) for one in networks])
+        return Outbound(
+            is_on=self.settings.fetch_pages, may_connect=policy, blocks=self.blocklist.blocks
+        )
 
     def __enter__(self) -> Self:
         return self

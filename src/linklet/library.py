@@ -1,7 +1,7 @@
 """Linklet as a Python library."""
 
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
@@ -9,6 +9,8 @@ from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
+from linklet.core.webhook_fields import NewWebhook
+from linklet.core.webhooks import EVENT_TYPES, Webhook
 from linklet.settings import Settings
 
 AsgiApp = Callable[[Any, Any, Any], Awaitable[None]]
@@ -55,6 +57,22 @@ class Linklet:
     def list(self, q: str = "", *, tag: str | None = None) -> Iterator[Link]:
         """The links that match, newest first, read as the iterator advances."""
         return self._app.links.every(FIRST_ADMIN, q, tag)
+
+    def add_webhook(self, url: str, events: Sequence[str] = EVENT_TYPES) -> Webhook:
+        """Have events posted to `url`, by a server or by `asgi()`. Only now is `secret` given."""
+        return self._app.webhooks.add(FIRST_ADMIN, NewWebhook.parse(url=url, events=events))
+
+    def webhooks(self) -> Sequence[Webhook]:
+        """The webhooks and how their deliveries are going, oldest first."""
+        return self._app.webhooks.list(FIRST_ADMIN)
+
+    def retry_webhook(self, webhook_id: str) -> None:
+        """Make what is waiting due now, and switch the webhook on if it is off."""
+        self._app.webhooks.retry(FIRST_ADMIN, webhook_id)
+
+    def remove_webhook(self, webhook_id: str) -> None:
+        """What is waiting for it is never sent. Raises NotFound."""
+        self._app.webhooks.remove(FIRST_ADMIN, webhook_id)
 
     def asgi(self) -> AsgiApp:
         """The whole site, to mount at the path of `base_url`. It counts visits until `close()`."""

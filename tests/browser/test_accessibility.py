@@ -15,6 +15,7 @@ from linklet.core.fetched import with_fetched
 from linklet.core.guest import guest
 from linklet.core.social import BanRecord
 from linklet.core.times import DAY
+from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
 from linklet.settings import Settings
 from linklet.visits.hit import MISSED, Hit
 from linklet.web.context import SESSION_COOKIE
@@ -56,6 +57,7 @@ PAGES = [
     ("admin", "/-/admin/invitations"),
     ("admin", "/-/reports"),
     ("admin", "/-/blocked"),
+    ("admin", "/-/admin/webhooks", {"url": "mailto:a@example.com"}),
     ("nobody", "/absent+"),
 ]
 NOT_PAGES = ["/-/health", "/-/login/{secret}", "/-/static/{name}", "/favicon.ico", "/robots.txt"]
@@ -130,6 +132,10 @@ def add_records(app, rng, admin):
         app.accounts.create_key(admin, words(rng, 3))
         app.registration.invite(admin, NewInvitation(note=words(rng, 3)))
         app.lists.create(admin, words(rng, 4), published=True)
+    for number in range(20):
+        url = f"https://hooks.example/{_UNBROKEN * 3}"
+        state = {"enabled": False, "dropped": 1200, "error": f"The request failed: {_UNBROKEN}."}
+        app.store.webhooks.add(WebhookRecord(f"{number:08x}", url, EVENT_TYPES, "", 0, **state))
 
 
 def add_panel(app, user, url, can_be_framed):

@@ -9,16 +9,20 @@ FETCHING = {"fetch_pages": True, "fetch_networks": "127.0.0.1"}
 
 
 class Destination(ThreadingHTTPServer):
-    """`requests` has the path and headers of each request, and `connections` counts them all."""
+    """`requests` has the path and headers of each request, and `connections` counts them all.
+
+    `posts` has the path, headers and body of each POST.
+    """
 
     daemon_threads = False
 
-    def __init__(self, host="127.0.0.1", tls=None):
-        super().__init__((host, 0), _Handler)
+    def __init__(self, host="127.0.0.1", tls=None, port=0):
+        super().__init__((host, port), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.url = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         self.routes, self.requests, self.connections = {}, [], 0
+        self.posts = []
         self.released = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
 
@@ -54,7 +58,9 @@ class Destination(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("content-length", 0)))
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if self.command == "POST":
+            self.server.posts.append((self.path, dict(self.headers), body))
         self.server.requests.append((self.path, self.headers))
         with suppress(OSError):
             self.server.routes.get(self.path, lambda send: None)(self.wfile.write)

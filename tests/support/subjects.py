@@ -11,11 +11,12 @@ from linklet.core.account import FIRST_ADMIN
 from linklet.core.account_fields import NewInvitation
 from linklet.core.box import parse_remark
 from linklet.core.social import BanRecord
+from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
 from linklet.web.context import SESSION_COOKIE
 from tests.services.cast import PASSWORD
 
 SECRET = "hush"
-"""It is in the title, tags and comments of each unlisted link, and nowhere else."""
+"""It is in the title, tags and comments of each unlisted link, and in a webhook's URL."""
 
 _numbers = count()
 
@@ -119,6 +120,12 @@ class Subjects:
     @cached_property
     def host(self):
         return self._app.blocklist.block(FIRST_ADMIN, f"{self.new}.test").host
+
+    @cached_property
+    def webhook(self):
+        record = WebhookRecord(self.new, f"https://{SECRET}.example/", EVENT_TYPES, "", 0, False)
+        self._app.store.webhooks.add(record)
+        return record.id
 
     @cached_property
     def invitation(self):

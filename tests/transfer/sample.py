@@ -12,6 +12,7 @@ from linklet.core.periods import PeriodQuery
 from linklet.core.popularity import WINDOWS
 from linklet.core.social import BanRecord
 from linklet.core.times import DAY
+from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
 from tests.visits.conftest import Worker
 
 SETTINGS = {"codes": "shortest", "split_urls": True}
@@ -44,6 +45,9 @@ def fill(app, clock):
     for code in ("🎉", "ｚ", "Zebra"):
         shorten(app, f"https://example.com/{code}", code=code, tags=["Food"], public=True)
     app.blocklist.block(FIRST_ADMIN, "spam.example")
+    webhook = WebhookRecord("0a1b2c3d", "https://hooks.example/", EVENT_TYPES, "whsec_", clock())
+    app.store.webhooks.add(webhook)
+    app.outbox.refresh()
     edit(app, "Zebra", url="mailto:team@example.com")
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
@@ -88,6 +92,7 @@ def seen(app, key, session):
         "users": app.administration.page(FIRST_ADMIN),
         "client": app.limits.client("192.0.2.1"),
         "lists": [app.lists.get(None, one.id) for one in app.lists.published_by(MEMBER.id)],
+        "webhooks": [app.webhooks.list(FIRST_ADMIN), app.store.webhooks.all()],
         "keys": app.accounts.api_keys(),
         "holders": [app.accounts.key_holder(key), app.accounts.session_holder(session)],
     }

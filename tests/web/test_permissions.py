@@ -204,6 +204,16 @@ TABLE = """
 401     403 403 200  POST /-/admin/invitations note=New
 401     403 403 303  POST /-/admin/invitations/$invitation_id/revoke
 
+# Webhooks
+401     403 403 200  GET /api/v1/admin/webhooks
+401     403 403 409  POST /api/v1/admin/webhooks {"url": "https://example.com/"}
+401     403 403 204  POST /api/v1/admin/webhooks/$webhook/retry
+401     403 403 204  DELETE /api/v1/admin/webhooks/$webhook
+401     403 403 200  GET /-/admin/webhooks
+401     403 403 409  POST /-/admin/webhooks url=example.com&events=link.created
+401     403 403 303  POST /-/admin/webhooks/$webhook/retry
+401     403 403 303  POST /-/admin/webhooks/$webhook/remove
+
 # The site
 200     200 200 200  GET /api/v1/openapi.json
 200     200 200 200  HEAD /api/v1/openapi.json

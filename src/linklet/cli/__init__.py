@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from linklet.cli import copy, gc, hosts, invitations, keys, links, qr, serve, shorten, stats, users
+from linklet.cli import (
+    copy,
+    gc,
+    hosts,
+    invitations,
+    keys,
+    links,
+    qr,
+    serve,
+    shorten,
+    stats,
+    users,
+    webhooks,
+)
 from linklet.cli.context import ConfigOption, complain
 from linklet.core.errors import LinkletError
 from linklet.core.version import VERSION
@@ -23,6 +36,7 @@ cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")
 cli.add_typer(users.commands, name="user")
 cli.add_typer(invitations.commands, name="invitation")
+cli.add_typer(webhooks.commands, name="webhook")
 
 
 @cli.callback(invoke_without_command=True)

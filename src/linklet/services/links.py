@@ -31,6 +31,7 @@ from linklet.core.search import query_words
 from linklet.core.sharing import edited_by, is_poster, require_withdrawable
 from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
 from linklet.core.times import Clock, to_datetime
+from linklet.core.webhooks import Change
 from linklet.services.lookup import Lookup
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
@@ -56,6 +57,8 @@ class Links:
         self._clock = clock
         self.on_change: Callable[[str], None] = lambda code: None
         """Told the code of each changed link, so that this process's cache need not poll for it."""
+        self.announce: Callable[[Change, Sequence[LinkRecord]], None] = lambda change, links: None
+        """Told of each create, edit and removal once it is stored, for the webhooks."""
 
     def destination(self, text: str) -> str:
         url = parse_destination(text, self._schemes, self._max_url_bytes)
@@ -140,6 +143,7 @@ class Links:
                 new = replace(new, reuse_key=None)
             if stored := self._store.links.update(old, new):
                 self.on_change(stored.code)
+                self.announce("link.changed", [stored] if new != old else [])
                 if "public" in changes:
                     self._rank(stored)
                 return self.describe([stored])[0]
@@ -176,6 +180,7 @@ class Links:
         done = self._store.links.remove(list(zip(links, tombstones, strict=True)))
         for link in links:
             self.on_change(link.code)
+        self.announce("link.deleted", list(compress(links, done)))
         return list(compress(tombstones, done))
 
     def remove_all_of(self, owner: int) -> None:

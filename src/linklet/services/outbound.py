@@ -38,7 +38,7 @@ class Outbound:
         self, *, is_on: bool, may_connect: Callable[[str], bool], blocks: Callable[[str], bool]
     ) -> None:
         self.is_on = is_on
-        self._may_connect = may_connect
+        self.may_connect = may_connect
         self._blocks = blocks
 
     def request(
@@ -125,7 +125,7 @@ class Outbound:
 
         # The system's resolver takes no timeout.
         threading.Thread(target=look_up, name="linklet-dns", daemon=True).start()
-        if allowed := list(filter(self._may_connect, found.result(_left(deadline)))):
+        if allowed := list(filter(self.may_connect, found.result(_left(deadline)))):
             return allowed
         raise RequestFailed(f"The host {quoted(host)} has no public address.")
 

@@ -203,6 +203,7 @@ class Shortener:
             stored = self._store.links.add([claim for _, claim in sound])
             for (job, _), link in zip(sound, stored, strict=True):
                 job.result = link
+            self._links.announce("link.created", [link for link in stored if link])
         lost = [(job, claim) for job, claim in tried if not isinstance(job.result, LinkRecord)]
         if unused := [claim for job, claim in lost if not job.draft.code]:
             self._generator.take_back(unused)

@@ -120,6 +120,9 @@ class Settings(BaseModel):
     fetch_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
         (), description="Addresses or networks that are not public, but may be fetched from."
     )
+    webhook_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
+        (), description="Addresses or networks that are not public, but may receive webhooks."
+    )
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:

@@ -15,6 +15,7 @@ from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.lists import ItemRecord, ListRecord
 from linklet.core.social import BanRecord, CommentRecord, ReportRecord
+from linklet.core.webhooks import Message, WebhookRecord
 
 R = TypeVar("R", bound=Struct)
 Key = tuple[Any, ...]
@@ -88,6 +89,8 @@ LIST_ITEMS = Kind("list items", ItemRecord, ("list_id", "code"))
 COMMENTS = Kind("comments", CommentRecord, ("id",))
 REPORTS = Kind("reports", ReportRecord, ("id",))
 BANS = Kind("bans", BanRecord, ("client",))
+WEBHOOKS = Kind("webhooks", WebhookRecord, ("id",))
+OUTBOX = Kind("webhook messages", Message, ("id",), page=250)
 LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
 ROLLUPS = Kind("rollups", Rollup, ("scope", "day"), page=250)
 PACKS = Kind("packs", Pack, ("scope", "day", "start"), page=50)
@@ -107,6 +110,8 @@ KINDS: tuple[Kind[Any], ...] = (
     COMMENTS,
     REPORTS,
     BANS,
+    WEBHOOKS,
+    OUTBOX,
     LEDGERS,
     ROLLUPS,
     PACKS,

@@ -18,6 +18,7 @@ from linklet.store.kinds import Key, Kind, R
 from linklet.store.list_protocol import ListStore
 from linklet.store.social_protocols import CommentStore, ModerationStore
 from linklet.store.user_protocols import LimitStore, SecretStore, UserStore
+from linklet.store.webhook_protocol import WebhookStore
 
 
 class Claim(Struct, frozen=True):
@@ -281,6 +282,9 @@ class Store(Protocol):
 
     @property
     def lists(self) -> ListStore: ...
+
+    @property
+    def webhooks(self) -> WebhookStore: ...
 
     @property
     def salts(self) -> SaltStore: ...

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import starmap
 from operator import itemgetter
 from zoneinfo import ZoneInfo
@@ -39,10 +39,12 @@ class Counting:
         self._rollups = rollups
         self._analytics = analytics
         self._zone = zone
+        self.on_visits: Callable[[str, Mapping[int, bytearray]], None] = lambda batch, events: None
+        """Told each batch of visits once it is counted, by link. If it fails, it is told again."""
 
     def count_hits(self, batch: str, hits: Iterable[Hit]) -> None:
         """Safe to repeat until the caller tells the store that the batch is finished."""
-        self._rollups.roll_up(self._count(batch, classify(hits, self._zone)))
+        self._rollups.roll_up(self._count_visits(batch, classify(hits, self._zone)))
 
     def count_shares(self, links: Sequence[LinkRecord], user: User, now: float) -> None:
         """A share: someone shortened a URL again, and was given the link that it already had."""
@@ -51,6 +53,11 @@ class Counting:
     def count_comment(self, link: LinkRecord, user: User, now: float) -> None:
         if self._analytics == "full":
             self._count_now(COMMENT, [link], user, now)
+
+    def _count_visits(self, batch: str, classified: Classified) -> set[int]:
+        full = self._count(batch, classified)
+        self.on_visits(batch, classified.events)
+        return full
 
     def _count_now(self, kind: int, links: Sequence[LinkRecord], user: User, now: float) -> None:
         if self._analytics == "off":

@@ -24,6 +24,7 @@ from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import SITE, prepare
 from linklet.store.mongo.secrets import MongoSecrets
 from linklet.store.mongo.users import MongoUsers
+from linklet.store.mongo.webhooks import MongoWebhooks
 from linklet.store.protocols import LinkStore
 
 
@@ -53,6 +54,7 @@ class MongoStore:
         self.ledgers = MongoLedgers(db)
         self.history = MongoHistory(db)
         self.lists = MongoLists(db)
+        self.webhooks = MongoWebhooks(db)
         self.salts = MongoSalts(db)
         self.bulk = MongoBulk(db)
 
@@ -62,6 +64,7 @@ class MongoStore:
     def tidy(self) -> None:
         self._links.sweep()
         self.users.sweep()
+        self.webhooks.sweep()
 
     def ping(self) -> None:
         with self._outage.watch():

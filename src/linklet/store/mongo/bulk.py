@@ -37,6 +37,8 @@ class MongoBulk:
             Documents(db, kinds.COMMENTS, "comments"),
             Documents(db, kinds.REPORTS, "reports"),
             Documents(db, kinds.BANS, "bans"),
+            Documents(db, kinds.WEBHOOKS, "webhooks"),
+            Documents(db, kinds.OUTBOX, "outbox"),
             LedgerDocuments(db, kinds.LEDGERS),
             Documents(db, kinds.ROLLUPS, "rollups", rollup_document),
             Documents(db, kinds.PACKS, "packs", pack_document),

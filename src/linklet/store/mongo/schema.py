@@ -49,6 +49,11 @@ INDEXES: dict[str, list[IndexModel]] = {
     "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],
     "reports": [IndexModel("created_at"), IndexModel(["link_id", "comment_id"])],
     "bans": [IndexModel("created_at")],
+    "webhooks": [],
+    "outbox": [
+        IndexModel(["webhook", "is_visits", "due_at", "number"]),
+        IndexModel(["webhook", "is_visits", "number"]),
+    ],
     "folded_codes": [],
     "reuse_keys": [],
     "lists": [IndexModel("owner")],

@@ -22,6 +22,7 @@ from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
 from linklet.store.sqlite.secrets import SqliteSecrets
 from linklet.store.sqlite.users import SqliteUsers
+from linklet.store.sqlite.webhooks import SqliteWebhooks
 
 
 class SqliteStore:
@@ -49,6 +50,7 @@ class SqliteStore:
         self.ledgers = SqliteLedgers(self._database)
         self.history = SqliteHistory(self._database)
         self.lists = SqliteLists(self._database)
+        self.webhooks = SqliteWebhooks(self._database)
         self.salts = FileSalts(path.with_name(f"{path.name}-salts"))
         self.bulk = SqliteBulk(self._database)
         self.site_id: str = self._database.read("SELECT id FROM site")[0][0]

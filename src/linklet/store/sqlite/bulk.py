@@ -32,6 +32,8 @@ class SqliteBulk:
             Table(database, kinds.COMMENTS, "comments", as_json=["tags"]),
             Table(database, kinds.REPORTS, "reports"),
             Table(database, kinds.BANS, "bans"),
+            Table(database, kinds.WEBHOOKS, "webhooks", as_json=["events"]),
+            Table(database, kinds.OUTBOX, "outbox"),
             LedgerTables(database, kinds.LEDGERS),
             Table(database, kinds.ROLLUPS, "rollups"),
             Table(database, kinds.PACKS, "packs"),

@@ -155,6 +155,34 @@ MIGRATIONS = (
     ) STRICT;
     CREATE INDEX bans_by_age ON bans (created_at);
 
+    CREATE TABLE webhooks (
+        id TEXT PRIMARY KEY,
+        url TEXT NOT NULL,
+        events TEXT NOT NULL,  -- JSON
+        secret TEXT NOT NULL,
+        created_at REAL NOT NULL,
+        enabled INTEGER NOT NULL,
+        changes INTEGER NOT NULL,
+        visits INTEGER NOT NULL,
+        dropped INTEGER NOT NULL,
+        delivered_at REAL,
+        failures INTEGER NOT NULL,
+        error TEXT,
+        paused_until REAL NOT NULL
+    ) STRICT, WITHOUT ROWID;
+
+    CREATE TABLE outbox (
+        id TEXT PRIMARY KEY,
+        webhook TEXT NOT NULL,
+        is_visits INTEGER NOT NULL,
+        body TEXT NOT NULL,
+        due_at REAL NOT NULL,
+        number INTEGER NOT NULL,
+        tries INTEGER NOT NULL
+    ) STRICT;
+    CREATE INDEX outbox_by_due ON outbox (webhook, is_visits, due_at, number);
+    CREATE INDEX outbox_by_number ON outbox (webhook, is_visits, number);
+
     CREATE TABLE changes (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         domain TEXT NOT NULL,

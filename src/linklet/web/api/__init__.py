@@ -15,6 +15,7 @@ from linklet.web.api import (
     qr,
     stats,
     users,
+    webhooks,
 )
 
 ROUTERS = (
@@ -37,5 +38,6 @@ ROUTERS = (
     account.router,
     keys.router,
     users.router,
+    webhooks.router,
     health.router,
 )

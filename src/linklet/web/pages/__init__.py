@@ -13,6 +13,7 @@ from linklet.web.pages import (
     sessions,
     stats,
     users,
+    webhooks,
 )
 
 ROUTERS = (
@@ -28,4 +29,5 @@ ROUTERS = (
     account.router,
     keys.router,
     users.router,
+    webhooks.router,
 )

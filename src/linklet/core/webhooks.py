@@ -1,0 +1,74 @@
+"""Webhooks and their messages, as they are stored and as callers see them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Change = Literal["link.created", "link.changed", "link.deleted"]
+EventType = Literal[Change, "link.visited"]
+EVENT_TYPES: tuple[EventType, ...] = get_args(EventType)
+
+
+class WebhookRecord(Struct, frozen=True, gc=False):
+    id: str
+    url: str
+    events: tuple[EventType, ...]
+    secret: str
+    created_at: float
+    enabled: bool = True
+    # How many messages it has ever been given, in each lane.
+    changes: int = 0
+    visits: int = 0
+    dropped: int = 0
+    delivered_at: float | None = None
+    # Since the last delivery: how many tries failed, why the last one did, and the pause it earned.
+    failures: int = 0
+    error: str | None = None
+    paused_until: float = 0.0
+
+
+class Message(Struct, frozen=True, gc=False):
+    """One event on its way to one webhook. `id` is its `webhook-id`.
+
+    Visits have a lane of their own, so that they never push a change out of a full outbox.
+    """
+
+    id: str
+    webhook: str
+    is_visits: bool
+    body: str
+    due_at: float
+    # Its place in its lane, given by the store.
+    number: int = 0
+    tries: int = 0
+
+
+class Setback(Struct, frozen=True):
+    """What a failed try leads to. With no `retry_at` the message is given up."""
+
+    error: str
+    retry_at: float | None
+    paused_until: float
+    disables: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Webhook:
+    """A receiver of events. `secret` is given only when it is added.
+
+    `waiting` counts the messages in its outbox, and `dropped` those that were given up.
+    `error` says why the last try failed, and is None once one succeeds.
+    """
+
+    id: str
+    url: str
+    events: list[EventType]
+    created_at: datetime
+    enabled: bool
+    waiting: int
+    dropped: int
+    delivered_at: datetime | None
+    error: str | None
+    secret: str | None = field(default=None, repr=False)

@@ -1,0 +1,92 @@
+"""Deliver the outbox. Any number may run at once: each claims a message before it sends it."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from linklet.core.answer import Answer
+from linklet.core.backoff import setback
+from linklet.core.errors import StoreError
+from linklet.core.signing import signed_headers
+from linklet.core.times import MINUTE, Clock, to_millisecond
+from linklet.core.webhooks import Message, WebhookRecord
+from linklet.services.outbound import Outbound, RequestFailed
+from linklet.store.webhook_protocol import WebhookStore
+
+# Far longer than a request can take, or than nodes' clocks differ.
+CLAIM_SECONDS = MINUTE
+_POLL_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    def __init__(self, store: WebhookStore, outbound: Outbound, clock: Clock) -> None:
+        self._store = store
+        self._outbound = outbound
+        self._clock = clock
+
+    def run(self, stopped_within: Callable[[float], bool]) -> None:
+        """A webhook has a thread of its own while it has work, so none waits for another."""
+        threads: dict[str, threading.Thread] = {}
+        is_failing = False
+        while not stopped_within(_POLL_SECONDS):
+            threads = {id_: thread for id_, thread in threads.items() if thread.is_alive()}
+            try:
+                for id_ in [one.id for one in self._ready() if one.id not in threads]:
+                    if self._store.first_due(id_, self._clock()):
+                        threads[id_] = self._start(id_, lambda: stopped_within(0))
+                is_failing = False
+            except StoreError as error:
+                if not is_failing:
+                    log.error("Webhooks wait for the store: %s", error)
+                is_failing = True
+
+    def deliver(self, webhook_id: str, is_stopped: Callable[[], bool] = lambda: False) -> None:
+        """Send a webhook's messages, one at a time, until none is due or one fails."""
+        while not is_stopped():
+            # Read each time, because it may have been removed, or paused by another node.
+            webhook = next((one for one in self._ready() if one.id == webhook_id), None)
+            due = self._store.first_due(webhook_id, self._clock())
+            if webhook is None or due is None:
+                return
+            if message := self._store.claim(due, self._clock() + CLAIM_SECONDS):
+                self._settle(webhook, message, self._post(webhook, message))
+
+    def _ready(self) -> list[WebhookRecord]:
+        now = self._clock()
+        return [one for one in self._store.all() if one.enabled and one.paused_until <= now]
+
+    def _start(self, webhook_id: str, is_stopped: Callable[[], bool]) -> threading.Thread:
+        def work() -> None:
+            try:
+                self.deliver(webhook_id, is_stopped)
+            except StoreError as error:
+                if not is_stopped():
+                    log.error("Webhook %s waits for the store: %s", webhook_id, error)
+
+        thread = threading.Thread(target=work, name="linklet-webhook", daemon=True)
+        thread.start()
+        return thread
+
+    def _post(self, webhook: WebhookRecord, message: Message) -> Answer | str:
+        body = message.body.encode()
+        headers = signed_headers(webhook.secret, message.id, self._clock(), body)
+        headers["content-type"] = "application/json"
+        try:
+            return self._outbound.request(webhook.url, "POST", headers, body)
+        except RequestFailed as error:
+            return str(error)
+
+    def _settle(self, webhook: WebhookRecord, message: Message, outcome: Answer | str) -> None:
+        now = self._clock()
+        if isinstance(outcome, Answer) and 200 <= outcome.status < 300:
+            self._store.delivered(message, to_millisecond(now))
+            return
+        result = setback(outcome, message.tries, webhook.failures + 1, now)
+        self._store.failed(message, result)
+        # The URL stays out of the log: its path is often a secret.
+        if result.disables:
+            log.warning("Webhook %s is switched off: %s", webhook.id, result.error)
+        elif not webhook.failures:
+            log.warning("Webhook %s will be tried again: %s", webhook.id, result.error)

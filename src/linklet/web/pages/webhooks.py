@@ -1,0 +1,58 @@
+"""The admins' page of webhooks."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request
+from starlette.responses import Response
+
+from linklet.core.account import User
+from linklet.core.webhook_fields import NewWebhook
+from linklet.core.webhooks import EVENT_TYPES
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+_PATH = "/-/admin/webhooks"
+
+
+@router.get(_PATH)
+def webhooks_page(request: Request) -> Response:
+    return _page(request, signed_in_user(request))
+
+
+@router.post(_PATH)
+def add_webhook_in_page(
+    request: Request,
+    url: Text = "",
+    events: Annotated[tuple[str, ...], Form()] = (),
+    csrf: Text = "",
+) -> Response:
+    user = form_user(request, csrf)
+    try:
+        webhook = app_of(request).webhooks.add(user, NewWebhook.parse(url=url, events=events))
+    except MENDABLE as error:
+        return shown_again(error, partial(_page, request, user), url=url, chosen=events)
+    # A redirect would put the secret in an address.
+    return _page(request, user, made=webhook.secret)
+
+
+@router.post(_PATH + "/{webhook_id}/retry")
+def retry_webhook_in_page(request: Request, webhook_id: str, csrf: Text = "") -> Response:
+    app_of(request).webhooks.retry(form_user(request, csrf), webhook_id)
+    return go_to(request, _PATH)
+
+
+@router.post(_PATH + "/{webhook_id}/remove")
+def remove_webhook_in_page(request: Request, webhook_id: str, csrf: Text = "") -> Response:
+    app_of(request).webhooks.remove(form_user(request, csrf), webhook_id)
+    return go_to(request, _PATH)
+
+
+def _page(request: Request, user: User, **values: object) -> Response:
+    values = {"error": None, "made": None, "url": "", "chosen": EVENT_TYPES} | values
+    webhooks = app_of(request).webhooks.list(user)
+    return render(
+        request, "webhooks.html", 200, user=user, webhooks=webhooks, events=EVENT_TYPES, **values
+    )
