@@ -24,8 +24,10 @@ from linklet.services.comments import Comments
 from linklet.services.community import Community
 from linklet.services.courier import Courier
 from linklet.services.deletion import CleanUp, Deletion
+from linklet.services.gatekeeper import Gatekeeper
 from linklet.services.generators import code_generator
 from linklet.services.guesses import Guesses
+from linklet.services.hashing import Hasher
 from linklet.services.limits import Limits
 from linklet.services.links import Links
 from linklet.services.lists import Lists
@@ -85,7 +87,8 @@ class App:
         self.users = Users(store, clock)
         tokens = Tokens(store.accounts, clock)
         self.accounts = Accounts(tokens, self.users, self.address, clock)
-        self.passwords = Passwords(self.users, tokens, self.limits, self.address)
+        hasher = Hasher()
+        self.passwords = Passwords(self.users, tokens, self.limits, hasher, self.address)
         self.registration = Registration(
             settings.registration,
             self.users,
@@ -97,7 +100,8 @@ class App:
         )
         self.blocklist = Blocklist(store.blocks, clock)
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
-        self.links = Links(store, settings, self.address, self.lookup, clock)
+        self.links = Links(store, settings, self.address, self.lookup, hasher, clock)
+        self.gatekeeper = Gatekeeper(store.links, self.limits, hasher)
         self._codes = code_generator(settings.codes, settings.code_length, store, clock)
         self.shortener = Shortener(
             store, settings, self.links, self.lookup, self._codes, self.counting, access, clock
@@ -106,7 +110,7 @@ class App:
         self.collector = Collector(store, self.links, rollups, settings, clock)
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
-        self.ranking = Ranking(store, self.links, self.blocklist, clock)
+        self.ranking = Ranking(store, self.links, self.lookup, clock)
 
         self.outbound = self._outbound(settings.fetch_networks)
         self.pages = Pages(

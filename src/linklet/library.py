@@ -29,14 +29,15 @@ class Linklet:
         self._lock = threading.Lock()
 
     def shorten(self, url: str, **fields: object) -> Link:
-        """Make a link. Fields: code, title, tags, ttl, expires_at, public, mode, reuse.
+        """Make a link. Fields: code, title, tags, ttl, expires_at, public, mode, reuse,
+        starts_at, max_visits, disabled, fallback_url, password.
 
         Raises InvalidInput or Conflict.
         """
         return self._app.shortener.shorten(FIRST_ADMIN, {"url": url, **fields}).link
 
     def expand(self, code_or_short_url: str) -> str:
-        """The destination, found as a redirect finds it. Counts no visit.
+        """The destination, found as a redirect finds it. Counts no visit, and needs no password.
 
         Raises NotFound or Gone.
         """
@@ -47,7 +48,7 @@ class Linklet:
         return self._app.links.get(FIRST_ADMIN, code_or_short_url)
 
     def update(self, code_or_short_url: str, **fields: object) -> Link:
-        """Change url, title, tags, ttl, expires_at, public or mode. None clears a field."""
+        """Change url, or any field of `shorten` but code and reuse. None clears a field."""
         return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
 
     def delete(self, code_or_short_url: str) -> None:

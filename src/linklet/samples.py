@@ -4,6 +4,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
@@ -30,6 +31,14 @@ _LINKS: list[tuple[str, str, list[str], bool, Callable[[int], float]]] = [
     ),
     ("menu", "a QR code on a table", ["print"], False, lambda age: 35),
     ("survey", "an unlisted form", [], False, lambda age: age / 2),
+]
+_GATED: list[tuple[str, str, dict[str, Any]]] = [
+    ("vault", "the password is sample", {"password": "sample"}),
+    (
+        "tickets",
+        "the first 3 visitors get in",
+        {"max_visits": 3, "fallback_url": "example.com/sold-out"},
+    ),
 ]
 _WEBKIT = "Mozilla/5.0 ({}) AppleWebKit/{} (KHTML, like Gecko) {}"
 _AGENTS = {
@@ -76,6 +85,9 @@ def add_samples(settings: Settings) -> None:
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}", "tags": tags})
             link = app.links.record(FIRST_ADMIN, code)
             hits += _visits(link.id, visits, 0.8 if "print" in tags else 0.02, now, rng)
+        for code, title, gate in _GATED:
+            fields = {"url": f"https://example.com/{code}", "code": code}
+            app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}"} | gate)
         reading = app.lists.create(FIRST_ADMIN, "Sample: start here", published=True)
         for code in ("handbook", "tutorial", "talk", "launch"):
             app.lists.add(FIRST_ADMIN, reading.id, code)

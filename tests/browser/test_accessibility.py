@@ -41,6 +41,7 @@ PAGES = [
     ("nobody", "/$card+"),
     ("nobody", "/$framed+"),
     ("nobody", "/-/links/$busy/report"),
+    ("admin", "/-/links/$vault/access"),
     ("admin", "/-/stats?days=365"),
     ("admin", "/-/stats/$busy?days=365"),
     ("admin", "/-/lists"),
@@ -159,11 +160,13 @@ class FullSite:
         list_id = app.lists.create(admin, _UNBROKEN * 2, published=True).id
         for number, link in enumerate(reversed(links)):
             app.lists.add(admin, list_id, link.code, label=words(rng, 5 * (number % 2)))
+        vault = {"url": destination, "password": PASSWORD, "max_visits": 5}
         self.names = {
             "admin": admin.name,
             "busy": links[0].code,
             "card": add_panel(app, member, f"{destination}/closed", False),
             "framed": add_panel(app, member, destination, True),
+            "vault": app.shortener.shorten(admin, vault).link.code,
             "list": list_id,
             "reset": app.passwords.reset_link(self.people["member"].account).token,
         }
@@ -238,6 +241,14 @@ def test_full_pages_are_light_narrow_and_accessible(full, new_page, who):
 def test_so_is_the_door_of_a_private_site(site, new_page):
     page = new_page(viewport=PHONE)
     check(page, page.goto(site.url))
+
+
+def test_so_is_the_form_of_a_link_which_leads_to_another_site(full, new_page, destination):
+    page = full.open(new_page, "nobody")
+    page.goto(f"{full.url}/{full.names['vault']}")
+    check(page, send(page, {"password": "wrong"}))
+    send(page, {"password": PASSWORD})
+    assert page.url.startswith(destination)
 
 
 def test_every_ban_can_be_reached(full, new_page):

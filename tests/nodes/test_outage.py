@@ -24,17 +24,19 @@ def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_sit
         site.shorten(URL + code, code=code)
     assert site.visitor.get("/cached").status_code == 302
     assert site.figures("cached") == (1, 0)
+    site.shorten(URL, code="once", max_visits=1)
+    assert site.visitor.head("/once").status_code == 200
     processes = site.processes()
 
     with getattr(database.server, fate)(), ThreadPoolExecutor(8) as pool:
-        pages = pool.map(site.visitor.get, ["/uncached", "/unknown"])
+        pages = pool.map(site.visitor.get, ["/uncached", "/unknown", "/once"])
         calls = [
             pool.submit(site.visitor.get, "/-/health"),
             pool.submit(site.api.get, "/links/cached"),
             pool.submit(site.api.post, "/links", json={"url": URL}),
             pool.submit(site.api.delete, "/links/cached"),
         ]
-        assert [page.status_code for page in pages] == [503, 503]
+        assert [page.status_code for page in pages] == [503] * 3
         for call in calls:
             assert refusal(call.result(), 503) == "The store is not available. Try again shortly."
         eventually(lambda: "Only cached links redirect" in site.log)
@@ -46,6 +48,7 @@ def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_sit
     eventually(lambda: site.visitor.get("/-/health").status_code == 200)
     eventually(lambda: "The store is back" in site.log)
     assert site.visitor.get("/uncached").headers["location"] == URL + "uncached"
+    assert site.visitor.get("/once").headers["location"] == URL
     assert site.figures("cached") == (101, 0)
     assert site.figures("uncached") == (1, 0)
     site.run("edit", "cached", "--url", URL + "new")

@@ -7,6 +7,7 @@ import pytest
 
 from linklet.core.schemes import Scheme
 from tests.nodes.load import URL, create, listed
+from tests.support.crowd import rush
 from tests.support.site import Site
 from tests.support.waiting import eventually
 
@@ -60,6 +61,10 @@ class TestOneSite:
             assert leads_to(other, f"new-{n}") == 404
             maker.shorten(f"{URL}{n}", code=f"new-{n}")
             assert leads_to(other, f"new-{n}") == leads_to(other, f"NEW-{n}") == f"{URL}{n}"
+
+    def test_of_200_parallel_visitors_exactly_10_pass_a_limit(self, nodes):
+        code = nodes[0].shorten(URL, max_visits=10)["code"]
+        assert rush(nodes, f"/{code}", 200) == {(302, URL): 10, (410, None): 190}
 
     def test_a_url_is_reused_and_its_visits_add_up_across_nodes(self, nodes):
         [code] = {node.shorten(f"{URL}reused")["code"] for node in nodes}

@@ -49,6 +49,8 @@ def fill(app, clock):
     app.store.webhooks.add(webhook)
     app.outbox.refresh()
     edit(app, "Zebra", url="mailto:team@example.com")
+    edit(app, "Zebra", max_visits=5, fallback_url="example.com/over", password="sesame")
+    app.gatekeeper.use_visits("Zebra", app.links.record(FIRST_ADMIN, "Zebra").id, 2, clock())
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)

@@ -43,6 +43,8 @@ TABLE = """
 401     404 303 303  POST /-/links/$public/edit url=example.org
 401     404 422 422  POST /-/links/$unlisted/edit url=nonsense
 401     404 409 409  POST /-/links/$public/fetch
+401     404 200 200  GET /-/links/$unlisted/access
+401     404 303 303  POST /-/links/$public/access max_visits=1
 401     404 303 303  POST /-/links/$unlisted/delete
 401     404 303 303  POST /-/links/$public/delete
 

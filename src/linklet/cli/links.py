@@ -11,6 +11,7 @@ from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json, as_text, print_links
+from linklet.cli.passwords import Password, link_password
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
@@ -64,6 +65,21 @@ def edit(
     no_expiry: Annotated[bool, typer.Option("--no-expiry", help="Never expire.")] = False,
     public: options.Public = None,
     mode: options.Opening = None,
+    starts_at: options.StartsAt = None,
+    max_visits: options.MaxVisits = None,
+    disabled: options.Disabled = None,
+    fallback_url: options.FallbackUrl = None,
+    password: Password = False,
+    no_start: Annotated[bool, typer.Option("--no-start", help="Remove the start time.")] = False,
+    no_limit: Annotated[
+        bool, typer.Option("--no-limit", help="Remove the limit of visits.")
+    ] = False,
+    no_fallback: Annotated[
+        bool, typer.Option("--no-fallback", help="Remove the fallback.")
+    ] = False,
+    no_password: Annotated[
+        bool, typer.Option("--no-password", help="Remove the password.")
+    ] = False,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
@@ -79,6 +95,23 @@ def edit(
         public=public,
         mode=mode,
     )
+    fields |= options.given(
+        starts_at=starts_at,
+        max_visits=max_visits,
+        disabled=disabled,
+        fallback_url=fallback_url,
+        password=link_password(context, password, link),
+    )
+    removals = {
+        "starts_at": no_start,
+        "max_visits": no_limit,
+        "fallback_url": no_fallback,
+        "password": no_password,
+    }
+    for name in filter(removals.get, removals):
+        if name in fields:
+            context.fail("A field cannot be both set and removed.")
+        fields[name] = None
     if no_expiry:
         fields["expires_at"] = None
     if not fields:
@@ -109,4 +142,4 @@ def delete(
 
 def _details(link: Link) -> str:
     fields = {name: as_text(value) for name, value in asdict(link).items()}
-    return "\n".join(f"{name:<11} {text}" for name, text in fields.items() if text)
+    return "\n".join(f"{name:<12} {text}" for name, text in fields.items() if text)

@@ -32,6 +32,12 @@ Public = Annotated[
 Opening = Annotated[
     Mode | None, typer.Option(help="Whether visitors land at the destination or in the panel.")
 ]
+StartsAt = Annotated[str | None, typer.Option(metavar="TIME", help="When it starts to redirect.")]
+MaxVisits = Annotated[int | None, typer.Option(metavar="N", help="1 makes a one-time link.")]
+Disabled = Annotated[bool | None, typer.Option("--disabled/--enabled", help="Switch it off or on.")]
+FallbackUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="Where visitors go once it has ended.")
+]
 
 
 def given(**fields: object) -> dict[str, object]:

@@ -31,7 +31,7 @@ def qr(
     if size and not output:
         context.fail("--size is for an image: give --output too.")
     with open_app(context) as app:
-        record = app.lookup.live(app.address.code_or_short_url(link), app.clock())
+        record = app.lookup.leading(app.address.code_or_short_url(link), app.clock())
         short_url = app.address.short_url(record.code)
         if output:
             kind = _FORMATS[output.suffix.lower()]

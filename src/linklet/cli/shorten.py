@@ -8,6 +8,7 @@ from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app
 from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json
+from linklet.cli.passwords import Password, link_password
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.errors import LinkletError
 from linklet.services.shortener import Shortened
@@ -26,6 +27,11 @@ def shorten(
     expires_at: options.ExpiresAt = None,
     public: options.Public = None,
     mode: options.Opening = None,
+    starts_at: options.StartsAt = None,
+    max_visits: options.MaxVisits = None,
+    disabled: options.Disabled = None,
+    fallback_url: options.FallbackUrl = None,
+    password: Password = False,
     new: Annotated[bool, typer.Option("--new", help="Do not reuse an earlier link.")] = False,
     json: JsonOption = False,
     config: ConfigOption = None,
@@ -35,6 +41,13 @@ def shorten(
         context.fail("--code names one link, so it cannot go with -.")
     fields = options.given(
         code=code, title=title, tags=tags, ttl=ttl, expires_at=expires_at, public=public, mode=mode
+    )
+    fields |= options.given(
+        starts_at=starts_at,
+        max_visits=max_visits,
+        disabled=disabled,
+        fallback_url=fallback_url,
+        password=link_password(context, password, url),
     )
 
     def line(result: Shortened | LinkletError) -> str | LinkletError:

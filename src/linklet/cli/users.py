@@ -1,6 +1,5 @@
 """user add, list, reset, disable, enable, role, sign-out, delete"""
 
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated
@@ -10,20 +9,14 @@ import typer
 from linklet.app import App
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_text, print_records
+from linklet.cli.passwords import Password, ask_password
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.account_views import OneTimeLink, Role, UserInfo
-from linklet.core.errors import InvalidInput
 from linklet.core.paging import MAX_PAGE_SIZE
-from linklet.core.passwords import MAX_PASSWORD_LENGTH
 
 commands = typer.Typer(help="Add and manage users.")
 
 Name = Annotated[str, typer.Argument(help="The user's name.")]
-# A value on the command line would show in `ps` and in the shell's history.
-Password = Annotated[
-    bool,
-    typer.Option("--password", help="Ask for a password, or read it from standard input."),
-]
 
 
 @commands.command()
@@ -38,7 +31,7 @@ def add(
     with open_app(context) as app:
         app.users.free_name(name)
         user, link = app.administration.add(
-            FIRST_ADMIN, name, "admin" if admin else "member", _ask() if password else None
+            FIRST_ADMIN, name, "admin" if admin else "member", ask_password() if password else None
         )
     if link:
         _print_link(user.name, link)
@@ -61,7 +54,7 @@ def reset(
     with open_app(context) as app:
         name = app.administration.account(FIRST_ADMIN, name).name
         if password:
-            app.administration.set_password(FIRST_ADMIN, name, _ask())
+            app.administration.set_password(FIRST_ADMIN, name, ask_password())
         else:
             _print_link(name, app.administration.reset(FIRST_ADMIN, name))
 
@@ -119,17 +112,6 @@ def _every(app: App) -> Iterator[UserInfo]:
         page = app.administration.page(FIRST_ADMIN, MAX_PAGE_SIZE, cursor)
         yield from page.items
         cursor = page.next_cursor
-
-
-def _ask() -> str:
-    if sys.stdin.isatty():
-        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
-    try:
-        # Enough bytes for one character too many, which is then refused.
-        line = sys.stdin.buffer.readline(4 * (MAX_PASSWORD_LENGTH + 1)).decode()
-    except UnicodeError:
-        raise InvalidInput("The password is not UTF-8 text, or is too long.", "password") from None
-    return line.removesuffix("\n").removesuffix("\r")
 
 
 def _print_link(name: str, link: OneTimeLink) -> None:

@@ -30,3 +30,7 @@ def shortlist(slices: list[Slice], breakdown: str) -> list[Slice]:
 def _countries() -> dict[str, str]:
     table = (files("tzdata.zoneinfo") / "iso3166.tab").read_text(encoding="utf-8")
     return dict(line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+
+
+def state_name(state: str) -> str:
+    return state.replace("_", " ")

@@ -15,9 +15,13 @@ from pydantic import (
 )
 
 from linklet.core.errors import InvalidInput
+from linklet.core.gate import MAX_VISITS
 from linklet.core.link import Mode
 from linklet.core.model import Model
+from linklet.core.passwords import MAX_PASSWORD_LENGTH
 from linklet.core.times import MAX_DURATION, parse_duration, to_millisecond
+
+LAST_MOMENT = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def _seconds(value: object) -> object:
@@ -44,6 +48,8 @@ def _with_zone(value: datetime) -> datetime:
 Duration = Annotated[int, Field(strict=True, ge=0, le=MAX_DURATION), BeforeValidator(_seconds)]
 Lifetime = Annotated[int, Field(strict=True, gt=0, le=MAX_DURATION), BeforeValidator(_seconds)]
 Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_with_zone)]
+VisitLimit = Annotated[int, Field(strict=True, ge=1, le=MAX_VISITS)]
+LinkPassword = Annotated[str, Field(strict=True, min_length=1, max_length=MAX_PASSWORD_LENGTH)]
 
 
 def expiry(ttl: int | None, expires_at: datetime | None, now: float) -> float | None:
@@ -64,6 +70,13 @@ class _LinkFields(Model):
     expires_at: Moment | None = None
     public: StrictBool | None = Field(None, description="Whether strangers may discover the link.")
     mode: Mode | None = Field(None, description="panel: visitors land in the link's info panel.")
+    starts_at: Moment | None = Field(None, description="Until then the link answers 404.")
+    max_visits: VisitLimit | None = Field(None, description="1 makes a one-time link.")
+    disabled: StrictBool | None = Field(None, description="True switches the link off.")
+    fallback_url: StrictStr | None = Field(
+        None, description="Where visitors go once the link is expired, used up or disabled."
+    )
+    password: LinkPassword | None = Field(None, repr=False, description="It is never returned.")
 
     @classmethod
     def parse(cls, fields: object) -> Self:

@@ -1,6 +1,48 @@
 """The gate: who may learn a link's destination, and when."""
 
-from linklet.core.link import LinkRecord
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.core.errors import Gone, InvalidInput, NotFound, quoted
+from linklet.core.link import NO_GATE, LinkRecord, State
+from linklet.core.times import to_datetime
+
+MAX_VISITS = 1_000_000_000
+
+_ENDINGS = {"disabled": "is switched off", "expired": "has expired", "used_up": "is used up"}
+
+
+class NotStarted(NotFound):
+    """The link's start time has not come."""
+
+
+def state(link: LinkRecord, now: float) -> State:
+    gate = link.gate
+    if gate.disabled:
+        return "disabled"
+    if link.has_ended(now):
+        return "expired"
+    if gate.visits_left == 0:
+        return "used_up"
+    return "scheduled" if gate.starts_at is not None and now < gate.starts_at else "live"
+
+
+def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
+    """Why nobody gets to the destination now. None for a live link."""
+    current = state(link, now)
+    if current == "live":
+        return None
+    if current == "scheduled":
+        start = to_datetime(link.gate.starts_at or 0)
+        return NotStarted(f"The link {quoted(link.code)} starts at {start:%Y-%m-%d %H:%M} UTC.")
+    return Gone(f"The link {quoted(link.code)} {_ENDINGS[current]}.")
+
+
+def fallback(link: LinkRecord, now: float) -> str | None:
+    """Where everyone goes now that the link has ended, if it has and there is such a place."""
+    return link.gate.fallback_url if state(link, now) in _ENDINGS else None
 
 
 def hides_destination(link: LinkRecord, now: float) -> bool:
@@ -8,10 +50,30 @@ def hides_destination(link: LinkRecord, now: float) -> bool:
 
     No stranger may be shown such a link's destination, and the server never requests it.
     """
-    if link.has_ended(now):
-        return True
-    gate = link.extras.gate
-    if gate is None:
-        return False
-    is_early = gate.starts_at is not None and now < gate.starts_at
-    return is_early or gate.disabled or gate.max_visits is not None or bool(gate.password_hash)
+    return link.gate.is_guarded or state(link, now) != "live"
+
+
+def is_discoverable(link: LinkRecord, now: float) -> bool:
+    """To strangers, a public link is an unlisted one while it hides its destination."""
+    return link.public and not hides_destination(link, now)
+
+
+def open_destination(link: LinkRecord, now: float) -> str | None:
+    """What a stranger may be told of where the link leads."""
+    return fallback(link, now) if hides_destination(link, now) else link.url
+
+
+def with_gate(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
+    """The link with these fields of its gate changed. One that sets nothing is plain again."""
+    if changes:
+        gate = replace(link.gate, **changes)
+        if gate.max_visits is None:
+            gate = replace(gate, used=0)
+        link = replace(link, extras=replace(link.extras, gate=None if gate == NO_GATE else gate))
+    return link
+
+
+def check_span(link: LinkRecord) -> None:
+    starts_at = link.gate.starts_at
+    if starts_at is not None and link.has_ended(starts_at):
+        raise InvalidInput("The link would expire before it starts.", "starts_at")

@@ -13,6 +13,7 @@ _MAX_USES = 1_000_000
 class Limit(enum.StrEnum):
     ANONYMOUS_WRITES = "anonymous_writes"
     SIGN_INS = "sign_ins"
+    LINK_PASSWORDS = "link_passwords"
     REGISTRATIONS = "registrations"
     GUESSES = "guesses"
 
@@ -44,6 +45,7 @@ class Rate(NamedTuple):
 LIMITS = {
     Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account"),
     Limit.SIGN_INS: (Rate(20, 10 * MINUTE), "attempts at a password"),
+    Limit.LINK_PASSWORDS: (Rate(20, 10 * MINUTE), "attempts at the password of a link"),
     Limit.REGISTRATIONS: (Rate(10, HOUR), "attempts to register"),
     Limit.GUESSES: (Rate(300, 5 * MINUTE), "requests for links that do not exist"),
 }

@@ -13,6 +13,8 @@ from linklet.core.popularity import Trend
 Mode = Literal["redirect", "panel"]
 """Where a visitor lands: at the destination, or in the panel above it."""
 
+State = Literal["live", "scheduled", "expired", "used_up", "disabled"]
+
 # A deleted `shortest` key rests until no cache can still hold its last link.
 _REST_SECONDS = 60
 
@@ -29,9 +31,23 @@ class Gate(Struct, frozen=True, omit_defaults=True, gc=False):
 
     starts_at: float | None = None
     max_visits: int | None = None
+    # The visits that have passed since the link was given a limit.
+    used: int = 0
     disabled: bool = False
     fallback_url: str | None = None
     password_hash: str | None = None
+
+    @property
+    def visits_left(self) -> int | None:
+        return None if self.max_visits is None else max(0, self.max_visits - self.used)
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether the link is protected or limited."""
+        return self.password_hash is not None or self.max_visits is not None
+
+
+NO_GATE = Gate()
 
 
 class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -75,7 +91,26 @@ class LinkRecord(Struct, frozen=True, gc=False):
     split: Split | None = None
     extras: Extras = NO_EXTRAS
 
+    @property
+    def gate(self) -> Gate:
+        return self.extras.gate or NO_GATE
+
+    @property
+    def destinations(self) -> tuple[str, ...]:
+        """Every URL that it can lead to."""
+        fallback_url = self.gate.fallback_url
+        return (self.url, fallback_url) if fallback_url else (self.url,)
+
+    @property
+    def lapses_at(self) -> float | None:
+        """From when it leads nowhere, and may be collected. With a fallback that is never."""
+        return None if self.gate.fallback_url else self.expires_at
+
+    def has_lapsed(self, now: float) -> bool:
+        return self.lapses_at is not None and now >= self.lapses_at
+
     def has_ended(self, now: float) -> bool:
+        """Whether it has expired. `gate.state` knows the other ways to end."""
         return self.expires_at is not None and now >= self.expires_at
 
     @property
@@ -117,6 +152,7 @@ class Link:
 
     `visits` counts people, and `recent` has them for each of the last 14 days, today last.
     A `blocked` link leads to a host that an admin has blocked, and does not redirect.
+    A `protected` one has a password, which is never given out.
     """
 
     code: str
@@ -130,6 +166,13 @@ class Link:
     created_at: datetime
     expires_at: datetime | None
     ttl: int | None
+    state: State
+    starts_at: datetime | None
+    max_visits: int | None
+    visits_left: int | None
+    disabled: bool
+    fallback_url: str | None
+    protected: bool
     visits: int
     bots: int
     shares: int

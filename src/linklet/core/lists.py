@@ -49,13 +49,25 @@ class ItemRecord(Struct, frozen=True, gc=False):
 ItemWrite = tuple[ItemRecord | None, ItemRecord]
 """An item as it was read, or None for a new one, and what it becomes."""
 
-ItemState = Literal["public", "unlisted", "expired", "deleted", "blocked", "unavailable"]
+ItemState = Literal[
+    "public",
+    "unlisted",
+    "guarded",
+    "scheduled",
+    "expired",
+    "used_up",
+    "disabled",
+    "deleted",
+    "blocked",
+    "unavailable",
+]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListItem:
     """A link in a list. Only a `public` or `unlisted` one has a `url` and a `title`.
 
+    A `guarded` one is protected or limited. It has no `url`, and only a title that its owner wrote.
     Someone else's link is `unavailable` while it is not public and live, whatever the reason.
     """
 

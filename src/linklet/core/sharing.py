@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from linklet.core.account import User
 from linklet.core.errors import Forbidden
+from linklet.core.gate import is_discoverable
 from linklet.core.guest import is_author
 from linklet.core.link import LinkRecord
 
@@ -16,9 +17,9 @@ def is_poster(user: User, link: LinkRecord) -> bool:
     return is_author(user, link.owner, link.extras.browser)
 
 
-def may_see(user: User, link: LinkRecord) -> bool:
-    """Whether `user` may know more of a link than its destination."""
-    return link.public or user.admin or is_poster(user, link)
+def may_see(user: User, link: LinkRecord, now: float) -> bool:
+    """Whether `user` may know more of a link than `gate.open_destination`."""
+    return is_discoverable(link, now) or user.admin or is_poster(user, link)
 
 
 def may_withdraw(user: User, link: LinkRecord) -> bool:
@@ -37,13 +38,14 @@ def require_withdrawable(user: User, link: LinkRecord) -> None:
 
 
 def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
-    """The edit of a shared link, if it is allowed. One that is unlisted is no longer shared."""
+    """The edit of a shared link, if it is allowed. Unlisted or gated, it is no longer shared."""
     if not old.extras.is_shared:
         return new
-    if new.url != old.url and not user.admin:
+    # A fallback is a destination too, as soon as the link ends.
+    if (new.url, new.gate.fallback_url) != (old.url, old.gate.fallback_url) and not user.admin:
         raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
-    if not new.public or new.expires_at != old.expires_at:
+    if not new.public or new.expires_at != old.expires_at or new.gate != old.gate:
         require_withdrawable(user, old)
-    if new.public or new.extras.is_joined:
+    if (new.public and new.extras.gate is None) or new.extras.is_joined:
         return new
     return replace(new, extras=replace(new.extras, is_shared=False))

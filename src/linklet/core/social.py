@@ -8,7 +8,7 @@ from pydantic import Field
 
 from linklet.core.box import Action
 from linklet.core.figures import PublicLink
-from linklet.core.link import Link, Mode
+from linklet.core.link import Link, Mode, State
 from linklet.core.model import Model
 
 
@@ -70,6 +70,7 @@ class PanelDetails(PublicLink):
     owner: str | None = Field(description="Null for a link that a guest made.")
     created_at: datetime
     expires_at: datetime | None
+    state: State
     has_ended: bool
     can_comment: bool
     can_edit: bool
@@ -79,11 +80,14 @@ class PanelDetails(PublicLink):
 class Panel(Model):
     code: str
     short_url: str
-    url: str
+    url: str | None = Field(description="While `hidden`, a stranger gets null or the fallback.")
+    hidden: bool = Field(description="Whether the link is protected, limited or not live.")
     mode: Mode
     can_be_framed: bool | None = Field(description="Null until the destination has been fetched.")
     can_report: bool
-    details: PanelDetails | None = Field(description="Null for someone else's unlisted link.")
+    details: PanelDetails | None = Field(
+        description="Null for someone else's unlisted or hidden link."
+    )
 
 
 class BoxHint(Model):

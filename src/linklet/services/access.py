@@ -2,6 +2,7 @@
 
 from linklet.core.account import User
 from linklet.core.errors import Forbidden, Unauthorized
+from linklet.core.fields import NewLink
 from linklet.core.guest import Guest
 from linklet.core.limits import Limit
 from linklet.services.limits import Limits
@@ -32,6 +33,12 @@ class Access:
             raise Unauthorized("This site is private. Sign in to shorten a URL.")
         if custom_code and isinstance(user, Guest):
             raise Unauthorized("A custom code needs an account. Sign in, or leave the code out.")
+
+    def require_gating(self, user: User, new: NewLink) -> None:
+        """A guest cannot edit, so could never switch a link on. A password costs the server a hash,
+        and a fallback would let a stranger swap the destination after others have looked at it."""
+        if isinstance(user, Guest) and (new.password or new.fallback_url or new.disabled):
+            raise Unauthorized("A password, a fallback URL or the off switch needs an account.")
 
     def require_commenting(self, user: User) -> None:
         if self._comments == "off":

@@ -102,7 +102,9 @@ class Comments:
         link = self._links.visible(user, code)
         comment = self._store.comments.find(link.id, comment_id) if comment_id in _IDS else None
         # An author can still take back what they wrote on a link that has since been unlisted.
-        if comment is None or not (may_see(user, link) or _may_delete(user, link, comment)):
+        if comment is None or not (
+            may_see(user, link, self._clock()) or _may_delete(user, link, comment)
+        ):
             raise NotFound("There is no such comment.")
         return link, comment
 
@@ -134,10 +136,11 @@ class Comments:
 
     def _discussed(self, user: User, code: str) -> LinkRecord:
         link = self._links.visible(user, code)
-        if may_see(user, link):
+        if may_see(user, link, self._clock()):
             return link
         refusal = Unauthorized if isinstance(user, Guest) else Forbidden
-        raise refusal("This link is unlisted, so its comments are only for its owner.")
+        reason = "hides its destination" if link.public else "is unlisted"
+        raise refusal(f"This link {reason}, so its comments are only for its owner.")
 
 
 def view(user: User, link: LinkRecord, comment: CommentRecord) -> Comment:

@@ -4,6 +4,7 @@ from linklet.core.account import User
 from linklet.core.errors import NotFound, quoted
 from linklet.core.figures import PublicLink
 from linklet.core.framing import may_load
+from linklet.core.gate import hides_destination, open_destination
 from linklet.core.link import Link, LinkRecord
 from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
 from linklet.core.search import query_words
@@ -49,8 +50,9 @@ class Community:
         record = self._links.visible(user, code)
         self._pages.request(record)
         [link] = self._links.describe([record])
-        details = None
-        if may_see(user, record):
+        details, now = None, self._clock()
+        is_hidden = hides_destination(record, now)
+        if may_see(user, record, now):
             owner = self._users.by_ids([record.owner]).get(record.owner)
             details = PanelDetails(
                 **PublicLink.fields_of(link),
@@ -58,17 +60,20 @@ class Community:
                 owner=owner.name if owner else None,
                 created_at=link.created_at,
                 expires_at=link.expires_at,
-                has_ended=not self._lookup.is_live(record, self._clock()),
+                state=link.state,
+                has_ended=link.blocked or link.state not in ("live", "scheduled"),
                 can_comment=self._access.may_comment(user),
                 can_edit=user.manages(record.owner),
                 can_delete=may_withdraw(user, record),
             )
+        can_be_framed = record.extras.can_be_framed and may_load(link.url, link.short_url)
         return Panel(
             code=link.code,
             short_url=link.short_url,
-            url=link.url,
+            url=link.url if details else open_destination(record, now),
+            hidden=is_hidden,
             mode=link.mode,
-            can_be_framed=record.extras.can_be_framed and may_load(link.url, link.short_url),
+            can_be_framed=None if is_hidden else can_be_framed,
             can_report=self._access.may_report(user),
             details=details,
         )

@@ -57,7 +57,7 @@ class DrawnCodes:
         if attempt >= _MAX_ATTEMPTS:
             return []
         return [
-            Claim(replace(draft, code=self._code(draft.url, attempt), kind=self._kind))
+            Claim(replace(draft, code=self._code(_seed(draft), attempt), kind=self._kind))
             for draft in drafts
         ]
 
@@ -77,6 +77,11 @@ class DrawnCodes:
         codes = [code for code in drawn if not is_reserved(code)]
         taken = {holder.code for holder in self._links.find_all(codes)}
         return next((code for code in codes if code not in taken), codes[0])
+
+
+def _seed(draft: LinkRecord) -> str:
+    """A code from the hash of a hidden destination would confirm a guess at it."""
+    return draft.url if draft.extras.gate is None else secrets.token_hex()
 
 
 class Numbers(Protocol):

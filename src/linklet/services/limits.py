@@ -37,6 +37,11 @@ class Limits:
             if full_at is not None:
                 raise refusal(limit, rate.wait(full_at, now))
 
+    def refund(self, limit: Limit, client: str) -> None:
+        """Give back a use that was just spent."""
+        if rate := self._rates.get(limit):
+            self._store.limits.charge({bucket_of(limit, client): -rate.cost}, self._clock())
+
 
 def bucket_of(limit: Limit, client: str) -> str:
     return f"{limit} {zlib.crc32(client.encode()) % BUCKETS}"

@@ -7,13 +7,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from linklet.core import gate
 from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import Gone, InvalidInput, NotFound, Unauthorized, quoted
 from linklet.core.fetched import without_outdated
-from linklet.core.fields import LinkEdit
+from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.guest import Guest
 from linklet.core.ledger import Board, Ledger, group_scope
 from linklet.core.lending import after_edit
@@ -30,8 +31,9 @@ from linklet.core.popularity import trend
 from linklet.core.search import query_words
 from linklet.core.sharing import edited_by, is_poster, require_withdrawable
 from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
-from linklet.core.times import Clock, to_datetime
+from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.core.webhooks import Change
+from linklet.services.hashing import Hasher
 from linklet.services.lookup import Lookup
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
@@ -45,7 +47,13 @@ class Links:
     """Admins manage every link, and others their own. Someone else's link is NotFound."""
 
     def __init__(
-        self, store: Store, settings: Settings, address: SiteAddress, lookup: Lookup, clock: Clock
+        self,
+        store: Store,
+        settings: Settings,
+        address: SiteAddress,
+        lookup: Lookup,
+        hasher: Hasher,
+        clock: Clock,
     ) -> None:
         self._store = store
         self._schemes = DEFAULT_SCHEMES.union(settings.allowed_schemes)
@@ -54,6 +62,7 @@ class Links:
         self._default_mode = settings.default_mode
         self._address = address
         self._lookup = lookup
+        self._hasher = hasher
         self._clock = clock
         self.on_change: Callable[[str], None] = lambda code: None
         """Told the code of each changed link, so that this process's cache need not poll for it."""
@@ -64,6 +73,22 @@ class Links:
         url = parse_destination(text, self._schemes, self._max_url_bytes)
         self._lookup.blocklist.refuse(url)
         return url
+
+    def gate_changes(self, fields: NewLink | LinkEdit) -> dict[str, Any]:
+        """What was given of the gate's fields, for `with_gate`. A password is slow to hash."""
+        given = fields.model_fields_set
+        changes: dict[str, Any] = {}
+        if "starts_at" in given:
+            changes["starts_at"] = fields.starts_at and to_millisecond(fields.starts_at.timestamp())
+        if "max_visits" in given:
+            changes["max_visits"] = fields.max_visits
+        if "disabled" in given:
+            changes["disabled"] = bool(fields.disabled)
+        if "fallback_url" in given:
+            changes["fallback_url"] = self._fallback(fields.fallback_url)
+        if "password" in given:
+            changes["password_hash"] = fields.password and self._hasher.hash(fields.password)
+        return changes
 
     def expand(self, code_or_short_url: str) -> str:
         code = self._address.code_or_short_url(code_or_short_url)
@@ -86,7 +111,7 @@ class Links:
     def visible(self, user: User, typed: str) -> LinkRecord:
         """The link that a redirect finds. Whoever manages it also finds one that has ended."""
         try:
-            return self._lookup.live(typed, self._clock())
+            return self._lookup.leading(typed, self._clock())
         except Gone:
             holder = self._lookup.find(typed)
             if isinstance(holder, LinkRecord) and user.manages(holder.owner):
@@ -94,9 +119,10 @@ class Links:
             raise
 
     def public_record(self, code: str) -> LinkRecord | None:
-        """The link with exactly this code, if it is live and public."""
-        links = self._lookup.all_live([normalise(code)], self._clock())
-        return next((link for link in links if link.public), None)
+        """The link with exactly this code, if strangers may discover it."""
+        now = self._clock()
+        links = self._lookup.all_live([normalise(code)], now)
+        return next((link for link in links if gate.is_discoverable(link, now)), None)
 
     def get(self, user: User, code: str) -> Link:
         return self.describe([self.record(user, code)])[0]
@@ -129,13 +155,18 @@ class Links:
 
     def update(self, user: User, code: str, edit: LinkEdit) -> Link:
         changes = self._changes(edit)
+        if edit.password:
+            # Before the hashing, which must not be had for someone else's link.
+            self.record(user, code)
+        gate_changes = self.gate_changes(edit)
         while True:
             old = self.record(user, code)
             new = without_outdated(old, replace(old, **changes), title_is_given="title" in changes)
-            new = edited_by(user, old, after_edit(new))
+            new = edited_by(user, old, after_edit(gate.with_gate(new, gate_changes)))
+            gate.check_span(new)
             if "mode" in edit.model_fields_set:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
-            if new.url != old.url and self._lookup.would_loop(new.code, new.kind, new.url):
+            if new.destinations != old.destinations and self._lookup.would_loop(new, self._clock()):
                 raise loop_error()
             # An edit that changes nothing is written too: it may be the retry of one whose
             # entry in the change log was lost.
@@ -203,7 +234,7 @@ class Links:
 
     def view(self, record: LinkRecord, ledger: Ledger | None) -> Link:
         ledger = ledger or Ledger(record.id)
-        expires_at, now = record.expires_at, self._clock()
+        expires_at, its_gate, now = record.expires_at, record.gate, self._clock()
         return Link(
             code=record.code,
             short_url=self._address.short_url(record.code),
@@ -211,11 +242,18 @@ class Links:
             title=record.title,
             tags=list(record.tags),
             public=record.public,
-            blocked=self._lookup.blocklist.blocks(record.url),
+            blocked=self._lookup.is_blocked(record),
             mode=record.extras.mode,
             created_at=to_datetime(record.created_at),
             expires_at=None if expires_at is None else to_datetime(expires_at),
             ttl=None if expires_at is None else _seconds_left(expires_at, now),
+            state=gate.state(record, now),
+            starts_at=None if its_gate.starts_at is None else to_datetime(its_gate.starts_at),
+            max_visits=its_gate.max_visits,
+            visits_left=its_gate.visits_left,
+            disabled=its_gate.disabled,
+            fallback_url=its_gate.fallback_url,
+            protected=its_gate.password_hash is not None,
             visits=ledger.visits,
             bots=ledger.bots,
             shares=ledger.shares,
@@ -230,6 +268,12 @@ class Links:
             ledger.board = Board.LINKS if link.public else Board.NONE
 
         self._store.ledgers.apply(None, [link.id], set_board)
+
+    def _fallback(self, text: str | None) -> str | None:
+        try:
+            return None if text is None else self.destination(text)
+        except InvalidInput as error:
+            raise InvalidInput(f"fallback_url: {error}", "fallback_url") from None
 
     def _changes(self, edit: LinkEdit) -> dict[str, Any]:
         given = edit.model_fields_set

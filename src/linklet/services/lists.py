@@ -5,9 +5,11 @@ from dataclasses import asdict
 
 from msgspec.structs import replace
 
+from linklet.core import gate
 from linklet.core.account import User
 from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, normalise
+from linklet.core.display import state_name
 from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.lists import (
@@ -33,7 +35,7 @@ from linklet.services.lookup import Lookup
 from linklet.services.shortener import Shortener
 from linklet.store.protocols import Store
 
-_SHOWN: tuple[ItemState, ...] = ("public", "unlisted")
+_SHOWN: tuple[ItemState, ...] = ("public", "unlisted", "guarded")
 
 
 class Lists:
@@ -197,7 +199,7 @@ class Lists:
             return holder
         if state != "unavailable":
             raise InvalidInput(
-                f"Your link {quoted(typed)} cannot be listed: it is {state}.", "link"
+                f"Your link {quoted(typed)} cannot be listed: it is {state_name(state)}.", "link"
             )
         # One answer for a link that is missing and for one that is not to be found.
         raise InvalidInput(f"{quoted(typed)} is not one of your links, or a public one.", "link")
@@ -242,23 +244,31 @@ class Lists:
                         short_url=self._address.short_url(item.code),
                         label=item.label,
                         state=state,
-                        url=link.url if link else None,
-                        title=link.title if link else None,
+                        url=link.url if link and state != "guarded" else None,
+                        title=_title(link) if link else None,
                     )
                 )
         return WholeList(**asdict(self._view(record)), items=items)
 
     def _state(self, holder: Holder | None, list_owner: int, now: float) -> ItemState:
         """Listing an unlisted link is a choice that only its owner can make."""
-        if isinstance(holder, LinkRecord) and holder.public and self._lookup.is_live(holder, now):
+        is_public = isinstance(holder, LinkRecord) and gate.is_discoverable(holder, now)
+        if isinstance(holder, LinkRecord) and is_public and not self._lookup.is_blocked(holder):
             return "public"
         if holder is None or holder.owner != list_owner:
             return "unavailable"
         if isinstance(holder, Tombstone):
             return "expired" if holder.expired else "deleted"
-        if holder.has_ended(now):
-            return "expired"
-        return "unlisted" if self._lookup.is_live(holder, now) else "blocked"
+        if (life := gate.state(holder, now)) != "live":
+            return life
+        if self._lookup.is_blocked(holder):
+            return "blocked"
+        return "guarded" if holder.gate.is_guarded else "unlisted"
+
+
+def _title(link: LinkRecord) -> str | None:
+    """One that was fetched would give a hidden destination away."""
+    return None if link.gate.is_guarded and link.extras.title_is_fetched else link.title
 
 
 def _id(holder: Holder) -> int:

@@ -1,10 +1,11 @@
 """Find the link that someone means, however its code was retyped."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
-from linklet.core import readable
+from linklet.core import gate, readable
+from linklet.core.account import ANONYMOUS_ID
 from linklet.core.address import SiteAddress
-from linklet.core.codes import CodeKind, could_be_code, fold, spellings
+from linklet.core.codes import could_be_code, fold, spellings
 from linklet.core.errors import Gone, NotFound, quoted
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.services.blocklist import Blocked, Blocklist
@@ -43,6 +44,20 @@ class Lookup:
 
     def live(self, typed: str, now: float) -> LinkRecord:
         """The link that a visitor is sent through. Raises NotFound or Gone."""
+        link = self.reached(typed, now)
+        if reason := gate.refusal(link, now):
+            raise reason
+        return link
+
+    def leading(self, typed: str, now: float) -> LinkRecord:
+        """A link that is live, will be, or leads to its fallback. Raises NotFound or Gone."""
+        link = self.reached(typed, now)
+        if isinstance(reason := gate.refusal(link, now), Gone) and not link.gate.fallback_url:
+            raise reason
+        return link
+
+    def reached(self, typed: str, now: float) -> LinkRecord:
+        """The link whose gate, if it has one, decides the rest. Raises NotFound or Gone."""
         holder = self.find(typed)
         if holder is None or self.is_free(holder, now):
             if self._mistyped_code(typed):
@@ -50,9 +65,11 @@ class Lookup:
             raise NotFound(f"There is no link {quoted(typed)}.")
         if isinstance(holder, Tombstone) and not holder.expired:
             raise Gone(f"The link {quoted(holder.code)} was deleted.")
-        if isinstance(holder, Tombstone) or holder.has_ended(now):
+        if isinstance(holder, Tombstone) or (
+            holder.has_ended(now) and not holder.gate.fallback_url
+        ):
             raise Gone(f"The link {quoted(holder.code)} has expired.")
-        if self.blocklist.blocks(holder.url):
+        if self.is_blocked(holder):
             raise Blocked(f"The link {quoted(holder.code)} leads to a host that is blocked here.")
         return holder
 
@@ -67,39 +84,61 @@ class Lookup:
         return [one for one in holders if isinstance(one, LinkRecord) and self.is_live(one, now)]
 
     def is_live(self, link: LinkRecord, now: float) -> bool:
-        return not (link.has_ended(now) or self.blocklist.blocks(link.url))
+        return gate.state(link, now) == "live" and not self.is_blocked(link)
+
+    def is_blocked(self, link: LinkRecord) -> bool:
+        return any(map(self.blocklist.blocks, link.destinations))
 
     def suggestions(self, typed: str, now: float) -> list[str]:
         """The codes of public links that are one slip away from a mistyped code."""
         code = self._mistyped_code(typed)
         links = self.all_live(readable.corrections(code), now) if code else []
-        return sorted(link.code for link in links if link.public)
+        return sorted(link.code for link in links if gate.is_discoverable(link, now))
 
-    def would_loop(
-        self, code: str, kind: CodeKind, url: str, beside: Mapping[str, str] = {}
-    ) -> bool:
-        """Whether a link from `code` to `url` would come back to itself, through others or not.
+    def would_loop(self, link: LinkRecord, now: float, beside: Mapping[str, str] = {}) -> bool:
+        """Whether one of a link's destinations comes back to it, through other links or not.
 
         `beside` has the destinations of links that are being made with it, by folded code.
         """
-        for _ in range(_MAX_HOPS):
-            typed = self._address.code_in(url)
+
+        def onward(other: LinkRecord) -> Collection[str]:
+            # The refusal would tell a stranger where a hidden destination is.
+            is_own = other.owner == link.owner != ANONYMOUS_ID
+            if is_own or not gate.hides_destination(other, now):
+                return other.destinations
+            return [other.gate.fallback_url] if other.gate.fallback_url else []
+
+        return any(self._comes_back(link, url, onward, beside) for url in link.destinations)
+
+    def _comes_back(
+        self,
+        link: LinkRecord,
+        url: str,
+        onward: Callable[[LinkRecord], Collection[str]],
+        beside: Mapping[str, str],
+    ) -> bool:
+        urls, hops = [url], 0
+        while urls:
+            typed = self._address.code_in(urls.pop())
             if typed is None:
-                return False
+                continue
             codes = spellings(typed)
             holder = self.find(typed)
             # Where nothing has the exact spelling, the new code can be reached in another case.
-            by_case = kind.ignores_case and (holder is None or holder.code not in codes)
-            if code in codes or (by_case and fold(code) in map(fold, codes)):
+            by_case = link.kind.ignores_case and (holder is None or holder.code not in codes)
+            if link.code in codes or (by_case and fold(link.code) in map(fold, codes)):
                 return True
             if isinstance(holder, LinkRecord):
-                url = holder.url
+                urls += onward(holder)
             elif known := [beside[key] for key in map(fold, codes) if key in beside]:
-                url = known[0]
+                urls.append(known[0])
             else:
-                return False
-        # Browsers give up on a chain this long.
-        return True
+                continue
+            hops += 1
+            # Browsers give up on a chain this long.
+            if hops == _MAX_HOPS:
+                return True
+        return False
 
     def _mistyped_code(self, typed: str) -> str | None:
         codes = spellings(typed)

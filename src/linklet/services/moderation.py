@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.errors import InvalidInput, NotFound, Unauthorized
+from linklet.core.gate import fallback
 from linklet.core.guest import identity
 from linklet.core.link import LinkRecord
 from linklet.core.social import Ban, BanRecord, CommentRecord, Report, ReportRecord, Verdict
@@ -99,7 +100,7 @@ class Moderation:
         if verdict == "ban":
             self._ban(admin, link, comment)
         if verdict == "block":
-            self._blocklist.block(admin, link.url)
+            self._blocklist.block(admin, self._destination(link))
         elif verdict != "dismiss" and comment:
             self._comments.remove([link], comment)
         elif verdict != "dismiss":
@@ -126,6 +127,9 @@ class Moderation:
         links = self._store.links.by_ids([link_id])
         return (links[0], comment) if links and (comment or not comment_id) else None
 
+    def _destination(self, link: LinkRecord) -> str:
+        return fallback(link, self._clock()) or link.url
+
     def _ban(self, admin: User, link: LinkRecord, comment: CommentRecord | None) -> None:
         author = comment.author if comment else link.owner
         client = comment.client if comment else link.extras.client
@@ -150,7 +154,7 @@ class Moderation:
         return Report(
             id=f"{link.id}-{comment.id if comment else 0}",
             code=link.code,
-            url=link.url,
+            url=self._destination(link),
             comment=comments.view(admin, link, comment) if comment else None,
             author=author.name if author else None,
             count=len(reports),

@@ -8,6 +8,7 @@ from linklet.core.account import User
 from linklet.core.errors import Conflict, StoreError, TooManyRequests
 from linklet.core.fetched import with_fetched
 from linklet.core.framing import can_be_framed
+from linklet.core.gate import hides_destination
 from linklet.core.link import LinkRecord
 from linklet.core.page_title import page_title
 from linklet.core.times import Clock
@@ -57,12 +58,15 @@ class Pages:
 
         With the queue full nothing is recorded, so a later request tries again.
         """
-        if self._outbound.is_on and (again or link.extras.can_be_framed is None):
+        is_due = again or link.extras.can_be_framed is None
+        if self._outbound.is_on and is_due and not hides_destination(link, self._clock()):
             self._enqueue(link, again)
 
     def request_as(self, user: User, code: str) -> None:
         """Fetch again for the link's owner or an admin, or raise the reason why not."""
         link = self._lookup.live(self._links.record(user, code).code, self._clock())
+        if link.gate.is_guarded:
+            raise Conflict("The destination of a protected or limited link is never fetched.")
         if not self._outbound.is_on:
             raise Conflict("This server fetches no pages: fetch_pages is false.")
         if not self._enqueue(link, again=True):
@@ -112,7 +116,7 @@ class Pages:
         if stored is None or not (again or stored.extras.can_be_framed is None):
             return
         # Left unrecorded, so that it is fetched if it comes back.
-        if not self._lookup.is_live(stored, self._clock()):
+        if hides_destination(stored, self._clock()) or self._lookup.is_blocked(stored):
             return
         title, is_framable = self._read(link)
         while not self._is_closed and (stored := self._current(link)):

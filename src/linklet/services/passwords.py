@@ -18,12 +18,14 @@ _RESET_SECONDS = 3 * DAY
 
 
 class Passwords:
-    def __init__(self, users: Users, tokens: Tokens, limits: Limits, address: SiteAddress) -> None:
+    def __init__(
+        self, users: Users, tokens: Tokens, limits: Limits, hasher: Hasher, address: SiteAddress
+    ) -> None:
         self._users = users
         self._tokens = tokens
         self._limits = limits
         self._address = address
-        self._hasher = Hasher()
+        self._hasher = hasher
 
     def new_hash(self, password: str) -> str:
         check_password(password)

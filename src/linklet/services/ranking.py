@@ -6,13 +6,14 @@ from typing import TypeVar
 
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PopularLink, PopularTag
+from linklet.core.gate import is_discoverable
 from linklet.core.ledger import Board, Ledger
 from linklet.core.link import LinkRecord
 from linklet.core.popularity import WINDOWS, Window, popularity, trend
 from linklet.core.text import tag_key
 from linklet.core.times import Clock
-from linklet.services.blocklist import Blocklist
 from linklet.services.links import Links
+from linklet.services.lookup import Lookup
 from linklet.store.protocols import LinkFilter, Store
 
 MAX_RANKED = 100
@@ -25,10 +26,10 @@ T = TypeVar("T")
 
 
 class Ranking:
-    def __init__(self, store: Store, links: Links, blocklist: Blocklist, clock: Clock) -> None:
+    def __init__(self, store: Store, links: Links, lookup: Lookup, clock: Clock) -> None:
         self._store = store
         self._links = links
-        self._blocks = blocklist.blocks
+        self._is_blocked = lookup.is_blocked
         self._clock = clock
 
     def links(self, window: Window, limit: int) -> list[PopularLink]:
@@ -38,11 +39,7 @@ class Ranking:
             records = {one.id: one for one in self._store.links.by_ids([g.scope for g in ledgers])}
             for ledger in ledgers:
                 record = records.get(ledger.scope)
-                if (
-                    record
-                    and record.public
-                    and not (record.has_ended(now) or self._blocks(record.url))
-                ):
+                if record and is_discoverable(record, now) and not self._is_blocked(record):
                     link = self._links.view(record, ledger)
                     fields = PopularLink.fields_of(link)
                     yield PopularLink(**fields, score=popularity(ledger.scores, window, now))
@@ -66,9 +63,9 @@ class Ranking:
 
     def _first_unblocked(self, where: LinkFilter) -> LinkRecord | None:
         links = self._store.links.page(where, None, 1)
-        if links and self._blocks(links[0].url):
+        if links and self._is_blocked(links[0]):
             links = self._store.links.page(where, links[0].id, _DEEPEST_IN_TAG)
-        return next((link for link in links if not self._blocks(link.url)), None)
+        return next((link for link in links if not self._is_blocked(link)), None)
 
     def _top(
         self, board: Board, window: Window, limit: int, shown: Callable[[list[Ledger]], Iterator[T]]

@@ -17,9 +17,10 @@ from linklet.core.errors import (
     StoreError,
     quoted,
 )
-from linklet.core.fields import NewLink
+from linklet.core.fields import LAST_MOMENT, NewLink
+from linklet.core.gate import check_span, with_gate
 from linklet.core.guest import guest_browser, guest_client
-from linklet.core.link import Extras, Link, LinkRecord, Tombstone, reuse_key
+from linklet.core.link import Extras, Holder, Link, LinkRecord, Tombstone, reuse_key
 from linklet.core.sharing import joined_by
 from linklet.core.text import parse_tags, parse_title
 from linklet.core.times import Clock, to_millisecond
@@ -113,6 +114,7 @@ class Shortener:
         try:
             new = NewLink.parse(fields)
             self._access.require_shortening(user, custom_code=new.code is not None)
+            self._access.require_gating(user, new)
             draft = self._draft(user, new, now)
             self._access.admit(user)
         except StoreError:
@@ -130,7 +132,8 @@ class Shortener:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
         mode = new.mode or self._settings.default_mode
         has_options = code or title or tags or expires_at or mode != self._settings.default_mode
-        is_plain = new.reuse and not has_options
+        gate = self._links.gate_changes(new)
+        is_plain = new.reuse and not (has_options or any(map(_is_set, gate.values())))
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None
         if is_shared:
@@ -141,8 +144,9 @@ class Shortener:
             mode=mode, browser=guest_browser(user), client=guest_client(user), is_shared=is_shared
         )
         if expires_at is None and self._settings.default_ttl:
-            expires_at = to_millisecond(now + self._settings.default_ttl)
-        return LinkRecord(
+            start = max(now, gate.get("starts_at") or now)
+            expires_at = min(to_millisecond(start + self._settings.default_ttl), LAST_MOMENT)
+        draft = LinkRecord(
             id=0,
             version=0,
             owner=user.id,
@@ -157,6 +161,9 @@ class Shortener:
             reuse_key=key,
             extras=extras,
         )
+        draft = with_gate(draft, gate)
+        check_span(draft)
+        return draft
 
     def _reuse(self, user: User, jobs: list[_Job], now: float) -> None:
         drafts = {job.draft.reuse_key: job.draft for job in jobs if job.draft.reuse_key}
@@ -195,7 +202,7 @@ class Shortener:
                     job.result = reserved_error(new.code)
                 continue
             tried.append((job, claim))
-            if self._lookup.would_loop(new.code, new.kind, new.url, beside):
+            if self._lookup.would_loop(new, now, beside):
                 job.result = loop_error()
             else:
                 beside.setdefault(fold(new.code), new.url)
@@ -216,16 +223,27 @@ class Shortener:
         if not holders:
             return Claim(draft)
         holder = exact or min(holders, key=lambda holder: holder.code)
-        if len(holders) > 1 or (isinstance(holder, LinkRecord) and not holder.has_ended(now)):
+        if len(holders) > 1 or not _has_lapsed(holder, now):
             twin = "" if holder.code == draft.code else f" by {quoted(holder.code)}"
             return Conflict(f"The code {quoted(draft.code)} is taken{twin}.")
         if not (user.manages(holder.owner) or self._lookup.is_free(holder, now)):
             return Conflict(f"The code {quoted(draft.code)} was used by someone else's link.")
-        if self._lookup.would_loop(draft.code, draft.kind, draft.url):
+        if self._lookup.would_loop(draft, now):
             return loop_error()
         if isinstance(holder, Tombstone):
             return Claim(draft, holder)
         return Claim(draft, *self._links.remove([holder], expired=True))
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False
+
+
+def _has_lapsed(holder: Holder, now: float) -> bool:
+    """Whether the collector would take it, or has."""
+    if isinstance(holder, Tombstone):
+        return True
+    return holder.has_ended(now) and not holder.gate.fallback_url
 
 
 def _first_of_each_url(jobs: list[_Job]) -> list[_Job]:

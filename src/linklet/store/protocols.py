@@ -32,7 +32,7 @@ class LinkFilter(Struct, frozen=True):
     owner: int | None = None
     tag_key: str | None = None
     words: Sequence[str] = ()
-    # Only links that are public, and live at this moment.
+    # Only links that are public, and do not hide their destination at this moment.
     public_at: float | None = None
 
 
@@ -66,7 +66,7 @@ class LinkStore(Protocol):
         """Matching links with an id below `before`, highest id first."""
 
     def expired(self, before: float, limit: int) -> list[LinkRecord]:
-        """Some links that expired at or before this moment."""
+        """Some links that expired at or before this moment, and have no fallback."""
 
     def free_keys(self, now: float, limit: int) -> list[Tombstone]:
         """The tombstones whose `free_at` has come, shortest and earliest code first."""

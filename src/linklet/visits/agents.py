@@ -1,6 +1,6 @@
 """What a user agent says: person or bot, and which browser, system and device.
 
-The lists are imported on first use, because only the process that folds needs them.
+The lists are imported on first use, because few processes but the one that folds need them.
 """
 
 import re

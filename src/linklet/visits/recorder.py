@@ -57,10 +57,7 @@ class Recorder:
         if not self._is_on:
             return
         get = headers.get
-        agent = get("user-agent")
-        if agent is None:
-            agent = "unreadable" if "user-agent" in headers else ""
-        agent = agent[:_MAX_AGENT_LENGTH]
+        agent = (get("user-agent") or agent_of(headers))[:_MAX_AGENT_LENGTH]
         hit = Hit(link_id, int(now), method == "HEAD" or is_prefetch(get), agent)
         if self._is_full:
             address = self._proxies.visitor(peer, headers.get_all("x-forwarded-for"))
@@ -91,6 +88,13 @@ class Recorder:
 
     def close(self) -> None:
         self._spool.close()
+
+
+def agent_of(headers: RequestHeaders) -> str:
+    agent = headers.get("user-agent")
+    if agent is None:
+        return "unreadable" if "user-agent" in headers else ""
+    return agent[:_MAX_AGENT_LENGTH]
 
 
 def is_prefetch(get: Callable[[str], str | None]) -> bool:

@@ -13,6 +13,7 @@ from starlette.routing import Match
 
 from linklet.core import errors
 from linklet.core.errors import InvalidInput, LinkletError, StoreError
+from linklet.core.gate import NotStarted
 from linklet.services.blocklist import Blocked
 from linklet.services.lookup import Mistyped
 from linklet.web.context import app_of, bearer_key, client_of
@@ -86,7 +87,7 @@ def _on_error(request: Request, error: LinkletError) -> Response:
         except StoreError as failure:
             return _on_error(request, failure)
     headers = retry_headers(error)
-    return _respond(request, problem_for(error), headers, suggestions, isinstance(error, Blocked))
+    return _respond(request, problem_for(error), headers, suggestions, error)
 
 
 def _typed_code(request: Request) -> str:
@@ -102,7 +103,7 @@ def retry_headers(error: LinkletError) -> dict[str, str]:
 def count_guess(request: Request, error: LinkletError, *, has_code: bool) -> None:
     """A guess is a miss of a redirect, or of any route with a code that no API key has called."""
     guesses = app_of(request).guesses
-    if guesses and isinstance(error, errors.NotFound):
+    if guesses and isinstance(error, errors.NotFound) and not isinstance(error, NotStarted):
         has_key = request.scope.get("user") and bearer_key(request)
         if request.scope.get(MISS) or (has_code and not has_key):
             guesses.count(client_of(request))
@@ -163,7 +164,7 @@ def _respond(
     failure: Problem,
     headers: Mapping[str, str] | None = None,
     suggestions: list[str] | None = None,
-    is_blocked: bool = False,
+    cause: LinkletError | None = None,
 ) -> Response:
     path = request.scope["path"]
     if path.startswith("/api/") or path == "/-/health":
@@ -177,7 +178,8 @@ def _respond(
             failure.status,
             problem=failure,
             is_link=is_link,
-            is_blocked=is_blocked,
+            is_blocked=isinstance(cause, Blocked),
+            is_early=isinstance(cause, NotStarted),
             suggestions=suggestions,
         )
     response.headers.update({**_HEADERS.get(failure.status, {}), **(headers or {})})

@@ -8,6 +8,7 @@ from linklet.web import api, assets, pages
 from linklet.web.api.openapi import DocumentedApp
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
+from linklet.web.pages.gate import GatePage
 from linklet.web.pooling import Pool
 
 
@@ -30,6 +31,7 @@ def build_framework(app: App) -> FastAPI:
     framework.state.creates = Pool(app.shortener.shorten_all)
     for router in (*api.ROUTERS, *pages.ROUTERS, assets.router):
         framework.include_router(router)
+    framework.router.default = GatePage(framework.router.default)
     framework.add_middleware(Guards)
     handle_failures(framework)
     return framework

@@ -16,6 +16,8 @@ _POLICY = (
 )
 FRAMING_POLICY = f"{_POLICY}; frame-src http: https:"
 """For a panel above its destination, which may redirect to any host."""
+LEAVING_POLICY = _POLICY.replace(" form-action 'self';", "")
+"""For a form that leads to a destination. Browsers hold its redirect to `form-action` too."""
 
 _HEADERS = {
     "content-security-policy": _POLICY,

@@ -56,11 +56,14 @@ class Redirects:
         self, method: str, path: str, query: str, headers: RequestHeaders, peer: str
     ) -> str | LinkletError | None:
         """The Location of a counted visit; or why there is none; or None if `path` is a page."""
-        if method != "GET" and method != "HEAD":
-            return None
         code = path[1:]
         now = self._clock()
-        route = self._resolver.cached(code, now)
+        if method == "GET" or method == "HEAD":
+            route = self._resolver.cached(code, now)
+        elif method == "POST":
+            route = None
+        else:
+            return None
         if route is None:
             if code.partition("/")[0] in _OWN or code.endswith("+"):
                 return None
@@ -70,9 +73,12 @@ class Redirects:
                 else:
                     route = await self._resolve_off_loop(code, now)
             except LinkletError as error:
-                if isinstance(error, NotFound):
+                if isinstance(error, NotFound) and method != "POST":
                     self._recorder.record_miss(code, now)
                 return error
+            # Only the form of a guarded link is posted to it.
+            if method == "POST" and not (route.link and route.link.gate.is_guarded):
+                return None
         if route.link is not None:
             return await self._steering.answer(route, Visit(now, method, query, headers, peer))
         self._recorder.record(route.link_id, now, method, query, headers, peer)

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse
 
 from linklet.core.account import User
 from linklet.core.address import panel_path
-from linklet.core.display import ARROWS, bucket_name, shortlist
+from linklet.core.display import ARROWS, bucket_name, shortlist, state_name
 from linklet.core.guest import Guest, guest
 from linklet.core.passwords import MIN_PASSWORD_LENGTH
 from linklet.web.assets import asset_path
@@ -41,7 +41,7 @@ _templates = jinja2.Environment(
 _templates.filters["number"] = "{:,}".format
 _templates.filters["bare"] = lambda url: url.removeprefix("https://").removeprefix("http://")
 _templates.filters["segment"] = partial(quote, safe="")
-_templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist}
+_templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist, "state_name": state_name}
 _templates.filters["host"] = lambda url: urlsplit(url).hostname or url
 _templates.filters["moment"] = _moment
 _templates.globals |= {"panel_path": panel_path, "tag_path": tag_path}

@@ -91,14 +91,15 @@ class MongoLinks:
         if where.tag_key is not None:
             conditions.append({"tag_keys": where.tag_key})
         if where.public_at is not None:
-            conditions.append({"public": True, "expires_at": {"$not": {"$lte": where.public_at}}})
+            conditions.append(_discoverable(where.public_at))
         conditions += [{"words": {"$regex": f"^{re.escape(word)}"}} for word in where.words]
         documents = self._links.find({"$and": conditions}, READ).sort("id", -1).limit(limit)
         return [to_link(document) for document in documents]
 
     @guarded
     def expired(self, before: float, limit: int) -> list[LinkRecord]:
-        documents = self._links.find({"expires_at": {"$lte": before}}, READ).limit(limit)
+        where = {"expires_at": {"$lte": before}, "extras.gate.fallback_url": None}
+        documents = self._links.find(where, READ).limit(limit)
         return [to_link(document) for document in documents]
 
     @guarded
@@ -250,6 +251,15 @@ def _new_document(link: LinkRecord, replaces: Tombstone | None) -> Document:
     if link.kind is not CodeKind.CUSTOM:
         return link_document(link)
     return link_document(link) | {"unswept": replaces.link_id if replaces else link.id}
+
+
+def _discoverable(now: float) -> Document:
+    return {
+        "public": True,
+        "expires_at": {"$not": {"$lte": now}},
+        "extras.gate.starts_at": {"$not": {"$gt": now}},
+        **{f"extras.gate.{name}": None for name in ("disabled", "max_visits", "password_hash")},
+    }
 
 
 def _unchanged(link: LinkRecord) -> Document:

@@ -28,6 +28,11 @@ HOLDERS = f"""
     FROM codes c LEFT JOIN links l ON l.id = c.link_id WHERE c.domain = ''"""
 _BY_IDS = f"SELECT {_COLUMNS} FROM links l WHERE id IN {IN_LIST}"
 _FIND = f"{HOLDERS} AND c.code = ?"
+_DISCOVERABLE = """
+    l.public = 1 AND (l.expires_at IS NULL OR l.expires_at > ?)
+    AND coalesce(l.extras ->> '$.gate.starts_at', 0) <= ?
+    AND coalesce(l.extras ->> '$.gate.disabled', l.extras ->> '$.gate.max_visits',
+                 l.extras ->> '$.gate.password_hash') IS NULL"""
 
 
 class SqliteLinks:
@@ -78,8 +83,8 @@ class SqliteLinks:
             parameters.append(where.owner)
         is_public = where.public_at is not None
         if is_public:
-            conditions.append("l.public = 1 AND (l.expires_at IS NULL OR l.expires_at > ?)")
-            parameters.append(where.public_at)
+            conditions.append(_DISCOVERABLE)
+            parameters += [where.public_at] * 2
         if is_public and where.tag_key is None and not where.words:
             tables[0] += " INDEXED BY public_links" + ("" if where.owner is None else "_by_owner")
         if where.tag_key is not None:
@@ -105,7 +110,9 @@ class SqliteLinks:
 
     def expired(self, before: float, limit: int) -> list[LinkRecord]:
         rows = self._database.read(
-            f"SELECT {_COLUMNS} FROM links l WHERE expires_at <= ? LIMIT ?", (before, limit)
+            f"""SELECT {_COLUMNS} FROM links l
+                WHERE expires_at <= ? AND extras ->> '$.gate.fallback_url' IS NULL LIMIT ?""",
+            (before, limit),
         )
         return [_link(row) for row in rows]
 

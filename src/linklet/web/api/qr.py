@@ -24,9 +24,9 @@ def link_qr(
     kind: Annotated[ImageFormat, Query(alias="format")] = "svg",
     size: Annotated[int, Query(ge=MIN_SIZE, le=MAX_SIZE, description="In pixels.")] = DEFAULT_SIZE,
 ) -> Response:
-    """The QR code of any live link. It holds the short URL and `?qr`, which marks a scan."""
+    """The QR code of a link that has not ended. It holds the short URL and `?qr`, which marks a scan."""
     app = app_of(request)
-    link = app.lookup.live(code, app.clock())
+    link = app.lookup.leading(code, app.clock())
     image = qr_image(app.address.short_url(link.code), kind, size)
     headers = {"content-disposition": f"inline; filename*=UTF-8''{quote(link.code)}.{kind}"}
     return Response(image, media_type=_TYPES[kind], headers=headers)

@@ -1,6 +1,7 @@
 """The pages. They are rendered on the server, and work without JavaScript."""
 
 from linklet.web.pages import (
+    access,
     account,
     blocked,
     browse,
@@ -23,6 +24,7 @@ ROUTERS = (
     stats.router,
     browse.router,
     panel.router,
+    access.router,
     reports.router,
     blocked.router,
     registration.router,

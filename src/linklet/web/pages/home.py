@@ -60,7 +60,8 @@ def _made(request: Request, user: User, code: str) -> Panel | None:
             count_guess(request, error, has_code=True)
         else:
             # A guest whose browser keeps no cookie is a stranger to the link that they just made.
-            return panel if panel.details or app_of(request).access.is_open else None
+            is_shown = app_of(request).access.is_open and not panel.hidden
+            return panel if panel.details or is_shown else None
     return None
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Query, Request
 from starlette.responses import Response
 
 from linklet.core.address import panel_path
+from linklet.core.gate import open_destination
 from linklet.core.social import Verdict
 from linklet.services.moderation import MAX_REASON_LENGTH
 from linklet.web.context import app_of, form_user, signed_in_user
@@ -19,9 +20,10 @@ _BANS = 20
 
 @router.get("/-/links/{code}/report")
 def report_form(request: Request, code: str, comment: int | None = None) -> Response:
-    user = reader(request)
-    link, about = app_of(request).moderation.subject(user, code, comment)
-    values = {"link": link, "comment": about, "max_length": MAX_REASON_LENGTH}
+    app, user = app_of(request), reader(request)
+    link, about = app.moderation.subject(user, code, comment)
+    url = open_destination(link, app.clock()) or app.address.short_url(link.code)
+    values = {"code": link.code, "url": url, "comment": about, "max_length": MAX_REASON_LENGTH}
     return render(request, "report.html", user=user, **values)
 
 

@@ -1,0 +1,84 @@
+"""The form in front of a protected or limited link. It is at the link's own address."""
+
+from functools import partial
+from urllib.parse import parse_qs
+
+from fastapi import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from linklet.core.errors import Forbidden, LinkletError, TooManyRequests
+from linklet.core.link import LinkRecord
+from linklet.web.context import app_of, client_of
+from linklet.web.failures import MISS
+from linklet.web.forms import shown_again
+from linklet.web.gate import Challenge
+from linklet.web.guards import LEAVING_POLICY
+from linklet.web.guests import reader
+from linklet.web.rendering import render
+
+
+class GatePage:
+    """Stands where no route matches, and answers what the redirect path has challenged."""
+
+    def __init__(self, not_found: ASGIApp) -> None:
+        self._not_found = not_found
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        challenge = scope.get(MISS)
+        if not isinstance(challenge, Challenge):
+            await self._not_found(scope, receive, send)
+            return
+        # From here on a failure, such as a body that is too long, is its own cause.
+        scope[MISS] = None
+        request = Request(scope, receive)
+        if request.method == "POST":
+            response = await _sent(request, challenge)
+        else:
+            response = await run_in_threadpool(_form, request, challenge.link)
+        await response(scope, receive, send)
+
+
+async def _sent(request: Request, challenge: Challenge) -> Response:
+    try:
+        fields = parse_qs((await request.body()).decode(errors="replace"))
+    except ClientDisconnect:
+        return Response(status_code=400)
+    password = fields.get("password", [""])[0]
+    if refused := await run_in_threadpool(_check, request, challenge.link, password):
+        return refused
+    answer = await challenge.enter()
+    if isinstance(answer, LinkletError):
+        request.scope[MISS] = answer
+        raise answer
+    # After any other status a browser may send the password on to the destination.
+    return Response(status_code=303, headers={"location": answer})
+
+
+def _check(request: Request, link: LinkRecord, password: str) -> Response | None:
+    try:
+        app_of(request).gatekeeper.check_password(link, password, client_of(request))
+    except (Forbidden, TooManyRequests) as error:
+        return shown_again(error, partial(_form, request, link))
+    return None
+
+
+def _form(request: Request, link: LinkRecord, **values: object) -> Response:
+    """The template is not given the link, so it cannot show the destination."""
+    user = reader(request)
+    response = render(
+        request,
+        "gate.html",
+        user=user,
+        code=link.code,
+        is_protected=link.gate.password_hash is not None,
+        is_limited=link.gate.max_visits is not None,
+        can_report=app_of(request).access.may_report(user),
+        **values,
+    )
+    response.headers["content-security-policy"] = LEAVING_POLICY
+    # Or the figures would name this page as the visit's referrer.
+    response.headers["referrer-policy"] = "no-referrer"
+    return response
