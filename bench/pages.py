@@ -3,6 +3,7 @@
 import random
 import statistics
 import time
+from contextlib import contextmanager
 
 from bench import workload
 from bench.load import seconds_for
@@ -32,23 +33,34 @@ _PAGES = {
 def run(folder, seconds, report):
     for kind in KINDS:
         with (
-            empty_store(kind, folder) as store,
-            Site(folder / kind, store=store.address, access="open") as site,
+            _seeded(kind, folder / f"{kind}-few", LINKS) as few,
+            _seeded(kind, folder / f"{kind}-many", MANY_LINKS) as many,
+            running(few),
+            running(many),
         ):
-            times = []
-            for numbers in (range(LINKS), range(LINKS, MANY_LINKS)):
-                with open_app(site) as app:
-                    _add_links(app, numbers)
-                with running(site):
-                    times.append({name: _time(site, path) for name, path in _PAGES.items()})
-        for name in _PAGES:
-            few, many = (one[name] * 1000 for one in times)
-            report.target(f"{kind}, {name}: {few:.1f} and {many:.1f} ms", many / few, "<=", 2)
+            for name, path in _PAGES.items():
+                # The two take turns, so that a slow moment of the machine falls on both.
+                turns = [(_read(few, path), _read(many, path)) for _ in range(_READS)]
+                small, large = (statistics.median(one) * 1000 for one in zip(*turns, strict=True))
+                report.target(
+                    f"{kind}, {name}: {small:.1f} and {large:.1f} ms", large / small, "<=", 2
+                )
+
+
+@contextmanager
+def _seeded(kind, folder, count):
+    with (
+        empty_store(kind, folder) as store,
+        Site(folder / "site", store=store.address, access="open") as site,
+    ):
+        with open_app(site) as app:
+            _add_links(app, range(count))
+        yield site
 
 
 def _add_links(app, numbers):
     """Half are public, all have a tag, and one in ten has a visit."""
-    rng, now = random.Random(numbers.start), int(time.time())
+    rng, now = random.Random(1), int(time.time())
     for start in range(0, len(numbers), _BATCH):
         items = [
             {
@@ -64,10 +76,10 @@ def _add_links(app, numbers):
         app.store.ledgers.finish(f"at {numbers[start]}")
 
 
-def _time(site, path):
+def _read(site, path):
     def read():
         page = site.visitor.get(path).raise_for_status()
         if ("<td>" in page.text) == ("nowhere" in path):
             raise RuntimeError(f"{path} does not show what it should.")
 
-    return statistics.median(seconds_for(read) for _ in range(_READS))
+    return seconds_for(read)
