@@ -3,7 +3,7 @@
 SERVE_ENV := .venv
 DEV_ENV := .venv-dev
 
-.PHONY: serve test lint bench lock
+.PHONY: serve test lint bench torture lock
 
 serve: $(SERVE_ENV)/.ready
 	@exec $(SERVE_ENV)/bin/linklet serve $(ARGS)
@@ -19,6 +19,9 @@ lint: $(DEV_ENV)/.ready
 
 bench: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/python -m bench $(ARGS)
+
+torture: $(DEV_ENV)/.ready
+	$(DEV_ENV)/bin/pytest -n 2 -m scaled --full --no-skips $(ARGS)
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 UV_COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

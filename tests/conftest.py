@@ -16,6 +16,13 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+    parser.addoption("--full", action="store_true", help="Run the long tests at their full size.")
+
+
+@pytest.fixture
+def is_full(request):
+    """False in CI, where the tests marked `scaled` run at a part of their size."""
+    return request.config.getoption("--full")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -12,8 +12,6 @@ from tests.support.site import Site
 from tests.support.waiting import eventually
 
 CLIENTS = 20
-# Each client's requests: 500 links, in batches with single creates between them.
-REQUEST_SIZES = (1, 49) * 10
 
 
 def leads_to(node, code):
@@ -21,8 +19,12 @@ def leads_to(node, code):
     return answer.headers.get("location", answer.status_code)
 
 
+@pytest.mark.scaled
 @pytest.mark.parametrize("codes", get_args(Scheme))
-def test_10_000_parallel_creates_give_no_code_twice_and_spread_evenly(new_site, cluster, codes):
+def test_parallel_creates_give_no_code_twice_and_spread_evenly(new_site, cluster, codes, is_full):
+    total = 10_000 if is_full else 2000
+    # Batches, with single creates between them.
+    request_sizes = (1, 49) * (total // CLIENTS // 50)
     store = cluster.empty()
     nodes = [new_site(store=store, codes=codes).start() for _ in range(2)]
     authorization = nodes[0].api.headers["authorization"]
@@ -30,7 +32,7 @@ def test_10_000_parallel_creates_give_no_code_twice_and_spread_evenly(new_site, 
     def client(number):
         made = []
         with nodes[number % 2].connect() as connection:
-            for request, size in enumerate(REQUEST_SIZES):
+            for request, size in enumerate(request_sizes):
                 urls = [f"{URL}{number}/{request}/{n}" for n in range(size)]
                 # On a busy machine the store can be slow enough for a 503.
                 given = eventually(lambda urls=urls: create(connection, authorization, urls), 60)
@@ -40,11 +42,12 @@ def test_10_000_parallel_creates_give_no_code_twice_and_spread_evenly(new_site, 
     with ThreadPoolExecutor(CLIENTS) as pool:
         made = [pair for pairs in pool.map(client, range(CLIENTS)) for pair in pairs]
 
-    assert len(dict(made)) == len(made) == 10_000
+    assert len(dict(made)) == len(made) == total
     assert set(made) <= {(link["code"], link["url"]) for link in listed(nodes[1])}
     spread = cluster.spread("links")
     assert spread.keys() == cluster.shards.keys()
-    assert all(4700 < links < 5300 for links in spread.values())
+    # Six standard deviations of a fair coin.
+    assert all(abs(links - total / 2) < 3 * total**0.5 for links in spread.values())
 
 
 class TestOneSite:

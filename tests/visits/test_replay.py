@@ -197,12 +197,9 @@ def is_estimated(tally, bucket, unit):
     return any(len(tally.seen.get(bucket_of(at, SITE_ZONE, "day"), ())) > 32_768 for at in moments)
 
 
-@pytest.mark.parametrize(
-    ("store_address", "size"),
-    [("sqlite", 1_000_000), ("mongod", 400_000)],
-    indirect=["store_address"],
-)
-def test_every_figure_agrees_with_a_plain_count(open_app, clock, size):
+@pytest.mark.scaled
+def test_every_figure_agrees_with_a_plain_count(open_app, clock, is_full):
+    size = 1_000_000 if is_full else 300_000
     clock.now = AUTUMN[0]
     app = open_app(timezone=SITE_ZONE)
     ids = {c: add(app.store, c, tags=tags, created_at=clock.now).id for c, tags in TAGS.items()}
