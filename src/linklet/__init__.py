@@ -12,6 +12,7 @@ from linklet.core.errors import (
 from linklet.core.link import Link
 from linklet.core.ordering import key_between
 from linklet.core.schemes import decode, encode
+from linklet.core.versions import Version
 from linklet.core.webhooks import Webhook
 from linklet.library import Linklet
 
@@ -25,6 +26,7 @@ __all__ = [
     "LinkletError",
     "NotFound",
     "StoreError",
+    "Version",
     "Webhook",
     "decode",
     "encode",

@@ -43,6 +43,7 @@ from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
 from linklet.services.tokens import Tokens
 from linklet.services.users import Users
+from linklet.services.versions import Versions
 from linklet.services.webhooks import Webhooks
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
@@ -124,6 +125,8 @@ class App:
         self.courier = Courier(store.webhooks, to_receivers, clock)
 
         links, users = self.links, self.users
+        self.versions = Versions(store.versions, links, users, clock)
+        links.stamp = self.versions.stamped
         self.comments = Comments(store, links, users, access, self.counting, clock)
         self.community = Community(
             store, links, self.lookup, users, access, self.pages, self.lists, clock

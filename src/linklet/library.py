@@ -9,6 +9,7 @@ from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
+from linklet.core.versions import Version
 from linklet.core.webhook_fields import NewWebhook
 from linklet.core.webhooks import EVENT_TYPES, Webhook
 from linklet.settings import Settings
@@ -50,6 +51,14 @@ class Linklet:
     def update(self, code_or_short_url: str, **fields: object) -> Link:
         """Change url, or any field of `shorten` but code and reuse. None clears a field."""
         return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
+
+    def history(self, code_or_short_url: str) -> Sequence[Version]:
+        """Who changed what of a link and when, latest first. Raises NotFound."""
+        return [*self._app.versions.every(FIRST_ADMIN, code_or_short_url)]
+
+    def restore(self, code_or_short_url: str, version: int) -> Link:
+        """Go back to a version. The password and codes stay, and a past expiry is not restored."""
+        return self._app.versions.restore(FIRST_ADMIN, code_or_short_url, version)
 
     def delete(self, code_or_short_url: str) -> None:
         """Delete a link and its figures. Its code answers 410 from now on."""

@@ -9,6 +9,7 @@ from typing import Any
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.box import parse_remark
+from linklet.core.fields import LinkEdit
 from linklet.core.guest import guest
 from linklet.core.times import DAY, HOUR
 from linklet.settings import Settings
@@ -94,6 +95,8 @@ def add_samples(settings: Settings) -> None:
         app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
         app.store.ledgers.finish("samples")
     with App(settings) as app:
+        moved = LinkEdit.parse({"url": "https://example.com/handbook/second-edition"})
+        app.links.update(FIRST_ADMIN, "handbook", moved)
         app.comments.post(FIRST_ADMIN, "launch", parse_remark("A sample under an account."))
         for code, text in _COMMENTS:
             comment = app.comments.post(_GUEST, code, parse_remark(text))

@@ -12,6 +12,7 @@ from linklet.app import App
 from linklet.core.account_fields import NewInvitation
 from linklet.core.box import parse_remark
 from linklet.core.fetched import with_fetched
+from linklet.core.fields import LinkEdit
 from linklet.core.guest import guest
 from linklet.core.social import BanRecord
 from linklet.core.times import DAY
@@ -42,6 +43,7 @@ PAGES = [
     ("nobody", "/$framed+"),
     ("nobody", "/-/links/$busy/report"),
     ("admin", "/-/links/$vault/access"),
+    ("admin", "/-/links/$busy/history?restored=1"),
     ("admin", "/-/stats?days=365"),
     ("admin", "/-/stats/$busy?days=365"),
     ("admin", "/-/lists"),
@@ -157,6 +159,8 @@ class FullSite:
         add_visits(app, rng, links)
         add_talk(app, rng, links[0], member)
         add_records(app, rng, admin)
+        for title in [_UNBROKEN * 4, *(words(rng, 11) for _ in range(10))][::-1]:
+            app.links.update(admin, links[0].code, LinkEdit(title=title))
         list_id = app.lists.create(admin, _UNBROKEN * 2, published=True).id
         for number, link in enumerate(reversed(links)):
             app.lists.add(admin, list_id, link.code, label=words(rng, 5 * (number % 2)))

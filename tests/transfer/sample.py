@@ -87,6 +87,7 @@ def seen(app, key, session):
         "blocked": [app.blocklist.list(FIRST_ADMIN), app.blocklist.blocks("ftp://spam.example")],
         "ranking": [app.ranking.links(window, 10) for window in WINDOWS],
         "tags": app.ranking.tags("week", 10),
+        "history": app.versions.page(FIRST_ADMIN, "Zebra"),
         "comments": app.comments.page(MEMBER, "Menu", 10),
         "moderation": [app.moderation.queue(FIRST_ADMIN), app.moderation.bans(FIRST_ADMIN)],
         "public": app.community.links("exam"),

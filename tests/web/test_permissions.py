@@ -45,6 +45,10 @@ TABLE = """
 401     404 409 409  POST /-/links/$public/fetch
 401     404 200 200  GET /-/links/$unlisted/access
 401     404 303 303  POST /-/links/$public/access max_visits=1
+401     404 200 200  GET /api/v1/links/$public/history
+401     404 200 200  POST /api/v1/links/$unlisted/history/1/restore
+401     404 200 200  GET /-/links/$public/history
+401     404 303 303  POST /-/links/$unlisted/history number=1
 401     404 303 303  POST /-/links/$unlisted/delete
 401     404 303 303  POST /-/links/$public/delete
 

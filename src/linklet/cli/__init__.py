@@ -19,6 +19,7 @@ from linklet.cli import (
     shorten,
     stats,
     users,
+    versions,
     webhooks,
 )
 from linklet.cli.context import ConfigOption, complain
@@ -30,7 +31,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, qr, stats, gc, copy):
+for group in (serve, shorten, links, versions, qr, stats, gc, copy):
     cli.add_typer(group.commands)
 cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")

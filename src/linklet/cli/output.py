@@ -68,7 +68,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_column(
             column,
             justify="right" if column in _FIGURES else "left",
-            no_wrap=column not in ("url", "title"),
+            no_wrap=column not in ("url", "title", "value"),
         )
     for row in rows:
         table.add_row(*map(as_text, row))

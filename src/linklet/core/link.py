@@ -50,6 +50,14 @@ class Gate(Struct, frozen=True, omit_defaults=True, gc=False):
 NO_GATE = Gate()
 
 
+class Edit(Struct, frozen=True, array_like=True, gc=False):
+    """Who made a link's latest version, and when. See `versions`."""
+
+    number: int
+    editor: int
+    at: float
+
+
 class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     """What few links have and no index needs. It is stored by name, without the defaults."""
 
@@ -67,6 +75,7 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     is_joined: bool = False
     # A title that came from the destination goes when the destination changes.
     title_is_fetched: bool = False
+    edit: Edit | None = None
 
 
 NO_EXTRAS = Extras()

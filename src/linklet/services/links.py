@@ -68,6 +68,8 @@ class Links:
         """Told the code of each changed link, so that this process's cache need not poll for it."""
         self.announce: Callable[[Change, Sequence[LinkRecord]], None] = lambda change, links: None
         """Told of each create, edit and removal once it is stored, for the webhooks."""
+        self.stamp: Callable[[User, LinkRecord, LinkRecord], LinkRecord] = lambda _, old, new: new
+        """Given each edit just before it is stored, for the history."""
 
     def destination(self, text: str) -> str:
         url = parse_destination(text, self._schemes, self._max_url_bytes)
@@ -171,7 +173,7 @@ class Links:
             # An edit that changes nothing is written too: it may be the retry of one whose
             # entry in the change log was lost.
             if new != old:
-                new = replace(new, reuse_key=None)
+                new = self.stamp(user, old, replace(new, reuse_key=None))
             if stored := self._store.links.update(old, new):
                 self.on_change(stored.code)
                 self.announce("link.changed", [stored] if new != old else [])

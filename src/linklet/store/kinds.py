@@ -15,6 +15,7 @@ from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.lists import ItemRecord, ListRecord
 from linklet.core.social import BanRecord, CommentRecord, ReportRecord
+from linklet.core.versions import VersionRecord
 from linklet.core.webhooks import Message, WebhookRecord
 
 R = TypeVar("R", bound=Struct)
@@ -84,6 +85,7 @@ SECRETS = Kind("secrets", Secret, ("name",))
 BLOCKED_HOSTS = Kind("blocked hosts", BlockedHost, ("host",))
 PARTS = Kind("URL parts", Part, ("key",))
 CODES = Kind("codes", Code, ("code",))
+VERSIONS = Kind("link versions", VersionRecord, ("link_id", "number"), page=250)
 LISTS = Kind("lists", ListRecord, ("id",))
 LIST_ITEMS = Kind("list items", ItemRecord, ("list_id", "code"))
 COMMENTS = Kind("comments", CommentRecord, ("id",))
@@ -105,6 +107,7 @@ KINDS: tuple[Kind[Any], ...] = (
     BLOCKED_HOSTS,
     PARTS,
     CODES,
+    VERSIONS,
     LISTS,
     LIST_ITEMS,
     COMMENTS,

@@ -18,6 +18,7 @@ from linklet.store.kinds import Key, Kind, R
 from linklet.store.list_protocol import ListStore
 from linklet.store.social_protocols import CommentStore, ModerationStore
 from linklet.store.user_protocols import LimitStore, SecretStore, UserStore
+from linklet.store.version_protocol import VersionStore
 from linklet.store.webhook_protocol import WebhookStore
 
 
@@ -270,6 +271,9 @@ class Store(Protocol):
 
     @property
     def comments(self) -> CommentStore: ...
+
+    @property
+    def versions(self) -> VersionStore: ...
 
     @property
     def moderation(self) -> ModerationStore: ...

@@ -24,6 +24,7 @@ from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import SITE, prepare
 from linklet.store.mongo.secrets import MongoSecrets
 from linklet.store.mongo.users import MongoUsers
+from linklet.store.mongo.versions import MongoVersions
 from linklet.store.mongo.webhooks import MongoWebhooks
 from linklet.store.protocols import LinkStore
 
@@ -50,6 +51,7 @@ class MongoStore:
         self.limits = MongoLimits(db, self._outage)
         self.secrets = MongoSecrets(db)
         self.comments = MongoComments(db)
+        self.versions = MongoVersions(db)
         self.moderation = MongoModeration(db)
         self.ledgers = MongoLedgers(db)
         self.history = MongoHistory(db)

@@ -10,6 +10,7 @@ from linklet.store.mongo.history import pack_document, rollup_document
 from linklet.store.mongo.lists import item_document
 from linklet.store.mongo.schema import SITE
 from linklet.store.mongo.shelves import CodeDocuments, Documents, LedgerDocuments, UserDocuments
+from linklet.store.mongo.versions import version_document
 from linklet.store.protocols import Origin, Shelf
 
 LEFT_OUT = {
@@ -32,6 +33,7 @@ class MongoBulk:
             Documents(db, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Documents(db, kinds.PARTS, "parts", sparse=["stamp"]),
             CodeDocuments(db, kinds.CODES),
+            Documents(db, kinds.VERSIONS, "versions", version_document),
             Documents(db, kinds.LISTS, "lists"),
             Documents(db, kinds.LIST_ITEMS, "list_items", item_document),
             Documents(db, kinds.COMMENTS, "comments"),

@@ -163,7 +163,7 @@ class MongoLinks:
         self._db.ledgers.delete_many({"_id": {"$in": list(codes)}})
         for history in (self._db.rollups, self._db.packs):
             history.delete_many({"scope": {"$in": list(codes)}})
-        for said in (self._db.comments, self._db.reports):
+        for said in (self._db.comments, self._db.reports, self._db.versions):
             said.delete_many({"link_id": {"$in": list(codes)}})
         done = {"$unset": {"unswept": True}}
         writes = [

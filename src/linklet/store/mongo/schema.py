@@ -46,6 +46,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("free_rank"),
         _where_set("unswept"),
     ],
+    "versions": [IndexModel(["link_id", "number"])],
     "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],
     "reports": [IndexModel("created_at"), IndexModel(["link_id", "comment_id"])],
     "bans": [IndexModel("created_at")],
@@ -73,6 +74,7 @@ SHARD_KEYS = {
     "lists": "_id",
     "list_items": "list_id",
     "comments": "link_id",
+    "versions": "link_id",
 }
 
 

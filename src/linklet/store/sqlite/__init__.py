@@ -22,6 +22,7 @@ from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
 from linklet.store.sqlite.secrets import SqliteSecrets
 from linklet.store.sqlite.users import SqliteUsers
+from linklet.store.sqlite.versions import SqliteVersions
 from linklet.store.sqlite.webhooks import SqliteWebhooks
 
 
@@ -46,6 +47,7 @@ class SqliteStore:
         self.limits = SqliteLimits(self._database)
         self.secrets = SqliteSecrets(self._database)
         self.comments = SqliteComments(self._database)
+        self.versions = SqliteVersions(self._database)
         self.moderation = SqliteModeration(self._database)
         self.ledgers = SqliteLedgers(self._database)
         self.history = SqliteHistory(self._database)

@@ -27,6 +27,7 @@ class SqliteBulk:
             Table(database, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Table(database, kinds.PARTS, "parts"),
             CodeTables(database, kinds.CODES),
+            Table(database, kinds.VERSIONS, "versions"),
             Table(database, kinds.LISTS, "lists"),
             Table(database, kinds.LIST_ITEMS, "list_items"),
             Table(database, kinds.COMMENTS, "comments", as_json=["tags"]),

@@ -166,7 +166,7 @@ def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool
     )
     for table in ("ledgers", "rankings", "rollups", "packs"):
         db.execute(f"DELETE FROM {table} WHERE scope = ?", (link.id,))
-    for table in ("comments", "reports"):
+    for table in ("comments", "reports", "versions"):
         db.execute(f"DELETE FROM {table} WHERE link_id = ?", (link.id,))
     log_change(db, link.code)
     return True

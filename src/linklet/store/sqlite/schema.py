@@ -123,6 +123,15 @@ MIGRATIONS = (
     );
     CREATE VIRTUAL TABLE link_terms USING fts5vocab (link_words, instance);
 
+    CREATE TABLE versions (
+        link_id INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        editor INTEGER NOT NULL,
+        at REAL NOT NULL,
+        fields TEXT NOT NULL,  -- JSON
+        PRIMARY KEY (link_id, number)
+    ) STRICT;
+
     CREATE TABLE comments (
         link_id INTEGER NOT NULL,
         id INTEGER PRIMARY KEY,

@@ -15,6 +15,7 @@ from linklet.web.api import (
     qr,
     stats,
     users,
+    versions,
     webhooks,
 )
 
@@ -29,6 +30,7 @@ ROUTERS = (
     lists.router,
     lists.public_router,
     qr.router,
+    versions.router,
     blocked.router,
     stats.router,
     stats.public_router,

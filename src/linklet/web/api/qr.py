@@ -24,7 +24,7 @@ def link_qr(
     kind: Annotated[ImageFormat, Query(alias="format")] = "svg",
     size: Annotated[int, Query(ge=MIN_SIZE, le=MAX_SIZE, description="In pixels.")] = DEFAULT_SIZE,
 ) -> Response:
-    """The QR code of a link that has not ended. It holds the short URL and `?qr`, which marks a scan."""
+    """The QR code of a link that has not ended: its short URL and `?qr`, which marks a scan."""
     app = app_of(request)
     link = app.lookup.leading(code, app.clock())
     image = qr_image(app.address.short_url(link.code), kind, size)

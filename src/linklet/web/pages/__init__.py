@@ -14,6 +14,7 @@ from linklet.web.pages import (
     sessions,
     stats,
     users,
+    versions,
     webhooks,
 )
 
@@ -26,6 +27,7 @@ ROUTERS = (
     panel.router,
     access.router,
     reports.router,
+    versions.router,
     blocked.router,
     registration.router,
     account.router,

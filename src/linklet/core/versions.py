@@ -1,0 +1,123 @@
+"""The versions of a link: what each held, how it differs from the one before, and how to go back.
+
+A version holds fields under their names in the API, which never change, and leaves out empty ones.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Edit, Link, LinkRecord
+from linklet.core.text import MAX_TAGS, tag_key
+
+Fields = Mapping[str, Any]
+
+# Going back must not lift a password, revive one that leaked, or break a printed code.
+_NEVER_RESTORED = ("code", "aliases", "password")
+_NAMES = tuple(dict.fromkeys(("url", *LinkEdit.model_fields, *_NEVER_RESTORED)))
+
+
+class VersionRecord(Struct, frozen=True, gc=False):
+    """`fields` is JSON."""
+
+    link_id: int
+    number: int
+    editor: int
+    at: float
+    fields: str
+
+
+@dataclass(frozen=True, slots=True)
+class FieldChange:
+    """`before` and `after` are JSON values, or None. A password is only "set" or "changed"."""
+
+    field: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    """A link as an edit left it. Version 1 is the link as it was made.
+
+    `by` is None for a guest or a deleted account.
+    """
+
+    number: int
+    at: datetime
+    by: str | None
+    is_current: bool
+    changes: list[FieldChange]
+
+
+@dataclass(frozen=True, slots=True)
+class VersionPage:
+    """One page of a link's versions, latest first. `next_cursor` is None on the last page."""
+
+    items: list[Version]
+    next_cursor: str | None
+
+
+def last_edit(link: LinkRecord) -> Edit:
+    return link.extras.edit or Edit(1, link.owner, link.created_at)
+
+
+def fields_of(link: LinkRecord, view: Link) -> Fields:
+    """What people have set. A fetched title and the tags of comments are nobody's edit."""
+    fields = {name: getattr(view, name, None) for name in _NAMES if name != "ttl"}
+    fields["tags"] = [tag for tag in link.tags if tag not in link.extras.lent_tags]
+    if link.extras.title_is_fetched:
+        fields["title"] = None
+    if hashed := link.gate.password_hash:
+        # Without the hash's random salt, this cannot confirm a guess.
+        fields["password"] = hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
+    as_json: Fields = msgspec.json.decode(msgspec.json.encode(fields))
+    return {name: value for name, value in as_json.items() if value}
+
+
+def changes(before: Fields, after: Fields) -> list[FieldChange]:
+    return [
+        _change(name, before.get(name), after.get(name))
+        for name in _NAMES
+        if before.get(name) != after.get(name)
+    ]
+
+
+def restoring_edit(link: LinkRecord, present: Fields, wanted: Fields, now: float) -> LinkEdit:
+    edit = {one.field: one.after for one in changes(present, wanted)}
+    for name in _NEVER_RESTORED:
+        edit.pop(name, None)
+    # It would end the link at once, and the collector might then delete it.
+    if edit.get("expires_at") and datetime.fromisoformat(edit["expires_at"]).timestamp() <= now:
+        del edit["expires_at"]
+    if "tags" in edit:
+        own = edit["tags"] or []
+        keys = set(map(tag_key, own))
+        lent = [tag for tag in link.extras.lent_tags if tag_key(tag) not in keys]
+        edit["tags"] = [*own, *lent][:MAX_TAGS]
+    return LinkEdit.parse(edit)
+
+
+def value_text(value: object) -> str:
+    """A field's value on one line, for people."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        return " ".join(f"{name}={value_text(one)}" for name, one in value.items() if one)
+    if isinstance(value, list):
+        return ("; " if value and isinstance(value[0], dict) else ", ").join(map(value_text, value))
+    return "none" if value is None else str(value)
+
+
+def _change(name: str, before: object, after: object) -> FieldChange:
+    if name == "password":
+        return FieldChange(name, before and "set", after and ("changed" if before else "set"))
+    if isinstance(before or after, bool):
+        return FieldChange(name, bool(before), bool(after))
+    return FieldChange(name, before, after)

@@ -1,0 +1,103 @@
+"""A link's history. The link itself is its latest version, and the store keeps the earlier ones."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from linklet.core.account import User
+from linklet.core.errors import NotFound, quoted
+from linklet.core.link import Edit, Link, LinkRecord
+from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, parse_cursor
+from linklet.core.times import Clock, to_datetime, to_millisecond
+from linklet.core.versions import (
+    Fields,
+    Version,
+    VersionPage,
+    VersionRecord,
+    changes,
+    fields_of,
+    last_edit,
+    restoring_edit,
+)
+from linklet.services.links import Links
+from linklet.services.users import Users
+from linklet.store.version_protocol import VersionStore
+
+
+class Versions:
+    """Whoever manages a link sees its history."""
+
+    def __init__(self, store: VersionStore, links: Links, users: Users, clock: Clock) -> None:
+        self._store = store
+        self._links = links
+        self._users = users
+        self._clock = clock
+
+    def stamped(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+        """Keep the version that `new` is about to replace, and mark `new` as the next one.
+
+        What is kept is true whether or not `new` is then stored, so no transaction is needed.
+        """
+        if self._fields(new) == self._fields(old):
+            return new
+        kept = self._latest(old)
+        self._store.keep(kept)
+        edit = Edit(kept.number + 1, user.id, to_millisecond(self._clock()))
+        return replace(new, extras=replace(new.extras, edit=edit))
+
+    def page(
+        self, user: User, code: str, limit: int = DEFAULT_PAGE_SIZE, cursor: str | None = None
+    ) -> VersionPage:
+        check_limit(limit)
+        link = self._links.record(user, code)
+        records = self._before(link, parse_cursor(cursor), limit + 1)
+        users = self._users.by_ids({record.editor for record in records})
+        fields: list[Fields] = [msgspec.json.decode(record.fields) for record in records] + [{}]
+        items = [
+            Version(
+                number=record.number,
+                at=to_datetime(record.at),
+                by=users[record.editor].name if record.editor in users else None,
+                is_current=record.number == last_edit(link).number,
+                changes=changes(before, after),
+            )
+            for record, after, before in zip(records, fields, fields[1:], strict=False)
+        ][:limit]
+        return VersionPage(items, f"{items[-1].number:x}" if len(records) > limit else None)
+
+    def every(self, user: User, code: str) -> Iterator[Version]:
+        """All the pages, read as the iterator advances."""
+        page = self.page(user, code)
+        yield from page.items
+        while page.next_cursor:
+            page = self.page(user, code, cursor=page.next_cursor)
+            yield from page.items
+
+    def restore(self, user: User, code: str, number: int) -> Link:
+        """It is an edit like any other: checked, announced, and a new version."""
+        link = self._links.record(user, code)
+        latest = last_edit(link).number
+        if not 1 <= number <= latest:
+            raise NotFound(
+                f"The link {quoted(link.code)} has no version {number}, only 1 to {latest}."
+            )
+        found = self._before(link, number + 1, 1)
+        if not found:
+            raise NotFound(f"The link {quoted(link.code)} was deleted.")
+        wanted = msgspec.json.decode(found[0].fields)
+        edit = restoring_edit(link, self._fields(link), wanted, self._clock())
+        return self._links.update(user, code, edit)
+
+    def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
+        latest = self._latest(link)
+        if number is not None and number <= latest.number:
+            return self._store.before(link.id, number, limit)
+        return [latest, *self._store.before(link.id, latest.number, limit)][:limit]
+
+    def _latest(self, link: LinkRecord) -> VersionRecord:
+        edit, fields = last_edit(link), msgspec.json.encode(self._fields(link)).decode()
+        return VersionRecord(link.id, edit.number, edit.editor, edit.at, fields)
+
+    def _fields(self, link: LinkRecord) -> Fields:
+        return fields_of(link, self._links.view(link, None))
