@@ -25,7 +25,7 @@ def test_a_config_json_runs_shortest_and_split_urls_on_mongodb(new_site, mongod)
     site = new_site()
     mongod.empty()
     config = {
-        "mongoDB_URL": "127.0.0.1",
+        "mongoDB_URL": " 127.0.0.1 ",
         "mongoDB_port": mongod.servers[0].port,
         "mongoDB_database": mongod.database.name,
         "garbage_collector_TTL": 3600,

@@ -19,7 +19,7 @@ _Count = Annotated[int, Field(strict=True, ge=1), BeforeValidator(_digits)]
 
 
 class _Config(Model):
-    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, str_strip_whitespace=True)
 
     url: StrictStr = Field("localhost", alias="mongoDB_URL", min_length=1)
     port: _Count | None = Field(None, alias="mongoDB_port", le=65535)
