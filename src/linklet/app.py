@@ -7,7 +7,6 @@ from functools import partial
 from ipaddress import ip_network
 from typing import Self
 
-from linklet.core.address import SiteAddress
 from linklet.core.errors import StoreError
 from linklet.core.limits import Limit, parse_rates
 from linklet.core.networks import may_connect
@@ -67,7 +66,7 @@ class App:
     def __init__(self, settings: Settings, clock: Clock = time.time) -> None:
         self.settings = settings
         self.clock = clock
-        self.address = SiteAddress(settings.base_url)
+        self.address = settings.address()
         self.store = store = open_store(settings, clock)
         # Spooled link ids belong to one store, whatever else has used this folder.
         self._spool_folder = settings.data_dir / "spool" / store.site_id
@@ -103,7 +102,10 @@ class App:
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, hasher, clock)
         self.gatekeeper = Gatekeeper(store.links, self.limits, hasher)
-        self._codes = code_generator(settings.codes, settings.code_length, store, clock)
+        self._codes = {
+            domain: code_generator(settings.codes, settings.code_length, store, clock, domain)
+            for domain in self.address.urls
+        }
         self.shortener = Shortener(
             store, settings, self.links, self.lookup, self._codes, self.counting, access, clock
         )
@@ -178,7 +180,8 @@ class App:
         self.pages.close()
         # With the store down, the unused codes of this process's block are only passed over.
         with suppress(StoreError):
-            self._codes.close()
+            for generator in self._codes.values():
+                generator.close()
         self.store.close()
 
     def _outbound(self, networks: Iterable[str]) -> Outbound:

@@ -30,7 +30,7 @@ class Linklet:
         self._lock = threading.Lock()
 
     def shorten(self, url: str, **fields: object) -> Link:
-        """Make a link. Fields: code, title, tags, ttl, expires_at, public, mode, reuse,
+        """Make a link. Fields: code, domain, title, tags, ttl, expires_at, public, mode, reuse,
         starts_at, max_visits, disabled, fallback_url, password.
 
         Raises InvalidInput or Conflict.
@@ -49,7 +49,7 @@ class Linklet:
         return self._app.links.get(FIRST_ADMIN, code_or_short_url)
 
     def update(self, code_or_short_url: str, **fields: object) -> Link:
-        """Change url, or any field of `shorten` but code and reuse. None clears a field."""
+        """Change url, or any field of `shorten` but code, domain and reuse. None clears a field."""
         return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
 
     def history(self, code_or_short_url: str) -> Sequence[Version]:

@@ -21,6 +21,7 @@ def shorten(
     context: typer.Context,
     url: Annotated[str, typer.Argument(help="The destination, or - to read one a line.")],
     code: Annotated[str | None, typer.Option(help="A custom code.")] = None,
+    domain: Annotated[str | None, typer.Option(help="One of the site's other domains.")] = None,
     title: options.Title = None,
     tags: options.Tags = None,
     ttl: options.Ttl = None,
@@ -43,6 +44,7 @@ def shorten(
         code=code, title=title, tags=tags, ttl=ttl, expires_at=expires_at, public=public, mode=mode
     )
     fields |= options.given(
+        domain=domain,
         starts_at=starts_at,
         max_visits=max_visits,
         disabled=disabled,

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 import regex
 
 from linklet.core.address import SiteAddress
-from linklet.core.codes import parse_custom_code
+from linklet.core.codes import normalise
 from linklet.core.destination import DEFAULT_SCHEMES, FORBIDDEN_SCHEMES, starts_with_host
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.text import parse_line, parse_tag, parse_tags
@@ -141,7 +141,7 @@ def parse_box(text: str, address: SiteAddress, destination: Callable[[str], str]
         code = code.removesuffix("+")
         return OpenPanel(code) if remark.is_empty else Say(code, remark)
     _refuse_misspelt_option(rest[1:])
-    return _shorten(url, remark, options)
+    return _shorten(url, remark, options, address)
 
 
 def _take_options(words: list[str]) -> tuple[dict[str, str], list[str]]:
@@ -180,11 +180,13 @@ def _refuse_misspelt_option(words: list[str]) -> None:
             raise InvalidInput(f"{quoted(word)} is not an option. Did you mean {near[0]}?", "text")
 
 
-def _shorten(url: str, remark: Remark, options: dict[str, str]) -> Shorten:
+def _shorten(url: str, remark: Remark, options: dict[str, str], address: SiteAddress) -> Shorten:
     if {"/public", "/unlisted"} <= options.keys():
         raise InvalidInput("Give /public or /unlisted, not both.", "text")
     code, ttl = options.get("/as"), options.get("/ttl")
+    if code:
+        address.parse_code(code)
     if ttl:
         parse_duration(ttl)
     public = True if "/public" in options else False if "/unlisted" in options else None
-    return Shorten(url, remark, code and parse_custom_code(code), ttl, public)
+    return Shorten(url, remark, code and normalise(code), ttl, public)

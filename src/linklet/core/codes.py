@@ -1,4 +1,8 @@
-"""What a code may look like, and the spellings under which it is looked for."""
+"""What a code may look like, and the spellings under which it is looked for.
+
+A code on any domain but the default one is written `menu@go.example`. It is stored, cached and
+named in that form, so most of Linklet knows nothing of domains.
+"""
 
 import enum
 import unicodedata
@@ -8,9 +12,12 @@ import regex
 from linklet.core.errors import InvalidInput, quoted
 
 MAX_CODE_LENGTH = 128
+MAX_DOMAIN_LENGTH = 253
 RESERVED = frozenset(
     {"api", "rest", "robots.txt", "favicon.ico", ".well-known", "yourls-api.php", "api-create.php"}
 )
+OWN_SEGMENTS = RESERVED | {"", "-"}
+"""First path segments that belong to the site itself. No code can be one of them."""
 
 _SENTENCE_END = "/.,;:!?*)]}>'\"`’”»…。，、！？）」』】 \t\r\n\u00a0\u200b"
 # An invisible character counts only as part of an emoji, so no code is blank or has a hidden twin.
@@ -40,6 +47,16 @@ class CodeKind(enum.IntEnum):
     def ignores_case(self) -> bool:
         """In a dense scheme `aB` and `ab` are strangers; elsewhere they are one code."""
         return self in (CodeKind.CUSTOM, CodeKind.READABLE)
+
+
+def on_domain(bare: str, domain: str) -> str:
+    return f"{bare}@{domain}" if domain else bare
+
+
+def split_code(code: str) -> tuple[str, str]:
+    """The code as its short URL has it, and its domain, which is empty for the default one."""
+    bare, _, domain = code.partition("@")
+    return (bare, domain) if domain else (code, "")
 
 
 def parse_custom_code(text: str) -> str:
@@ -78,7 +95,7 @@ def _named(character: str) -> str:
 
 def normalise(text: str) -> str:
     # Composing is quadratic in a run of marks, and no code is this long even when decomposed.
-    return unicodedata.normalize("NFC", text[: 8 * MAX_CODE_LENGTH])
+    return unicodedata.normalize("NFC", text[: 8 * MAX_CODE_LENGTH + MAX_DOMAIN_LENGTH])
 
 
 def fold(code: str) -> str:
@@ -93,12 +110,13 @@ def is_reserved(code: str) -> bool:
 def spellings(typed: str) -> list[str]:
     """The exact codes that `typed` may stand for, best first. Empty if it cannot be a code."""
     exact = normalise(typed)
-    candidates = dict.fromkeys([exact, exact.rstrip(_SENTENCE_END)])
+    bare, domain = split_code(exact.rstrip(_SENTENCE_END))
+    candidates = dict.fromkeys([exact, on_domain(bare.rstrip(_SENTENCE_END), domain)])
     return [code for code in candidates if could_be_code(code)]
 
 
 def could_be_code(text: str) -> bool:
     """A quick test that keeps junk, and text that no store can encode, out of queries."""
-    return 0 < len(text) <= MAX_CODE_LENGTH and not any(
-        unicodedata.category(character) in ("Cc", "Cs") for character in text
-    )
+    bare, domain = split_code(text)
+    fits = 0 < len(bare) <= MAX_CODE_LENGTH and len(domain) <= MAX_DOMAIN_LENGTH
+    return fits and not any(unicodedata.category(character) in ("Cc", "Cs") for character in text)

@@ -4,6 +4,7 @@ from datetime import datetime
 from functools import cache
 from importlib.resources import files
 
+from linklet.core.codes import split_code
 from linklet.core.figures import OTHER, Slice
 from linklet.core.periods import Unit
 
@@ -11,6 +12,12 @@ ARROWS = {"up": "↑", "steady": "→", "down": "↓"}
 
 _SHOWN_NAMES = 8
 _BUCKET_FORMATS = {"hour": "%Y-%m-%d %H:%M", "day": "%Y-%m-%d", "month": "%Y-%m"}
+
+
+def code_name(code: str) -> str:
+    """`/menu`, or `go.example/menu` on another domain."""
+    bare, domain = split_code(code)
+    return f"{domain}/{bare}"
 
 
 def bucket_name(start: datetime, unit: Unit) -> str:

@@ -95,6 +95,7 @@ class NewLink(_LinkFields):
 
     url: StrictStr
     code: StrictStr | None = Field(None, description="A custom code, in place of a generated one.")
+    domain: StrictStr | None = Field(None, description="One of the site's, if not the default one.")
     reuse: StrictBool = Field(True, description="False makes a separate link for a known URL.")
 
 

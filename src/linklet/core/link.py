@@ -151,14 +151,15 @@ Holder = LinkRecord | Tombstone
 """Whatever has a code."""
 
 
-def reuse_key(owner: int | str, url: str) -> bytes:
-    return hashlib.blake2b(f"{owner} {url}".encode(), digest_size=16).digest()
+def reuse_key(owner: int | str, url: str, domain: str = "") -> bytes:
+    return hashlib.blake2b(f"{owner} {url} {domain}".encode(), digest_size=16).digest()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
     """A short link. `ttl` is the seconds left until `expires_at`.
 
+    On any domain but the default one, `code` ends with the domain: `menu@go.example`.
     `visits` counts people, and `recent` has them for each of the last 14 days, today last.
     A `blocked` link leads to a host that an admin has blocked, and does not redirect.
     A `protected` one has a password, which is never given out.

@@ -18,6 +18,7 @@ from linklet.core.box import (
     parse_box,
     parse_panel_box,
 )
+from linklet.core.codes import split_code
 from linklet.core.errors import quoted
 from linklet.core.lending import with_lent
 from linklet.core.search import query_words
@@ -73,12 +74,17 @@ class Box:
                 assert_never(command)
         return BoxHint(action=command.action, hint=hint + ".")
 
-    def run(self, user: User, text: str, code: str = "", *, reuse: bool = True) -> BoxResult:
+    def run(
+        self, user: User, text: str, code: str = "", *, reuse: bool = True, domain: str = ""
+    ) -> BoxResult:
         command = self._parse(text, code)
         result = BoxResult(action=command.action)
         match command:
             case Shorten():
                 fields, remark = self._plan(user, command)
+                # A domain that was typed wins over the one that the page has chosen.
+                if not split_code(command.code or "")[1]:
+                    fields["domain"] = domain
                 made = self._shortener.shorten(user, fields | {"reuse": reuse})
                 result.link, result.reused = made.link, made.reused
                 if not remark.is_empty:

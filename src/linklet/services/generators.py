@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from linklet.core import readable
 from linklet.core.account import FIRST_ADMIN
-from linklet.core.codes import CodeKind, is_reserved
+from linklet.core.codes import CodeKind, is_reserved, on_domain, split_code
 from linklet.core.link import LinkRecord
 from linklet.core.schemes import NumberScheme, Scheme, decode, encode, generated_numbers, hash_code
 from linklet.core.times import Clock
@@ -34,22 +34,30 @@ class CodeGenerator(Protocol):
     def close(self) -> None: ...
 
 
-def code_generator(scheme: Scheme, length: int, store: Store, clock: Clock) -> CodeGenerator:
+def code_generator(
+    scheme: Scheme, length: int, store: Store, clock: Clock, domain: str = ""
+) -> CodeGenerator:
+    """Each domain has a generator, and so a counter, of its own."""
     if scheme == "readable":
-        return DrawnCodes(store.links, CodeKind.READABLE, lambda *_: readable.generate(length))
+        return DrawnCodes(
+            store.links, domain, CodeKind.READABLE, lambda *_: readable.generate(length)
+        )
     if scheme == "hash":
-        return DrawnCodes(store.links, CodeKind.DENSE, partial(hash_code, length=length))
+        return DrawnCodes(store.links, domain, CodeKind.DENSE, partial(hash_code, length=length))
     if scheme == "shortest":
-        return ShortestCodes(store, length, clock)
-    lease = Lease(store.counters, scheme, generated_numbers(scheme, length))
-    return CountedCodes(store.links, lease, scheme, length)
+        return ShortestCodes(store, domain, length, clock)
+    lease = Lease(store.counters, on_domain(scheme, domain), generated_numbers(scheme, length))
+    return CountedCodes(store.links, domain, lease, scheme, length)
 
 
 class DrawnCodes:
     """Codes from `draw(url, probe)`. They need no counter."""
 
-    def __init__(self, links: LinkStore, kind: CodeKind, draw: Callable[[str, int], str]) -> None:
+    def __init__(
+        self, links: LinkStore, domain: str, kind: CodeKind, draw: Callable[[str, int], str]
+    ) -> None:
         self._links = links
+        self._domain = domain
         self._kind = kind
         self._draw = draw
 
@@ -69,12 +77,12 @@ class DrawnCodes:
 
     def _code(self, url: str, attempt: int) -> str:
         if attempt == 0 and not is_reserved(code := self._draw(url, 0)):
-            return code
+            return on_domain(code, self._domain)
         # The first probes are the same on every node. Later ones are random, so that a URL with
         # many links does not walk past them all.
         first = secrets.randbits(64) if attempt > 1 else 0
         drawn = [self._draw(url, first + probe) for probe in range(_DRAWS_PER_ATTEMPT)]
-        codes = [code for code in drawn if not is_reserved(code)]
+        codes = [on_domain(code, self._domain) for code in drawn if not is_reserved(code)]
         taken = {holder.code for holder in self._links.find_all(codes)}
         return next((code for code in codes if code not in taken), codes[0])
 
@@ -98,9 +106,10 @@ class CountedCodes:
     _kind = CodeKind.DENSE
 
     def __init__(
-        self, links: LinkStore, numbers: Numbers, scheme: NumberScheme, length: int
+        self, links: LinkStore, domain: str, numbers: Numbers, scheme: NumberScheme, length: int
     ) -> None:
         self._links = links
+        self._domain = domain
         self._numbers = numbers
         self._scheme: NumberScheme = scheme
         self._length = length
@@ -114,13 +123,16 @@ class CountedCodes:
             numbers = self._numbers.take(len(drafts) - len(codes) + look_ahead)
             if not numbers:
                 break
-            fresh = {number: encode(number, self._scheme, self._length) for number in numbers}
+            fresh = {
+                number: on_domain(encode(number, self._scheme, self._length), self._domain)
+                for number in numbers
+            }
             taken = {holder.code for holder in self._links.find_all(fresh.values())}
             for number, code in fresh.items():
                 # Spare numbers include taken ones, because only an unbroken run can be rewound.
                 if len(codes) == len(drafts):
                     spare.append(number)
-                elif code not in taken and not is_reserved(code):
+                elif code not in taken and not is_reserved(split_code(code)[0]):
                     codes.append(code)
             look_ahead = min(2 * look_ahead + 1, _MAX_LOOK_AHEAD)
         self._numbers.put_back(spare)
@@ -130,7 +142,7 @@ class CountedCodes:
         ]
 
     def take_back(self, claims: Sequence[Claim]) -> None:
-        codes = [claim.link.code for claim in claims if claim.replaces is None]
+        codes = [split_code(claim.link.code)[0] for claim in claims if claim.replaces is None]
         self._numbers.put_back([decode(code, self._scheme) for code in codes])
 
     def close(self) -> None:
@@ -142,16 +154,17 @@ class ShortestCodes(CountedCodes):
 
     _kind = CodeKind.SHORTEST
 
-    def __init__(self, store: Store, length: int, clock: Clock) -> None:
-        super().__init__(store.links, _UnleasedNumbers(store, length, clock), "shortest", length)
+    def __init__(self, store: Store, domain: str, length: int, clock: Clock) -> None:
+        numbers = _UnleasedNumbers(store, domain, length, clock)
+        super().__init__(store.links, domain, numbers, "shortest", length)
         self._clock = clock
 
     def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
-        freed = self._links.free_keys(self._clock(), len(drafts))
+        freed = self._links.free_keys(self._clock(), len(drafts), self._domain)
         claims = [
             Claim(replace(draft, code=tombstone.code, kind=self._kind), tombstone)
             for draft, tombstone in zip(drafts, freed, strict=False)
-            if len(tombstone.code) <= self._length
+            if len(split_code(tombstone.code)[0]) <= self._length
         ]
         return claims + super().propose(drafts[len(claims) :], attempt)
 
@@ -159,17 +172,21 @@ class ShortestCodes(CountedCodes):
 class _UnleasedNumbers:
     """For `shortest`, where a number held by one node would be a free key that no other sees."""
 
-    def __init__(self, store: Store, length: int, clock: Clock) -> None:
+    def __init__(self, store: Store, domain: str, length: int, clock: Clock) -> None:
         self._store = store
+        self._domain = domain
+        self._counter = on_domain("shortest", domain)
         self._numbers = generated_numbers("shortest", length)
         self._clock = clock
 
     def take(self, count: int) -> list[int]:
-        return list(self._store.counters.take("shortest", count, self._numbers))
+        return list(self._store.counters.take(self._counter, count, self._numbers))
 
     def put_back(self, numbers: Sequence[int]) -> None:
-        passed = [encode(n, "shortest") for n in rewind(self._store.counters, "shortest", numbers)]
-        if codes := [code for code in passed if not is_reserved(code)]:
+        passed = [
+            encode(n, "shortest") for n in rewind(self._store.counters, self._counter, numbers)
+        ]
+        if codes := [on_domain(code, self._domain) for code in passed if not is_reserved(code)]:
             self._free(codes)
 
     def release(self) -> None:

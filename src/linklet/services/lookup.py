@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from linklet.core import gate, readable
 from linklet.core.account import ANONYMOUS_ID
 from linklet.core.address import SiteAddress
-from linklet.core.codes import could_be_code, fold, spellings
+from linklet.core.codes import could_be_code, fold, on_domain, spellings, split_code
 from linklet.core.errors import Gone, NotFound, quoted
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.services.blocklist import Blocked, Blocklist
@@ -17,6 +17,10 @@ _MAX_HOPS = 20
 
 class Mistyped(NotFound):
     """The code fails the check that every generated code passes."""
+
+    def __init__(self, typed: str) -> None:
+        super().__init__(f"The code {quoted(typed)} looks mistyped: it fails its check.")
+        self.typed = typed
 
 
 class Lookup:
@@ -61,7 +65,7 @@ class Lookup:
         holder = self.find(typed)
         if holder is None or self.is_free(holder, now):
             if self._mistyped_code(typed):
-                raise Mistyped(f"The code {quoted(typed)} looks mistyped: it fails its check.")
+                raise Mistyped(typed)
             raise NotFound(f"There is no link {quoted(typed)}.")
         if isinstance(holder, Tombstone) and not holder.expired:
             raise Gone(f"The link {quoted(holder.code)} was deleted.")
@@ -91,8 +95,9 @@ class Lookup:
 
     def suggestions(self, typed: str, now: float) -> list[str]:
         """The codes of public links that are one slip away from a mistyped code."""
-        code = self._mistyped_code(typed)
-        links = self.all_live(readable.corrections(code), now) if code else []
+        bare, domain = split_code(self._mistyped_code(typed) or "")
+        near = [on_domain(code, domain) for code in readable.corrections(bare)] if bare else []
+        links = self.all_live(near, now) if near else []
         return sorted(link.code for link in links if gate.is_discoverable(link, now))
 
     def would_loop(self, link: LinkRecord, now: float, beside: Mapping[str, str] = {}) -> bool:
@@ -143,5 +148,6 @@ class Lookup:
     def _mistyped_code(self, typed: str) -> str | None:
         codes = spellings(typed)
         if codes and self._readable_length:
-            return codes[-1] if readable.is_mistyped(codes[-1], self._readable_length) else None
+            bare = split_code(codes[-1])[0]
+            return codes[-1] if readable.is_mistyped(bare, self._readable_length) else None
         return None

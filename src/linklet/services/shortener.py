@@ -1,14 +1,13 @@
 """Make links: check the fields, reuse a link where that is right, and claim a code."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from linklet.core.account import User
-from linklet.core.address import SiteAddress
-from linklet.core.codes import CodeKind, fold, parse_custom_code, reserved_error
+from linklet.core.codes import CodeKind, fold, split_code
 from linklet.core.errors import (
     CodesExhausted,
     Conflict,
@@ -47,6 +46,7 @@ class _Job:
     """One requested link on its way to a result. An empty code is still to be generated."""
 
     draft: LinkRecord
+    domain: str
     result: LinkRecord | LinkletError | None = None
     reused: bool = False
 
@@ -58,17 +58,17 @@ class Shortener:
         settings: Settings,
         links: Links,
         lookup: Lookup,
-        generator: CodeGenerator,
+        generators: Mapping[str, CodeGenerator],
         counting: Counting,
         access: Access,
         clock: Clock,
     ) -> None:
         self._store = store
         self._settings = settings
-        self._address = SiteAddress(settings.base_url)
+        self._address = settings.address()
         self._links = links
         self._lookup = lookup
-        self._generator = generator
+        self._generators = generators
         self._counting = counting
         self._access = access
         self._clock = clock
@@ -90,7 +90,10 @@ class Shortener:
         attempt = 0
         while waiting := [job for job in jobs if job.result is None]:
             self._reuse(user, waiting, now)
-            self._claim(user, _first_of_each_url(waiting), attempt, now)
+            first = _first_of_each_url(waiting)
+            for domain in dict.fromkeys(job.domain for job in first):
+                its_jobs = [job for job in first if job.domain == domain]
+                self._claim(user, its_jobs, self._generators[domain], attempt, now)
             attempt += 1
 
         reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
@@ -115,17 +118,18 @@ class Shortener:
             new = NewLink.parse(fields)
             self._access.require_shortening(user, custom_code=new.code is not None)
             self._access.require_gating(user, new)
-            draft = self._draft(user, new, now)
+            domain = self._address.parse_domain(new.domain or "")
+            draft = self._draft(user, new, domain, now)
             self._access.admit(user)
         except StoreError:
             raise
         except LinkletError as error:
             return error
-        return _Job(draft)
+        return _Job(draft, split_code(draft.code)[1] or domain)
 
-    def _draft(self, user: User, new: NewLink, now: float) -> LinkRecord:
+    def _draft(self, user: User, new: NewLink, domain: str, now: float) -> LinkRecord:
         url = self._links.destination(new.url)
-        code = "" if new.code is None else parse_custom_code(new.code)
+        code = "" if new.code is None else self._address.parse_code(new.code, new.domain)
         title, tags = parse_title(new.title), parse_tags(new.tags or ())
         expires_at = new.expiry(now)
         if expires_at is not None and expires_at <= now:
@@ -137,9 +141,9 @@ class Shortener:
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None
         if is_shared:
-            key = reuse_key("everyone", url)
+            key = reuse_key("everyone", url, domain)
         elif is_plain and not new.public:
-            key = reuse_key(guest_browser(user) or user.id, url)
+            key = reuse_key(guest_browser(user) or user.id, url, domain)
         extras = Extras(
             mode=mode, browser=guest_browser(user), client=guest_client(user), is_shared=is_shared
         )
@@ -185,10 +189,12 @@ class Shortener:
             new = replace(new, expires_at=draft.expires_at)
         return link if new == link else self._store.links.update(link, new)
 
-    def _claim(self, user: User, jobs: list[_Job], attempt: int, now: float) -> None:
+    def _claim(
+        self, user: User, jobs: list[_Job], generator: CodeGenerator, attempt: int, now: float
+    ) -> None:
         """Try one code for each job. A job gets its link, or its error, or waits another round."""
         drafts = [job.draft for job in jobs if not job.draft.code]
-        generated = iter(self._generator.propose(drafts, attempt) if drafts else [])
+        generated = iter(generator.propose(drafts, attempt) if drafts else [])
         tried: list[tuple[_Job, Claim]] = []
         beside: dict[str, str] = {}
         for job in jobs:
@@ -198,8 +204,6 @@ class Shortener:
                 continue
             new = claim.link
             if self._address.hides(new.code):
-                if job.draft.code:
-                    job.result = reserved_error(new.code)
                 continue
             tried.append((job, claim))
             if self._lookup.would_loop(new, now, beside):
@@ -213,7 +217,7 @@ class Shortener:
             self._links.announce("link.created", [link for link in stored if link])
         lost = [(job, claim) for job, claim in tried if not isinstance(job.result, LinkRecord)]
         if unused := [claim for job, claim in lost if not job.draft.code]:
-            self._generator.take_back(unused)
+            generator.take_back(unused)
 
     def _custom(self, user: User, draft: LinkRecord, now: float) -> Claim | LinkletError:
         """A code that has ended may be claimed again by its last owner or an admin."""

@@ -21,6 +21,7 @@ from linklet.core.link import Mode
 from linklet.core.periods import parse_zone
 from linklet.core.schemes import Scheme
 from linklet.core.times import DAY
+from linklet.settings.domains import MAX_DOMAINS, Domain, WebUrl, as_tables, refuse_loops
 
 MAX_GENERATED_LENGTH = 40
 _COMMUNITY = {"access": "open", "registration": "open", "codes": "base57", "default_mode": "panel"}
@@ -77,6 +78,11 @@ class Settings(BaseModel):
     base_url: Annotated[str, AfterValidator(lambda url: SiteAddress(url).url)] = Field(
         "http://localhost:8000", description="What short links start with. It may have a path."
     )
+    domains: Annotated[tuple[Domain, ...], BeforeValidator(as_tables)] = Field(
+        (), max_length=MAX_DOMAINS, description="Domains to serve beside that of base_url."
+    )
+    root_url: WebUrl | None = Field(None, description="Where / sends whoever is not signed in.")
+    not_found_url: WebUrl | None = Field(None, description="Where an unknown code leads.")
     host: str = Field("127.0.0.1", description="The address that `serve` listens on.")
     port: _Number = Field(8000, ge=1, le=65535, description="The port that `serve` listens on.")
     workers: _Number = Field(1, ge=1, le=256, description="How many processes answer requests.")
@@ -134,7 +140,23 @@ class Settings(BaseModel):
         defaults |= _COMMUNITY if settings.preset == "community" else {}
         if values.get("access", defaults.get("access")) == "open":
             defaults["comments"] = "anyone"
-        return settings.model_copy(update={k: v for k, v in defaults.items() if k not in values})
+        settings = settings.model_copy(
+            update={k: v for k, v in defaults.items() if k not in values}
+        )
+        domains = settings.by_domain().values()
+        ways_out = [url for one in domains for url in (one.root_url, one.not_found_url)]
+        refuse_loops(settings.address(), ways_out, has_home=settings.root_url is None)
+        return settings
+
+    def address(self) -> SiteAddress:
+        return SiteAddress(self.base_url, [domain.url for domain in self.domains])
+
+    def by_domain(self) -> dict[str, Domain]:
+        """Each domain's own settings. The default one is under the empty string."""
+        default = Domain.model_construct(
+            url=self.base_url, root_url=self.root_url, not_found_url=self.not_found_url
+        )
+        return dict(zip(self.address().urls, (default, *self.domains), strict=True))
 
     @property
     def zone(self) -> ZoneInfo:

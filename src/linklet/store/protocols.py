@@ -69,8 +69,8 @@ class LinkStore(Protocol):
     def expired(self, before: float, limit: int) -> list[LinkRecord]:
         """Some links that expired at or before this moment, and have no fallback."""
 
-    def free_keys(self, now: float, limit: int) -> list[Tombstone]:
-        """The tombstones whose `free_at` has come, shortest and earliest code first."""
+    def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
+        """A domain's tombstones whose `free_at` has come, shortest and earliest code first."""
 
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         """Replace a link, and log the change. None if it was changed or removed since `old`.

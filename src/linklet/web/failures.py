@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import Match
 
 from linklet.core import errors
@@ -16,6 +16,7 @@ from linklet.core.errors import InvalidInput, LinkletError, StoreError
 from linklet.core.gate import NotStarted
 from linklet.services.blocklist import Blocked
 from linklet.services.lookup import Mistyped
+from linklet.settings.domains import Domain
 from linklet.web.context import app_of, bearer_key, client_of
 from linklet.web.guards import BodyRefused
 from linklet.web.rendering import render
@@ -79,19 +80,26 @@ def _on_error(request: Request, error: LinkletError) -> Response:
         count_guess(request, error, has_code="code" in request.path_params)
     except (errors.TooManyRequests, StoreError) as failure:
         return _on_error(request, failure)
+    if url := _not_found_url(request, error):
+        return RedirectResponse(url, 302)
     suggestions = None
     if isinstance(error, Mistyped):
         app = app_of(request)
         try:
-            suggestions = app.lookup.suggestions(_typed_code(request), app.clock())
+            suggestions = app.lookup.suggestions(error.typed, app.clock())
         except StoreError as failure:
             return _on_error(request, failure)
     headers = retry_headers(error)
     return _respond(request, problem_for(error), headers, suggestions, error)
 
 
-def _typed_code(request: Request) -> str:
-    return str(request.path_params.get("code") or request.scope["path"][1:])
+def _not_found_url(request: Request, error: LinkletError) -> str | None:
+    """Only a redirect that finds no link leads there."""
+    is_unknown = isinstance(error, errors.NotFound) and not isinstance(error, NotStarted)
+    if not (is_unknown and request.scope.get(MISS) and request.method in ("GET", "HEAD")):
+        return None
+    domains: Mapping[str, Domain] = request.app.state.domains
+    return domains[app_of(request).address.domain_of(request.headers.get("host"))].not_found_url
 
 
 def retry_headers(error: LinkletError) -> dict[str, str]:

@@ -6,6 +6,7 @@ from linklet.app import App
 from linklet.core.version import VERSION
 from linklet.web import api, assets, pages
 from linklet.web.api.openapi import DocumentedApp
+from linklet.web.domains import OtherDomains
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
 from linklet.web.pages.gate import GatePage
@@ -28,10 +29,13 @@ def build_framework(app: App) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     framework.state.app = app
+    framework.state.domains = app.settings.by_domain()
     framework.state.creates = Pool(app.shortener.shorten_all)
     for router in (*api.ROUTERS, *pages.ROUTERS, assets.router):
         framework.include_router(router)
     framework.router.default = GatePage(framework.router.default)
+    if app.address.has_several_domains:
+        framework.add_middleware(OtherDomains, site=app)
     framework.add_middleware(Guards)
     handle_failures(framework)
     return framework

@@ -8,7 +8,8 @@ from functools import partial
 from urllib.parse import unquote
 
 from linklet.app import App
-from linklet.core.codes import RESERVED
+from linklet.core.address import path_on
+from linklet.core.codes import OWN_SEGMENTS
 from linklet.core.errors import LinkletError, NotFound, StoreError
 from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
@@ -18,8 +19,6 @@ from linklet.web.steering import Steering, Visit
 _POLL_SECONDS = 0.25
 _LOOKUP_THREADS = 8
 _LOOKUP_SECONDS = 2.5
-# First path segments that belong to the framework. No code can be one of them.
-_OWN = RESERVED | {"", "-"}
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +27,7 @@ class Redirects:
     def __init__(self, app: App) -> None:
         self._clock = app.clock
         self._prefix = unquote(app.address.path)
+        self._domain_of = app.address.domain_of if app.address.has_several_domains else None
         self._resolver = app.new_resolver()
         self._recorder = app.new_recorder()
         self._steering = Steering(app, self._recorder)
@@ -57,6 +57,8 @@ class Redirects:
     ) -> str | LinkletError | None:
         """The Location of a counted visit; or why there is none; or None if `path` is a page."""
         code = path[1:]
+        if self._domain_of is not None and (domain := self._domain_of(headers.get("host"))):
+            path = "/" + (code := path_on(domain, code))
         now = self._clock()
         if method == "GET" or method == "HEAD":
             route = self._resolver.cached(code, now)
@@ -65,7 +67,7 @@ class Redirects:
         else:
             return None
         if route is None:
-            if code.partition("/")[0] in _OWN or code.endswith("+"):
+            if code.partition("/")[0] in OWN_SEGMENTS or code.endswith("+"):
                 return None
             try:
                 if self._is_local:

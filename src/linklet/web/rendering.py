@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse
 
 from linklet.core.account import User
 from linklet.core.address import panel_path
-from linklet.core.display import ARROWS, bucket_name, shortlist, state_name
+from linklet.core.display import ARROWS, bucket_name, code_name, shortlist, state_name
 from linklet.core.guest import Guest, guest
 from linklet.core.passwords import MIN_PASSWORD_LENGTH
 from linklet.web.assets import asset_path
@@ -43,6 +43,7 @@ _templates.filters["bare"] = lambda url: url.removeprefix("https://").removepref
 _templates.filters["segment"] = partial(quote, safe="")
 _templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist, "state_name": state_name}
 _templates.filters["host"] = lambda url: urlsplit(url).hostname or url
+_templates.filters["code_name"] = code_name
 _templates.filters["moment"] = _moment
 _templates.globals |= {"panel_path": panel_path, "tag_path": tag_path}
 _templates.globals["arrows"] = ARROWS
@@ -69,6 +70,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         "csrf": csrf_token(request),
         "back": this_page(request),
         "zone": app.settings.zone,
+        "domains": app.address.domain_names,
         "short_url": app.address.short_url,
         "path": lambda path, **query: site_path(request, path, **query),
     }

@@ -17,18 +17,9 @@ READ = {"words": False, "tag_keys": False}
 _KINDS = tuple(CodeKind)
 
 
-def code_id(code: str) -> str:
-    """`domain/code`, where the domain of `base_url` is empty."""
-    return f"/{code}"
-
-
-def code_of(document_id: str) -> str:
-    return document_id.partition("/")[2]
-
-
 def link_document(link: LinkRecord) -> Document:
     document = {
-        "_id": code_id(link.code),
+        "_id": link.code,
         "id": link.id,
         "version": link.version,
         "owner": link.owner,
@@ -50,7 +41,7 @@ def link_document(link: LinkRecord) -> Document:
 
 def tombstone_document(tombstone: Tombstone) -> Document:
     document = {
-        "_id": code_id(tombstone.code),
+        "_id": tombstone.code,
         "last_id": tombstone.link_id,
         "last_owner": tombstone.owner,
         "kind": int(tombstone.kind),
@@ -69,7 +60,7 @@ def to_link(document: Document) -> LinkRecord:
         int(document["id"]),
         document["version"],
         document["owner"],
-        code_of(document["_id"]),
+        document["_id"],
         _KINDS[document["kind"]],
         "" if split else document["url"],
         document["created_at"],
@@ -87,7 +78,7 @@ def to_tombstone(document: Document) -> Tombstone:
     return Tombstone(
         int(document["last_id"]),
         document["last_owner"],
-        code_of(document["_id"]),
+        document["_id"],
         _KINDS[document["kind"]],
         document["ended_at"],
         document["expired"],

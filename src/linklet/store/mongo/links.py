@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne, UpdateOne
 
 from linklet.core.account import FIRST_ADMIN_ID
-from linklet.core.codes import CodeKind, fold
+from linklet.core.codes import CodeKind, fold, split_code
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.schemes import decode
 from linklet.store.kinds import LINK_IDS
@@ -16,8 +16,6 @@ from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.link_documents import (
     READ,
-    code_id,
-    code_of,
     link_document,
     to_holder,
     to_link,
@@ -56,17 +54,17 @@ class MongoLinks:
 
     @prompt
     def find(self, code: str) -> Holder | None:
-        document = self._links.find_one({"_id": code_id(code)}, READ)
+        document = self._links.find_one({"_id": code}, READ)
         return None if document is None else to_holder(document)
 
     @prompt
     def find_all(self, codes: Collection[str]) -> list[Holder]:
-        where = {"_id": {"$in": [code_id(code) for code in codes]}}
+        where = {"_id": {"$in": list(codes)}}
         return [to_holder(one) for one in self._links.find(where, READ, batch_size=len(codes) + 2)]
 
     @prompt
     def find_folded(self, folded: str) -> list[Holder]:
-        return list(self._folded.holders([code_id(folded)]).values())
+        return list(self._folded.holders([folded]).values())
 
     @guarded
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
@@ -103,10 +101,10 @@ class MongoLinks:
         return [to_link(document) for document in documents]
 
     @guarded
-    def free_keys(self, now: float, limit: int) -> list[Tombstone]:
+    def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         while rested := list(self._links.find({"rests_until": {"$lte": now}}).limit(_BATCH)):
             write_all(self._links, [_freeing(document) for document in rested])
-        free = self._links.find({"free_rank": {"$gt": 0}}).sort("free_rank").limit(limit)
+        free = self._links.find({"free_on": domain}).sort("free_rank").limit(limit)
         return [to_tombstone(document) for document in free]
 
     @guarded
@@ -144,7 +142,7 @@ class MongoLinks:
     def sweep(self) -> None:
         """Finish the removals, and the creates of custom codes, that were interrupted."""
         while left := list(self._links.find({"unswept": {"$gt": 0}}).limit(_BATCH)):
-            self._sweep({one["last_id"]: code_of(one["_id"]) for one in left if "last_id" in one})
+            self._sweep({one["last_id"]: one["_id"] for one in left if "last_id" in one})
             for document in left:
                 if "id" in document:
                     self._settle(to_link(document), document["unswept"])
@@ -152,9 +150,9 @@ class MongoLinks:
     def _sweep_under(self, tombstones: list[Tombstone]) -> None:
         """A tombstone that is about to be replaced may be all that tells of unfinished work."""
         if tombstones:
-            ids = [code_id(tombstone.code) for tombstone in tombstones]
+            ids = [tombstone.code for tombstone in tombstones]
             left = self._links.find({"_id": {"$in": ids}, "unswept": {"$exists": True}})
-            self._sweep({one["last_id"]: code_of(one["_id"]) for one in left if "last_id" in one})
+            self._sweep({one["last_id"]: one["_id"] for one in left if "last_id" in one})
 
     def _sweep(self, codes: dict[int, str]) -> None:
         if not codes:
@@ -166,9 +164,7 @@ class MongoLinks:
         for said in (self._db.comments, self._db.reports, self._db.versions):
             said.delete_many({"link_id": {"$in": list(codes)}})
         done = {"$unset": {"unswept": True}}
-        writes = [
-            UpdateOne({"_id": code_id(code), "last_id": i}, done) for i, code in codes.items()
-        ]
+        writes = [UpdateOne({"_id": code, "last_id": i}, done) for i, code in codes.items()]
         write_all(self._links, writes)
 
     def _settle(self, link: LinkRecord, replaced_id: int) -> None:
@@ -263,23 +259,22 @@ def _discoverable(now: float) -> Document:
 
 
 def _unchanged(link: LinkRecord) -> Document:
-    return {"_id": code_id(link.code), "id": link.id, "version": link.version}
+    return {"_id": link.code, "id": link.id, "version": link.version}
 
 
 def _this_tombstone(tombstone: Tombstone) -> Document:
-    return {"_id": code_id(tombstone.code), "last_id": tombstone.link_id}
+    return {"_id": tombstone.code, "last_id": tombstone.link_id}
 
 
 def _freeing(document: Document) -> UpdateOne:
     tombstone = to_tombstone(document)
-    rank = decode(tombstone.code, "shortest")
-    return UpdateOne(
-        _this_tombstone(tombstone), {"$set": {"free_rank": rank}, "$unset": {"rests_until": True}}
-    )
+    bare, domain = split_code(tombstone.code)
+    free = {"free_on": domain, "free_rank": decode(bare, "shortest")}
+    return UpdateOne(_this_tombstone(tombstone), {"$set": free, "$unset": {"rests_until": True}})
 
 
 def _folded_id(holder: Holder) -> str | None:
-    return code_id(fold(holder.code)) if holder.kind.ignores_case else None
+    return fold(holder.code) if holder.kind.ignores_case else None
 
 
 def _reuse_key(holder: Holder) -> bytes | None:

@@ -43,7 +43,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("expires_at"),
         _where_set("parts"),
         _where_set("rests_until"),
-        _where_set("free_rank"),
+        _where_set("free_on", "free_rank"),
         _where_set("unswept"),
     ],
     "versions": [IndexModel(["link_id", "number"])],

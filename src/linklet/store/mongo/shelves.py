@@ -19,7 +19,6 @@ from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.ledgers import from_document, ledger_document
 from linklet.store.mongo.link_documents import (
     READ,
-    code_id,
     link_document,
     to_holder,
     tombstone_document,
@@ -135,7 +134,7 @@ class CodeDocuments(Documents[Code]):
 
     @guarded
     def read(self, after: Key | None, limit: int) -> list[Code]:
-        documents = self._page(after and (code_id(after[0]),), limit, READ)
+        documents = self._page(after, limit, READ)
         holders = with_whole_urls([to_holder(one) for one in documents], self._parts)
         folded = _entered(self._folded, _folded_entries(holders))
         reused = _entered(self._reuse, _reuse_entries(holders))
@@ -190,7 +189,7 @@ def _entered(collection: mongo.Collection[Document], entries: list[Document]) ->
 
 
 def _folded_entries(holders: list[Holder]) -> list[Document]:
-    return [entry_for(code_id(fold(one.code)), one) for one in holders if one.kind.ignores_case]
+    return [entry_for(fold(one.code), one) for one in holders if one.kind.ignores_case]
 
 
 def _reuse_entries(holders: list[Holder]) -> list[Document]:

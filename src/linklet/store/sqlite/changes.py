@@ -8,7 +8,7 @@ _KEPT = 10_000
 
 
 def log_change(db: apsw.Connection, code: str) -> None:
-    db.execute("INSERT INTO changes (domain, code) VALUES ('', ?)", (code,))
+    db.execute("INSERT INTO changes (code) VALUES (?)", (code,))
     db.execute("DELETE FROM changes WHERE id <= ?", (db.last_insert_rowid() - _KEPT,))
 
 

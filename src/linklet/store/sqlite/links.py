@@ -7,7 +7,7 @@ import apsw
 import msgspec
 from msgspec.structs import replace
 
-from linklet.core.codes import CodeKind, fold
+from linklet.core.codes import CodeKind, fold, split_code
 from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone
 from linklet.core.schemes import decode
 from linklet.core.search import link_words
@@ -25,9 +25,9 @@ _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.e
 _TOMBSTONE = "c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired, c.free_at"
 HOLDERS = f"""
     SELECT {_COLUMNS}, {_TOMBSTONE}
-    FROM codes c LEFT JOIN links l ON l.id = c.link_id WHERE c.domain = ''"""
+    FROM codes c LEFT JOIN links l ON l.id = c.link_id"""
 _BY_IDS = f"SELECT {_COLUMNS} FROM links l WHERE id IN {IN_LIST}"
-_FIND = f"{HOLDERS} AND c.code = ?"
+_FIND = f"{HOLDERS} WHERE c.code = ?"
 _DISCOVERABLE = """
     l.public = 1 AND (l.expires_at IS NULL OR l.expires_at > ?)
     AND coalesce(l.extras ->> '$.gate.starts_at', 0) <= ?
@@ -49,12 +49,12 @@ class SqliteLinks:
         return to_holder(rows[0]) if rows else None
 
     def find_all(self, codes: Collection[str]) -> list[Holder]:
-        rows = self._database.read(f"{HOLDERS} AND c.code IN {IN_LIST}", (as_list(codes),))
+        rows = self._database.read(f"{HOLDERS} WHERE c.code IN {IN_LIST}", (as_list(codes),))
         return [to_holder(row) for row in rows]
 
     def find_folded(self, folded: str) -> list[Holder]:
         rows = self._database.read(
-            f"{HOLDERS} AND c.code IN (SELECT code FROM codes WHERE domain = '' AND folded = ?)",
+            f"{HOLDERS} WHERE c.code IN (SELECT code FROM codes WHERE folded = ?)",
             (folded,),
         )
         return [to_holder(row) for row in rows]
@@ -116,20 +116,20 @@ class SqliteLinks:
         )
         return [_link(row) for row in rows]
 
-    def free_keys(self, now: float, limit: int) -> list[Tombstone]:
+    def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         while rested := self._database.read(
             """SELECT code, link_id FROM codes INDEXED BY resting_codes
                WHERE free_at <= ? AND free_rank IS NULL LIMIT 1000""",
             (now,),
         ):
             self._database.execute_many(
-                "UPDATE codes SET free_rank = ? WHERE domain = '' AND code = ? AND link_id = ?",
-                [(decode(code, "shortest"), code, link_id) for code, link_id in rested],
+                "UPDATE codes SET free_rank = ? WHERE code = ? AND link_id = ?",
+                [(decode(split_code(row[0])[0], "shortest"), *row) for row in rested],
             )
         rows = self._database.read(
             f"""SELECT {_TOMBSTONE} FROM codes c
-                WHERE free_rank IS NOT NULL ORDER BY free_rank LIMIT ?""",
-            (limit,),
+                WHERE domain = ? AND free_rank IS NOT NULL ORDER BY free_rank LIMIT ?""",
+            (domain, limit),
         )
         return [_tombstone(row) for row in rows]
 
@@ -154,7 +154,7 @@ def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool
         return False
     db.execute(
         """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?, free_at = ?
-           WHERE domain = '' AND code = ?""",
+           WHERE code = ?""",
         (
             link.owner,
             link.kind,
@@ -177,9 +177,9 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
     folded = fold(link.code) if link.kind.ignores_case else None
     replaced = claim.replaces.link_id if claim.replaces else 0
     is_held = db.execute(
-        """SELECT EXISTS (SELECT 1 FROM codes WHERE domain = '' AND code = ?1 AND link_id != ?4)
+        """SELECT EXISTS (SELECT 1 FROM codes WHERE code = ?1 AND link_id != ?4)
                OR EXISTS (SELECT 1 FROM codes INDEXED BY codes_by_folded
-                          WHERE domain = '' AND folded = ?2 AND link_id != ?4)
+                          WHERE folded = ?2 AND link_id != ?4)
                OR EXISTS (SELECT 1 FROM links WHERE reuse_key = ?3)""",
         (link.code, folded, link.reuse_key, replaced),
     ).get
@@ -187,14 +187,14 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
         return None
     if claim.replaces:
         db.execute(
-            "DELETE FROM codes WHERE domain = '' AND code = ? AND link_id = ?",
+            "DELETE FROM codes WHERE code = ? AND link_id = ?",
             (claim.replaces.code, replaced),
         )
         if not db.changes():
             return None
     link = replace(link, id=insert_row(db, link, words))
     db.execute(
-        "INSERT INTO codes (domain, code, link_id, folded) VALUES ('', ?, ?, ?)",
+        "INSERT INTO codes (code, link_id, folded) VALUES (?, ?, ?)",
         (link.code, link.id, folded),
     )
     return link

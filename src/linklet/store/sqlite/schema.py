@@ -83,8 +83,7 @@ MIGRATIONS = (
 
     -- A row whose link was removed is its tombstone, and only then has the columns after folded.
     CREATE TABLE codes (
-        domain TEXT NOT NULL,  -- '' is the domain of base_url
-        code TEXT NOT NULL,
+        code TEXT PRIMARY KEY,  -- with @domain, unless that is the default one
         link_id INTEGER NOT NULL,
         folded TEXT,  -- NULL where case matters
         last_owner INTEGER,
@@ -93,11 +92,11 @@ MIGRATIONS = (
         expired INTEGER,
         free_at REAL,
         free_rank INTEGER,  -- the code's place in `shortest`, once free_at has come
-        PRIMARY KEY (domain, code)
+        domain TEXT AS (substr(code, instr(code || '@', '@') + 1))
     ) STRICT, WITHOUT ROWID;
-    CREATE INDEX codes_by_folded ON codes (domain, folded) WHERE folded IS NOT NULL;
+    CREATE INDEX codes_by_folded ON codes (folded) WHERE folded IS NOT NULL;
     CREATE INDEX resting_codes ON codes (free_at) WHERE free_at IS NOT NULL AND free_rank IS NULL;
-    CREATE INDEX free_codes ON codes (free_rank) WHERE free_rank IS NOT NULL;
+    CREATE INDEX free_codes ON codes (domain, free_rank) WHERE free_rank IS NOT NULL;
 
     CREATE TABLE counters (name TEXT PRIMARY KEY, last INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 
@@ -194,7 +193,6 @@ MIGRATIONS = (
 
     CREATE TABLE changes (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
-        domain TEXT NOT NULL,
         code TEXT NOT NULL
     ) STRICT;
 

@@ -74,7 +74,7 @@ class CodeTables(Table[Code]):
     def read(self, after: Key | None, limit: int) -> list[Code]:
         folded: dict[str, str | None] = dict(
             self._database.read(
-                "SELECT code, folded FROM codes WHERE domain = '' AND code > ? ORDER BY 1 LIMIT ?",
+                "SELECT code, folded FROM codes WHERE code > ? ORDER BY 1 LIMIT ?",
                 (*(after or ("",)), limit),
             )
         )
@@ -100,7 +100,7 @@ class CodeTables(Table[Code]):
             for link, its_words in zip(links, words, strict=True):
                 insert_row(db, link, its_words)
             db.executemany(
-                "INSERT INTO codes VALUES ('', ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+                "INSERT INTO codes VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                 map(_code_row, records),
             )
 
@@ -175,11 +175,11 @@ def _marks(values: Sequence[object]) -> str:
 def _remove_codes(db: apsw.Connection, records: Sequence[Code]) -> None:
     codes = (as_list([record.code for record in records]),)
     for holder in map(
-        to_holder, db.execute(f"{HOLDERS} AND c.code IN {IN_LIST}", codes).fetchall()
+        to_holder, db.execute(f"{HOLDERS} WHERE c.code IN {IN_LIST}", codes).fetchall()
     ):
         if isinstance(holder, LinkRecord):
             delete_row(db, holder)
-    db.execute(f"DELETE FROM codes WHERE domain = '' AND code IN {IN_LIST}", codes)
+    db.execute(f"DELETE FROM codes WHERE code IN {IN_LIST}", codes)
 
 
 def _code_row(record: Code) -> Row:

@@ -5,6 +5,7 @@ from linklet.web.api import (
     blocked,
     box,
     community,
+    domains,
     fetch,
     health,
     keys,
@@ -22,6 +23,7 @@ from linklet.web.api import (
 ROUTERS = (
     links.guest_router,
     links.router,
+    domains.router,
     box.router,
     community.router,
     moderation.public_router,

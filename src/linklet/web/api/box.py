@@ -21,6 +21,7 @@ class BoxLine(BaseModel):
 
     text: StrictStr
     code: StrictStr = Field("", description=_CODE)
+    domain: StrictStr = Field("", description="For a new link, if not the default one.")
     reuse: StrictBool = Field(True, description="False makes a separate link for a known URL.")
 
 
@@ -43,7 +44,9 @@ def run_box(request: Request, response: Response, line: BoxLine) -> BoxResult:
     """Do what a line in the box asks. The text `?` gives the syntax."""
     user = poster(request)
     try:
-        result = app_of(request).box.run(user, line.text, line.code, reuse=line.reuse)
+        result = app_of(request).box.run(
+            user, line.text, line.code, reuse=line.reuse, domain=line.domain
+        )
     except NotFound as error:
         count_guess(request, error, has_code=True)
         raise

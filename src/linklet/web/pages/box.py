@@ -24,10 +24,11 @@ def submit(
     code: str = "",
     *,
     reuse: bool = True,
+    domain: str = "",
 ) -> Response:
     """Run the box. If it refuses, the page comes `again`, with the reason and the text as typed."""
     try:
-        result = app_of(request).box.run(user, text, code, reuse=reuse)
+        result = app_of(request).box.run(user, text, code, reuse=reuse, domain=domain)
     except StoreError:
         raise
     except LinkletError as error:

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Literal
 
 from fastapi import APIRouter, Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from linklet.core.account import User
 from linklet.core.box import SYNTAX
+from linklet.core.codes import split_code
 from linklet.core.errors import Gone, NotFound
 from linklet.core.guest import Guest
 from linklet.core.popularity import WINDOWS, Window
@@ -35,16 +36,21 @@ def home(
     reused: bool = False,
 ) -> Response:
     user = reader(request)
+    root_url = app_of(request).settings.root_url
+    if root_url and isinstance(user, Guest) and not (show or link):
+        return RedirectResponse(root_url, 302)
     made = _made(request, user, link) if link else None
-    return _home(request, user, show=show, cursor=cursor, made=made, reused=reused)
+    domain = split_code(made.code)[1] if made else ""
+    return _home(request, user, show=show, cursor=cursor, made=made, reused=reused, domain=domain)
 
 
 @router.post("/")
 def home_box(
-    request: Request, text: Text = "", separate: Flag = False, csrf: Text = ""
+    request: Request, text: Text = "", separate: Flag = False, domain: Text = "", csrf: Text = ""
 ) -> Response:
     user = writer(request, csrf)
-    return submit(request, user, text, partial(_home, request, user), reuse=not separate)
+    again = partial(_home, request, user, domain=domain)
+    return submit(request, user, text, again, reuse=not separate, domain=domain)
 
 
 @router.get("/-/help")

@@ -1,0 +1,51 @@
+"""A site's domains, and where each sends a visitor who asks for no link."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from linklet.core.address import SiteAddress, parse_domain_url
+from linklet.core.destination import parse_destination
+from linklet.core.errors import InvalidInput, quoted
+
+MAX_DOMAINS = 100
+_MAX_URL_BYTES = 2048
+
+WebUrl = Annotated[
+    str, AfterValidator(lambda text: parse_destination(text, ("http", "https"), _MAX_URL_BYTES))
+]
+
+
+class Domain(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    url: Annotated[str, AfterValidator(parse_domain_url)]
+    root_url: WebUrl | None = None
+    not_found_url: WebUrl | None = None
+
+
+def as_tables(value: object) -> object:
+    """A variable has names between commas, or JSON. A name alone stands for its table."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            raise ValueError("expected names between commas, or valid JSON") from None
+    elif isinstance(value, str):
+        value = value.replace(",", " ").split()
+    if isinstance(value, list | tuple):
+        return [{"url": one} if isinstance(one, str) else one for one in value]
+    return value
+
+
+def refuse_loops(address: SiteAddress, urls: Iterable[str | None], *, has_home: bool) -> None:
+    """Any link or root of the site could lead back, now or after an edit. A page cannot."""
+    for url in filter(None, urls):
+        path = address.code_in(f"{url}/" if url == address.url else url)
+        is_home = has_home and url.rstrip("/") == address.url
+        if path is not None and not path.startswith("-/") and not is_home:
+            raise InvalidInput(
+                f"A root_url or not_found_url could loop: {quoted(url)} is on this site."
+            )

@@ -1,0 +1,37 @@
+"""Other domains serve their links, and send all else to `base_url`, where people sign in."""
+
+from urllib.parse import quote
+
+from starlette.datastructures import Headers
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from linklet.app import App
+from linklet.core.address import path_on
+from linklet.web.failures import MISS
+
+# The first is for a link's password form and its error pages, the second for a proxy's checks.
+_EVERYWHERE = ("/-/static/", "/-/health")
+
+
+class OtherDomains:
+    def __init__(self, framework: ASGIApp, site: App) -> None:
+        self._framework = framework
+        self._address = site.address
+        self._domains = site.settings.by_domain()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_page = scope["type"] == "http" and scope.get(MISS) is None
+        await ((is_page and self._redirect(scope)) or self._framework)(scope, receive, send)
+
+    def _redirect(self, scope: Scope) -> RedirectResponse | None:
+        domain, path = self._address.domain_of(Headers(scope=scope).get("host")), scope["path"]
+        if not domain or path.startswith(_EVERYWHERE):
+            return None
+        if path == "/":
+            return RedirectResponse(self._domains[domain].root_url or f"{self._address.url}/", 302)
+        if not (path.startswith(("/-/", "/api/")) or path.endswith("+")):
+            return None
+        url = f"{self._address.url}/{quote(path_on(domain, path[1:]), safe='/@+')}"
+        query = scope["query_string"].decode(errors="replace")
+        return RedirectResponse(f"{url}?{query}" if query else url, 307)
