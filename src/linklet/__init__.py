@@ -1,5 +1,6 @@
 """A self-hosted URL shortener. The names below are the whole Python API."""
 
+from linklet.core.checks import Checked
 from linklet.core.errors import (
     CodesExhausted,
     Conflict,
@@ -17,6 +18,7 @@ from linklet.core.webhooks import Webhook
 from linklet.library import Linklet
 
 __all__ = [
+    "Checked",
     "CodesExhausted",
     "Conflict",
     "Gone",

@@ -18,6 +18,7 @@ from linklet.services.administration import Administration
 from linklet.services.analytics import Analytics
 from linklet.services.blocklist import Blocklist
 from linklet.services.box import Box
+from linklet.services.checker import Checker
 from linklet.services.collector import Collector
 from linklet.services.comments import Comments
 from linklet.services.community import Community
@@ -120,6 +121,10 @@ class App:
             store.links, self.links, self.lookup, self.outbound, self.address.url, clock
         )
 
+        self.checker = Checker(
+            store, self.links, self.outbound, self.address, settings.check_interval, clock
+        )
+
         self.outbox = outbox = Outbox(store, self.links, self.address, clock)
         self.links.announce, self.counting.on_visits = outbox.announce, outbox.announce_visits
         to_receivers = self._outbound(settings.webhook_networks)
@@ -173,7 +178,7 @@ class App:
         """What a site runs beside its requests, each in a thread of its own."""
         jobs: list[Job] = [self.fold.run, self.collector.run]
         if self.settings.fetch_pages:
-            jobs += [self.courier.run]
+            jobs += [self.courier.run, self.checker.run]
         return jobs
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
+from linklet.core.checks import Checked
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 from linklet.core.versions import Version
@@ -64,9 +65,23 @@ class Linklet:
         """Delete a link and its figures. Its code answers 410 from now on."""
         self._app.links.delete(FIRST_ADMIN, code_or_short_url)
 
-    def list(self, q: str = "", *, tag: str | None = None) -> Iterator[Link]:
+    def list(self, q: str = "", *, tag: str | None = None, flagged: bool = False) -> Iterator[Link]:
         """The links that match, newest first, read as the iterator advances."""
-        return self._app.links.every(FIRST_ADMIN, q, tag)
+        return self._app.links.every(FIRST_ADMIN, q, tag, flagged)
+
+    def check_links(self, *codes: str, tag: str | None = None) -> Sequence[Checked]:
+        """Check these links, or a tag's, or all, and flag them. Return those that are not alive.
+
+        Raises Conflict while another check is running.
+        """
+        found = []
+
+        def keep(checked: Checked) -> None:
+            if checked.verdict != "alive":
+                found.append(checked)
+
+        self._app.checker.check(FIRST_ADMIN, keep, codes, tag)
+        return found
 
     def add_webhook(self, url: str, events: Sequence[str] = EVENT_TYPES) -> Webhook:
         """Have events posted to `url`, by a server or by `asgi()`. Only now is `secret` given."""

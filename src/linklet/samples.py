@@ -9,8 +9,10 @@ from typing import Any
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.box import parse_remark
+from linklet.core.checks import with_flag
 from linklet.core.fields import LinkEdit
 from linklet.core.guest import guest
+from linklet.core.link import Flag
 from linklet.core.times import DAY, HOUR
 from linklet.settings import Settings
 from linklet.visits.hit import MISSED, Hit
@@ -89,6 +91,10 @@ def add_samples(settings: Settings) -> None:
         for code, title, gate in _GATED:
             fields = {"url": f"https://example.com/{code}", "code": code}
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}"} | gate)
+        gone = {"url": "https://example.com/gone", "code": "gone", "title": "Sample: a dead link"}
+        made = app.shortener.shorten(FIRST_ADMIN, gone).record
+        flag = Flag("dead", "A sample: it answered 404.", now)
+        app.links.amend(made, lambda old: with_flag(old, flag))
         reading = app.lists.create(FIRST_ADMIN, "Sample: start here", published=True)
         for code in ("handbook", "tutorial", "talk", "launch"):
             app.lists.add(FIRST_ADMIN, reading.id, code)

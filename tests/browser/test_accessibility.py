@@ -11,9 +11,11 @@ from playwright.sync_api import expect
 from linklet.app import App
 from linklet.core.account_fields import NewInvitation
 from linklet.core.box import parse_remark
+from linklet.core.checks import with_flag
 from linklet.core.fetched import with_fetched
 from linklet.core.fields import LinkEdit
 from linklet.core.guest import guest
+from linklet.core.link import Flag
 from linklet.core.social import BanRecord
 from linklet.core.times import DAY
 from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
@@ -60,6 +62,7 @@ PAGES = [
     ("admin", "/-/admin/invitations"),
     ("admin", "/-/reports"),
     ("admin", "/-/blocked"),
+    ("admin", "/-/checks"),
     ("admin", "/-/admin/webhooks", {"url": "mailto:a@example.com"}),
     ("nobody", "/absent+"),
 ]
@@ -156,6 +159,9 @@ class FullSite:
         admin, member = self.people["admin"].user, self.people["member"].user
         add_links(app, rng, member, 11)
         links = add_links(app, rng, admin, 51)
+        for link in links[::2]:
+            flag = Flag("dead", f"The request failed: {_UNBROKEN}.", 0)
+            app.links.amend(link, lambda old, flag=flag: with_flag(old, flag))
         add_visits(app, rng, links)
         add_talk(app, rng, links[0], member)
         add_records(app, rng, admin)

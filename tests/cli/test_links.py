@@ -40,14 +40,14 @@ def test_an_empty_list_says_what_to_do_on_standard_error(cli):
 def test_a_piped_list_is_tab_separated_and_newest_first(cli, menu):
     cli.links.shorten(URL, code="b")
     assert cli.lines("list") == [
-        f"https://sho.rt/b\t0\t0\t{URL}\t\t▁▁▁▁▁▁▁→",
-        f"https://sho.rt/menu\t0\t0\t{URL}menu\t[b]Lunch\t▁▁▁▁▁▁▁→",
+        f"https://sho.rt/b\t0\t0\t{URL}\t\t▁▁▁▁▁▁▁→\t",
+        f"https://sho.rt/menu\t0\t0\t{URL}menu\t[b]Lunch\t▁▁▁▁▁▁▁→\t",
     ]
 
 
 def test_a_list_on_a_terminal_is_a_table_where_markup_stays_text(cli, menu):
     assert on_a_terminal(cli, "list", columns=100) == [
-        ["short", "url", "visits", "bots", "url", "title", "trend"],
+        ["short", "url", "visits", "bots", "url", "title", "trend", "flag"],
         ["https://sho.rt/menu", "0", "0", URL + "menu", "[b]Lunch", "▁▁▁▁▁▁▁→"],
     ]
 

@@ -6,8 +6,10 @@ from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN, User
 from linklet.core.box import Remark
+from linklet.core.checks import with_flag
 from linklet.core.errors import Gone
 from linklet.core.fields import LinkEdit
+from linklet.core.link import Flag
 from linklet.core.periods import PeriodQuery
 from linklet.core.popularity import WINDOWS
 from linklet.core.social import BanRecord
@@ -51,6 +53,8 @@ def fill(app, clock):
     edit(app, "Zebra", url="mailto:team@example.com")
     edit(app, "Zebra", max_visits=5, fallback_url="example.com/over", password="sesame")
     app.gatekeeper.use_visits("Zebra", app.links.record(FIRST_ADMIN, "Zebra").id, 2, clock())
+    flag = Flag("dead", "It answered 404.", clock())
+    app.links.amend(app.store.links.find("ｚ"), lambda old: with_flag(old, flag))
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)
@@ -79,6 +83,7 @@ def seen(app, key, session):
         "links": links,
         "search": [list(app.links.every(FIRST_ADMIN, q)) for q in ("lunch", "map", "plain")],
         "tagged": list(app.links.every(FIRST_ADMIN, "", "food")),
+        "flagged": list(app.links.every(FIRST_ADMIN, flagged=True)),
         "own": list(app.links.every(MEMBER)),
         "typed": [_expanded(app, code) for code in ("menu", "ZEBRA", "a", "old")],
         "stats": [app.analytics.for_link(FIRST_ADMIN, link.code, whole) for link in links],

@@ -211,6 +211,13 @@ TABLE = """
 401     403 403 200  POST /-/admin/invitations note=New
 401     403 403 303  POST /-/admin/invitations/$invitation_id/revoke
 
+# Dead links
+401     200 200 200  GET /api/v1/links?flagged=true
+401     403 403 200  GET /api/v1/link-check
+401     403 403 409  POST /api/v1/link-check
+401     200 200 200  GET /-/checks
+401     403 403 409  POST /-/checks
+
 # Webhooks
 401     403 403 200  GET /api/v1/admin/webhooks
 401     403 403 409  POST /api/v1/admin/webhooks {"url": "https://example.com/"}

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from linklet.cli import (
+    checks,
     copy,
     gc,
     hosts,
@@ -33,6 +34,7 @@ cli = typer.Typer(
 )
 for group in (serve, shorten, links, versions, qr, stats, gc, copy):
     cli.add_typer(group.commands)
+cli.add_typer(checks.commands, name="links")
 cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")
 cli.add_typer(users.commands, name="user")

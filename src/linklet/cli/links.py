@@ -26,18 +26,21 @@ def list_links(
     context: typer.Context,
     query: Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")] = "",
     tag: Annotated[str | None, typer.Option(help="Only links with this tag.")] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="Only dead or failing ones.")] = False,
     limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """List links, newest first."""
     with open_app(context) as app:
-        links = islice(app.links.every(FIRST_ADMIN, query, tag), limit and min(limit, sys.maxsize))
+        every = app.links.every(FIRST_ADMIN, query, tag, flagged)
+        links = islice(every, limit and min(limit, sys.maxsize))
         if json:
             for link in links:
                 print(as_json(link))
-        elif not app.links.page(FIRST_ADMIN, query, tag, limit=1).items:
-            say("No link matches." if query or tag else "No links yet. Try: linklet shorten URL")
+        elif not app.links.page(FIRST_ADMIN, query, tag, limit=1, flagged=flagged).items:
+            is_narrowed = query or tag or flagged
+            say("No link matches." if is_narrowed else "No links yet. Try: linklet shorten URL")
         else:
             print_links(links)
 

@@ -31,8 +31,11 @@ def as_text(value: object) -> str:
 
 def print_links(links: Iterable[Link]) -> None:
     print_table(
-        ("short url", "visits", "bots", "url", "title", "trend"),
-        ((one.short_url, one.visits, one.bots, one.url, one.title, _trend(one)) for one in links),
+        ("short url", "visits", "bots", "url", "title", "trend", "flag"),
+        (
+            (one.short_url, one.visits, one.bots, one.url, one.title, _trend(one), one.flag)
+            for one in links
+        ),
     )
 
 

@@ -16,7 +16,7 @@ def without_outdated(old: LinkRecord, new: LinkRecord, *, title_is_given: bool) 
     """The edit `new`, without what was fetched from a destination that it no longer has."""
     if new.url != old.url:
         title = None if old.extras.title_is_fetched and not title_is_given else new.title
-        extras = replace(new.extras, can_be_framed=None, title_is_fetched=False)
+        extras = replace(new.extras, can_be_framed=None, title_is_fetched=False, flag=None)
         return replace(new, title=title, extras=extras)
     if new.title != old.title:
         return replace(new, extras=replace(new.extras, title_is_fetched=False))

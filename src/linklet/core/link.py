@@ -14,6 +14,7 @@ Mode = Literal["redirect", "panel"]
 """Where a visitor lands: at the destination, or in the panel above it."""
 
 State = Literal["live", "scheduled", "expired", "used_up", "disabled"]
+FlagState = Literal["dead", "failing"]
 
 # A deleted `shortest` key rests until no cache can still hold its last link.
 _REST_SECONDS = 60
@@ -58,11 +59,20 @@ class Edit(Struct, frozen=True, array_like=True, gc=False):
     at: float
 
 
+class Flag(Struct, frozen=True, gc=False):
+    """What the last check found wrong with a destination, and since when checks have failed."""
+
+    state: FlagState
+    reason: str
+    since: float
+
+
 class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     """What few links have and no index needs. It is stored by name, without the defaults."""
 
     # Whether the destination lets another site frame it. None until it has been fetched.
     can_be_framed: bool | None = None
+    flag: Flag | None = None
     mode: Mode = "redirect"
     gate: Gate | None = None
     # Those of its tags that came from comments.
@@ -163,6 +173,7 @@ class Link:
     `visits` counts people, and `recent` has them for each of the last 14 days, today last.
     A `blocked` link leads to a host that an admin has blocked, and does not redirect.
     A `protected` one has a password, which is never given out.
+    `flag` is what the last check for dead destinations found. A flagged link still redirects.
     """
 
     code: str
@@ -172,6 +183,8 @@ class Link:
     tags: list[str]
     public: bool
     blocked: bool
+    flag: FlagState | None
+    flag_reason: str | None
     mode: Mode
     created_at: datetime
     expires_at: datetime | None

@@ -10,6 +10,8 @@ from linklet.core.link import LinkRecord
 from linklet.core.text import parse_line
 
 MAX_QUERY_LENGTH = 8192
+FLAGGED = "§flagged"
+"""The word of the links that a check has flagged. No query or text can have its sign."""
 _MAX_QUERY_WORDS = 32
 _MAX_LINK_WORDS = 256
 _MAX_WORD_LENGTH = 32
@@ -23,7 +25,8 @@ _WORD = regex.compile(f"{_SINGLE}|{_FLAG}|{_RUN}", regex.V1)
 
 def link_words(link: LinkRecord) -> list[str]:
     """The words under which a link is indexed."""
-    return _words(" ".join([link.code, link.title or "", *link.tags, link.url]))[:_MAX_LINK_WORDS]
+    words = _words(" ".join([link.code, link.title or "", *link.tags, link.url]))[:_MAX_LINK_WORDS]
+    return [*words, FLAGGED] if link.extras.flag else words
 
 
 def query_words(query: str) -> list[str]:

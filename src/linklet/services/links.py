@@ -28,7 +28,7 @@ from linklet.core.paging import (
 )
 from linklet.core.periods import day_number
 from linklet.core.popularity import trend
-from linklet.core.search import query_words
+from linklet.core.search import FLAGGED, query_words
 from linklet.core.sharing import edited_by, is_poster, require_withdrawable
 from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
 from linklet.core.times import Clock, to_datetime, to_millisecond
@@ -136,23 +136,26 @@ class Links:
         tag: str | None = None,
         limit: int = DEFAULT_PAGE_SIZE,
         cursor: str | None = None,
+        flagged: bool = False,
     ) -> LinkPage:
         check_limit(limit)
         where = LinkFilter(
             owner=None if user.admin else user.id,
             tag_key=tag_key(parse_tag(tag)) if tag else None,
-            words=query_words(self._address.code_or_short_url(query)),
+            words=query_words(self._address.code_or_short_url(query)) + [FLAGGED] * flagged,
         )
         records = self._store.links.page(where, parse_cursor(cursor), limit + 1)
         shown, next_cursor = cut_page(records, limit)
         return LinkPage(self.describe(shown), next_cursor)
 
-    def every(self, user: User, query: str = "", tag: str | None = None) -> Iterator[Link]:
+    def every(
+        self, user: User, query: str = "", tag: str | None = None, flagged: bool = False
+    ) -> Iterator[Link]:
         """All the pages, read as the iterator advances."""
-        page = self.page(user, query, tag)
+        page = self.page(user, query, tag, flagged=flagged)
         yield from page.items
         while page.next_cursor:
-            page = self.page(user, query, tag, MAX_PAGE_SIZE, page.next_cursor)
+            page = self.page(user, query, tag, MAX_PAGE_SIZE, page.next_cursor, flagged)
             yield from page.items
 
     def update(self, user: User, code: str, edit: LinkEdit) -> Link:
@@ -245,6 +248,8 @@ class Links:
             tags=list(record.tags),
             public=record.public,
             blocked=self._lookup.is_blocked(record),
+            flag=record.extras.flag.state if record.extras.flag else None,
+            flag_reason=record.extras.flag.reason if record.extras.flag else None,
             mode=record.extras.mode,
             created_at=to_datetime(record.created_at),
             expires_at=None if expires_at is None else to_datetime(expires_at),

@@ -25,10 +25,15 @@ MAX_BYTES = 1 << 20
 MAX_REDIRECTS = 5
 USER_AGENT = f"Mozilla/5.0 (compatible; Linklet/{VERSION}; bot)"
 _REDIRECTS = (301, 302, 303, 307, 308)
+_ANYTHING = {"accept": "text/html,*/*;q=0.8"}
 
 
 class RequestFailed(Exception):
     """The request was not allowed, or got no usable answer in time."""
+
+
+class RequestRefused(RequestFailed):
+    """The request was not allowed, which says nothing of the other server."""
 
 
 class Outbound:
@@ -52,8 +57,6 @@ class Outbound:
 
         Only GET and HEAD follow redirects, and they send `headers` to each host on the way.
         """
-        if not self.is_on:
-            raise RequestFailed("This server makes no requests: fetch_pages is false.")
         deadline = time.monotonic() + MAX_SECONDS
         urls: list[str] = []
         while len(urls) <= MAX_REDIRECTS:
@@ -65,15 +68,26 @@ class Outbound:
                     return Answer(tuple(urls), status, dict(response.headers), _body(response))
         raise RequestFailed(f"It redirects more than {MAX_REDIRECTS} times.")
 
+    def knock(self, url: str) -> tuple[int, str | None]:
+        """The status of one GET, and where it redirects to. No body is read."""
+        target = self._target(url, None)
+        # Not HEAD, which many servers answer wrongly.
+        with self._exchange(target, "GET", _ANYTHING, None, time.monotonic() + MAX_SECONDS) as got:
+            status, location = got.status_code, got.headers.get("location")
+        is_redirect = location and status in _REDIRECTS
+        return status, self._target(location, target.href).href if is_redirect else None
+
     def _target(self, text: str, base: str | None) -> URL:
+        if not self.is_on:
+            raise RequestRefused("This server makes no requests: fetch_pages is false.")
         try:
             url = URL(text, base)
         except ValueError:
-            raise RequestFailed(f"{quoted(text)} is not a URL.") from None
+            raise RequestRefused(f"{quoted(text)} is not a URL.") from None
         if url.protocol not in ("http:", "https:"):
-            raise RequestFailed(f"The scheme {quoted(url.protocol)} is not http or https.")
+            raise RequestRefused(f"The scheme {quoted(url.protocol)} is not http or https.")
         if self._blocks(url.href):
-            raise RequestFailed(f"The host {quoted(url.hostname)} is blocked.")
+            raise RequestRefused(f"The host {quoted(url.hostname)} is blocked.")
         return url
 
     @contextmanager
@@ -127,7 +141,7 @@ class Outbound:
         threading.Thread(target=look_up, name="linklet-dns", daemon=True).start()
         if allowed := list(filter(self.may_connect, found.result(_left(deadline)))):
             return allowed
-        raise RequestFailed(f"The host {quoted(host)} has no public address.")
+        raise RequestRefused(f"The host {quoted(host)} has no public address.")
 
     @cached_property
     def _tls(self) -> Any:

@@ -126,6 +126,9 @@ class Settings(BaseModel):
     fetch_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
         (), description="Addresses or networks that are not public, but may be fetched from."
     )
+    check_interval: Lifetime | None = Field(
+        None, description="The time between checks of every link for a dead destination."
+    )
     webhook_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
         (), description="Addresses or networks that are not public, but may receive webhooks."
     )

@@ -14,6 +14,7 @@ from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.popularity import Window
 from linklet.store.block_protocol import BlockStore
+from linklet.store.check_protocol import CheckStore
 from linklet.store.kinds import Key, Kind, R
 from linklet.store.list_protocol import ListStore
 from linklet.store.social_protocols import CommentStore, ModerationStore
@@ -289,6 +290,9 @@ class Store(Protocol):
 
     @property
     def webhooks(self) -> WebhookStore: ...
+
+    @property
+    def checks(self) -> CheckStore: ...
 
     @property
     def salts(self) -> SaltStore: ...

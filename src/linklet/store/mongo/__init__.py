@@ -9,6 +9,7 @@ from linklet.store.mongo.accounts import MongoAccounts
 from linklet.store.mongo.blocks import MongoBlocks
 from linklet.store.mongo.bulk import MongoBulk
 from linklet.store.mongo.changes import MongoChanges
+from linklet.store.mongo.checks import MongoChecks
 from linklet.store.mongo.comments import MongoComments
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
@@ -57,6 +58,7 @@ class MongoStore:
         self.history = MongoHistory(db)
         self.lists = MongoLists(db)
         self.webhooks = MongoWebhooks(db)
+        self.checks = MongoChecks(db)
         self.salts = MongoSalts(db)
         self.bulk = MongoBulk(db)
 

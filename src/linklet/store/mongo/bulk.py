@@ -17,6 +17,7 @@ LEFT_OUT = {
     "site": "Each store has a name of its own.",
     "limits": "Their buckets are full again within a day.",
     "changes": "It is for the caches of this store's servers.",
+    "check_run": "It is for this store's servers. The flags are on the links.",
     "batches": "They are batches of this store's spools.",
     "salts": "A copy of one would outlive its day.",
 }

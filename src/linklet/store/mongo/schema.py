@@ -50,6 +50,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],
     "reports": [IndexModel("created_at"), IndexModel(["link_id", "comment_id"])],
     "bans": [IndexModel("created_at")],
+    "check_run": [],
     "webhooks": [],
     "outbox": [
         IndexModel(["webhook", "is_visits", "due_at", "number"]),

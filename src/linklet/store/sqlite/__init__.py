@@ -8,6 +8,7 @@ from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.blocks import SqliteBlocks
 from linklet.store.sqlite.bulk import SqliteBulk
 from linklet.store.sqlite.changes import SqliteChanges
+from linklet.store.sqlite.checks import SqliteChecks
 from linklet.store.sqlite.comments import SqliteComments
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
@@ -53,6 +54,7 @@ class SqliteStore:
         self.history = SqliteHistory(self._database)
         self.lists = SqliteLists(self._database)
         self.webhooks = SqliteWebhooks(self._database)
+        self.checks = SqliteChecks(self._database)
         self.salts = FileSalts(path.with_name(f"{path.name}-salts"))
         self.bulk = SqliteBulk(self._database)
         self.site_id: str = self._database.read("SELECT id FROM site")[0][0]

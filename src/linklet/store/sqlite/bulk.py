@@ -12,6 +12,7 @@ LEFT_OUT = {
     "limits": "Their buckets are full again within a day.",
     "link_terms": "It is a view of link_words.",
     "changes": "It is for the caches of this store's servers.",
+    "check_run": "It is for this store's servers. The flags are on the links.",
     "batches": "They are batches of this store's spool.",
 }
 """The tables that no shelf holds, and why."""

@@ -163,6 +163,9 @@ MIGRATIONS = (
     ) STRICT;
     CREATE INDEX bans_by_age ON bans (created_at);
 
+    CREATE TABLE check_run (version INTEGER NOT NULL, state TEXT NOT NULL) STRICT;
+    INSERT INTO check_run VALUES (0, '{{}}');
+
     CREATE TABLE webhooks (
         id TEXT PRIMARY KEY,
         url TEXT NOT NULL,

@@ -73,11 +73,12 @@ def list_links(
     request: Request,
     q: Annotated[str, Query(description="Starts of words in the code, URL, title or tags.")] = "",
     tag: str = "",
+    flagged: Annotated[bool, Query(description="True: only dead or failing links.")] = False,
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
     cursor: Annotated[str, Query(description="The next_cursor of the page before.")] = "",
 ) -> LinkPage:
     """List links, newest first."""
-    return app_of(request).links.page(caller(request), q, tag, limit, cursor)
+    return app_of(request).links.page(caller(request), q, tag, limit, cursor, flagged)
 
 
 @router.get("/links/{code}", responses=problems(404))

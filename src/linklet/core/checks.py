@@ -1,0 +1,88 @@
+"""What an answer says of a destination, and the flag that this leaves on its link."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from linklet.core.link import Flag, LinkRecord
+from linklet.core.times import DAY, to_millisecond
+
+Verdict = Literal["alive", "dead", "failing", "unknown"]
+
+_DEAD_AFTER = DAY
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    verdict: Verdict
+    reason: str
+    # The host would not say, so what was known before stands.
+    is_put_off: bool = False
+
+
+PUT_OFF = Finding("unknown", "Its host answered 429, and is left alone for this check.", True)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checked:
+    """What a check found of one link. `unknown`: the destination could not be judged."""
+
+    code: str
+    short_url: str
+    url: str
+    verdict: Verdict
+    reason: str
+
+
+class CheckRun(Struct, frozen=True):
+    """The site's one turn at checking, and how far its check in the background has come."""
+
+    version: int = 0
+    holder: str = ""
+    held_until: float = 0.0
+    is_pending: bool = False
+    # The links from this id upward are done.
+    cursor: int | None = None
+    finished_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CheckStatus:
+    """`finished_at` is when a check of every link last ended."""
+
+    state: Literal["idle", "waiting", "running"]
+    finished_at: datetime | None
+
+
+def judge(status: int) -> Finding:
+    """Of an answer that is not followed any further."""
+    answered = f"It answered {status}"
+    if 200 <= status < 300:
+        return Finding("alive", f"{answered}.")
+    if status in (404, 410):
+        return Finding("dead", f"{answered}.")
+    if status == 429:
+        return PUT_OFF
+    if 500 <= status < 600:
+        return Finding("failing", f"{answered}.")
+    return Finding("unknown", f"{answered}, which does not say that the page is gone.")
+
+
+def flag_after(old: Flag | None, finding: Finding, now: float) -> Flag | None:
+    if finding.is_put_off:
+        return old
+    if finding.verdict in ("alive", "unknown"):
+        return None
+    since = old.since if old else to_millisecond(now)
+    if finding.verdict == "dead":
+        return Flag("dead", finding.reason, since)
+    if now - since >= _DEAD_AFTER:
+        return Flag("dead", f"{finding.reason} Every check for a day or more has failed.", since)
+    return Flag(old.state if old else "failing", finding.reason, since)
+
+
+def with_flag(link: LinkRecord, flag: Flag | None) -> LinkRecord:
+    return replace(link, extras=replace(link.extras, flag=flag))

@@ -1,0 +1,24 @@
+"""Your links whose destinations are dead or failing."""
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import Text, go_to
+from linklet.web.rendering import PAGE_SIZE, render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/checks")
+def flagged_links(request: Request, cursor: str = "") -> Response:
+    user, app = signed_in_user(request), app_of(request)
+    page = app.links.page(user, limit=PAGE_SIZE, cursor=cursor, flagged=True)
+    check = app.checker.status(user) if user.admin else None
+    return render(request, "checks.html", user=user, page=page, check=check)
+
+
+@router.post("/-/checks")
+def check_links_in_page(request: Request, csrf: Text = "") -> Response:
+    app_of(request).checker.request(form_user(request, csrf))
+    return go_to(request, "/-/checks")
