@@ -1,5 +1,6 @@
 """A self-hosted URL shortener. The names below are the whole Python API."""
 
+from linklet.core.bulk import BulkItem, BulkReport
 from linklet.core.checks import Checked
 from linklet.core.errors import (
     CodesExhausted,
@@ -18,6 +19,8 @@ from linklet.core.webhooks import Webhook
 from linklet.library import Linklet
 
 __all__ = [
+    "BulkItem",
+    "BulkReport",
     "Checked",
     "CodesExhausted",
     "Conflict",

@@ -18,6 +18,7 @@ from linklet.services.administration import Administration
 from linklet.services.analytics import Analytics
 from linklet.services.blocklist import Blocklist
 from linklet.services.box import Box
+from linklet.services.bulk import Bulk
 from linklet.services.checker import Checker
 from linklet.services.collector import Collector
 from linklet.services.comments import Comments
@@ -115,6 +116,7 @@ class App:
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
+        self.bulk = Bulk(store.links, self.links, self.ranking, self.address, clock)
 
         self.outbound = self._outbound(settings.fetch_networks)
         self.pages = Pages(

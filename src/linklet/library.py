@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
+from linklet.core.bulk import Action, BulkItem, BulkJob, BulkReport
 from linklet.core.checks import Checked
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
@@ -68,6 +69,16 @@ class Linklet:
     def list(self, q: str = "", *, tag: str | None = None, flagged: bool = False) -> Iterator[Link]:
         """The links that match, newest first, read as the iterator advances."""
         return self._app.links.every(FIRST_ADMIN, q, tag, flagged)
+
+    def bulk(
+        self, action: Action, *, each: Callable[[BulkItem], object] | None = None, **fields: object
+    ) -> BulkReport:
+        """Change every link that matches q, tag and flagged, or with all=True every link.
+
+        Further fields: dry_run; tags, to tag or untag; from_host and to_host, to move; tags and
+        to_tag, to rename_tags. `each` is called for every link that is changed or fails.
+        """
+        return self._app.bulk.run(FIRST_ADMIN, BulkJob.parse({"action": action, **fields}), each)
 
     def check_links(self, *codes: str, tag: str | None = None) -> Sequence[Checked]:
         """Check these links, or a tag's, or all, and flag them. Return those that are not alive.

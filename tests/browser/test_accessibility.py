@@ -63,6 +63,8 @@ PAGES = [
     ("admin", "/-/reports"),
     ("admin", "/-/blocked"),
     ("admin", "/-/checks"),
+    ("admin", "/-/bulk"),
+    ("admin", "/-/bulk?q=example", {"tags": "reading", "to_tag": "W" * 64}),
     ("admin", "/-/admin/webhooks", {"url": "mailto:a@example.com"}),
     ("nobody", "/absent+"),
 ]

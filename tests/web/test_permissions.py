@@ -211,6 +211,12 @@ TABLE = """
 401     403 403 200  POST /-/admin/invitations note=New
 401     403 403 303  POST /-/admin/invitations/$invitation_id/revoke
 
+# Many links
+401     200 200 200  POST /api/v1/links/bulk {"action": "delete", "q": "$unlisted"}
+401     200 200 200  GET /-/bulk?tag=common
+401     200 200 200  POST /-/bulk action=tag&tags=new&tag=common
+401     200 200 200  POST /-/bulk action=disable&q=$unlisted&confirm=1
+
 # Dead links
 401     200 200 200  GET /api/v1/links?flagged=true
 401     403 403 200  GET /api/v1/link-check

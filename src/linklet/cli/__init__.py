@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from linklet.cli import (
+    bulk,
     checks,
     copy,
     gc,
@@ -34,7 +35,9 @@ cli = typer.Typer(
 )
 for group in (serve, shorten, links, versions, qr, stats, gc, copy):
     cli.add_typer(group.commands)
-cli.add_typer(checks.commands, name="links")
+bulk.link_commands.add_typer(checks.commands)
+cli.add_typer(bulk.link_commands, name="links")
+cli.add_typer(bulk.tag_commands, name="tags")
 cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")
 cli.add_typer(users.commands, name="user")

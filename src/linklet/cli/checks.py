@@ -10,7 +10,7 @@ from linklet.cli.output import as_json
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.checks import Checked, Verdict
 
-commands = typer.Typer(help="Work on many links at once.")
+commands = typer.Typer()
 
 
 @commands.command()

@@ -1,4 +1,4 @@
-"""Hosts in the one spelling under which they are blocked, and the match of a URL against them."""
+"""Hosts in the one spelling under which they are blocked or moved, and the host of a URL."""
 
 import re
 from collections.abc import Container
@@ -11,6 +11,8 @@ from linklet.core.errors import InvalidInput, quoted
 
 _MAX_HOST_LENGTH = 253
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+_BARE = re.compile(r"[^/\\?#@*:]+|\[[^\]]*\]|[0-9a-fA-F.]*(:[0-9a-fA-F.]*){2,}")
+_AUTHORITY = re.compile(r"[^/?#]*//(?:[^/?#]*@)?(?P<host>\[[^\]]*\]|[^/?#:]*)")
 
 
 class BlockedHost(Struct, frozen=True, gc=False):
@@ -42,12 +44,34 @@ def parse_host(text: str) -> str:
     return host
 
 
+def parse_bare_host(text: str, field: str) -> str:
+    """Refuses what `parse_host` would drop, where that would change what the user means."""
+    try:
+        host = parse_host(text)
+    except InvalidInput as error:
+        raise InvalidInput(str(error), field) from None
+    if not _BARE.fullmatch(text.strip()) or text.strip().startswith("."):
+        message = f"{quoted(text)}: give the host alone, with no scheme, port, path or wildcard."
+        raise InvalidInput(message, field)
+    return host
+
+
+def host_of(url: str) -> str:
+    """Empty if it has none."""
+    parsed = _parse(url)
+    return _host(parsed) if parsed else ""
+
+
+def with_host(url: str, host: str) -> str:
+    """Of a stored URL. It is not parsed and written again, so the rest stays to the byte."""
+    found = _AUTHORITY.match(url)
+    return url[: found.start("host")] + host + url[found.end("host") :] if found else url
+
+
 def listed_host(url: str, hosts: Container[str]) -> str | None:
     """The one of `hosts` that is the URL's host, or a domain above it."""
-    parsed = _parse(url)
-    host = _host(parsed) if parsed else ""
     # What is cut off is too long to be listed, and would make the walk quadratic.
-    host = host[-_MAX_HOST_LENGTH - 1 :]
+    host = host_of(url)[-_MAX_HOST_LENGTH - 1 :]
     while host and host not in hosts:
         host = host.partition(".")[2]
     return host or None

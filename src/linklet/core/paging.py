@@ -38,6 +38,11 @@ def cursor_after(record: _Numbered) -> str:
     return f"{record.id:x}"
 
 
+def cursor_from(record: _Numbered) -> str:
+    """Of a page that starts with this record, where the highest id comes first."""
+    return f"{record.id + 1:x}"
+
+
 def cut_page(records: Sequence[R], limit: int) -> tuple[Sequence[R], str | None]:
     """A page and the next one's cursor, from up to `limit + 1` records."""
     return records[:limit], cursor_after(records[limit - 1]) if len(records) > limit else None

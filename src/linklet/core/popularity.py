@@ -44,6 +44,13 @@ def with_events(scores: Scores, weights: Mapping[int, int]) -> Scores:
     return tuple(result)
 
 
+def together(first: Scores, second: Scores) -> Scores:
+    """The scores of the events of both."""
+    if not (first and second):
+        return first or second
+    return tuple(max(a, b) + log2(1 + 2 ** -abs(a - b)) for a, b in zip(first, second, strict=True))
+
+
 def popularity(scores: Scores, window: Window, now: float) -> float:
     """The sum of the events' weights, as faded by now."""
     index = WINDOWS.index(window)

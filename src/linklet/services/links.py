@@ -12,7 +12,7 @@ from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
-from linklet.core.errors import Gone, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.core.errors import Conflict, Gone, InvalidInput, NotFound, Unauthorized, quoted
 from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.guest import Guest
@@ -129,6 +129,13 @@ class Links:
     def get(self, user: User, code: str) -> Link:
         return self.describe([self.record(user, code)])[0]
 
+    def filter_for(self, user: User, query: str, tag: str | None, flagged: bool) -> LinkFilter:
+        return LinkFilter(
+            owner=None if user.admin else user.id,
+            tag_key=tag_key(parse_tag(tag)) if tag else None,
+            words=query_words(self._address.code_or_short_url(query)) + [FLAGGED] * flagged,
+        )
+
     def page(
         self,
         user: User,
@@ -139,11 +146,7 @@ class Links:
         flagged: bool = False,
     ) -> LinkPage:
         check_limit(limit)
-        where = LinkFilter(
-            owner=None if user.admin else user.id,
-            tag_key=tag_key(parse_tag(tag)) if tag else None,
-            words=query_words(self._address.code_or_short_url(query)) + [FLAGGED] * flagged,
-        )
+        where = self.filter_for(user, query, tag, flagged)
         records = self._store.links.page(where, parse_cursor(cursor), limit + 1)
         shown, next_cursor = cut_page(records, limit)
         return LinkPage(self.describe(shown), next_cursor)
@@ -158,7 +161,16 @@ class Links:
             page = self.page(user, query, tag, MAX_PAGE_SIZE, page.next_cursor, flagged)
             yield from page.items
 
-    def update(self, user: User, code: str, edit: LinkEdit) -> Link:
+    def update(
+        self,
+        user: User,
+        code: str,
+        edit: LinkEdit,
+        *,
+        seen: LinkRecord | None = None,
+        dry_run: bool = False,
+    ) -> Link:
+        """Raises Conflict if the link is no longer as `seen`. A dry run's link has no figures."""
         changes = self._changes(edit)
         if edit.password:
             # Before the hashing, which must not be had for someone else's link.
@@ -166,6 +178,7 @@ class Links:
         gate_changes = self.gate_changes(edit)
         while True:
             old = self.record(user, code)
+            _require_as_seen(old, seen)
             new = without_outdated(old, replace(old, **changes), title_is_given="title" in changes)
             new = edited_by(user, old, after_edit(gate.with_gate(new, gate_changes)))
             gate.check_span(new)
@@ -173,6 +186,8 @@ class Links:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
             if new.destinations != old.destinations and self._lookup.would_loop(new, self._clock()):
                 raise loop_error()
+            if dry_run:
+                return self.view(new, None)
             # An edit that changes nothing is written too: it may be the retry of one whose
             # entry in the change log was lost.
             if new != old:
@@ -184,12 +199,15 @@ class Links:
                     self._rank(stored)
                 return self.describe([stored])[0]
 
-    def delete(self, user: User, code: str) -> str:
-        """Return the code of the link that was deleted."""
+    def delete(
+        self, user: User, code: str, *, seen: LinkRecord | None = None, dry_run: bool = False
+    ) -> str:
+        """Return the code of the link that was deleted. The options are those of `update`."""
         while True:
             link = self.record(user, code)
+            _require_as_seen(link, seen)
             require_withdrawable(user, link)
-            if self.remove([link], expired=False):
+            if dry_run or self.remove([link], expired=False):
                 return link.code
 
     def amend(
@@ -296,6 +314,11 @@ class Links:
         if given & {"ttl", "expires_at"}:
             changes["expires_at"] = edit.expiry(self._clock())
         return changes
+
+
+def _require_as_seen(link: LinkRecord, seen: LinkRecord | None) -> None:
+    if seen and (link.id, link.version) != (seen.id, seen.version):
+        raise Conflict(f"The link {quoted(link.code)} was changed meanwhile.")
 
 
 def _seconds_left(expires_at: float, now: float) -> int:

@@ -7,9 +7,10 @@ from typing import TypeVar
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PopularLink, PopularTag
 from linklet.core.gate import is_discoverable
-from linklet.core.ledger import Board, Ledger
+from linklet.core.ledger import Board, Ledger, public_tag_scope
 from linklet.core.link import LinkRecord
-from linklet.core.popularity import WINDOWS, Window, popularity, trend
+from linklet.core.paging import MAX_PAGE_SIZE
+from linklet.core.popularity import WINDOWS, Scores, Window, popularity, together, trend
 from linklet.core.text import tag_key
 from linklet.core.times import Clock
 from linklet.services.links import Links
@@ -60,6 +61,23 @@ class Ranking:
                     )
 
         return self._top(Board.TAGS, window, limit, shown)
+
+    def rescore_tag(self, key: str) -> None:
+        """Score a tag as the sum of the public links that carry it now. It is safe to repeat."""
+        where, before = LinkFilter(tag_key=key, public_at=self._clock()), None
+        scores: Scores = ()
+        while links := self._store.links.page(where, before, MAX_PAGE_SIZE):
+            for one in self._store.ledgers.get([link.id for link in links]).values():
+                scores = together(scores, one.scores)
+            before = links[-1].id
+
+        def set_scores(ledger: Ledger) -> None:
+            ledger.scores, ledger.tag = scores, key
+            ledger.board = Board.TAGS if scores else Board.NONE
+
+        scope = public_tag_scope(key)
+        if scores or self._store.ledgers.get([scope]):
+            self._store.ledgers.apply(None, [scope], set_scores)
 
     def _first_unblocked(self, where: LinkFilter) -> LinkRecord | None:
         links = self._store.links.page(where, None, 1)

@@ -1,0 +1,18 @@
+"""/api/v1/links/bulk"""
+
+from fastapi import Request
+
+from linklet.core.bulk import BulkJob, BulkReport
+from linklet.web.api.routing import BODY_STATUSES, caller, keyed_router, problems
+from linklet.web.context import app_of
+
+router = keyed_router("links")
+
+
+@router.post("/links/bulk", responses=problems(*BODY_STATUSES))
+def change_links(request: Request, job: BulkJob) -> BulkReport:
+    """Tag, switch off, delete or move many links, or rename tags.
+
+    While the reply has a `next_cursor`, send the job again with that as its `cursor`.
+    """
+    return app_of(request).bulk.step(caller(request), job)
