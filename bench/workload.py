@@ -33,11 +33,11 @@ def url(number):
     return f"https://site{number % 5000}.example/{first}/{second}-{number}?utm_source=newsletter"
 
 
-def add_links(app, numbers):
+def add_links(app, numbers, **fields):
     """Shorten the URL of each number, and return the codes."""
     codes = []
     for start in range(0, len(numbers), 5000):
-        items = [{"url": url(number)} for number in numbers[start : start + 5000]]
+        items = [{"url": url(number), **fields} for number in numbers[start : start + 5000]]
         codes += [made.link.code for made in app.shortener.shorten_all(FIRST_ADMIN, items)]
     return codes
 

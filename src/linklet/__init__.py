@@ -1,5 +1,6 @@
 """A self-hosted URL shortener. The names below are the whole Python API."""
 
+from linklet.core.aim import Preview, Rule, Side
 from linklet.core.bulk import BulkItem, BulkReport
 from linklet.core.checks import Checked
 from linklet.core.errors import (
@@ -14,6 +15,7 @@ from linklet.core.errors import (
 from linklet.core.link import Link
 from linklet.core.ordering import key_between
 from linklet.core.schemes import decode, encode
+from linklet.core.trial import Trial
 from linklet.core.versions import Version
 from linklet.core.webhooks import Webhook
 from linklet.library import Linklet
@@ -30,7 +32,11 @@ __all__ = [
     "Linklet",
     "LinkletError",
     "NotFound",
+    "Preview",
+    "Rule",
+    "Side",
     "StoreError",
+    "Trial",
     "Version",
     "Webhook",
     "decode",

@@ -24,6 +24,7 @@ from linklet.services.collector import Collector
 from linklet.services.comments import Comments
 from linklet.services.community import Community
 from linklet.services.courier import Courier
+from linklet.services.courses import Courses
 from linklet.services.deletion import CleanUp, Deletion
 from linklet.services.gatekeeper import Gatekeeper
 from linklet.services.generators import code_generator
@@ -104,6 +105,7 @@ class App:
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, hasher, clock)
         self.gatekeeper = Gatekeeper(store.links, self.limits, hasher)
+        self.courses = Courses(store, settings, self.links, self.lookup, clock)
         self._codes = {
             domain: code_generator(settings.codes, settings.code_length, store, clock, domain)
             for domain in self.address.urls
@@ -160,7 +162,11 @@ class App:
 
     def new_resolver(self) -> Resolver:
         resolver = Resolver(
-            self.lookup, self.store.changes(), self.address, self.settings.cache_mb << 20
+            self.lookup,
+            self.store.changes(),
+            self.address,
+            self.settings.cache_mb << 20,
+            self.courses.of,
         )
         self.links.on_change = resolver.forget
         self.blocklist.on_change = resolver.forget_all

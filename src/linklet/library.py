@@ -11,6 +11,7 @@ from linklet.core.bulk import Action, BulkItem, BulkJob, BulkReport
 from linklet.core.checks import Checked
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
+from linklet.core.trial import Described, Trial
 from linklet.core.versions import Version
 from linklet.core.webhook_fields import NewWebhook
 from linklet.core.webhooks import EVENT_TYPES, Webhook
@@ -34,6 +35,9 @@ class Linklet:
     def shorten(self, url: str, **fields: object) -> Link:
         """Make a link. Fields: code, domain, title, tags, ttl, expires_at, public, mode, reuse,
         starts_at, max_visits, disabled, fallback_url, password.
+
+        To steer it: forward_query, forward_path, template, utm, redirect_status, preview, rules
+        and split, which `update` takes too.
 
         Raises InvalidInput or Conflict.
         """
@@ -61,6 +65,13 @@ class Linklet:
     def restore(self, code_or_short_url: str, version: int) -> Link:
         """Go back to a version. The password and codes stay, and a past expiry is not restored."""
         return self._app.versions.restore(FIRST_ADMIN, code_or_short_url, version)
+
+    def try_link(self, code_or_short_url: str, **visitor: object) -> Trial:
+        """Where a visitor would land, and why. Counts no visit.
+
+        Describe them by device, system, language, country, path, query and at (a time).
+        """
+        return self._app.courses.trial(FIRST_ADMIN, code_or_short_url, Described.parse(visitor))
 
     def delete(self, code_or_short_url: str) -> None:
         """Delete a link and its figures. Its code answers 410 from now on."""

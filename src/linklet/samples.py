@@ -43,6 +43,21 @@ _GATED: list[tuple[str, str, dict[str, Any]]] = [
         {"max_visits": 3, "fallback_url": "example.com/sold-out"},
     ),
 ]
+_STEERED: list[tuple[str, str, dict[str, Any]]] = [
+    (
+        "app",
+        "each phone goes to its own store",
+        {
+            "rules": [
+                {"system": "ios", "url": "example.com/app/ios"},
+                {"system": "android", "url": "example.com/app/android"},
+            ],
+            "preview": {"title": "A sample app", "description": "What a chat app shows."},
+        },
+    ),
+    ("bug", "try /bug/123", {"template": "example.com/issues/{1}", "forward_query": True}),
+]
+_SIDES = {"old": 70, "new": 30}
 _WEBKIT = "Mozilla/5.0 ({}) AppleWebKit/{} (KHTML, like Gecko) {}"
 _AGENTS = {
     _WEBKIT.format("Windows NT 10.0; Win64; x64", "537.36", "Chrome/141.0.0.0 Safari/537.36"): 30,
@@ -88,9 +103,10 @@ def add_samples(settings: Settings) -> None:
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}", "tags": tags})
             link = app.links.record(FIRST_ADMIN, code)
             hits += _visits(link.id, visits, 0.8 if "print" in tags else 0.02, now, rng)
-        for code, title, gate in _GATED:
+        for code, title, options in _GATED + _STEERED:
             fields = {"url": f"https://example.com/{code}", "code": code}
-            app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}"} | gate)
+            app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}"} | options)
+        hits += _add_split(app, now, rng)
         gone = {"url": "https://example.com/gone", "code": "gone", "title": "Sample: a dead link"}
         made = app.shortener.shorten(FIRST_ADMIN, gone).record
         flag = Flag("dead", "A sample: it answered 404.", now)
@@ -107,6 +123,17 @@ def add_samples(settings: Settings) -> None:
         for code, text in _COMMENTS:
             comment = app.comments.post(_GUEST, code, parse_remark(text))
         app.moderation.report(_GUEST, code, comment.id, "A sample of a report.")
+
+
+def _add_split(app: App, now: int, rng: random.Random) -> list[Hit]:
+    url = "https://example.com/pricing"
+    split = [{"name": name, "weight": _SIDES[name], "url": f"{url}/{name}"} for name in _SIDES]
+    fields = {"url": url, "code": "pricing", "title": "Sample: an A/B split", "split": split}
+    link = app.shortener.shorten(FIRST_ADMIN, fields).record
+    hits = list(_visits(link.id, lambda age: 20, 0, now, rng))
+    for hit in hits:
+        [hit.side] = rng.choices(list(_SIDES), list(_SIDES.values()))
+    return hits
 
 
 def _visits(

@@ -46,6 +46,8 @@ PAGES = [
     ("nobody", "/-/links/$busy/report"),
     ("admin", "/-/links/$vault/access"),
     ("admin", "/-/links/$busy/history?restored=1"),
+    ("admin", "/-/links/$steered/steering?path=&system=linux"),
+    ("nobody", "/$steered+"),
     ("admin", "/-/stats?days=365"),
     ("admin", "/-/stats/$busy?days=365"),
     ("admin", "/-/lists"),
@@ -173,7 +175,16 @@ class FullSite:
         for number, link in enumerate(reversed(links)):
             app.lists.add(admin, list_id, link.code, label=words(rng, 5 * (number % 2)))
         vault = {"url": destination, "password": PASSWORD, "max_visits": 5}
+        steered = {
+            "url": destination,
+            "rules": [
+                {"query": word, "url": f"example.com/{_UNBROKEN * 9}"} for word in _WORDS[:20]
+            ],
+            "split": [{"url": f"{word}.example/{_UNBROKEN}"} for word in _WORDS[:10]],
+            "redirect_status": 301,
+        }
         self.names = {
+            "steered": app.shortener.shorten(admin, steered).link.code,
             "admin": admin.name,
             "busy": links[0].code,
             "card": add_panel(app, member, f"{destination}/closed", False),

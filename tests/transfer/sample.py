@@ -55,6 +55,14 @@ def fill(app, clock):
     app.gatekeeper.use_visits("Zebra", app.links.record(FIRST_ADMIN, "Zebra").id, 2, clock())
     flag = Flag("dead", "It answered 404.", clock())
     app.links.amend(app.store.links.find("ｚ"), lambda old: with_flag(old, flag))
+    edit(
+        app,
+        "Zebra",
+        rules=[{"country": "DE", "starts_at": "2030-01-31T18:00:00Z", "url": "example.de"}],
+        split=[{"url": "example.com/a"}, {"url": "example.com/b", "weight": 3}],
+        preview={"title": "A zebra"},
+    )
+    app.courses.of(app.links.record(FIRST_ADMIN, "Zebra"))
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)

@@ -19,13 +19,7 @@ def post(api, body, path="/links"):
 
 @pytest.mark.parametrize(
     "field",
-    [
-        {"colour": "red"},
-        {"password": "secret"},
-        {"max_visits": 1},
-        {"forward_query": True},
-        {"forward_path": True},
-    ],
+    [{"colour": "red"}, {"passwort": "secret"}],
     ids=lambda field: next(iter(field)),
 )
 def test_a_field_that_would_be_ignored_is_refused_by_name(api, field):

@@ -24,7 +24,7 @@ def hides(answer):
 
 
 def test_of_200_parallel_visitors_exactly_10_get_through(site):
-    assert len(site.workers()) == 2
+    eventually(lambda: len(site.workers()) == 2)
     code = site.shorten(URL, max_visits=10)["code"]
     assert rush([site], f"/{code}", 200) == {(302, URL): 10, (410, None): 190}
     link = site.api.get(f"/links/{code}").json()

@@ -50,6 +50,9 @@ TABLE = """
 401     404 200 200  POST /api/v1/links/$unlisted/history/1/restore
 401     404 200 200  GET /-/links/$public/history
 401     404 303 303  POST /-/links/$unlisted/history number=1
+401     404 200 200  GET /api/v1/links/$unlisted/try?device=phone
+401     404 200 200  GET /-/links/$unlisted/steering?path=
+401     404 303 303  POST /-/links/$public/steering/utm source=mail
 401     404 303 303  POST /-/links/$unlisted/delete
 401     404 303 303  POST /-/links/$public/delete
 

@@ -20,6 +20,7 @@ from linklet.cli import (
     serve,
     shorten,
     stats,
+    steering,
     users,
     versions,
     webhooks,
@@ -33,7 +34,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, versions, qr, stats, gc, copy):
+for group in (serve, shorten, links, versions, steering, qr, stats, gc, copy):
     cli.add_typer(group.commands)
 bulk.link_commands.add_typer(checks.commands)
 cli.add_typer(bulk.link_commands, name="links")

@@ -12,7 +12,9 @@ from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json, as_text, print_links
 from linklet.cli.passwords import Password, link_password
+from linklet.cli.steering import aim_rows
 from linklet.core.account import FIRST_ADMIN
+from linklet.core.aim import AIM_FIELDS
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 
@@ -144,5 +146,6 @@ def delete(
 
 
 def _details(link: Link) -> str:
-    fields = {name: as_text(value) for name, value in asdict(link).items()}
-    return "\n".join(f"{name:<12} {text}" for name, text in fields.items() if text)
+    values = {name: value for name, value in asdict(link).items() if name not in AIM_FIELDS}
+    fields = [(name, as_text(value)) for name, value in values.items()] + aim_rows(link)
+    return "\n".join(f"{name:<12} {text}" for name, text in fields if text)

@@ -5,10 +5,10 @@ from typing import Self
 from pydantic import ConfigDict, Field, StrictStr, ValidationError
 
 from linklet.core.errors import InvalidInput
-from linklet.core.fields import Lifetime, Moment, expiry
+from linklet.core.fields import Lifetime, expiry
 from linklet.core.model import Model
 from linklet.core.scopes import USUAL_SCOPES, Scope
-from linklet.core.times import DAY
+from linklet.core.times import DAY, Moment
 
 
 class Fields(Model):

@@ -1,12 +1,13 @@
 """One change to many links: what can be asked for, the edit it means for a link, and the report."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, StrictBool, StrictStr, ValidationError
 
+from linklet.core.aim import NO_AIM
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.hosts import host_of, parse_bare_host, with_host
 from linklet.core.link import LinkRecord
@@ -151,5 +152,16 @@ def _switching(disabled: bool, link: LinkRecord) -> dict[str, object]:
 
 
 def _moving(old: str, new: str, link: LinkRecord) -> dict[str, object]:
-    urls = {"url": link.url, "fallback_url": link.gate.fallback_url}
-    return {name: with_host(url, new) for name, url in urls.items() if url and host_of(url) == old}
+    def moved(url: str) -> str:
+        return with_host(url, new) if host_of(url) == old else url
+
+    aim = link.extras.aim or NO_AIM
+    urls = {"url": link.url, "fallback_url": link.gate.fallback_url, "template": aim.template}
+    edit: dict[str, object] = {
+        name: moved(url) for name, url in urls.items() if url and host_of(url) == old
+    }
+    if any(host_of(rule.url) == old for rule in aim.rules):
+        edit["rules"] = [replace(rule, url=moved(rule.url)) for rule in aim.rules]
+    if any(host_of(side.url) == old for side in aim.split):
+        edit["split"] = [replace(side, url=moved(side.url)) for side in aim.split]
+    return edit

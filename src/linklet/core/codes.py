@@ -115,6 +115,11 @@ def spellings(typed: str) -> list[str]:
     return [code for code in candidates if could_be_code(code)]
 
 
+def is_sentence_end(text: str) -> bool:
+    """Whether it is only what a sentence leaves behind a link."""
+    return not text.rstrip(_SENTENCE_END)
+
+
 def could_be_code(text: str) -> bool:
     """A quick test that keeps junk, and text that no store can encode, out of queries."""
     bare, domain = split_code(text)

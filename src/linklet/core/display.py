@@ -29,12 +29,13 @@ def shortlist(slices: list[Slice], breakdown: str) -> list[Slice]:
     named = [one for one in slices if one.name != OTHER][:_SHOWN_NAMES]
     rest = sum(one.visits for one in slices) - sum(one.visits for one in named)
     if breakdown == "countries":
-        named = [Slice(name=_countries().get(n.name, n.name), visits=n.visits) for n in named]
+        named = [Slice(name=countries().get(n.name, n.name), visits=n.visits) for n in named]
     return named + ([Slice(name=OTHER, visits=rest)] if rest else [])
 
 
 @cache
-def _countries() -> dict[str, str]:
+def countries() -> dict[str, str]:
+    """Names by ISO code."""
     table = (files("tzdata.zoneinfo") / "iso3166.tab").read_text(encoding="utf-8")
     return dict(line.split("\t") for line in table.splitlines() if not line.startswith("#"))
 

@@ -30,11 +30,16 @@ class InvalidInput(LinkletError, ValueError):
         if not location:
             return cls(f"Expected an object with named {noun}s.")
         field = str(location[0])
-        if kind == "extra_forbidden":
-            return cls(f"Unknown {noun} {quoted(field)}.", field[:_QUOTE_LENGTH])
+        # Such as rules.0.url, for a field of an object inside.
+        name = ".".join(map(str, location)) if isinstance(location[-1], str) else field
+        if kind in ("extra_forbidden", "unexpected_keyword_argument"):
+            return cls(f"Unknown {noun} {quoted(name)}.", field[:_QUOTE_LENGTH])
         if kind == "missing":
-            return cls(f"The {noun} {quoted(field)} is required.", field)
-        return cls(f"{field}: {message.removeprefix('Value error, ').rstrip('.')}.", field)
+            return cls(f"The {noun} {quoted(name)} is required.", field)
+        if kind == "dataclass_type":
+            message = "expected an object with named fields"
+        name = name if name.replace(".", "_").isidentifier() else field
+        return cls(f"{name}: {message.removeprefix('Value error, ').rstrip('.')}.", field)
 
 
 class NotFound(LinkletError, LookupError):

@@ -1,11 +1,11 @@
 """The fields that create or edit a link: one definition for HTTP, the CLI and Python."""
 
 import math
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -14,12 +14,14 @@ from pydantic import (
     ValidationError,
 )
 
+from linklet.core.aim import CACHE_WARNING, Preview, Rule, Side, Status
 from linklet.core.errors import InvalidInput
 from linklet.core.gate import MAX_VISITS
 from linklet.core.link import Mode
 from linklet.core.model import Model
 from linklet.core.passwords import MAX_PASSWORD_LENGTH
-from linklet.core.times import MAX_DURATION, parse_duration, to_millisecond
+from linklet.core.times import MAX_DURATION, Moment, parse_duration, to_millisecond
+from linklet.core.utm import UTM_NAMES
 
 LAST_MOMENT = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
@@ -30,24 +32,8 @@ def _seconds(value: object) -> object:
     return parse_duration(value) if isinstance(value, str) else value
 
 
-def _written_time(value: object) -> object:
-    # Pydantic would read a number, or "2027", as Unix time.
-    if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
-        return value
-    raise ValueError("expected an RFC 3339 time, such as 2030-01-31T18:00:00Z")
-
-
-def _with_zone(value: datetime) -> datetime:
-    if value.tzinfo is None:
-        raise ValueError("the time needs a zone, as in 2030-01-31T18:00:00Z")
-    if not datetime(1970, 1, 1, tzinfo=UTC) <= value < datetime(9999, 1, 1, tzinfo=UTC):
-        raise ValueError("the year must be from 1970 to 9998")
-    return value
-
-
 Duration = Annotated[int, Field(strict=True, ge=0, le=MAX_DURATION), BeforeValidator(_seconds)]
 Lifetime = Annotated[int, Field(strict=True, gt=0, le=MAX_DURATION), BeforeValidator(_seconds)]
-Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_with_zone)]
 VisitLimit = Annotated[int, Field(strict=True, ge=1, le=MAX_VISITS)]
 LinkPassword = Annotated[str, Field(strict=True, min_length=1, max_length=MAX_PASSWORD_LENGTH)]
 
@@ -78,6 +64,17 @@ class _LinkFields(Model):
     )
     password: LinkPassword | None = Field(None, repr=False, description="It is never returned.")
 
+    forward_query: StrictBool | None = Field(None, description="Pass on the visitor's query.")
+    forward_path: StrictBool | None = Field(None, description="Pass on what follows the code.")
+    template: StrictStr | None = Field(None, description="Such as https://example.com/issues/{1}")
+    utm: dict[StrictStr, StrictStr | None] | None = Field(
+        None, description="source, medium, campaign, term and content, for `url` and each side."
+    )
+    redirect_status: Status | None = Field(None, description=CACHE_WARNING)
+    preview: Preview | None = None
+    rules: list[Rule] | None = Field(None, description="The first that matches wins.")
+    split: list[Side] | None = Field(None, description="For visitors whom no rule matches.")
+
     @classmethod
     def parse(cls, fields: object) -> Self:
         try:
@@ -88,6 +85,11 @@ class _LinkFields(Model):
     def expiry(self, now: float) -> float | None:
         """The moment that `ttl` or `expires_at` asks for."""
         return expiry(self.ttl, self.expires_at, now)
+
+    @property
+    def utm_changes(self) -> Mapping[str, str | None]:
+        """The campaign parameters to set. Those with no value are removed."""
+        return self.utm or {}
 
 
 class NewLink(_LinkFields):
@@ -103,3 +105,8 @@ class LinkEdit(_LinkFields):
     """Changes to a link. A field that is left out stays as it is, and null clears one."""
 
     url: StrictStr | None = None
+
+    @property
+    def utm_changes(self) -> Mapping[str, str | None]:
+        is_cleared = self.utm is None and "utm" in self.model_fields_set
+        return dict.fromkeys(UTM_NAMES) if is_cleared else self.utm or {}

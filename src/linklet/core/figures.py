@@ -13,7 +13,16 @@ from linklet.core.popularity import Trend
 Analytics = Literal["full", "totals", "off"]
 
 MEASURES = ("visits", "visitors", "bots", "shares", "scans")
-BREAKDOWNS = ("referrers", "countries", "browsers", "systems", "devices", "languages", "sources")
+BREAKDOWNS = (
+    "referrers",
+    "countries",
+    "browsers",
+    "systems",
+    "devices",
+    "languages",
+    "sources",
+    "sides",
+)
 OTHER = "other"
 UNKNOWN = "unknown"
 
@@ -55,9 +64,10 @@ class Stats(Counts):
     devices: list[Slice]
     languages: list[Slice]
     sources: list[Slice] = Field(description="By the utm_source on the short link.")
+    sides: list[Slice] = Field(description="Only the visits that went through a link's split.")
 
     def breakdowns(self) -> dict[str, list[Slice]]:
-        return {name: getattr(self, name) for name in BREAKDOWNS}
+        return {name: getattr(self, name) for name in BREAKDOWNS if name != "sides" or self.sides}
 
 
 class MissingCode(Model):

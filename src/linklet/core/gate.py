@@ -63,6 +63,13 @@ def open_destination(link: LinkRecord, now: float) -> str | None:
     return fallback(link, now) if hides_destination(link, now) else link.url
 
 
+def open_destinations(link: LinkRecord, now: float) -> list[str]:
+    """The same, with the link's aim. A rule hides its URL outside its time, as a link does."""
+    if hides_destination(link, now):
+        return [url] if (url := fallback(link, now)) else []
+    return link.landings(at=now)
+
+
 def with_gate(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
     """The link with these fields of its gate changed. One that sets nothing is plain again."""
     if changes:

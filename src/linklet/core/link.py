@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from linklet.core.aim import Aim, Preview, Rule, Side, Status
 from linklet.core.codes import CodeKind
 from linklet.core.popularity import Trend
 
@@ -75,6 +76,7 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     flag: Flag | None = None
     mode: Mode = "redirect"
     gate: Gate | None = None
+    aim: Aim | None = None
     # Those of its tags that came from comments.
     lent_tags: tuple[str, ...] = ()
     # Of the guest who made it.
@@ -116,9 +118,12 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     @property
     def destinations(self) -> tuple[str, ...]:
-        """Every URL that it can lead to."""
+        """Every URL that it can lead to. A template has the scheme and host of all it gives."""
+        urls = (
+            tuple(dict.fromkeys([self.url, *self.landings()])) if self.extras.aim else (self.url,)
+        )
         fallback_url = self.gate.fallback_url
-        return (self.url, fallback_url) if fallback_url else (self.url,)
+        return (*urls, fallback_url) if fallback_url else urls
 
     @property
     def lapses_at(self) -> float | None:
@@ -135,7 +140,11 @@ class LinkRecord(Struct, frozen=True, gc=False):
     @property
     def needs_steering(self) -> bool:
         """Whether its redirect is more than a plain 302."""
-        return self.extras.gate is not None
+        return self.extras.gate is not None or self.extras.aim is not None
+
+    def landings(self, at: float | None = None) -> list[str]:
+        """Where those who pass its gate can land: at one moment, or at any."""
+        return self.extras.aim.landings(self.url, at) if self.extras.aim else [self.url]
 
     def tombstone(self, now: float, *, expired: bool) -> "Tombstone":
         free_at = None
@@ -201,6 +210,13 @@ class Link:
     shares: int
     trend: Trend
     recent: list[int]
+    forward_query: bool
+    forward_path: bool
+    template: str | None
+    redirect_status: Status
+    preview: Preview | None
+    rules: list[Rule]
+    split: list[Side]
 
 
 @dataclass(frozen=True, slots=True)

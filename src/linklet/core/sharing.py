@@ -42,7 +42,8 @@ def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
     if not old.extras.is_shared:
         return new
     # A fallback is a destination too, as soon as the link ends.
-    if (new.url, new.gate.fallback_url) != (old.url, old.gate.fallback_url) and not user.admin:
+    leads = [(link.url, link.gate.fallback_url, link.extras.aim) for link in (old, new)]
+    if leads[0] != leads[1] and not user.admin:
         raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
     if not new.public or new.expires_at != old.expires_at or new.gate != old.gate:
         require_withdrawable(user, old)

@@ -81,6 +81,7 @@ class Panel(Model):
     code: str
     short_url: str
     url: str | None = Field(description="While `hidden`, a stranger gets null or the fallback.")
+    destinations: list[str] = Field(description="Like `url`, with rules, sides and template.")
     hidden: bool = Field(description="Whether the link is protected, limited or not live.")
     mode: Mode
     can_be_framed: bool | None = Field(description="Null until the destination has been fetched.")
@@ -127,6 +128,7 @@ class Report(Model):
     id: str
     code: str
     url: str
+    destinations: list[str]
     comment: Comment | None
     author: str | None = Field(description="The account that posted it. Null for a guest.")
     count: int

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
 
 from linklet.core.errors import InvalidInput, quoted
 
@@ -32,3 +35,22 @@ def to_datetime(moment: float) -> datetime:
 def to_millisecond(moment: float) -> float:
     """Round a moment that is stored, so that it reads back as it was shown."""
     return round(moment, 3)
+
+
+def _written_time(value: object) -> object:
+    # Pydantic would read a number, or "2027", as Unix time.
+    if isinstance(value, datetime) or (isinstance(value, str) and value[4:5] == "-"):
+        return value
+    raise ValueError("expected an RFC 3339 time, such as 2030-01-31T18:00:00Z")
+
+
+def _with_zone(value: datetime) -> datetime:
+    if value.tzinfo is None:
+        raise ValueError("the time needs a zone, as in 2030-01-31T18:00:00Z")
+    if not datetime(1970, 1, 1, tzinfo=UTC) <= value < datetime(9999, 1, 1, tzinfo=UTC):
+        raise ValueError("the year must be from 1970 to 9998")
+    return value
+
+
+Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_with_zone)]
+"""A time as callers give it."""

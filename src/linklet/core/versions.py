@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from linklet.core.aim import NO_AIM
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Edit, Link, LinkRecord
 from linklet.core.text import MAX_TAGS, tag_key
@@ -74,6 +75,8 @@ def fields_of(link: LinkRecord, view: Link) -> Fields:
     fields["tags"] = [tag for tag in link.tags if tag not in link.extras.lent_tags]
     if link.extras.title_is_fetched:
         fields["title"] = None
+    if view.redirect_status == NO_AIM.redirect_status:
+        fields["redirect_status"] = None
     if hashed := link.gate.password_hash:
         # Without the hash's random salt, this cannot confirm a guess.
         fields["password"] = hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
@@ -94,8 +97,11 @@ def restoring_edit(link: LinkRecord, present: Fields, wanted: Fields, now: float
     for name in _NEVER_RESTORED:
         edit.pop(name, None)
     # It would end the link at once, and the collector might then delete it.
-    if edit.get("expires_at") and datetime.fromisoformat(edit["expires_at"]).timestamp() <= now:
+    if _has_passed(edit.get("expires_at"), now):
         del edit["expires_at"]
+    # Such a rule can match nobody, and would be refused.
+    if edit.get("rules"):
+        edit["rules"] = [one for one in edit["rules"] if not _has_passed(one.get("ends_at"), now)]
     if "tags" in edit:
         own = edit["tags"] or []
         keys = set(map(tag_key, own))
@@ -113,6 +119,10 @@ def value_text(value: object) -> str:
     if isinstance(value, list):
         return ("; " if value and isinstance(value[0], dict) else ", ").join(map(value_text, value))
     return "none" if value is None else str(value)
+
+
+def _has_passed(moment: str | None, now: float) -> bool:
+    return moment is not None and datetime.fromisoformat(moment).timestamp() <= now
 
 
 def _change(name: str, before: object, after: object) -> FieldChange:

@@ -81,8 +81,11 @@ class Analytics:
         is_unused = tag and ledger.first_at is None
         if is_unused and not self._store.links.page(LinkFilter(owner, key), None, 1):
             raise NotFound(f"No link is tagged {quoted(tag or '')}.")
+        figures = self._figures(ledger, period, self._clock())
+        # The sides of different links have nothing in common but their names.
+        figures["sides"] = []
         return GroupStats(
-            **self._figures(ledger, period, self._clock()),
+            **figures,
             leaders=self._leaders(ledger, key),
             not_found=self._missing_codes() if ledger.scope == SITE else [],
         )

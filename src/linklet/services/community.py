@@ -4,11 +4,11 @@ from linklet.core.account import User
 from linklet.core.errors import NotFound, quoted
 from linklet.core.figures import PublicLink
 from linklet.core.framing import may_load
-from linklet.core.gate import hides_destination, open_destination
+from linklet.core.gate import hides_destination, open_destination, open_destinations
 from linklet.core.link import Link, LinkRecord
 from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
 from linklet.core.search import query_words
-from linklet.core.sharing import may_see, may_withdraw
+from linklet.core.sharing import is_poster, may_see, may_withdraw
 from linklet.core.social import Panel, PanelDetails, PublicPage
 from linklet.core.text import parse_tag, tag_key
 from linklet.core.times import Clock
@@ -66,11 +66,17 @@ class Community:
                 can_edit=user.manages(record.owner),
                 can_delete=may_withdraw(user, record),
             )
+        url = link.url if details else open_destination(record, now)
+        if user.admin or is_poster(user, record):
+            destinations = record.landings()
+        else:
+            destinations = open_destinations(record, now)
         can_be_framed = record.extras.can_be_framed and may_load(link.url, link.short_url)
         return Panel(
             code=link.code,
             short_url=link.short_url,
-            url=link.url if details else open_destination(record, now),
+            url=url,
+            destinations=destinations,
             hidden=is_hidden,
             mode=link.mode,
             can_be_framed=None if is_hidden else can_be_framed,

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from linklet.core import gate
 from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.address import SiteAddress
+from linklet.core.aim import NO_AIM
+from linklet.core.aiming import aim_after, check_aim
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import Conflict, Gone, InvalidInput, NotFound, Unauthorized, quoted
@@ -32,6 +34,7 @@ from linklet.core.search import FLAGGED, query_words
 from linklet.core.sharing import edited_by, is_poster, require_withdrawable
 from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
 from linklet.core.times import Clock, to_datetime, to_millisecond
+from linklet.core.utm import with_utm
 from linklet.core.webhooks import Change
 from linklet.services.hashing import Hasher
 from linklet.services.lookup import Lookup
@@ -179,11 +182,13 @@ class Links:
         while True:
             old = self.record(user, code)
             _require_as_seen(old, seen)
-            new = without_outdated(old, replace(old, **changes), title_is_given="title" in changes)
+            new = self._aimed(user, replace(old, **changes), edit)
+            new = without_outdated(old, new, title_is_given="title" in changes)
             new = edited_by(user, old, after_edit(gate.with_gate(new, gate_changes)))
             gate.check_span(new)
             if "mode" in edit.model_fields_set:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
+            check_aim(new, self._address)
             if new.destinations != old.destinations and self._lookup.would_loop(new, self._clock()):
                 raise loop_error()
             if dry_run:
@@ -258,6 +263,7 @@ class Links:
     def view(self, record: LinkRecord, ledger: Ledger | None) -> Link:
         ledger = ledger or Ledger(record.id)
         expires_at, its_gate, now = record.expires_at, record.gate, self._clock()
+        aim = record.extras.aim or NO_AIM
         return Link(
             code=record.code,
             short_url=self._address.short_url(record.code),
@@ -284,7 +290,19 @@ class Links:
             shares=ledger.shares,
             trend=trend(ledger.scores, now),
             recent=ledger.recent_visits(day_number(now, self._zone)),
+            forward_query=aim.forward_query,
+            forward_path=aim.forward_path,
+            template=aim.template,
+            redirect_status=aim.redirect_status,
+            preview=aim.preview,
+            rules=list(aim.rules),
+            split=list(aim.split),
         )
+
+    def _aimed(self, user: User, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
+        url = with_utm(link.url, edit.utm_changes, self.destination)
+        aim = aim_after(link.extras.aim, edit, user, self.destination, self._clock())
+        return replace(link, url=url, extras=replace(link.extras, aim=aim))
 
     def _rank(self, link: LinkRecord) -> None:
         """A link's scores are always kept, so one that is made public enters at its true place."""

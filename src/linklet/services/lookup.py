@@ -1,6 +1,6 @@
 """Find the link that someone means, however its code was retyped."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 from linklet.core import gate, readable
 from linklet.core.account import ANONYMOUS_ID
@@ -13,6 +13,7 @@ from linklet.settings import Settings
 from linklet.store.protocols import LinkStore
 
 _MAX_HOPS = 20
+_MAX_FOLLOWED = 200
 
 
 class Mistyped(NotFound):
@@ -100,50 +101,45 @@ class Lookup:
         links = self.all_live(near, now) if near else []
         return sorted(link.code for link in links if gate.is_discoverable(link, now))
 
-    def would_loop(self, link: LinkRecord, now: float, beside: Mapping[str, str] = {}) -> bool:
+    def would_loop(
+        self, link: LinkRecord, now: float, beside: Mapping[str, LinkRecord] = {}
+    ) -> bool:
         """Whether one of a link's destinations comes back to it, through other links or not.
 
-        `beside` has the destinations of links that are being made with it, by folded code.
+        `beside` has the links that are being made with it, by folded code.
         """
 
         def onward(other: LinkRecord) -> Collection[str]:
             # The refusal would tell a stranger where a hidden destination is.
-            is_own = other.owner == link.owner != ANONYMOUS_ID
-            if is_own or not gate.hides_destination(other, now):
+            if other.owner == link.owner != ANONYMOUS_ID:
                 return other.destinations
-            return [other.gate.fallback_url] if other.gate.fallback_url else []
+            fallbacks = [other.gate.fallback_url] if other.gate.fallback_url else []
+            return gate.open_destinations(other, now) + fallbacks
 
-        return any(self._comes_back(link, url, onward, beside) for url in link.destinations)
-
-    def _comes_back(
-        self,
-        link: LinkRecord,
-        url: str,
-        onward: Callable[[LinkRecord], Collection[str]],
-        beside: Mapping[str, str],
-    ) -> bool:
-        urls, hops = [url], 0
-        while urls:
-            typed = self._address.code_in(urls.pop())
-            if typed is None:
-                continue
-            codes = spellings(typed)
-            holder = self.find(typed)
-            # Where nothing has the exact spelling, the new code can be reached in another case.
-            by_case = link.kind.ignores_case and (holder is None or holder.code not in codes)
-            if link.code in codes or (by_case and fold(link.code) in map(fold, codes)):
-                return True
-            if isinstance(holder, LinkRecord):
-                urls += onward(holder)
-            elif known := [beside[key] for key in map(fold, codes) if key in beside]:
-                urls.append(known[0])
-            else:
-                continue
-            hops += 1
-            # Browsers give up on a chain this long.
-            if hops == _MAX_HOPS:
-                return True
-        return False
+        urls, followed = list(link.destinations), 0
+        for _ in range(_MAX_HOPS):
+            # Only the first part of a path is a code. The link may take the rest, now or later.
+            reached = {
+                path.partition("/")[0] for url in urls if (path := self._address.code_in(url))
+            }
+            if (followed := followed + len(reached)) > _MAX_FOLLOWED:
+                break
+            urls = []
+            for typed in reached:
+                codes = spellings(typed)
+                holder = self.find(typed)
+                # Where nothing has the exact spelling, the new code can be reached in another case.
+                by_case = link.kind.ignores_case and (holder is None or holder.code not in codes)
+                if link.code in codes or (by_case and fold(link.code) in map(fold, codes)):
+                    return True
+                if isinstance(holder, LinkRecord):
+                    urls += onward(holder)
+                elif known := [beside[key] for key in map(fold, codes) if key in beside]:
+                    urls += known[0].destinations
+            if not urls:
+                return False
+        # Browsers give up on a chain this long.
+        return True
 
     def _mistyped_code(self, typed: str) -> str | None:
         codes = spellings(typed)

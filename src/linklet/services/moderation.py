@@ -6,8 +6,10 @@ from collections import defaultdict
 
 from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.errors import InvalidInput, NotFound, Unauthorized
+from linklet.core.forwarding import origin_of
 from linklet.core.gate import fallback
 from linklet.core.guest import identity
+from linklet.core.hosts import parse_host
 from linklet.core.link import LinkRecord
 from linklet.core.social import Ban, BanRecord, CommentRecord, Report, ReportRecord, Verdict
 from linklet.core.text import parse_line
@@ -100,7 +102,7 @@ class Moderation:
         if verdict == "ban":
             self._ban(admin, link, comment)
         if verdict == "block":
-            self._blocklist.block(admin, self._destination(link))
+            self._blocklist.block(admin, _with_only_host(self._destinations(link)))
         elif verdict != "dismiss" and comment:
             self._comments.remove([link], comment)
         elif verdict != "dismiss":
@@ -127,8 +129,8 @@ class Moderation:
         links = self._store.links.by_ids([link_id])
         return (links[0], comment) if links and (comment or not comment_id) else None
 
-    def _destination(self, link: LinkRecord) -> str:
-        return fallback(link, self._clock()) or link.url
+    def _destinations(self, link: LinkRecord) -> list[str]:
+        return [url] if (url := fallback(link, self._clock())) else link.landings()
 
     def _ban(self, admin: User, link: LinkRecord, comment: CommentRecord | None) -> None:
         author = comment.author if comment else link.owner
@@ -154,10 +156,21 @@ class Moderation:
         return Report(
             id=f"{link.id}-{comment.id if comment else 0}",
             code=link.code,
-            url=self._destination(link),
+            url=self._destinations(link)[0],
+            destinations=self._destinations(link),
             comment=comments.view(admin, link, comment) if comment else None,
             author=author.name if author else None,
             count=len(reports),
             reasons=[report.reason for report in reports if report.reason][:_SHOWN_REASONS],
             created_at=to_datetime(reports[0].created_at),
         )
+
+
+def _with_only_host(urls: list[str]) -> str:
+    """Of several hosts, the first may be an innocent one that the link shows as a front."""
+    by_host = {parse_host(url): url for url in urls if origin_of(url)}
+    if len(by_host) > 1:
+        raise InvalidInput(
+            "This link leads to several hosts. Block the bad one by name.", "verdict"
+        )
+    return next(iter(by_host.values()), urls[0])

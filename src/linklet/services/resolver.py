@@ -2,11 +2,12 @@
 
 import math
 import threading
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from msgspec import Struct, msgpack
 
 from linklet.core.address import SiteAddress
+from linklet.core.course import Course
 from linklet.core.errors import Gone, NotFound, StoreError
 from linklet.core.link import LinkRecord
 from linklet.services.lookup import Lookup
@@ -15,6 +16,7 @@ from linklet.store.protocols import ChangeFeed
 _FRESH_SECONDS = 60
 # What an entry costs beside the characters of its code and URL.
 _ENTRY_BYTES = 260
+_COURSE_BYTES = 600
 
 
 class Route(Struct, frozen=True, gc=False):
@@ -26,12 +28,15 @@ class Route(Struct, frozen=True, gc=False):
     fresh_until: float
     # Only of a link that needs more than a plain 302.
     link: LinkRecord | None = None
+    # Only of a link with an aim.
+    course: Course | None = None
 
 
 def _size(route: Route) -> int:
     # As objects, a record takes about four times its packed size.
     record_bytes = 0 if route.link is None else 4 * len(msgpack.encode(route.link))
-    return _ENTRY_BYTES + len(route.url) + record_bytes
+    course_bytes = 0 if route.course is None else _COURSE_BYTES
+    return _ENTRY_BYTES + len(route.url) + record_bytes + course_bytes
 
 
 class Resolver:
@@ -42,8 +47,14 @@ class Resolver:
     """
 
     def __init__(
-        self, lookup: Lookup, changes: ChangeFeed, address: SiteAddress, max_bytes: int
+        self,
+        lookup: Lookup,
+        changes: ChangeFeed,
+        address: SiteAddress,
+        max_bytes: int,
+        course_of: Callable[[LinkRecord], Course],
     ) -> None:
+        self._course_of = course_of
         self._address = address
         self._lookup = lookup
         self._changes = changes
@@ -137,4 +148,5 @@ class Resolver:
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS
         steered = link if link.needs_steering else None
-        return Route(link.id, url, expires_at, min(fresh_until, expires_at), steered)
+        course = self._course_of(link) if steered and link.extras.aim else None
+        return Route(link.id, url, expires_at, min(fresh_until, expires_at), steered, course)

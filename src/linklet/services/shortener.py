@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from linklet.core.account import User
+from linklet.core.aiming import aim_after, check_aim
 from linklet.core.codes import CodeKind, fold, split_code
 from linklet.core.errors import (
     CodesExhausted,
@@ -23,6 +24,7 @@ from linklet.core.link import Extras, Holder, Link, LinkRecord, Tombstone, reuse
 from linklet.core.sharing import joined_by
 from linklet.core.text import parse_tags, parse_title
 from linklet.core.times import Clock, to_millisecond
+from linklet.core.utm import with_utm
 from linklet.services.access import Access
 from linklet.services.generators import CodeGenerator
 from linklet.services.links import Links, loop_error
@@ -120,6 +122,7 @@ class Shortener:
             self._access.require_gating(user, new)
             domain = self._address.parse_domain(new.domain or "")
             draft = self._draft(user, new, domain, now)
+            check_aim(draft, self._address)
             self._access.admit(user)
         except StoreError:
             raise
@@ -128,16 +131,17 @@ class Shortener:
         return _Job(draft, split_code(draft.code)[1] or domain)
 
     def _draft(self, user: User, new: NewLink, domain: str, now: float) -> LinkRecord:
-        url = self._links.destination(new.url)
+        url = with_utm(self._links.destination(new.url), new.utm_changes, self._links.destination)
+        aim = aim_after(None, new, user, self._links.destination, now)
         code = "" if new.code is None else self._address.parse_code(new.code, new.domain)
         title, tags = parse_title(new.title), parse_tags(new.tags or ())
         expires_at = new.expiry(now)
         if expires_at is not None and expires_at <= now:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
-        mode = new.mode or self._settings.default_mode
+        mode = new.mode or ("redirect" if aim else self._settings.default_mode)
         has_options = code or title or tags or expires_at or mode != self._settings.default_mode
         gate = self._links.gate_changes(new)
-        is_plain = new.reuse and not (has_options or any(map(_is_set, gate.values())))
+        is_plain = new.reuse and not (has_options or aim or any(map(_is_set, gate.values())))
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None
         if is_shared:
@@ -145,7 +149,11 @@ class Shortener:
         elif is_plain and not new.public:
             key = reuse_key(guest_browser(user) or user.id, url, domain)
         extras = Extras(
-            mode=mode, browser=guest_browser(user), client=guest_client(user), is_shared=is_shared
+            aim=aim,
+            mode=mode,
+            browser=guest_browser(user),
+            client=guest_client(user),
+            is_shared=is_shared,
         )
         if expires_at is None and self._settings.default_ttl:
             start = max(now, gate.get("starts_at") or now)
@@ -196,7 +204,7 @@ class Shortener:
         drafts = [job.draft for job in jobs if not job.draft.code]
         generated = iter(generator.propose(drafts, attempt) if drafts else [])
         tried: list[tuple[_Job, Claim]] = []
-        beside: dict[str, str] = {}
+        beside: dict[str, LinkRecord] = {}
         for job in jobs:
             claim = self._custom(user, job.draft, now) if job.draft.code else next(generated, None)
             if not isinstance(claim, Claim):
@@ -209,7 +217,7 @@ class Shortener:
             if self._lookup.would_loop(new, now, beside):
                 job.result = loop_error()
             else:
-                beside.setdefault(fold(new.code), new.url)
+                beside.setdefault(fold(new.code), new)
         if sound := [(job, claim) for job, claim in tried if job.result is None]:
             stored = self._store.links.add([claim for _, claim in sound])
             for (job, _), link in zip(sound, stored, strict=True):

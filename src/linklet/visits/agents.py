@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from linklet.core.figures import UNKNOWN
+from linklet.core.platforms import device_of
 
 # crawler-user-agents lists these, but they are browsers inside the Instagram and Facebook apps.
 REAL_BROWSERS = frozenset({r"AP3A\.240617\.008", "MetaIAB Facebook"})
@@ -20,7 +21,6 @@ _VARIANT = re.compile(r"^Mobile | Mobile( iOS| WebView)?$| iOS$| UI/WKWebView$")
 # ua-parser takes these apps on Android for the Chrome that is inside them.
 _APPS = {"MicroMessenger/": "WeChat", "MetaIAB Facebook": "Facebook"}
 _SYSTEM_NAMES = {"Mac OS X": "macOS", "Chrome OS": "ChromeOS"}
-_DESKTOP = re.compile(r"Windows NT|Macintosh|X11")
 
 
 @lru_cache(maxsize=_CACHED_AGENTS)
@@ -43,16 +43,8 @@ def describe(agent: str) -> tuple[str, str, str]:
     return (
         app or (_VARIANT.sub("", browser.family)[:40] if browser else UNKNOWN),
         _SYSTEM_NAMES.get(system.family, system.family)[:40] if system else UNKNOWN,
-        _device(agent),
+        device_of(agent),
     )
-
-
-def _device(agent: str) -> str:
-    if "iPad" in agent or "Tablet;" in agent or ("Android" in agent and "Mobi" not in agent):
-        return "tablet"
-    if "Mobi" in agent or "iPhone" in agent:
-        return "phone"
-    return "desktop" if _DESKTOP.search(agent) else UNKNOWN
 
 
 @cache

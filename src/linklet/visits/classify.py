@@ -39,13 +39,14 @@ class Classified:
 
 def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     """A client's label is browser, system, device, language and agent; an origin's is referrer
-    and source."""
+    and source, and then the side of a split if there is one."""
     result = Classified()
     # A batch has one worker's hits after another's, so they are first sorted by their second.
     seconds: dict[int, tuple[int, array[int], bytearray]] = {}
     pack = EVENT.pack
     clients: dict[tuple[str, str], tuple[int, bytes]] = {}
     origins: dict[tuple[str, str], bytes] = {}
+    sides: dict[tuple[bytes, str], bytes] = {}
 
     def keyed(label: Label) -> bytes:
         result.labels[key := label_key(label)] = label
@@ -72,6 +73,10 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
             if (origin := origins.get((hit.referrer, hit.source))) is None:
                 origin = keyed((hit.referrer or "direct", hit.source or "none"))
                 origins[hit.referrer, hit.source] = origin
+            if hit.side:
+                if (origin, hit.side) not in sides:
+                    sides[origin, hit.side] = keyed((*result.labels[origin], hit.side))
+                origin = sides[origin, hit.side]
             flags = (BOT if hit.is_automatic else client[0]) | (SCAN if hit.is_scan else 0)
             country = hit.country.encode() if hit.country else NO_COUNTRY
             events += pack(at, day, flags, hit.visitor, country + client[1] + origin)

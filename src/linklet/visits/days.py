@@ -22,7 +22,9 @@ MAX_NAMES = 250
 _RISING_NAMES = 25
 
 _VISITS, _VISITORS, _BOTS, _SHARES, _SCANS = range(len(MEASURES))
-_REFERRERS, _COUNTRIES, _BROWSERS, _SYSTEMS, _DEVICES, _LANGUAGES, _SOURCES = range(len(BREAKDOWNS))
+_REFERRERS, _COUNTRIES, _BROWSERS, _SYSTEMS, _DEVICES, _LANGUAGES, _SOURCES, _SIDES = range(
+    len(BREAKDOWNS)
+)
 
 Detail = list[dict[str, dict[int, int]]]
 """For each breakdown and name, the visits in each quarter."""
@@ -102,9 +104,11 @@ class Day:
             add(_DEVICES, device, count)
             add(_LANGUAGES, language, count)
         for key, count in Counter([event[4] for event in events]).items():
-            referrer, source = names.origin(key)
+            referrer, source, *side = names.origin(key)
             add(_REFERRERS, referrer, count)
             add(_SOURCES, source, count)
+            if side:
+                add(_SIDES, side[0], count)
 
 
 class Run(Struct):

@@ -22,3 +22,5 @@ class Hit(Struct, array_like=True, gc=False):
     language: str = ""
     source: str = ""
     is_scan: bool = False
+    # The name of the side of a split that the visitor was sent to.
+    side: str = ""

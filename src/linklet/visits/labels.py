@@ -24,7 +24,7 @@ class Names:
         return self._labels.get(key, _LOST_CLIENT)
 
     def origin(self, key: bytes) -> Label:
-        """Referrer and source."""
+        """Referrer and source, and then the side of a split if there is one."""
         return self._labels.get(key, _LOST_ORIGIN)
 
     @staticmethod

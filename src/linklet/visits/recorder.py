@@ -52,7 +52,14 @@ class Recorder:
         self._proxies = proxies
 
     def record(
-        self, link_id: int, now: float, method: str, query: str, headers: RequestHeaders, peer: str
+        self,
+        link_id: int,
+        now: float,
+        method: str,
+        query: str,
+        headers: RequestHeaders,
+        peer: str,
+        side: str = "",
     ) -> None:
         if not self._is_on:
             return
@@ -64,6 +71,7 @@ class Recorder:
             identity = self._salt.at(now) + f"{address} {agent}".encode()
             hit.visitor = int.from_bytes(blake2b(identity, digest_size=4).digest())
             hit.country = country_code(address)
+            hit.side = side
             if referrer := get("referer"):
                 hit.referrer = _host_and_path(referrer.partition("?")[0][:512])
             if languages := get("accept-language"):
@@ -73,6 +81,10 @@ class Recorder:
                 if source := _SOURCE.search(query):
                     hit.source = _printable(unquote_plus(source[1]))[:_MAX_SOURCE_LENGTH]
         self._spool.append(_encode(hit) + b"\n")
+
+    def address(self, headers: RequestHeaders, peer: str) -> str:
+        """The visitor's, as `record` finds it."""
+        return self._proxies.visitor(peer, headers.get_all("x-forwarded-for"))
 
     def record_miss(self, code: str, now: float) -> None:
         code = code.rstrip("/")

@@ -34,7 +34,7 @@ class SingleVisits:
 
         def visit(at: int, flags: int, country: bytes, client: bytes, origin: bytes) -> Visit:
             browser, system, device, language, agent = names.client(client)
-            referrer, source = names.origin(origin)
+            referrer, source = names.origin(origin)[:2]
             return Visit(
                 at=span.local(at),
                 bot=flags & KIND_MASK == BOT,

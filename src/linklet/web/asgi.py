@@ -6,6 +6,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from linklet.core.errors import LinkletError
 from linklet.web.failures import MISS
 from linklet.web.redirect import Redirects
+from linklet.web.replies import redirect
 
 
 class AsgiHeaders(Headers):
@@ -36,10 +37,9 @@ class AsgiSite:
                 {**scope, "path": path, "root_path": "", MISS: answer}, receive, send
             )
             return
-        headers = [
-            (b"location", answer.encode()),
-            (b"cache-control", b"no-store"),
-            (b"content-length", b"0"),
-        ]
-        await send({"type": "http.response.start", "status": 302, "headers": headers})
-        await send({"type": "http.response.body", "body": b""})
+        reply = redirect(302, answer) if isinstance(answer, str) else answer
+        headers = [(name.encode(), value.encode()) for name, value in reply.headers]
+        headers.append((b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+        body = b"" if scope["method"] == "HEAD" else reply.body
+        await send({"type": "http.response.body", "body": body})

@@ -13,6 +13,7 @@ _TYPES = {
     "site.js": "text/javascript",
     "lists.css": "text/css",
     "lists.js": "text/javascript",
+    "steering.css": "text/css",
     "icon.svg": "image/svg+xml",
 }
 _CONTENTS = {name: (files("linklet.web") / "static" / name).read_bytes() for name in _TYPES}

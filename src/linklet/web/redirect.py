@@ -9,12 +9,14 @@ from urllib.parse import unquote
 
 from linklet.app import App
 from linklet.core.address import path_on
-from linklet.core.codes import OWN_SEGMENTS
+from linklet.core.codes import OWN_SEGMENTS, is_sentence_end
+from linklet.core.course import no_path_error
 from linklet.core.errors import LinkletError, NotFound, StoreError
 from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
 from linklet.web.pooling import Pool
-from linklet.web.steering import Steering, Visit
+from linklet.web.replies import Reply
+from linklet.web.steering import Steering, Visit, takes_posts
 
 _POLL_SECONDS = 0.25
 _LOOKUP_THREADS = 8
@@ -54,9 +56,9 @@ class Redirects:
 
     async def answer(
         self, method: str, path: str, query: str, headers: RequestHeaders, peer: str
-    ) -> str | LinkletError | None:
-        """The Location of a counted visit; or why there is none; or None if `path` is a page."""
-        code = path[1:]
+    ) -> str | Reply | LinkletError | None:
+        """The Location of a 302; or another reply; or why there is none; or None for a page."""
+        code, rest = path[1:], ""
         if self._domain_of is not None and (domain := self._domain_of(headers.get("host"))):
             path = "/" + (code := path_on(domain, code))
         now = self._clock()
@@ -67,22 +69,29 @@ class Redirects:
         else:
             return None
         if route is None:
-            if code.partition("/")[0] in OWN_SEGMENTS or code.endswith("+"):
+            code, slash, rest = code.partition("/")
+            if code in OWN_SEGMENTS or (code.endswith("+") and not slash):
                 return None
             try:
-                if self._is_local:
+                if slash and method != "POST":
+                    route = self._resolver.cached(code, now)
+                if route is None and self._is_local:
                     route = self._resolver.resolve(code, now)
-                else:
+                elif route is None:
                     route = await self._resolve_off_loop(code, now)
             except LinkletError as error:
                 if isinstance(error, NotFound) and method != "POST":
-                    self._recorder.record_miss(code, now)
+                    self._recorder.record_miss(path[1:], now)
                 return error
-            # Only the form of a guarded link is posted to it.
-            if method == "POST" and not (route.link and route.link.gate.is_guarded):
+            if rest and not (route.course and route.course.aim.takes_path):
+                if not is_sentence_end(rest):
+                    return no_path_error()
+                rest = ""
+            if method == "POST" and not takes_posts(route):
                 return None
         if route.link is not None:
-            return await self._steering.answer(route, Visit(now, method, query, headers, peer))
+            visit = Visit(now, method, rest, query, headers, peer)
+            return await self._steering.answer(route, route.link, visit)
         self._recorder.record(route.link_id, now, method, query, headers, peer)
         return route.url
 

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message
 
 from linklet.web.failures import MISS
 from linklet.web.redirect import Redirects
+from linklet.web.replies import Reply
 
 _NO_STORE = ("cache-control", "no-store")
 _LAST_REQUESTS_SECONDS = 3
@@ -32,6 +33,9 @@ class RsgiSite:
         answer = await redirects.answer(scope.method, path, scope.query_string, scope.headers, peer)
         if isinstance(answer, str):
             protocol.response_empty(302, [("location", answer), _NO_STORE])
+            return
+        if isinstance(answer, Reply):
+            protocol.response_bytes(answer.status, answer.headers, answer.body)
             return
         asgi_scope = {
             "type": "http",

@@ -2,62 +2,133 @@
 
 from functools import partial
 
+from iptocc import country_code
 from msgspec import Struct
 
 from linklet.app import App
-from linklet.core.errors import LinkletError
+from linklet.core.aim import KEEPS_METHOD
+from linklet.core.course import Course, Visitor
+from linklet.core.errors import InvalidInput, LinkletError, NotFound
+from linklet.core.forwarding import parameters
 from linklet.core.link import LinkRecord
+from linklet.core.platforms import favourite_language, is_previewer, platform_of
+from linklet.core.proxies import network_of
 from linklet.services.resolver import Route
-from linklet.visits.recorder import Recorder, RequestHeaders
+from linklet.visits.recorder import Recorder, RequestHeaders, agent_of
 from linklet.web.gate import Challenge, Diversion, Turnstile, diversion, is_automatic
+from linklet.web.replies import Reply, cache_seconds, card, redirect
+
+_MAX_LANGUAGES_LENGTH = 128
 
 
 class Visit(Struct, frozen=True):
-    """A request for a link."""
+    """A request for a link. `path` is what follows its code and a slash."""
 
     now: float
     method: str
+    path: str
     query: str
     headers: RequestHeaders
     peer: str
+
+
+def takes_posts(route: Route) -> bool:
+    """A guarded link gets its own form, and a 307 or 308 sends a POST on."""
+    if route.link and route.link.gate.is_guarded:
+        return True
+    return route.course is not None and route.course.aim.redirect_status in KEEPS_METHOD
 
 
 class Steering:
     def __init__(self, app: App, recorder: Recorder) -> None:
         self._recorder = recorder
         self._clock = app.clock
+        self._short_url = app.address.short_url
         self._turnstile = Turnstile(app)
 
-    async def answer(self, route: Route, visit: Visit) -> str | LinkletError:
-        """`route.link` is set."""
-        if (instead := await self._gate(route, visit)) is not None:
+    async def answer(
+        self, route: Route, link: LinkRecord, visit: Visit
+    ) -> str | Reply | LinkletError:
+        """`link` is the route's."""
+        gate, aim = link.extras.gate, link.extras.aim
+        if gate is not None and (instead := diversion(link, visit.now)) is not None:
             return instead
-        return self._aim(route, visit)
-
-    async def _gate(self, route: Route, visit: Visit) -> str | LinkletError | None:
-        """What the request gets in place of the destination. None if it may learn that."""
-        link = route.link
-        if link is None or (gate := link.extras.gate) is None:
-            return None
-        if (instead := diversion(link, visit.now)) is not None or not gate.is_guarded:
-            return instead
-        if visit.method != "POST":
-            if await is_automatic(visit.method, visit.headers):
-                self._recorder.record(
-                    link.id, visit.now, visit.method, visit.query, visit.headers, visit.peer
-                )
-            elif gate.password_hash is None:
-                return await self._turnstile.admit(link)
-        return Challenge(link, partial(self._enter, route, link, visit))
+        if aim and aim.preview and visit.method != "POST" and is_previewer(agent_of(visit.headers)):
+            # As a HEAD it counts as a bot, even if the list of agents lacks this one.
+            self._count(link, visit, "HEAD")
+            return card(aim.preview, self._short_url(link.code))
+        if gate is None or not gate.is_guarded:
+            answer = self._aim(route, visit)
+            if isinstance(answer, LinkletError):
+                return answer
+            url, side = answer
+            self._count(link, visit, visit.method, side)
+        else:
+            is_bot = visit.method != "POST" and await is_automatic(visit.method, visit.headers)
+            if is_bot:
+                self._count(link, visit, visit.method)
+            if is_bot or visit.method == "POST" or gate.password_hash is not None:
+                return Challenge(link, partial(self._enter, route, link, visit))
+            passed = await self._pass(route, link, visit)
+            if not isinstance(passed, tuple):
+                return passed
+            url = passed[0]
+        if aim is None or aim.redirect_status == 302:
+            return url
+        return redirect(aim.redirect_status, url, cache_seconds(link, aim, visit.now))
 
     async def _enter(self, route: Route, link: LinkRecord, visit: Visit) -> Diversion:
         """The link may have ended while the form was read and checked."""
-        instead = diversion(link, self._clock()) or await self._turnstile.admit(link)
-        return instead or self._aim(route, visit)
+        answer = diversion(link, self._clock()) or await self._pass(route, link, visit)
+        return answer[0] if isinstance(answer, tuple) else answer
 
-    def _aim(self, route: Route, visit: Visit) -> str:
-        """Where a request that has passed the gate goes. It is counted here."""
+    async def _pass(
+        self, route: Route, link: LinkRecord, visit: Visit
+    ) -> tuple[str, str] | Diversion:
+        """Through a guarded link. The aim comes first, so that a bad path uses no visit."""
+        answer = self._aim(route, visit)
+        if isinstance(answer, LinkletError):
+            return answer
+        if (instead := await self._turnstile.admit(link)) is not None:
+            return instead
+        self._count(link, visit, visit.method, answer[1])
+        return answer
+
+    def _aim(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:
+        """Where the visitor goes, and the name of their side if a split chose that."""
+        if (course := route.course) is None:
+            return route.url, ""
+        side = ""
+        try:
+            if visit.path and (filled := course.filled(visit.path)):
+                url = filled
+            elif course.checks and (rule := course.rule_for(self._visitor(course, visit))):
+                url = rule.url
+            elif course.aim.split:
+                # An IPv6 address changes daily, but its network stays.
+                network = network_of(self._recorder.address(visit.headers, visit.peer))
+                chosen = course.side_for(network + agent_of(visit.headers).encode())
+                url, side = chosen.url, chosen.name
+            else:
+                url = route.url
+            return course.forwarded(url, visit.path, visit.query), side
+        except (NotFound, InvalidInput) as error:
+            return error
+
+    def _visitor(self, course: Course, visit: Visit) -> Visitor:
+        """With only the traits that the link's rules ask about."""
+        visitor, headers = Visitor(visit.now), visit.headers
+        if course.asks_platform:
+            visitor.device, visitor.system = platform_of(agent_of(headers))
+        if course.asks_language and (accepted := headers.get("accept-language")):
+            visitor.language = favourite_language(accepted[:_MAX_LANGUAGES_LENGTH])
+        if course.asks_country:
+            visitor.country = country_code(self._recorder.address(headers, visit.peer)) or ""
+        if course.asks_query and visit.query:
+            visitor.parameters = parameters(visit.query)
+        return visitor
+
+    def _count(self, link: LinkRecord, visit: Visit, method: str, side: str = "") -> None:
         self._recorder.record(
-            route.link_id, visit.now, visit.method, visit.query, visit.headers, visit.peer
+            link.id, visit.now, method, visit.query, visit.headers, visit.peer, side
         )
-        return route.url

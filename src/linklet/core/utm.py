@@ -1,0 +1,41 @@
+"""The UTM builder: write campaign parameters into a destination, and read them back."""
+
+from collections.abc import Callable, Mapping
+from urllib.parse import quote, unquote_plus
+
+from linklet.core.errors import InvalidInput, quoted
+from linklet.core.forwarding import origin_of
+from linklet.core.text import parse_line
+
+UTM_NAMES = ("source", "medium", "campaign", "term", "content")
+_MAX_LENGTH = 256
+
+
+def with_utm(url: str, values: Mapping[str, str | None], destination: Callable[[str], str]) -> str:
+    """Set these parameters, and remove those with no value. `destination` checks the result."""
+    if not values:
+        return url
+    if unknown := values.keys() - UTM_NAMES:
+        raise InvalidInput(f"utm: {quoted(min(unknown))} is not {', '.join(UTM_NAMES)}.", "utm")
+    start, own, fragment = _parts(url)
+    replaced = {f"utm_{name}" for name in values}
+    new = [one for one in own if one.partition("=")[0] not in replaced]
+    for name in UTM_NAMES:
+        if value := parse_line(values.get(name) or "", "utm", _MAX_LENGTH):
+            new.append(f"utm_{name}={quote(value, safe='')}")
+    if new == own:
+        return url
+    if origin_of(url) is None and any(values.values()):
+        raise InvalidInput(f"utm: {quoted(url)} has no host, so it takes no campaign.", "utm")
+    return destination(start + ("?" if new else "") + "&".join(new) + fragment)
+
+
+def utm_of(url: str) -> dict[str, str]:
+    found = dict(one.partition("=")[::2] for one in _parts(url)[1])
+    return {name: unquote_plus(found.get(f"utm_{name}", "")) for name in UTM_NAMES}
+
+
+def _parts(url: str) -> tuple[str, list[str], str]:
+    rest, mark, fragment = url.partition("#")
+    start, _, query = rest.partition("?")
+    return start, query.split("&") if query else [], mark + fragment

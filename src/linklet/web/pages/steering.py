@@ -1,0 +1,204 @@
+"""A link's steering page: rules, split, forwarding, campaign, status, preview, and Try it."""
+
+import re
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from datetime import datetime
+from functools import partial
+from itertools import count, takewhile
+from typing import Annotated
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from fastapi import APIRouter, Depends, Request
+from starlette.responses import Response
+
+from linklet.core.account import User
+from linklet.core.aim import CACHE_WARNING, PERMANENT, Preview, Rule
+from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Link
+from linklet.core.periods import PeriodQuery
+from linklet.core.platforms import DEVICES, SYSTEMS
+from linklet.core.rules import LISTS, MAX_RULES, MAX_SIDES, conditions
+from linklet.core.trial import Described
+from linklet.core.utm import UTM_NAMES, utm_of
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import go_to, shown_again
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+Typed = Mapping[str, str]
+_TIMES = ("starts_at", "ends_at")
+
+
+async def _posted(request: Request) -> dict[str, str]:
+    """The values of checkboxes that share a name are joined by commas."""
+    form = await request.form()
+    return {name: ",".join(v for v in form.getlist(name) if isinstance(v, str)) for name in form}
+
+
+@router.get("/-/links/{code}/steering")
+def steering_page(request: Request, code: str, rule: int = 0, saved: str = "") -> Response:
+    user, app = signed_in_user(request), app_of(request)
+    page = partial(_page, request, user, code, rule)
+    typed = {name: request.query_params.get(name, "") for name in Described.model_fields}
+    if "path" not in request.query_params:
+        return page(saved=saved)
+    try:
+        described = Described.parse(typed | {"at": _moment(typed["at"], app.settings.zone)})
+        return page("try", typed, trial=app.courses.trial(user, code, described))
+    except InvalidInput as error:
+        return shown_again(error, partial(page, "try", typed))
+
+
+@router.post("/-/links/{code}/steering/{part}")
+def save_steering(
+    request: Request,
+    code: str,
+    part: str,
+    typed: Annotated[dict[str, str], Depends(_posted)],
+    rule: int = 0,
+) -> Response:
+    user, app = form_user(request, typed.get("csrf", "")), app_of(request)
+    link, zone = app.links.get(user, code), app.settings.zone
+    edits: dict[str, Callable[[], Mapping[str, object]]] = {
+        "rules": lambda: {"rules": _with_rule(link, typed, rule, zone)},
+        "order": lambda: {"rules": _reordered(link, typed)},
+        "split": lambda: {"split": [] if "end" in typed else _sides(typed)},
+        "forwarding": lambda: {
+            "forward_query": "forward_query" in typed,
+            "forward_path": "forward_path" in typed,
+            "template": typed.get("template", "").strip(),
+        },
+        "utm": lambda: {"utm": {name: typed.get(name) for name in UTM_NAMES}},
+        "status": lambda: {"redirect_status": _number(typed.get("status", ""))},
+        "preview": lambda: {"preview": {name: typed.get(name) for name in asdict(Preview())}},
+    }
+    if part not in edits:
+        raise NotFound("There is no such form.")
+    try:
+        app.links.update(user, code, LinkEdit.parse(edits[part]()))
+    except (InvalidInput, Forbidden, Conflict) as error:
+        return shown_again(error, partial(_page, request, user, code, rule, part, typed))
+    return go_to(request, f"/-/links/{quote(link.code, safe='')}/steering", saved=part)
+
+
+def _page(
+    request: Request,
+    user: User,
+    code: str,
+    number: int,
+    part: str = "",
+    typed: Typed | None = None,
+    **values: object,
+) -> Response:
+    """`part` names the form that shows what was `typed`, and `number` the rule being edited."""
+    app = app_of(request)
+    link = app.links.get(user, code)
+    number = number if 1 <= number <= len(link.rules) else 0
+    forms: dict[str, Typed] = {
+        "rules": _rule_form(link.rules[number - 1], app.settings.zone) if number else {},
+        "split": {
+            f"{name}{row}": str(value)
+            for row, side in enumerate(link.split)
+            for name, value in asdict(side).items()
+        }
+        or {"url0": link.url},
+        "forwarding": {
+            "forward_query": "1" * link.forward_query,
+            "forward_path": "1" * link.forward_path,
+            "template": link.template or "",
+        },
+        "utm": utm_of(link.url),
+        "status": {"status": str(link.redirect_status)},
+        "preview": {name: text or "" for name, text in asdict(link.preview or Preview()).items()},
+        "try": {},
+    }
+    sides = app.analytics.for_link(user, code, PeriodQuery()).sides if link.split else []
+    return render(
+        request,
+        "steering.html",
+        user=user,
+        link=link,
+        forms=forms | {part: typed or {}},
+        part=part,
+        number=number,
+        seen=_fingerprint(link),
+        conditions=conditions,
+        choices={"device": DEVICES, "system": SYSTEMS},
+        may_add_rule=len(link.rules) < MAX_RULES,
+        side_rows=min(MAX_SIDES, max(2, len(link.split) + 1)),
+        counts_sides=app.settings.analytics == "full",
+        visits={side.name: side.visits for side in sides},
+        warning=CACHE_WARNING,
+        is_permanent=link.redirect_status in PERMANENT,
+        **{"error": None, "trial": None, "saved": ""} | values,
+    )
+
+
+def _fingerprint(link: Link) -> str:
+    return str(zlib.crc32(repr(link.rules).encode()))
+
+
+def _rules_as_seen(link: Link, typed: Typed) -> list[object]:
+    """A form names a rule by its place, which means nothing once the list has changed."""
+    if typed.get("seen") != _fingerprint(link):
+        raise Conflict("The rules have changed since the page was shown. Look, and try again.")
+    return list(link.rules)
+
+
+def _with_rule(link: Link, typed: Typed, number: int, zone: ZoneInfo) -> list[object]:
+    rule: dict[str, object] = {name: typed.get(name, "") for name in ("query", "url")}
+    rule |= {name: typed.get(name, "").replace(",", " ").split() for name in LISTS}
+    rule |= {name: _moment(typed.get(name, ""), zone) for name in _TIMES}
+    if not number:
+        return [*link.rules, rule]
+    rules = _rules_as_seen(link, typed)
+    return [rule if place == number else old for place, old in enumerate(rules, 1)]
+
+
+def _reordered(link: Link, typed: Typed) -> list[object]:
+    rules = _rules_as_seen(link, typed)
+    for index in range(len(rules)):
+        if typed.get("remove") == str(index + 1):
+            del rules[index]
+        elif typed.get("up") == str(index + 1) and 0 < index < len(rules):
+            rules.insert(index - 1, rules.pop(index))
+    return rules
+
+
+def _rule_form(rule: Rule, zone: ZoneInfo) -> Typed:
+    form = {name: ", ".join(getattr(rule, name)) for name in LISTS}
+    for name in _TIMES:
+        if moment := getattr(rule, name):
+            form[name] = moment.astimezone(zone).strftime("%Y-%m-%dT%H:%M")
+    return form | {"query": rule.query or "", "url": rule.url}
+
+
+def _sides(typed: Typed) -> list[object]:
+    """A row with no destination is no side."""
+    return [
+        {
+            "name": typed.get(f"name{row}", ""),
+            "weight": _number(typed.get(f"weight{row}") or "50"),
+            "url": url,
+        }
+        for row in takewhile(lambda row: f"url{row}" in typed, count())
+        if (url := typed[f"url{row}"].strip())
+    ]
+
+
+def _number(text: str) -> int | str:
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else text
+
+
+def _moment(text: str, zone: ZoneInfo) -> datetime | None:
+    """A browser sends a time with no zone, and the page says that it is the site's."""
+    try:
+        moment = datetime.fromisoformat(text) if text else None
+    except ValueError:
+        raise InvalidInput(f"{quoted(text)} is not a time such as 2030-01-31T18:00.") from None
+    return moment and moment.replace(tzinfo=moment.tzinfo or zone)

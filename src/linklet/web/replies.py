@@ -1,0 +1,56 @@
+"""What the redirect path answers when that is not a plain 302."""
+
+import math
+from html import escape
+
+from msgspec import Struct
+
+from linklet.core.aim import PERMANENT, Aim, Preview
+from linklet.core.link import LinkRecord
+from linklet.core.times import DAY
+
+_CARD_HEADERS = [
+    ("content-type", "text/html; charset=utf-8"),
+    ("content-security-policy", "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "no-store"),
+]
+
+
+class Reply(Struct, frozen=True, gc=False):
+    status: int
+    headers: list[tuple[str, str]]
+    body: bytes = b""
+
+
+def redirect(status: int, url: str, seconds: int = 0) -> Reply:
+    """A browser may keep it for `seconds`. A shared cache never may: it would hide new visitors."""
+    caching = f"private, max-age={seconds}" if seconds > 0 else "no-store"
+    return Reply(status, [("location", url), ("cache-control", caching)])
+
+
+def cache_seconds(link: LinkRecord, aim: Aim, now: float) -> int:
+    """Only a permanent redirect is kept, and only while every visit would get the same."""
+    if aim.redirect_status not in PERMANENT or aim.rules or aim.split or link.gate.is_guarded:
+        return 0
+    return int(min(DAY, (link.expires_at or math.inf) - now))
+
+
+def card(preview: Preview, short_url: str) -> Reply:
+    """The page that a chat app reads. It is not given the destination, so it cannot show that."""
+    title = preview.title or short_url
+    tags = [
+        ("property", "og:type", "website"),
+        ("property", "og:title", title),
+        ("property", "og:description", preview.description),
+        ("property", "og:image", preview.image),
+        ("name", "description", preview.description),
+        ("name", "twitter:card", "summary_large_image" if preview.image else "summary"),
+    ]
+    lines = [
+        '<!doctype html>\n<html>\n<head>\n<meta charset="utf-8">',
+        f"<title>{escape(title)}</title>",
+        *(f'<meta {key}="{name}" content="{escape(text)}">' for key, name, text in tags if text),
+        f"</head>\n<body><h1>{escape(title)}</h1></body>\n</html>\n",
+    ]
+    return Reply(200, _CARD_HEADERS, "\n".join(lines).encode())
