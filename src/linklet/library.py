@@ -55,7 +55,10 @@ class Linklet:
         return self._app.links.get(FIRST_ADMIN, code_or_short_url)
 
     def update(self, code_or_short_url: str, **fields: object) -> Link:
-        """Change url, or any field of `shorten` but code, domain and reuse. None clears a field."""
+        """Change url, or any field of `shorten` but domain and reuse. None clears a field.
+
+        A new `code` renames the link, which keeps the old one as an alias.
+        """
         return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
 
     def history(self, code_or_short_url: str) -> Sequence[Version]:
@@ -72,6 +75,14 @@ class Linklet:
         Describe them by device, system, language, country, path, query and at (a time).
         """
         return self._app.courses.trial(FIRST_ADMIN, code_or_short_url, Described.parse(visitor))
+
+    def add_alias(self, code_or_short_url: str, alias: str) -> Link:
+        """Give a link one more code. Raises NotFound, InvalidInput or Conflict."""
+        return self._app.links.add_alias(FIRST_ADMIN, code_or_short_url, alias)
+
+    def remove_alias(self, code_or_short_url: str, alias: str) -> Link:
+        """The alias answers 410 from now on. The link and its figures stay."""
+        return self._app.links.remove_alias(FIRST_ADMIN, code_or_short_url, alias)
 
     def delete(self, code_or_short_url: str) -> None:
         """Delete a link and its figures. Its code answers 410 from now on."""

@@ -111,6 +111,8 @@ def add_samples(settings: Settings) -> None:
         made = app.shortener.shorten(FIRST_ADMIN, gone).record
         flag = Flag("dead", "A sample: it answered 404.", now)
         app.links.amend(made, lambda old: with_flag(old, flag))
+        for alias in ("manual", "guide"):
+            app.links.add_alias(FIRST_ADMIN, "handbook", alias)
         reading = app.lists.create(FIRST_ADMIN, "Sample: start here", published=True)
         for code in ("handbook", "tutorial", "talk", "launch"):
             app.lists.add(FIRST_ADMIN, reading.id, code)

@@ -45,6 +45,7 @@ PAGES = [
     ("nobody", "/$framed+"),
     ("nobody", "/-/links/$busy/report"),
     ("admin", "/-/links/$vault/access"),
+    ("admin", "/-/links/$busy/codes", {"alias": "one too many"}),
     ("admin", "/-/links/$busy/history?restored=1"),
     ("admin", "/-/links/$steered/steering?path=&system=linux"),
     ("nobody", "/$steered+"),
@@ -174,6 +175,8 @@ class FullSite:
         list_id = app.lists.create(admin, _UNBROKEN * 2, published=True).id
         for number, link in enumerate(reversed(links)):
             app.lists.add(admin, list_id, link.code, label=words(rng, 5 * (number % 2)))
+        for number in range(20):
+            app.links.add_alias(admin, links[0].code, f"{_UNBROKEN * 3}{number}")
         vault = {"url": destination, "password": PASSWORD, "max_visits": 5}
         steered = {
             "url": destination,

@@ -113,6 +113,9 @@ class TestOneSite:
 
     def test_a_look_up_visits_one_shard(self, nodes, cluster):
         codes = [nodes[0].shorten(code=f"profiled-{n}")["code"] for n in range(12)]
+        # A link with an alias takes a second look-up, by its id.
+        nodes[0].api.post(f"/links/{codes[0]}/aliases", json={"code": "profiled-alias"})
+        codes[0] = "profiled-alias"
         databases = {name: shard.client.linklet for name, shard in cluster.shards.items()}
         for database in databases.values():
             database.command("profile", 2)
@@ -125,11 +128,11 @@ class TestOneSite:
             (name, entry["command"]["filter"])
             for name, database in databases.items()
             for entry in database.system.profile.find({"command.find": "links"})
-            if "profiled-" in str(entry["command"]["filter"])
+            if "_id" in entry["command"]["filter"]
         ]
         for database in databases.values():
             database.system.profile.drop()
-        assert len(look_ups) == len(codes)
+        assert len(look_ups) == len(codes) + 1
         assert {name for name, _ in look_ups} == cluster.shards.keys()
         for name, query in look_ups:
             explained = cluster.database.links.find(query).explain()

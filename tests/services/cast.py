@@ -20,7 +20,7 @@ def shorten(app, url=URL, user=OWNER, **fields):
     return app.shortener.shorten(user, {"url": url, **fields}).link
 
 
-def update(app, code, user=OWNER, **fields):
+def update(app, code, /, user=OWNER, **fields):
     return app.links.update(user, code, LinkEdit.parse(fields))
 
 

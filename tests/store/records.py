@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN, Token, TokenKind
+from linklet.core.aliases import renamed, with_alias, without_alias
 from linklet.core.codes import CodeKind
 from linklet.core.ledger import Ledger
 from linklet.core.link import LinkRecord, Tombstone
@@ -61,6 +62,21 @@ def remove(store, link, **fields):
     left = tombstone(link, **fields)
     assert store.links.remove([(link, left)]) == [True]
     return left
+
+
+def add_alias(store, link, code, *, replaces=None):
+    """The stored link, or None if its claim lost."""
+    return store.links.recode(link, with_alias(link, code), replaces=replaces)
+
+
+def rename(store, link, code):
+    return store.links.recode(link, renamed(link, code))
+
+
+def remove_alias(store, link, code):
+    """The stored link, and the tombstone that is left."""
+    left = link.tombstone(NOON + 1.5, expired=False, of=link.names[link.codes.index(code)])
+    return store.links.recode(link, without_alias(link, code), leaves=left), left
 
 
 def one_more_visit(figures):

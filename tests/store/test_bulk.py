@@ -16,7 +16,7 @@ SAMPLES = {
     kinds.TOKENS: ([token(text) for text in TEXTS], {"expires_at": 1.5}),
     kinds.PARTS: ([Part(number, "null", 1.5) for number in NUMBERS], {"stamp": None}),
     kinds.CODES: (
-        [Code.of(link if link.id % 2 else tombstone(link), True) for link in LINKS],
+        [Code.of(link.code, link if link.id % 2 else tombstone(link), True) for link in LINKS],
         {"is_folded": False},
     ),
     kinds.LEDGERS: ([Ledger(number, journal=b"\0") for number in NUMBERS], {"visits": 2**40}),

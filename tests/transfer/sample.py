@@ -26,7 +26,7 @@ def shorten(app, url="https://example.com/", user=FIRST_ADMIN, **fields):
     return app.shortener.shorten(user, {"url": url, **fields}).link
 
 
-def edit(app, code, **fields):
+def edit(app, code, /, **fields):
     app.links.update(FIRST_ADMIN, code, LinkEdit.parse(fields))
 
 
@@ -66,6 +66,10 @@ def fill(app, clock):
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)
+    for alias in ("Carte", "zz", "Dropped"):
+        app.links.add_alias(FIRST_ADMIN, "🎉", alias)
+    app.links.remove_alias(FIRST_ADMIN, "🎉", "Dropped")
+    edit(app, "ｚ", code="Wide")
     said = app.comments.post(MEMBER, "Menu", Remark("ana", "Tasty", ("lunch",)))
     app.moderation.report(FIRST_ADMIN, "Menu", said.id, "A reason")
     app.store.moderation.add_ban(BanRecord("client", clock(), "spam"))
@@ -93,7 +97,9 @@ def seen(app, key, session):
         "tagged": list(app.links.every(FIRST_ADMIN, "", "food")),
         "flagged": list(app.links.every(FIRST_ADMIN, flagged=True)),
         "own": list(app.links.every(MEMBER)),
-        "typed": [_expanded(app, code) for code in ("menu", "ZEBRA", "a", "old")],
+        "typed": [
+            _expanded(app, code) for code in ("menu", "ZEBRA", "a", "old", "carte", "dropped")
+        ],
         "stats": [app.analytics.for_link(FIRST_ADMIN, link.code, whole) for link in links],
         "groups": [app.analytics.for_group(FIRST_ADMIN, tag, whole) for tag in (None, "Food")],
         "visits": list(app.analytics.every_visit(FIRST_ADMIN, "Menu", whole)),

@@ -30,11 +30,11 @@ def tables(path):
 
 
 def collections(database):
-    """Every document, but for the fields that guard a ledger against parallel writes."""
+    """Every document, but for the fields that guard against parallel writes."""
+    guards = {"ledgers": {"version": False, "batches": False}, "links": {"since": False}}
     return {
-        name: list(database[name].find({}, fields).sort("_id"))
+        name: list(database[name].find({}, guards.get(name)).sort("_id"))
         for name in database.list_collection_names()
-        for fields in [{"version": False, "batches": False} if name == "ledgers" else None]
     }
 
 

@@ -33,6 +33,12 @@ def test_the_host_chooses_the_link(site):
     assert (site.figures("menu@go.example"), site.figures("menu")) == ((8, 0), (2, 0))
 
 
+def test_a_path_is_forwarded_through_an_alias_on_another_domain(site):
+    site.shorten(URL, code="docs", forward_path=True)
+    site.api.post("/links/docs/aliases", json={"code": "d@go.example"})
+    assert answer(site, "/d/a@b/c", GO) == (302, f"{URL}/a@b/c")
+
+
 def test_each_domain_has_its_root_and_its_not_found_destination(site):
     assert answer(site, "/", GO) == (302, "https://example.com/go")
     assert answer(site, "/", PLAIN) == (302, f"{site.url}/")
@@ -83,3 +89,19 @@ def test_the_box_offers_the_domains_and_remembers_the_choice(site, running_site)
     assert "<option selected>plain.example" in page
     with running_site.sign_in() as browser:
         assert "<select" not in browser.get("/").text
+
+
+def test_aliases_on_two_domains_share_a_limit_and_figures(site):
+    site.shorten(URL, code="first", max_visits=3)
+    assert site.run("alias", "add", "first", "b@go.example").stdout == "https://go.example/b\n"
+    assert site.api.patch("/links/b@go.example", json={"code": "second"}).json()["aliases"] == [
+        "first",
+        "b@go.example",
+    ]
+    assert len({site.api.get(f"/links/{code}/qr").content for code in ("first", "second")}) == 2
+    assert site.visitor.get("/first+").status_code == 200
+    visits = [("/b", GO), ("/first", None), ("/second", None), ("/b", GO)]
+    assert [answer(site, *visit)[0] for visit in visits] == [302, 302, 302, 410]
+    assert site.figures("first") == (3, 0)
+    assert site.api.delete("/links/first/aliases/b@go.example").status_code == 204
+    assert site.api.get("/links/second").json()["aliases"] == ["first"]

@@ -44,6 +44,12 @@ TABLE = """
 401     404 303 303  POST /-/links/$public/edit url=example.org
 401     404 422 422  POST /-/links/$unlisted/edit url=nonsense
 401     404 409 409  POST /-/links/$public/fetch
+401     404 200 200  POST /api/v1/links/$public/aliases {"code": "$new"}
+401     404 200 200  PATCH /api/v1/links/$public {"code": "$new"}
+401     404 422 422  DELETE /api/v1/links/$public/aliases/$public
+401     404 200 200  GET /-/links/$unlisted/codes
+401     404 303 303  POST /-/links/$public/codes alias=$new&rename=1
+401     404 422 422  POST /-/links/$public/codes/remove alias=$public
 401     404 200 200  GET /-/links/$unlisted/access
 401     404 303 303  POST /-/links/$public/access max_visits=1
 401     404 200 200  GET /api/v1/links/$public/history

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from linklet.cli import (
+    aliases,
     bulk,
     checks,
     copy,
@@ -34,7 +35,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, versions, steering, qr, stats, gc, copy):
+for group in (serve, shorten, links, aliases, versions, steering, qr, stats, gc, copy):
     cli.add_typer(group.commands)
 bulk.link_commands.add_typer(checks.commands)
 cli.add_typer(bulk.link_commands, name="links")

@@ -31,8 +31,9 @@ def qr(
     if size and not output:
         context.fail("--size is for an image: give --output too.")
     with open_app(context) as app:
-        record = app.lookup.leading(app.address.code_or_short_url(link), app.clock())
-        short_url = app.address.short_url(record.code)
+        code = app.address.code_or_short_url(link)
+        record = app.lookup.leading(code, app.clock())
+        short_url = app.address.short_url(record.spelling_of(code) or record.code)
         if output:
             kind = _FORMATS[output.suffix.lower()]
             output.write_bytes(qr_image(short_url, kind, size or DEFAULT_SIZE))

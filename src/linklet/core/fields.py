@@ -105,6 +105,7 @@ class LinkEdit(_LinkFields):
     """Changes to a link. A field that is left out stays as it is, and null clears one."""
 
     url: StrictStr | None = None
+    code: StrictStr | None = Field(None, description="A new code. The old one stays as an alias.")
 
     @property
     def utm_changes(self) -> Mapping[str, str | None]:

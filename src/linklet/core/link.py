@@ -1,6 +1,7 @@
 """A link as it is stored, and as callers see it."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -8,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from linklet.core.aim import Aim, Preview, Rule, Side, Status
-from linklet.core.codes import CodeKind
+from linklet.core.codes import CodeKind, fold
 from linklet.core.popularity import Trend
 
 Mode = Literal["redirect", "panel"]
@@ -68,6 +69,13 @@ class Flag(Struct, frozen=True, gc=False):
     since: float
 
 
+class Name(Struct, frozen=True, array_like=True, gc=False):
+    """One of a link's codes."""
+
+    code: str
+    kind: CodeKind
+
+
 class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     """What few links have and no index needs. It is stored by name, without the defaults."""
 
@@ -87,6 +95,8 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     is_joined: bool = False
     # A title that came from the destination goes when the destination changes.
     title_is_fetched: bool = False
+    # None until it first has one, and never again: MongoDB keeps such a link in another place.
+    aliases: tuple[Name, ...] | None = None
     edit: Edit | None = None
 
 
@@ -111,6 +121,23 @@ class LinkRecord(Struct, frozen=True, gc=False):
     reuse_key: bytes | None = None
     split: Split | None = None
     extras: Extras = NO_EXTRAS
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        """Its own code, and then its aliases."""
+        return Name(self.code, self.kind), *(self.extras.aliases or ())
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        aliases = self.extras.aliases
+        return (self.code, *(alias.code for alias in aliases)) if aliases else (self.code,)
+
+    def spelling_of(self, code: str) -> str | None:
+        """The one of its codes that is `code`, or that `code` finds in another case."""
+        if code in self.codes:
+            return code
+        folding = (name.code for name in self.names if name.kind.ignores_case)
+        return next((own for own in folding if fold(own) == fold(code)), None)
 
     @property
     def gate(self) -> Gate:
@@ -146,15 +173,21 @@ class LinkRecord(Struct, frozen=True, gc=False):
         """Where those who pass its gate can land: at one moment, or at any."""
         return self.extras.aim.landings(self.url, at) if self.extras.aim else [self.url]
 
-    def tombstone(self, now: float, *, expired: bool) -> "Tombstone":
-        free_at = None
-        if self.kind is CodeKind.SHORTEST:
+    def tombstone(self, now: float, *, expired: bool, of: Name | None = None) -> "Tombstone":
+        """That of its own code, unless it is `of` an alias."""
+        name, free_at = of or self.names[0], None
+        if name.kind is CodeKind.SHORTEST:
             free_at = now if expired else now + _REST_SECONDS
-        return Tombstone(self.id, self.owner, self.code, self.kind, now, expired, free_at)
+        return Tombstone(self.id, self.owner, name.code, name.kind, now, expired, free_at)
+
+    def tombstones(self, own: "Tombstone") -> list["Tombstone"]:
+        """That of its own code, and one like it for each alias."""
+        aliases = self.extras.aliases or ()
+        return [own, *(self.tombstone(own.ended_at, expired=own.expired, of=a) for a in aliases)]
 
 
 class Tombstone(Struct, frozen=True, gc=False):
-    """What is left of a removed link, so that its printed code never leads to a stranger's."""
+    """What is left of a removed link or alias, so that a printed code never goes to a stranger."""
 
     link_id: int
     owner: int
@@ -165,9 +198,20 @@ class Tombstone(Struct, frozen=True, gc=False):
     # From when `shortest` may hand out the code again. None is never.
     free_at: float | None = None
 
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return (self.code,)
+
 
 Holder = LinkRecord | Tombstone
 """Whatever has a code."""
+
+
+def each_once(holders: Iterable[Holder]) -> list[Holder]:
+    """Several codes can lead to one link."""
+    return list(
+        {one.id if isinstance(one, LinkRecord) else one.code: one for one in holders}.values()
+    )
 
 
 def reuse_key(owner: int | str, url: str, domain: str = "") -> bytes:
@@ -179,6 +223,7 @@ class Link:
     """A short link. `ttl` is the seconds left until `expires_at`.
 
     On any domain but the default one, `code` ends with the domain: `menu@go.example`.
+    `aliases` are its other codes.
     `visits` counts people, and `recent` has them for each of the last 14 days, today last.
     A `blocked` link leads to a host that an admin has blocked, and does not redirect.
     A `protected` one has a password, which is never given out.
@@ -187,6 +232,7 @@ class Link:
 
     code: str
     short_url: str
+    aliases: list[str]
     url: str
     title: str | None
     tags: list[str]

@@ -25,7 +25,9 @@ _WORD = regex.compile(f"{_SINGLE}|{_FLAG}|{_RUN}", regex.V1)
 
 def link_words(link: LinkRecord) -> list[str]:
     """The words under which a link is indexed."""
-    words = _words(" ".join([link.code, link.title or "", *link.tags, link.url]))[:_MAX_LINK_WORDS]
+    words = _words(" ".join([link.code, link.title or "", *link.tags, link.url, *link.codes[1:]]))[
+        :_MAX_LINK_WORDS
+    ]
     return [*words, FLAGGED] if link.extras.flag else words
 
 

@@ -45,7 +45,8 @@ def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
     leads = [(link.url, link.gate.fallback_url, link.extras.aim) for link in (old, new)]
     if leads[0] != leads[1] and not user.admin:
         raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
-    if not new.public or new.expires_at != old.expires_at or new.gate != old.gate:
+    loses_a_code = not set(old.codes) <= set(new.codes)
+    if loses_a_code or not new.public or new.expires_at != old.expires_at or new.gate != old.gate:
         require_withdrawable(user, old)
     if (new.public and new.extras.gate is None) or new.extras.is_joined:
         return new

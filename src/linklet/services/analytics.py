@@ -161,7 +161,8 @@ class Analytics:
         asked = Counter(journal_of(self._ledger(NOT_FOUND)).missing)
         for holder in self._store.links.find_all(asked.keys()) if asked else []:
             if isinstance(holder, LinkRecord):
-                del asked[holder.code]
+                for code in holder.codes:
+                    del asked[code]
         return [MissingCode(code=c, requests=n) for c, n in asked.most_common(_SHOWN_MISSING)]
 
 

@@ -174,11 +174,13 @@ class Checker:
 
     def _check_url(self, url: str, links: list[LinkRecord], prober: Prober) -> list[Checked]:
         # The page was read a while ago, and a link may since have been changed or protected.
-        urls = {link.code: link.url for link in links}
+        urls = {link.id: link.url for link in links}
         links = [
             one
-            for one in self._store.links.find_all(urls)
-            if isinstance(one, LinkRecord) and one.url == urls[one.code] and self._is_checkable(one)
+            for one in self._store.links.find_all([link.code for link in links])
+            if isinstance(one, LinkRecord)
+            and one.url == urls.get(one.id)
+            and self._is_checkable(one)
         ]
         if not links:
             return []

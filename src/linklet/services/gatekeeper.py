@@ -10,6 +10,7 @@ from linklet.core.link import LinkRecord
 from linklet.core.passwords import password_bytes
 from linklet.services.hashing import Hasher
 from linklet.services.limits import Limits
+from linklet.services.lookup import read_again
 from linklet.store.protocols import LinkStore
 
 _MAX_PROVEN = 1000
@@ -55,8 +56,7 @@ class Gatekeeper:
         So it is exact among all processes, and never outruns an edit or a delete.
         """
         while True:
-            link = self._links.find(code)
-            if not isinstance(link, LinkRecord) or link.id != link_id:
+            if (link := read_again(self._links, code, link_id)) is None:
                 raise Gone(f"The link {quoted(code)} was deleted.")
             if state(link, now) != "live":
                 return 0, link

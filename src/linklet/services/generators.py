@@ -83,7 +83,7 @@ class DrawnCodes:
         first = secrets.randbits(64) if attempt > 1 else 0
         drawn = [self._draw(url, first + probe) for probe in range(_DRAWS_PER_ATTEMPT)]
         codes = [on_domain(code, self._domain) for code in drawn if not is_reserved(code)]
-        taken = {holder.code for holder in self._links.find_all(codes)}
+        taken = {code for holder in self._links.find_all(codes) for code in holder.codes}
         return next((code for code in codes if code not in taken), codes[0])
 
 
@@ -127,7 +127,7 @@ class CountedCodes:
                 number: on_domain(encode(number, self._scheme, self._length), self._domain)
                 for number in numbers
             }
-            taken = {holder.code for holder in self._links.find_all(fresh.values())}
+            taken = {code for one in self._links.find_all(fresh.values()) for code in one.codes}
             for number, code in fresh.items():
                 # Spare numbers include taken ones, because only an unbroken run can be rewound.
                 if len(codes) == len(drafts):

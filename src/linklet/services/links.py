@@ -12,6 +12,7 @@ from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.address import SiteAddress
 from linklet.core.aim import NO_AIM
 from linklet.core.aiming import aim_after, check_aim
+from linklet.core.aliases import names_beyond, renamed, with_alias, without_alias
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import Conflict, Gone, InvalidInput, NotFound, Unauthorized, quoted
@@ -36,10 +37,13 @@ from linklet.core.text import parse_tag, parse_tags, parse_title, tag_key
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.core.utm import with_utm
 from linklet.core.webhooks import Change
+from linklet.services.claims import last_holder
 from linklet.services.hashing import Hasher
-from linklet.services.lookup import Lookup
+from linklet.services.lookup import Lookup, read_again
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
+
+_Recode = Callable[[LinkRecord], LinkRecord]
 
 
 def loop_error() -> InvalidInput:
@@ -174,6 +178,34 @@ class Links:
         dry_run: bool = False,
     ) -> Link:
         """Raises Conflict if the link is no longer as `seen`. A dry run's link has no figures."""
+        is_rename = "code" in edit.model_fields_set
+        recode = self._giving(renamed, edit.code or "") if is_rename else lambda link: link
+        return self._edit(user, code, edit, recode, seen, dry_run)
+
+    def add_alias(self, user: User, code: str, alias: str) -> Link:
+        return self._edit(user, code, LinkEdit.parse({}), self._giving(with_alias, alias))
+
+    def remove_alias(self, user: User, code: str, alias: str) -> Link:
+        """It leaves a tombstone."""
+        alias = normalise(self._address.code_or_short_url(alias))
+        return self._edit(user, code, LinkEdit.parse({}), lambda link: without_alias(link, alias))
+
+    def _giving(self, change: Callable[[LinkRecord, str], LinkRecord], text: str) -> _Recode:
+        """A code that the link has already need not pass for a custom one: it may be generated."""
+        known = self._address.code_or_short_url(text)
+        return lambda link: change(
+            link, known if known in link.codes else self._address.parse_code(text)
+        )
+
+    def _edit(
+        self,
+        user: User,
+        code: str,
+        edit: LinkEdit,
+        recode: _Recode,
+        seen: LinkRecord | None = None,
+        dry_run: bool = False,
+    ) -> Link:
         changes = self._changes(edit)
         if edit.password:
             # Before the hashing, which must not be had for someone else's link.
@@ -182,14 +214,15 @@ class Links:
         while True:
             old = self.record(user, code)
             _require_as_seen(old, seen)
-            new = self._aimed(user, replace(old, **changes), edit)
+            new = self._aimed(user, replace(recode(old), **changes), edit)
             new = without_outdated(old, new, title_is_given="title" in changes)
             new = edited_by(user, old, after_edit(gate.with_gate(new, gate_changes)))
             gate.check_span(new)
             if "mode" in edit.model_fields_set:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
             check_aim(new, self._address)
-            if new.destinations != old.destinations and self._lookup.would_loop(new, self._clock()):
+            could_loop = new.destinations != old.destinations or names_beyond(new, old)
+            if could_loop and self._lookup.would_loop(new, self._clock()):
                 raise loop_error()
             if dry_run:
                 return self.view(new, None)
@@ -197,12 +230,40 @@ class Links:
             # entry in the change log was lost.
             if new != old:
                 new = self.stamp(user, old, replace(new, reuse_key=None))
-            if stored := self._store.links.update(old, new):
-                self.on_change(stored.code)
+            if stored := self._save(user, old, new):
+                self._forget([old])
                 self.announce("link.changed", [stored] if new != old else [])
                 if "public" in changes:
                     self._rank(stored)
                 return self.describe([stored])[0]
+
+    def _save(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+        """None if the edit must start again."""
+        links, now = self._store.links, self._clock()
+        if new.codes == old.codes:
+            return links.update(old, new)
+        if lost := names_beyond(old, new):
+            return links.recode(old, new, leaves=old.tombstone(now, expired=False, of=lost[0]))
+        if not (gained := names_beyond(new, old)):
+            return links.recode(old, new)
+        try:
+            holder = last_holder(links, self._lookup, user, gained[0].code, now)
+        except Conflict:
+            # A parallel edit may have given the code to this very link.
+            latest = read_again(links, old.code, old.id)
+            if latest and gained[0].code in latest.codes:
+                return None
+            raise
+        if not isinstance(holder, LinkRecord):
+            return links.recode(old, new, replaces=holder)
+        if holder.id != old.id:
+            self.remove([holder], expired=True)
+        return None
+
+    def _forget(self, links: Sequence[LinkRecord]) -> None:
+        for link in links:
+            for code in link.codes:
+                self.on_change(code)
 
     def delete(
         self, user: User, code: str, *, seen: LinkRecord | None = None, dry_run: bool = False
@@ -228,8 +289,7 @@ class Links:
                 return link
             if stored := self._store.links.update(link, new):
                 return stored
-            holder = self._store.links.find(link.code)
-            if not isinstance(holder, LinkRecord) or holder.id != link.id:
+            if (holder := read_again(self._store.links, link.code, link.id)) is None:
                 return None
             link = holder
 
@@ -237,8 +297,7 @@ class Links:
         """Replace links with their tombstones, but for those that changed since they were read."""
         tombstones = [link.tombstone(self._clock(), expired=expired) for link in links]
         done = self._store.links.remove(list(zip(links, tombstones, strict=True)))
-        for link in links:
-            self.on_change(link.code)
+        self._forget(links)
         self.announce("link.deleted", list(compress(links, done)))
         return list(compress(tombstones, done))
 
@@ -267,6 +326,7 @@ class Links:
         return Link(
             code=record.code,
             short_url=self._address.short_url(record.code),
+            aliases=list(record.codes[1:]),
             url=record.url,
             title=record.title,
             tags=list(record.tags),

@@ -122,8 +122,7 @@ class Lists:
         found = self._listable(user, link) or self._shorten(user, list_id, link)
 
         def plan(items: list[ItemRecord]) -> list[ItemWrite]:
-            index = index_of(items, found.code)
-            if index is not None and (old := items[index]).link_id == found.id:
+            if old := next((item for item in items if item.link_id == found.id), None):
                 return placing(items, replace(old, label=new_label or old.label), position)
             # An earlier link with this code leaves neither its place nor its label.
             new = ItemRecord(list_id, found.code, found.id, "", new_label)
@@ -163,8 +162,22 @@ class Lists:
 
     def remove_item(self, user: User, list_id: str, code: str) -> None:
         self.managed(user, list_id)
-        if not (could_be_code(code) and self._store.lists.remove_item(list_id, normalise(code))):
+        if not (
+            could_be_code(code)
+            and self._store.lists.remove_item(list_id, self._listed_as(list_id, code))
+        ):
             raise _no_item(code)
+
+    def _listed_as(self, list_id: str, code: str) -> str:
+        """An item keeps the code that its link had when it was added, but any of them finds it."""
+        code = normalise(code)
+        link = self._store.links.find(code) if could_be_code(code) else None
+        if not isinstance(link, LinkRecord) or link.extras.aliases is None:
+            return code
+        items = self._store.lists.items(list_id)
+        if index_of(items, code) is not None:
+            return code
+        return next((item.code for item in items if item.link_id == link.id), code)
 
     def _change(
         self,
@@ -173,12 +186,15 @@ class Lists:
         code: str,
         writes: Callable[[list[ItemRecord], int], list[ItemWrite]],
     ) -> None:
+        list_id = self.managed(user, list_id).id
+        listed = self._listed_as(list_id, code)
+
         def plan(items: list[ItemRecord]) -> list[ItemWrite]:
-            if (index := index_of(items, normalise(code))) is None:
+            if (index := index_of(items, listed)) is None:
                 raise _no_item(code)
             return writes(items, index)
 
-        if not self._store.lists.arrange(self.managed(user, list_id).id, plan, MAX_ITEMS):
+        if not self._store.lists.arrange(list_id, plan, MAX_ITEMS):
             raise _no_list(list_id)
 
     def _listable(self, user: User, text: str) -> LinkRecord | None:
@@ -231,6 +247,11 @@ class Lists:
     def _whole(self, record: ListRecord, *, is_managed: bool) -> WholeList:
         stored, now = self._store.lists.items(record.id), self._clock()
         holders = {_id(one): one for one in self._store.links.find_all([i.code for i in stored])}
+        # A link may live on under other codes.
+        if lost := [
+            i.link_id for i in stored if not isinstance(holders.get(i.link_id), LinkRecord)
+        ]:
+            holders |= {link.id: link for link in self._store.links.by_ids(lost)}
         items: list[ListItem] = []
         for item in stored:
             holder = holders.get(item.link_id)
@@ -241,7 +262,7 @@ class Lists:
                     ListItem(
                         position=len(items) + 1,
                         code=item.code,
-                        short_url=self._address.short_url(item.code),
+                        short_url=self._address.short_url(link.code if link else item.code),
                         label=item.label,
                         state=state,
                         url=link.url if link and state != "guarded" else None,

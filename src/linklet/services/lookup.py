@@ -24,6 +24,14 @@ class Mistyped(NotFound):
         self.typed = typed
 
 
+def read_again(links: LinkStore, code: str, link_id: int) -> LinkRecord | None:
+    """A link as it is now. The code is the quick way to it, but may have been taken from it."""
+    holder = links.find(code)
+    if isinstance(holder, LinkRecord) and holder.id == link_id:
+        return holder
+    return next(iter(links.by_ids([link_id])), None)
+
+
 class Lookup:
     def __init__(
         self, links: LinkStore, settings: Settings, address: SiteAddress, blocklist: Blocklist
@@ -129,8 +137,8 @@ class Lookup:
                 codes = spellings(typed)
                 holder = self.find(typed)
                 # Where nothing has the exact spelling, the new code can be reached in another case.
-                by_case = link.kind.ignores_case and (holder is None or holder.code not in codes)
-                if link.code in codes or (by_case and fold(link.code) in map(fold, codes)):
+                by_case = holder is None or set(codes).isdisjoint(holder.codes)
+                if any(link.spelling_of(one) if by_case else one in link.codes for one in codes):
                     return True
                 if isinstance(holder, LinkRecord):
                     urls += onward(holder)

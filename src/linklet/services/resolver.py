@@ -84,14 +84,19 @@ class Resolver:
                 return route
             raise
         route = self._route(link, now)
-        if link.code == typed:
+        if typed in link.codes:
             self._remember({typed: route}, forgets)
         return route
 
     def resolve_exact(self, codes: Collection[str], now: float) -> dict[str, Route]:
         """The routes of those codes that are live links as spelled, in one query."""
         forgets = self._forgets
-        routes = {link.code: self._route(link, now) for link in self._lookup.all_live(codes, now)}
+        routes = {
+            code: self._route(link, now)
+            for link in self._lookup.all_live(codes, now)
+            for code in link.codes
+            if code in codes
+        }
         self._remember(routes, forgets)
         return routes
 

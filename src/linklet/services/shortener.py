@@ -15,17 +15,17 @@ from linklet.core.errors import (
     InvalidInput,
     LinkletError,
     StoreError,
-    quoted,
 )
 from linklet.core.fields import LAST_MOMENT, NewLink
 from linklet.core.gate import check_span, with_gate
 from linklet.core.guest import guest_browser, guest_client
-from linklet.core.link import Extras, Holder, Link, LinkRecord, Tombstone, reuse_key
+from linklet.core.link import Extras, Link, LinkRecord, reuse_key
 from linklet.core.sharing import joined_by
 from linklet.core.text import parse_tags, parse_title
 from linklet.core.times import Clock, to_millisecond
 from linklet.core.utm import with_utm
 from linklet.services.access import Access
+from linklet.services.claims import last_holder
 from linklet.services.generators import CodeGenerator
 from linklet.services.links import Links, loop_error
 from linklet.services.lookup import Lookup
@@ -228,34 +228,19 @@ class Shortener:
             generator.take_back(unused)
 
     def _custom(self, user: User, draft: LinkRecord, now: float) -> Claim | LinkletError:
-        """A code that has ended may be claimed again by its last owner or an admin."""
-        links = self._store.links
-        exact = links.find(draft.code)
-        holders = {holder for holder in (exact, *links.find_folded(fold(draft.code))) if holder}
-        if not holders:
-            return Claim(draft)
-        holder = exact or min(holders, key=lambda holder: holder.code)
-        if len(holders) > 1 or not _has_lapsed(holder, now):
-            twin = "" if holder.code == draft.code else f" by {quoted(holder.code)}"
-            return Conflict(f"The code {quoted(draft.code)} is taken{twin}.")
-        if not (user.manages(holder.owner) or self._lookup.is_free(holder, now)):
-            return Conflict(f"The code {quoted(draft.code)} was used by someone else's link.")
+        try:
+            holder = last_holder(self._store.links, self._lookup, user, draft.code, now)
+        except Conflict as error:
+            return error
+        if not isinstance(holder, LinkRecord):
+            return Claim(draft, holder)
         if self._lookup.would_loop(draft, now):
             return loop_error()
-        if isinstance(holder, Tombstone):
-            return Claim(draft, holder)
         return Claim(draft, *self._links.remove([holder], expired=True))
 
 
 def _is_set(value: object) -> bool:
     return value is not None and value is not False
-
-
-def _has_lapsed(holder: Holder, now: float) -> bool:
-    """Whether the collector would take it, or has."""
-    if isinstance(holder, Tombstone):
-        return True
-    return holder.has_ended(now) and not holder.gate.fallback_url
 
 
 def _first_of_each_url(jobs: list[_Job]) -> list[_Job]:

@@ -26,7 +26,10 @@ LINK_IDS = "link ids"
 
 
 class Code(Struct, frozen=True, gc=False):
-    """A code, with its link or else its tombstone. A split link has its whole URL too."""
+    """A code, with its link or else its tombstone. A split link has its whole URL too.
+
+    A link with aliases comes whole with each of its codes.
+    """
 
     code: str
     link: LinkRecord | None
@@ -35,10 +38,10 @@ class Code(Struct, frozen=True, gc=False):
     is_folded: bool
 
     @classmethod
-    def of(cls, holder: Holder, is_folded: bool) -> "Code":
+    def of(cls, code: str, holder: Holder, is_folded: bool) -> "Code":
         if isinstance(holder, LinkRecord):
-            return cls(holder.code, holder, None, is_folded)
-        return cls(holder.code, None, holder, is_folded)
+            return cls(code, holder, None, is_folded)
+        return cls(code, None, holder, is_folded)
 
 
 class Part(Struct, frozen=True, gc=False):

@@ -47,10 +47,10 @@ class LinkStore(Protocol):
         """
 
     def find(self, code: str) -> Holder | None:
-        """What holds exactly this code."""
+        """What holds exactly this code. A link holds each of its `codes`."""
 
     def find_all(self, codes: Collection[str]) -> list[Holder]:
-        """What holds any of these codes, in no order."""
+        """What holds any of these codes, each once and in no order."""
 
     def find_folded(self, folded: str) -> list[Holder]:
         """What holds a case-ignoring code with this folded form."""
@@ -76,12 +76,27 @@ class LinkStore(Protocol):
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         """Replace a link, and log the change. None if it was changed or removed since `old`.
 
-        The code stays as it is, and a reuse key can only be dropped.
+        The codes stay as they are, and a reuse key can only be dropped.
+        """
+
+    def recode(
+        self,
+        old: LinkRecord,
+        new: LinkRecord,
+        *,
+        replaces: Tombstone | None = None,
+        leaves: Tombstone | None = None,
+    ) -> LinkRecord | None:
+        """An update to a link with no reuse key, which reorders its codes, or gains or loses one.
+
+        One is gained as in `add`, and the result is None if it is not; `old` may then be out of
+        date. One that is lost `leaves` its tombstone.
         """
 
     def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
         """Put a tombstone in place of each link and all that hangs on it, and log the change.
 
+        Each alias gets one like it.
         False for a link that was changed or removed since it was read. No link may come twice.
         """
 

@@ -67,14 +67,27 @@ class SplitLinks:
         return self._join(self._links.expired(before, limit))
 
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
-        if new.url != old.url:
-            self._let_go([old])
-            [new] = self._as_stored([new])
-        return self._links.update(old, new)
+        return self._links.update(old, self._edited(old, new))
+
+    def recode(
+        self,
+        old: LinkRecord,
+        new: LinkRecord,
+        *,
+        replaces: Tombstone | None = None,
+        leaves: Tombstone | None = None,
+    ) -> LinkRecord | None:
+        return self._links.recode(old, self._edited(old, new), replaces=replaces, leaves=leaves)
 
     def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
         self._let_go(link for link, _ in removals)
         return self._links.remove(removals)
+
+    def _edited(self, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+        if new.url == old.url:
+            return new
+        self._let_go([old])
+        return self._as_stored([new])[0]
 
     def _as_stored(self, links: Sequence[LinkRecord]) -> list[LinkRecord]:
         if not self._is_on:

@@ -8,8 +8,16 @@ from linklet.core.codes import CodeKind
 from linklet.core.errors import StoreError
 from linklet.core.link import LinkRecord, reuse_key
 from linklet.core.schemes import hash_code
-from tests.services.cast import OTHER_URL, OWNER, URL, shorten
-from tests.store.records import add, edit, one_more_visit, remove, tombstone
+from tests.services.cast import OTHER_URL, OWNER, URL, shorten, update
+from tests.store.records import (
+    add,
+    add_alias,
+    edit,
+    one_more_visit,
+    remove,
+    remove_alias,
+    tombstone,
+)
 from tests.store.threads import at_once
 
 KEY = reuse_key(1, URL)
@@ -155,3 +163,44 @@ def test_parallel_creates_of_one_url_all_get_its_first_hash(open_app):
     for url in (f"{URL}{n}" for n in range(20)):
         links = at_once(6, lambda n, url=url: apps[n % 2].shortener.shorten(OWNER, {"url": url}))
         assert {one.link.code for one in links} == {hash_code(url, 0, length=6)}
+
+
+@pytest.mark.parametrize("is_tidied", [False, True])
+def test_a_rename_is_whole_or_can_be_repeated(app, cuts, is_tidied):
+    for n, cut_short in cuts:
+        old, new = shorten(app, f"{URL}{n}").code, f"New{n}"
+        cut_short(update, app, old, code=new)
+        if is_tidied:
+            app.store.tidy()
+        [link] = [one for one in app.links.every(OWNER) if one.url == f"{URL}{n}"]
+        assert [link.code, *link.aliases] in ([old], [new, old])
+        assert isinstance(app.store.links.find(new), LinkRecord) == (link.code == new)
+        assert update(app, old, code=new).aliases == [old]
+        assert app.links.expand(old) == app.links.expand(new.lower()) == link.url
+
+
+def test_an_alias_that_would_have_lost_does_not_stay_beside_the_winner(store, cuts):
+    for n, cut_short in cuts:
+        winner = add(store, f"menu{n}")
+        cut_short(add_alias, store, add_alias(store, add(store, f"a{n}"), f"b{n}"), f"MENU{n}")
+        store.tidy()
+        assert store.links.find(f"MENU{n}") is None
+        assert store.links.find_folded(f"menu{n}") == [winner]
+
+
+@pytest.mark.parametrize("is_whole_link", [False, True])
+def test_the_end_of_an_alias_is_finished_or_changes_nothing(mongod, store, cuts, is_whole_link):
+    for n, cut_short in cuts:
+        link = add_alias(store, add(store, f"menu{n}"), f"alias{n}")
+        left, feed = link.tombstones(tombstone(link))[1], store.changes()
+        if is_whole_link:
+            cut_short(store.links.remove, [(link, tombstone(link))])
+        else:
+            cut_short(remove_alias, store, link, left.code)
+        if (holder := store.links.find(left.code)) == link:
+            continue
+        assert not isinstance(holder, LinkRecord)
+        store.tidy()
+        assert left.code in feed.poll()
+        assert store.links.find(left.code) == left
+        assert mongod.database.links.find_one({"unswept": {"$exists": True}}) is None

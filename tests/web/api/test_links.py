@@ -169,7 +169,7 @@ def test_null_clears_a_field(site, api):
     assert edited == link | cleared | {"tags": [], "ttl": None}
 
 
-@pytest.mark.parametrize("bad", [{"url": None}, {"url": "hello"}, {"code": "x"}, {"visits": 9}])
+@pytest.mark.parametrize("bad", [{"url": None}, {"url": "hello"}, {"code": "x y"}, {"visits": 9}])
 def test_a_refused_edit_changes_nothing(site, api, bad):
     link = site.shorten(title="Old")
     refusal(api.patch(f"/links/{link['code']}", json={"title": "New", **bad}), 422)

@@ -1,4 +1,4 @@
-"""A link, or its tombstone, as the one document that its code leads to.
+"""A link, its tombstone or one of its `pointers`, as the document that a code leads to.
 
 A field with no value is left out, which keeps the document out of that field's index.
 """
@@ -6,7 +6,7 @@ A field with no value is left out, which keeps the document out of that field's 
 import msgspec
 
 from linklet.core.codes import CodeKind
-from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone
+from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Name, Split, Tombstone
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
 from linklet.store.mongo.database import Document
@@ -17,9 +17,37 @@ READ = {"words": False, "tag_keys": False}
 _KINDS = tuple(CodeKind)
 
 
+def place_of(link: LinkRecord) -> str | int:
+    """Its `_id`. No code is a number, so none can reach a link by its id."""
+    return link.code if link.extras.aliases is None else link.id
+
+
+def is_moving(document: Document) -> bool:
+    """Whether it is a link that belongs under its id, but is still under its code."""
+    return "aliases" in document.get("extras", ()) and "code" not in document
+
+
+def this_tombstone(tombstone: Tombstone) -> Document:
+    return {"_id": tombstone.code, "last_id": tombstone.link_id}
+
+
+def pointer_document(link: LinkRecord, name: Name) -> Document:
+    """It has what it needs to read as a tombstone, but never matches `this_tombstone`."""
+    return {
+        "_id": name.code,
+        "alias_of": link.id,
+        "since": link.version,
+        "last_owner": link.owner,
+        "kind": int(name.kind),
+        "ended_at": link.created_at,
+        "expired": False,
+    }
+
+
 def link_document(link: LinkRecord) -> Document:
     document = {
-        "_id": link.code,
+        "_id": place_of(link),
+        "code": None if link.extras.aliases is None else link.code,
         "id": link.id,
         "version": link.version,
         "owner": link.owner,
@@ -60,7 +88,7 @@ def to_link(document: Document) -> LinkRecord:
         int(document["id"]),
         document["version"],
         document["owner"],
-        document["_id"],
+        get("code") or document["_id"],
         _KINDS[document["kind"]],
         "" if split else document["url"],
         document["created_at"],
@@ -76,7 +104,7 @@ def to_link(document: Document) -> LinkRecord:
 
 def to_tombstone(document: Document) -> Tombstone:
     return Tombstone(
-        int(document["last_id"]),
+        int(document.get("alias_of") or document["last_id"]),
         document["last_owner"],
         document["_id"],
         _KINDS[document["kind"]],
@@ -87,4 +115,5 @@ def to_tombstone(document: Document) -> Tombstone:
 
 
 def to_holder(document: Document) -> Holder:
+    """A pointer is not followed, and so reads as a tombstone."""
     return to_link(document) if "id" in document else to_tombstone(document)

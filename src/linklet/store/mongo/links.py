@@ -1,14 +1,19 @@
-"""Links. One document holds all that a redirect needs, so a look-up visits one shard."""
+"""Links. One document holds all that a redirect needs, so a look-up visits one shard.
+
+A link with aliases takes a second read: see `pointers`.
+"""
 
 import re
 from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
-from pymongo import DeleteOne, InsertOne, ReplaceOne, UpdateOne
+from pymongo import DeleteOne, InsertOne, ReplaceOne, ReturnDocument, UpdateOne
+from pymongo.cursor import Cursor
 
 from linklet.core.account import FIRST_ADMIN_ID
+from linklet.core.aliases import names_beyond
 from linklet.core.codes import CodeKind, fold, split_code
-from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.link import Holder, LinkRecord, Tombstone, each_once
 from linklet.core.schemes import decode
 from linklet.store.kinds import LINK_IDS
 from linklet.store.leases import Lease
@@ -16,16 +21,21 @@ from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.link_documents import (
     READ,
+    is_moving,
     link_document,
+    place_of,
+    this_tombstone,
     to_holder,
     to_link,
     to_tombstone,
     tombstone_document,
 )
+from linklet.store.mongo.pointers import Pointers, finish_move, follow
 from linklet.store.mongo.unique_keys import UniqueKeys
 from linklet.store.protocols import Claim, CounterStore, LinkFilter
 
 _BATCH = 1000
+_SWEPT = {"$unset": {"unswept": True, "dropped": True}}
 
 
 class MongoLinks:
@@ -34,8 +44,9 @@ class MongoLinks:
         self._links = db.links
         # Lists are in the order of ids, which is the order of time to within a second.
         self._ids = Lease(counters, LINK_IDS, range(1, 2**62), max_seconds=1)
-        self._folded = UniqueKeys(db.folded_codes, _folded_id, self.find_all)
-        self._reuse = UniqueKeys(db.reuse_keys, _reuse_key, self.find_all)
+        self._folded = UniqueKeys(db.folded_codes, _folded_id, self._as_stored)
+        self._reuse = UniqueKeys(db.reuse_keys, _reuse_key, self._as_stored)
+        self._pointers = Pointers(db, self._folded)
 
     @guarded
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
@@ -55,26 +66,28 @@ class MongoLinks:
     @prompt
     def find(self, code: str) -> Holder | None:
         document = self._links.find_one({"_id": code}, READ)
-        return None if document is None else to_holder(document)
+        return None if document is None else follow(self._db, [document])[0]
 
     @prompt
     def find_all(self, codes: Collection[str]) -> list[Holder]:
-        where = {"_id": {"$in": list(codes)}}
-        return [to_holder(one) for one in self._links.find(where, READ, batch_size=len(codes) + 2)]
+        return each_once(follow(self._db, self._documents(codes)))
 
     @prompt
     def find_folded(self, folded: str) -> list[Holder]:
-        return list(self._folded.holders([folded]).values())
+        holder = self._folded.holders([folded]).get(folded)
+        if isinstance(holder, LinkRecord) and holder.extras.aliases is None:
+            return [holder]
+        return self.find_all([holder.code]) if holder else []
 
     @guarded
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
-        return [to_link(one) for one in self._links.find({"id": {"$in": list(ids)}}, READ)]
+        return self._to_links(self._links.find({"id": {"$in": list(ids)}}, READ))
 
     @guarded
     def notable(self, ids: Collection[int]) -> list[LinkRecord]:
         plain = {"public": None, "tags": None, "owner": FIRST_ADMIN_ID}
         documents = self._links.find({"id": {"$in": list(ids)}, "$nor": [plain]}, READ)
-        return [to_link(document) for document in documents]
+        return self._to_links(documents)
 
     @guarded
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
@@ -92,13 +105,13 @@ class MongoLinks:
             conditions.append(_discoverable(where.public_at))
         conditions += [{"words": {"$regex": f"^{re.escape(word)}"}} for word in where.words]
         documents = self._links.find({"$and": conditions}, READ).sort("id", -1).limit(limit)
-        return [to_link(document) for document in documents]
+        return self._to_links(documents)
 
     @guarded
     def expired(self, before: float, limit: int) -> list[LinkRecord]:
         where = {"expires_at": {"$lte": before}, "extras.gate.fallback_url": None}
         documents = self._links.find(where, READ).limit(limit)
-        return [to_link(document) for document in documents]
+        return self._to_links(documents)
 
     @guarded
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
@@ -109,77 +122,158 @@ class MongoLinks:
 
     @guarded
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
-        new = replace(new, version=old.version + 1)
-        before = self._links.find_one_and_replace(_unchanged(old), link_document(new), ["unswept"])
-        if before is None:
+        return self._replace(old, new, {})
+
+    @guarded
+    def recode(
+        self,
+        old: LinkRecord,
+        new: LinkRecord,
+        *,
+        replaces: Tombstone | None = None,
+        leaves: Tombstone | None = None,
+    ) -> LinkRecord | None:
+        if (link := self._move(old) if old.extras.aliases is None else old) is None:
             return None
-        log_changes(self._db, [old.code])
-        if "unswept" in before:
-            self._folded.claim([new])
-        if new.reuse_key is None:
-            self._reuse.release([old])
-        return new
+        if leaves:
+            mark = {"unswept": link.id, "dropped": [tombstone_document(leaves)]}
+            if stored := self._replace(link, new, mark):
+                self._end_dropped({"_id": link.id, "version": stored.version, **mark})
+            return stored
+        if not (gained := names_beyond(new, link)):
+            return self._replace(link, new, {})
+        self._sweep_under([replaces] if replaces else [])
+        if not self._pointers.reserve(link, gained[0], replaces):
+            return None
+        if stored := self._replace(link, new, {}):
+            self._pointers.confirm(link, gained[0])
+        else:
+            self._pointers.cancel(link, gained[0], replaces)
+        return stored
 
     @guarded
     def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
         # The mark tells `sweep` what is left to do, and this call which tombstones are its own.
         mark = self._ids.take(1)[0]
-        writes = [
-            ReplaceOne(_unchanged(link), tombstone_document(tombstone) | {"unswept": mark})
-            for link, tombstone in removals
-        ]
-        _, matched = write_all(self._links, writes)
+        left = {
+            link.id: _remains(link, tombstone) | {"unswept": mark} for link, tombstone in removals
+        }
         links = [link for link, _ in removals]
+        _, matched = write_all(
+            self._links, [ReplaceOne(_unchanged(one), left[one.id]) for one in links]
+        )
         if matched < len(links):
-            ours = {document["last_id"] for document in self._links.find({"unswept": mark})}
+            ours = {document.get("last_id") for document in self._links.find({"unswept": mark})}
             links = [link for link in links if link.id in ours]
-        self._sweep({link.id: link.code for link in links})
+        self._sweep([left[link.id] for link in links])
         self._reuse.release(links)
         removed = {link.id for link in links}
         return [link.id in removed for link, _ in removals]
 
     @guarded
     def sweep(self) -> None:
-        """Finish the removals, and the creates of custom codes, that were interrupted."""
+        """Finish removals, creates of custom codes and changes of aliases that were cut short."""
         while left := list(self._links.find({"unswept": {"$gt": 0}}).limit(_BATCH)):
-            self._sweep({one["last_id"]: one["_id"] for one in left if "last_id" in one})
+            self._sweep([one for one in left if "last_id" in one])
             for document in left:
-                if "id" in document:
+                if "alias_of" in document:
+                    self._pointers.settle(document)
+                elif is_moving(document):
+                    finish_move(self._db, document)
+                elif "code" in document:
+                    self._end_dropped(document)
+                elif "id" in document:
                     self._settle(to_link(document), document["unswept"])
+
+    def _as_stored(self, codes: Collection[str]) -> list[Holder]:
+        """One for each code, with no pointer followed."""
+        return [to_holder(document) for document in self._documents(codes)]
+
+    def _documents(self, codes: Collection[str]) -> list[Document]:
+        where = {"_id": {"$in": list(codes)}}
+        return list(self._links.find(where, READ, batch_size=len(codes) + 2))
+
+    def _to_links(self, documents: Cursor[Document]) -> list[LinkRecord]:
+        """A link on the move may be in two places, so that is finished first."""
+        while moving := list(filter(is_moving, found := list(documents.clone()))):
+            for document in moving:
+                finish_move(self._db, document)
+        return [to_link(document) for document in found]
+
+    def _replace(self, old: LinkRecord, new: LinkRecord, mark: Document) -> LinkRecord | None:
+        new = replace(new, version=old.version + 1)
+        before = self._links.find_one_and_replace(
+            _unchanged(old), link_document(new) | mark, ["unswept", "dropped", "version"]
+        )
+        if before is None:
+            return None
+        log_changes(self._db, list(new.codes))
+        if "dropped" in before:
+            self._pointers.end_dropped([before])
+        elif "unswept" in before:
+            self._folded.claim([new])
+        if new.reuse_key is None:
+            self._reuse.release([old])
+        return new
+
+    def _move(self, link: LinkRecord) -> LinkRecord | None:
+        """Put a link under its id, as it is but for its reuse key. None if it has changed."""
+        # Its create may have been cut short, and the mark that says so is about to go.
+        self._folded.claim([link])
+        change = {
+            "$set": {"extras.aliases": [], "unswept": link.id, "version": link.version + 1},
+            "$unset": {"reuse_key": True},
+        }
+        document = self._links.find_one_and_update(
+            _unchanged(link), change, READ, return_document=ReturnDocument.AFTER
+        )
+        if document is None:
+            return None
+        finish_move(self._db, document)
+        self._reuse.release([link])
+        return to_link(document)
+
+    def _end_dropped(self, home: Document) -> None:
+        self._pointers.end_dropped([home])
+        self._links.update_one({"_id": home["_id"], "version": home["version"]}, _SWEPT)
 
     def _sweep_under(self, tombstones: list[Tombstone]) -> None:
         """A tombstone that is about to be replaced may be all that tells of unfinished work."""
-        if tombstones:
-            ids = [tombstone.code for tombstone in tombstones]
-            left = self._links.find({"_id": {"$in": ids}, "unswept": {"$exists": True}})
-            self._sweep({one["last_id"]: one["_id"] for one in left if "last_id" in one})
+        left = self._documents([tombstone.code for tombstone in tombstones]) if tombstones else []
+        self._sweep([one for one in left if "last_id" in one and "unswept" in one])
+        for document in left:
+            if "alias_of" in document:
+                self._pointers.settle(document)
 
-    def _sweep(self, codes: dict[int, str]) -> None:
-        if not codes:
+    def _sweep(self, remains: list[Document]) -> None:
+        if not remains:
             return
-        log_changes(self._db, list(codes.values()))
-        self._db.ledgers.delete_many({"_id": {"$in": list(codes)}})
+        ids = [one["last_id"] for one in remains]
+        if codes := [one["_id"] for one in remains if "dropped" not in one]:
+            log_changes(self._db, codes)
+        self._pointers.end_dropped(remains)
+        self._db.ledgers.delete_many({"_id": {"$in": ids}})
         for history in (self._db.rollups, self._db.packs):
-            history.delete_many({"scope": {"$in": list(codes)}})
+            history.delete_many({"scope": {"$in": ids}})
         for said in (self._db.comments, self._db.reports, self._db.versions):
-            said.delete_many({"link_id": {"$in": list(codes)}})
-        done = {"$unset": {"unswept": True}}
-        writes = [UpdateOne({"_id": code, "last_id": i}, done) for i, code in codes.items()]
+            said.delete_many({"link_id": {"$in": ids}})
+        writes = [
+            UpdateOne({"_id": one["_id"], "last_id": one["last_id"]}, _SWEPT) for one in remains
+        ]
         write_all(self._links, writes)
 
     def _settle(self, link: LinkRecord, replaced_id: int) -> None:
         """Do what `add` does after it has placed a link. It may be doing so at this moment."""
         for holder in self.find_folded(fold(link.code)):
             if isinstance(holder, Tombstone) and holder.link_id == replaced_id:
-                self._links.delete_one(_this_tombstone(holder))
+                self._links.delete_one(this_tombstone(holder))
         if self._folded.claim([link]):
             self._undo([link], {link.id: None})
         else:
             self._unmark([link])
 
     def _unmark(self, links: list[LinkRecord]) -> None:
-        done = {"$unset": {"unswept": True}}
-        write_all(self._links, [UpdateOne(_unchanged(link), done) for link in links])
+        write_all(self._links, [UpdateOne(_unchanged(link), _SWEPT) for link in links])
 
     def _place(
         self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]
@@ -191,14 +285,14 @@ class MongoLinks:
             document = _new_document(link, tombstone)
             if tombstone and tombstone.code == link.code:
                 swapped.append(link)
-                swaps.append(ReplaceOne(_this_tombstone(tombstone), document))
+                swaps.append(ReplaceOne(this_tombstone(tombstone), document))
             else:
                 inserted.append(link)
                 inserts.append(InsertOne(document))
         clashes, _ = write_all(self._links, inserts)
         self._help_holders([inserted[index] for index in clashes])
         if write_all(self._links, swaps)[1] < len(swaps):
-            holders = self.find_all([link.code for link in swapped])
+            holders = self._as_stored([link.code for link in swapped])
             ids = {holder.id for holder in holders if isinstance(holder, LinkRecord)}
             swapped = [link for link in swapped if link.id in ids]
         inserted = [link for index, link in enumerate(inserted) if index not in clashes]
@@ -207,7 +301,7 @@ class MongoLinks:
     def _displace(self, link: LinkRecord, tombstone: Tombstone | None) -> bool:
         """A code that is claimed again in another case has a new `_id`. The tombstone under the old
         one goes second, so that an interruption never leaves the code free for a stranger."""
-        if tombstone is None or self._links.delete_one(_this_tombstone(tombstone)).deleted_count:
+        if tombstone is None or self._links.delete_one(this_tombstone(tombstone)).deleted_count:
             return True
         self._undo([link], {link.id: None})
         return False
@@ -216,7 +310,7 @@ class MongoLinks:
         """Under `hash`, a parallel or repeated create meets its own URL, whose reuse key may have
         no entry yet. With one, the next round reuses that link instead of taking another code."""
         keys = {one.code: one.reuse_key for one in clashed if one.reuse_key}
-        holders = self.find_all(keys) if keys else []
+        holders = self._as_stored(keys) if keys else []
         same = [one for one in holders if _reuse_key(one) == keys[one.code]]
         self._reuse.claim([one for one in same if not one.kind.ignores_case])
 
@@ -249,6 +343,19 @@ def _new_document(link: LinkRecord, replaces: Tombstone | None) -> Document:
     return link_document(link) | {"unswept": replaces.link_id if replaces else link.id}
 
 
+def _remains(link: LinkRecord, tombstone: Tombstone) -> Document:
+    """What takes a removed link's place. Under an id, it holds the tombstones of the codes."""
+    if link.extras.aliases is None:
+        return tombstone_document(tombstone)
+    return {
+        "_id": link.id,
+        "last_id": link.id,
+        "ended_at": tombstone.ended_at,
+        "expired": tombstone.expired,
+        "dropped": [tombstone_document(one) for one in link.tombstones(tombstone)],
+    }
+
+
 def _discoverable(now: float) -> Document:
     return {
         "public": True,
@@ -259,18 +366,14 @@ def _discoverable(now: float) -> Document:
 
 
 def _unchanged(link: LinkRecord) -> Document:
-    return {"_id": link.code, "id": link.id, "version": link.version}
-
-
-def _this_tombstone(tombstone: Tombstone) -> Document:
-    return {"_id": tombstone.code, "last_id": tombstone.link_id}
+    return {"_id": place_of(link), "id": link.id, "version": link.version}
 
 
 def _freeing(document: Document) -> UpdateOne:
     tombstone = to_tombstone(document)
     bare, domain = split_code(tombstone.code)
     free = {"free_on": domain, "free_rank": decode(bare, "shortest")}
-    return UpdateOne(_this_tombstone(tombstone), {"$set": free, "$unset": {"rests_until": True}})
+    return UpdateOne(this_tombstone(tombstone), {"$set": free, "$unset": {"rests_until": True}})
 
 
 def _folded_id(holder: Holder) -> str | None:

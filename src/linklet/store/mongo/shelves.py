@@ -20,10 +20,12 @@ from linklet.store.mongo.ledgers import from_document, ledger_document
 from linklet.store.mongo.link_documents import (
     READ,
     link_document,
+    pointer_document,
     to_holder,
     tombstone_document,
 )
 from linklet.store.mongo.parts import MongoParts
+from linklet.store.mongo.pointers import follow
 from linklet.store.mongo.schema import SHARD_KEYS
 from linklet.store.mongo.unique_keys import entry_for
 from linklet.store.mongo.users import name_entry, user_document
@@ -131,31 +133,49 @@ class CodeDocuments(Documents[Code]):
         self._folded = db.folded_codes
         self._reuse = db.reuse_keys
         self._parts = MongoParts(db)
+        self._db = db
+
+    @guarded
+    def count(self) -> int:
+        with pymongo.timeout(_COUNT_SECONDS):
+            return self._collection.count_documents({"_id": {"$gt": ""}})
 
     @guarded
     def read(self, after: Key | None, limit: int) -> list[Code]:
-        documents = self._page(after, limit, READ)
-        holders = with_whole_urls([to_holder(one) for one in documents], self._parts)
-        folded = _entered(self._folded, _folded_entries(holders))
-        reused = _entered(self._reuse, _reuse_entries(holders))
+        # What is kept under an id sorts before every code.
+        documents = self._page(after or ("",), limit, READ)
+        stored = [to_holder(one) for one in documents]
+        folded = _entered(self._folded, _folded_entries(stored))
+        reused = _entered(self._reuse, _reuse_entries(stored))
+        holders = with_whole_urls(follow(self._db, documents), self._parts)
         return [
-            Code.of(one if one.code in reused else _not_reusable(one), one.code in folded)
-            for one in holders
+            Code.of(code, one if code in reused else _not_reusable(one), code in folded)
+            for code, one in zip((one.code for one in stored), holders, strict=True)
         ]
 
     @guarded
     def write(self, records: Sequence[Code]) -> None:
+        links = {one.link.id: one.link for one in records if one.link and _is_pointer(one)}
+        self._remove_pointed_at(records, kept=links.keys())
         _drop(self._folded, _folded_entries([_holder(r) for r in records if not r.is_folded]))
         _put(self._folded, _folded_entries([_holder(r) for r in records if r.is_folded]))
         _put(self._reuse, _reuse_entries([_holder(record) for record in records]))
         super().write(records)
+        _put(self._collection, [link_document(link) for link in links.values()])
 
     @guarded
     def remove(self, records: Sequence[Code]) -> None:
+        self._remove_pointed_at(records)
         holders = [_holder(record) for record in records]
         _drop(self._folded, _folded_entries(holders))
         _drop(self._reuse, _reuse_entries(holders))
         super().remove(records)
+
+    def _remove_pointed_at(self, records: Sequence[Code], kept: Collection[int] = ()) -> None:
+        """A link goes with any of its codes. If it has others, they bring it back."""
+        where = {"_id": {"$in": [one.code for one in records]}, "alias_of": {"$nin": [None, *kept]}}
+        holders = follow(self._db, list(self._collection.find(where)))
+        _drop(self._collection, [{"_id": one.id} for one in holders if isinstance(one, LinkRecord)])
 
 
 def _ranges_after(fields: list[str], after: Key) -> list[Document]:
@@ -201,12 +221,23 @@ def _not_reusable(holder: Holder) -> Holder:
     return replace(holder, reuse_key=None) if isinstance(holder, LinkRecord) else holder
 
 
+def _is_pointer(record: Code) -> bool:
+    return record.link is not None and record.link.extras.aliases is not None
+
+
 def _holder(record: Code) -> Holder:
+    """As it is stored under its code."""
+    if _is_pointer(record):
+        return to_holder(_code_document(record))
     holder = record.link or record.tombstone
     assert holder
     return holder
 
 
 def _code_document(record: Code) -> Document:
-    holder = _holder(record)
-    return link_document(holder) if isinstance(holder, LinkRecord) else tombstone_document(holder)
+    if (link := record.link) is None:
+        assert record.tombstone
+        return tombstone_document(record.tombstone)
+    if _is_pointer(record):
+        return pointer_document(link, link.names[link.codes.index(record.code)])
+    return link_document(link)

@@ -7,8 +7,9 @@ import apsw
 import msgspec
 from msgspec.structs import replace
 
+from linklet.core.aliases import names_beyond
 from linklet.core.codes import CodeKind, fold, split_code
-from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone
+from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone, each_once
 from linklet.core.schemes import decode
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
@@ -25,9 +26,10 @@ _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.e
 _TOMBSTONE = "c.link_id, c.last_owner, c.code, c.last_kind, c.ended_at, c.expired, c.free_at"
 HOLDERS = f"""
     SELECT {_COLUMNS}, {_TOMBSTONE}
-    FROM codes c LEFT JOIN links l ON l.id = c.link_id"""
+    FROM codes c LEFT JOIN links l ON l.id = c.link_id AND c.ended_at IS NULL"""
 _BY_IDS = f"SELECT {_COLUMNS} FROM links l WHERE id IN {IN_LIST}"
 _FIND = f"{HOLDERS} WHERE c.code = ?"
+_NEW_CODE = "INSERT INTO codes (code, link_id, folded) VALUES (?, ?, ?)"
 _DISCOVERABLE = """
     l.public = 1 AND (l.expires_at IS NULL OR l.expires_at > ?)
     AND coalesce(l.extras ->> '$.gate.starts_at', 0) <= ?
@@ -50,7 +52,7 @@ class SqliteLinks:
 
     def find_all(self, codes: Collection[str]) -> list[Holder]:
         rows = self._database.read(f"{HOLDERS} WHERE c.code IN {IN_LIST}", (as_list(codes),))
-        return [to_holder(row) for row in rows]
+        return each_once(map(to_holder, rows))
 
     def find_folded(self, folded: str) -> list[Holder]:
         rows = self._database.read(
@@ -123,7 +125,7 @@ class SqliteLinks:
             (now,),
         ):
             self._database.execute_many(
-                "UPDATE codes SET free_rank = ? WHERE code = ? AND link_id = ?",
+                "UPDATE codes SET free_rank = ? WHERE code = ? AND link_id = ? AND free_at NOTNULL",
                 [(decode(split_code(row[0])[0], "shortest"), *row) for row in rested],
             )
         rows = self._database.read(
@@ -134,13 +136,32 @@ class SqliteLinks:
         return [_tombstone(row) for row in rows]
 
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+        return self.recode(old, new)
+
+    def recode(
+        self,
+        old: LinkRecord,
+        new: LinkRecord,
+        *,
+        replaces: Tombstone | None = None,
+        leaves: Tombstone | None = None,
+    ) -> LinkRecord | None:
         new = replace(new, version=old.version + 1)
 
         def work(db: apsw.Connection) -> LinkRecord | None:
-            if not delete_row(db, old):
+            if db.execute("SELECT version FROM links WHERE id = ?", (old.id,)).get != old.version:
                 return None
+            for name in names_beyond(new, old):
+                folded = fold(name.code) if name.kind.ignores_case else None
+                if not _make_way(db, name.code, folded, replaces):
+                    return None
+                db.execute(_NEW_CODE, (name.code, new.id, folded))
+            if leaves:
+                _end_code(db, leaves)
+            delete_row(db, old)
             insert_row(db, new, link_words(new))
-            log_change(db, old.code)
+            for code in new.codes:
+                log_change(db, code)
             return new
 
         return self._database.write(work)
@@ -152,52 +173,56 @@ class SqliteLinks:
 def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool:
     if not delete_row(db, link):
         return False
-    db.execute(
-        """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?, free_at = ?
-           WHERE code = ?""",
-        (
-            link.owner,
-            link.kind,
-            tombstone.ended_at,
-            tombstone.expired,
-            tombstone.free_at,
-            link.code,
-        ),
-    )
+    for left in link.tombstones(tombstone):
+        _end_code(db, left)
     for table in ("ledgers", "rankings", "rollups", "packs"):
         db.execute(f"DELETE FROM {table} WHERE scope = ?", (link.id,))
     for table in ("comments", "reports", "versions"):
         db.execute(f"DELETE FROM {table} WHERE link_id = ?", (link.id,))
-    log_change(db, link.code)
     return True
+
+
+def _end_code(db: apsw.Connection, left: Tombstone) -> None:
+    db.execute(
+        """UPDATE codes SET last_owner = ?, last_kind = ?, ended_at = ?, expired = ?, free_at = ?
+           WHERE code = ?""",
+        (left.owner, left.kind, left.ended_at, left.expired, left.free_at, left.code),
+    )
+    log_change(db, left.code)
 
 
 def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | None:
     link = claim.link
     folded = fold(link.code) if link.kind.ignores_case else None
-    replaced = claim.replaces.link_id if claim.replaces else 0
-    is_held = db.execute(
-        """SELECT EXISTS (SELECT 1 FROM codes WHERE code = ?1 AND link_id != ?4)
-               OR EXISTS (SELECT 1 FROM codes INDEXED BY codes_by_folded
-                          WHERE folded = ?2 AND link_id != ?4)
-               OR EXISTS (SELECT 1 FROM links WHERE reuse_key = ?3)""",
-        (link.code, folded, link.reuse_key, replaced),
-    ).get
-    if is_held:
+    if not _make_way(db, link.code, folded, claim.replaces, link.reuse_key):
         return None
-    if claim.replaces:
-        db.execute(
-            "DELETE FROM codes WHERE code = ? AND link_id = ?",
-            (claim.replaces.code, replaced),
-        )
-        if not db.changes():
-            return None
     link = replace(link, id=insert_row(db, link, words))
-    db.execute(
-        "INSERT INTO codes (code, link_id, folded) VALUES (?, ?, ?)",
-        (link.code, link.id, folded),
-    )
+    db.execute(_NEW_CODE, (link.code, link.id, folded))
     return link
+
+
+def _make_way(
+    db: apsw.Connection,
+    code: str,
+    folded: str | None,
+    replaces: Tombstone | None,
+    reuse_key: bytes | None = None,
+) -> bool:
+    """Whether the code can now be written. If not, nothing has changed."""
+    is_held = db.execute(
+        """SELECT EXISTS (SELECT 1 FROM codes WHERE code = ?1 AND code IS NOT ?4)
+               OR EXISTS (SELECT 1 FROM codes INDEXED BY codes_by_folded
+                          WHERE folded = ?2 AND code IS NOT ?4)
+               OR EXISTS (SELECT 1 FROM links WHERE reuse_key = ?3)""",
+        (code, folded, reuse_key, replaces and replaces.code),
+    ).get
+    if is_held or replaces is None:
+        return not is_held
+    db.execute(
+        "DELETE FROM codes WHERE code = ? AND link_id = ? AND ended_at IS NOT NULL",
+        (replaces.code, replaces.link_id),
+    )
+    return bool(db.changes())
 
 
 def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
@@ -227,6 +252,10 @@ def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
     for tag in link.tags:
         db.execute("INSERT INTO link_tags VALUES (?, ?, ?)", (tag_key(tag), link_id, link.public))
     return link_id
+
+
+def links_by_ids(db: apsw.Connection, ids: Collection[int]) -> list[LinkRecord]:
+    return [_link(row) for row in db.execute(_BY_IDS, (as_list(ids),))]
 
 
 def delete_row(db: apsw.Connection, link: LinkRecord) -> bool:
@@ -265,6 +294,10 @@ def _link(row: Row) -> LinkRecord:
 def _tombstone(row: Row) -> Tombstone:
     link_id, owner, code, kind, ended_at, expired, free_at = row
     return Tombstone(link_id, owner, code, _KINDS[kind], ended_at, bool(expired), free_at)
+
+
+def to_code(row: Row) -> str:
+    return str(row[18])
 
 
 def to_holder(row: Row) -> Holder:

@@ -81,7 +81,7 @@ MIGRATIONS = (
     CREATE INDEX public_links_by_owner ON links (owner) WHERE public = 1;
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
 
-    -- A row whose link was removed is its tombstone, and only then has the columns after folded.
+    -- A row that was removed, or whose link was, is a tombstone: it has last_owner to free_at.
     CREATE TABLE codes (
         code TEXT PRIMARY KEY,  -- with @domain, unless that is the default one
         link_id INTEGER NOT NULL,

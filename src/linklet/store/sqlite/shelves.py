@@ -15,7 +15,14 @@ from linklet.store.ledger_blobs import to_ledger
 from linklet.store.splitting import with_whole_urls
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 from linklet.store.sqlite.ledgers import put_ledgers, put_rankings
-from linklet.store.sqlite.links import HOLDERS, SqliteLinks, delete_row, insert_row, to_holder
+from linklet.store.sqlite.links import (
+    HOLDERS,
+    delete_row,
+    insert_row,
+    links_by_ids,
+    to_code,
+    to_holder,
+)
 from linklet.store.sqlite.parts import SqliteParts
 
 # The counters that AUTOINCREMENT keeps here, and their tables.
@@ -78,20 +85,24 @@ class CodeTables(Table[Code]):
                 (*(after or ("",)), limit),
             )
         )
-        holders = SqliteLinks(self._database).find_all(folded.keys())
-        holders.sort(key=lambda holder: holder.code)
+        sql = f"{HOLDERS} WHERE c.code IN {IN_LIST} ORDER BY c.code"
+        rows = self._database.read(sql, (as_list(folded.keys()),))
+        holders = with_whole_urls(list(map(to_holder, rows)), SqliteParts(self._database))
         return [
-            Code.of(holder, folded[holder.code] is not None)
-            for holder in with_whole_urls(holders, SqliteParts(self._database))
+            Code.of(code, holder, folded[code] is not None)
+            for code, holder in zip(map(to_code, rows), holders, strict=True)
         ]
 
     def write(self, records: Sequence[Code]) -> None:
+        by_id = {one.link.id: one.link for one in records if one.link}
         # The search index is far quicker to build in the order of ids.
-        links = sorted((one.link for one in records if one.link), key=lambda link: link.id)
+        links = [by_id[link_id] for link_id in sorted(by_id)]
         words = [link_words(link) for link in links]
 
         def work(db: apsw.Connection) -> None:
-            _remove_codes(db, records)
+            _remove_codes(db, records, by_id.keys())
+            for old in links_by_ids(db, by_id.keys()):
+                delete_row(db, old)
             # A key that has moved to another link may not have left its last one yet.
             db.executemany(
                 "UPDATE links SET reuse_key = NULL WHERE reuse_key = ?",
@@ -172,13 +183,15 @@ def _marks(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
 
 
-def _remove_codes(db: apsw.Connection, records: Sequence[Code]) -> None:
+def _remove_codes(db: apsw.Connection, records: Sequence[Code], kept: Collection[int] = ()) -> None:
+    """A link goes with any of its codes. It keeps the others only if it is `kept`."""
     codes = (as_list([record.code for record in records]),)
-    for holder in map(
-        to_holder, db.execute(f"{HOLDERS} WHERE c.code IN {IN_LIST}", codes).fetchall()
-    ):
-        if isinstance(holder, LinkRecord):
-            delete_row(db, holder)
+    for row in db.execute(f"{HOLDERS} WHERE c.code IN {IN_LIST}", codes).fetchall():
+        link = to_holder(row)
+        if not (isinstance(link, LinkRecord) and to_code(row) in link.codes) or link.id in kept:
+            continue
+        if delete_row(db, link) and link.extras.aliases is not None:
+            db.execute("DELETE FROM codes WHERE link_id = ? AND ended_at IS NULL", (link.id,))
     db.execute(f"DELETE FROM codes WHERE code IN {IN_LIST}", codes)
 
 

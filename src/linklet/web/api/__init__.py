@@ -2,6 +2,7 @@
 
 from linklet.web.api import (
     account,
+    aliases,
     blocked,
     box,
     bulk,
@@ -26,6 +27,7 @@ from linklet.web.api import (
 ROUTERS = (
     links.guest_router,
     links.router,
+    aliases.router,
     domains.router,
     box.router,
     community.router,

@@ -86,7 +86,7 @@ def get_link(request: Request, code: str) -> Link:
     return app_of(request).links.get(caller(request), code)
 
 
-@router.patch("/links/{code}", responses=problems(404, *BODY_STATUSES))
+@router.patch("/links/{code}", responses=problems(404, 409, *BODY_STATUSES))
 def edit_link(request: Request, code: str, edit: LinkEdit) -> Link:
     return app_of(request).links.update(caller(request), code, edit)
 

@@ -27,6 +27,7 @@ def link_qr(
     """The QR code of a link that has not ended: its short URL and `?qr`, which marks a scan."""
     app = app_of(request)
     link = app.lookup.leading(code, app.clock())
-    image = qr_image(app.address.short_url(link.code), kind, size)
-    headers = {"content-disposition": f"inline; filename*=UTF-8''{quote(link.code)}.{kind}"}
+    code = link.spelling_of(code) or link.code
+    image = qr_image(app.address.short_url(code), kind, size)
+    headers = {"content-disposition": f"inline; filename*=UTF-8''{quote(code)}.{kind}"}
     return Response(image, media_type=_TYPES[kind], headers=headers)

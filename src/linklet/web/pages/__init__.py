@@ -3,6 +3,7 @@
 from linklet.web.pages import (
     access,
     account,
+    aliases,
     blocked,
     browse,
     bulk,
@@ -30,6 +31,7 @@ ROUTERS = (
     panel.router,
     access.router,
     steering.router,
+    aliases.router,
     reports.router,
     versions.router,
     blocked.router,

@@ -1,0 +1,28 @@
+"""/api/v1/links/{code}/aliases"""
+
+from fastapi import Request
+from pydantic import BaseModel, ConfigDict, Field, StrictStr
+
+from linklet.core.link import Link
+from linklet.web.api.routing import BODY_STATUSES, caller, keyed_router, problems
+from linklet.web.context import app_of
+
+router = keyed_router("links")
+
+
+class NewAlias(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    code: StrictStr = Field(description="A custom code: menu, or menu@go.example.")
+
+
+@router.post("/links/{code}/aliases", responses=problems(404, 409, *BODY_STATUSES))
+def add_alias(request: Request, code: str, alias: NewAlias) -> Link:
+    """Give a link one more code. It is safe to repeat."""
+    return app_of(request).links.add_alias(caller(request), code, alias.code)
+
+
+@router.delete("/links/{code}/aliases/{alias}", status_code=204, responses=problems(404))
+def remove_alias(request: Request, code: str, alias: str) -> None:
+    """The alias answers 410 from now on. The link and its figures stay."""
+    app_of(request).links.remove_alias(caller(request), code, alias)
