@@ -32,8 +32,9 @@ def run(folder, seconds, report):
             # The two take turns, so that a slow minute of the machine falls on both.
             for _ in range(_TURNS):
                 for kind in _KINDS:
-                    # The same requests once before, so that their links are cached.
-                    measure_visits(site, visits[kind], seconds // _TURNS)
+                    # The same requests once before, so that their links are cached. That run is
+                    # slowed by its misses, and needs longer to get as far.
+                    measure_visits(site, visits[kind], seconds // _TURNS + 2)
                     load = measure_visits(site, visits[kind], seconds // _TURNS).load
                     rates[kind].append(load.rate)
                     report.note(f"warm redirects, {kind}", load)
