@@ -1,13 +1,19 @@
-"""Warm redirects of links with five rules, against plain links."""
+"""Warm redirects of links with five rules, and on a site that uses more, against plain links."""
 
+import socket
 import statistics
 
 from bench import workload
 from bench.serving import measure_visits, open_app, running
 from tests.support.site import Site
 
-_LINKS = 10_000
-_TURNS = 3
+_LINKS = 2000
+_TURNS = 6
+_EVERYTHING = {
+    "domains": "a.example,b.example",
+    "fetch_pages": True,
+    "webhook_networks": "127.0.0.1",
+}
 # Each visitor is held against all five, which ask for every trait. Only the last matches anyone.
 _RULES = [
     {"system": ["linux", "chromeos"], "url": "https://example.com/free-systems"},
@@ -16,27 +22,37 @@ _RULES = [
     {"query": "ref=print", "starts_at": "2020-01-01T00:00:00Z", "url": "https://example.com/print"},
     {"device": "phone", "url": "https://example.com/mobile"},
 ]
-_KINDS = {"plain": {}, "five rules": {"rules": _RULES}}
 
 
 def run(folder, seconds, report):
-    with Site(folder) as site:
-        visits = {}
-        with open_app(site) as app:
-            for kind, fields in _KINDS.items():
-                codes = workload.add_links(app, range(_LINKS), **fields)
-                visits[kind] = workload.write_visits(folder / kind, codes)
-
-        rates = {kind: [] for kind in _KINDS}
-        with running(site):
-            # The two take turns, so that a slow minute of the machine falls on both.
+    # The receiver's port is bound and never listens, so it is dead and nobody else's.
+    with (
+        socket.socket() as receiver,
+        Site(folder / "bare") as bare,
+        Site(folder / "full", **_EVERYTHING) as full,
+    ):
+        receiver.bind(("127.0.0.1", 0))
+        loads = {
+            "plain": _seeded(bare, folder / "plain"),
+            "five rules": _seeded(bare, folder / "rules", rules=_RULES),
+            "plain, with domains and a webhook": _seeded(full, folder / "beside"),
+        }
+        full.run("webhook", "add", f"http://127.0.0.1:{receiver.getsockname()[1]}/")
+        rates = {name: [] for name in loads}
+        with running(bare), running(full):
+            # They take turns, so that a slow minute of the machine falls on all.
             for _ in range(_TURNS):
-                for kind in _KINDS:
-                    # The same requests once before, so that their links are cached. That run is
-                    # slowed by its misses, and needs longer to get as far.
-                    measure_visits(site, visits[kind], seconds // _TURNS + 2)
-                    load = measure_visits(site, visits[kind], seconds // _TURNS).load
-                    rates[kind].append(load.rate)
-                    report.note(f"warm redirects, {kind}", load)
-        ratio = statistics.mean(rates["five rules"]) / statistics.mean(rates["plain"])
-        report.target("five rules / plain", ratio, ">=", 0.7)
+                for name, (site, visits) in loads.items():
+                    # The same requests once before, so that their links are cached.
+                    measure_visits(site, visits, 2)
+                    load = measure_visits(site, visits, seconds // _TURNS).load
+                    rates[name].append(load.rate)
+                    report.note(f"warm redirects, {name}", load)
+    plain, ruled, beside = map(statistics.mean, rates.values())
+    report.target("five rules / plain", ruled / plain, ">=", 0.7)
+    report.target("plain, with domains and a webhook / plain", beside / plain, ">=", 0.95)
+
+
+def _seeded(site, folder, **fields):
+    with open_app(site) as app:
+        return site, workload.write_visits(folder, workload.add_links(app, range(_LINKS), **fields))

@@ -26,6 +26,7 @@ from linklet.services.community import Community
 from linklet.services.courier import Courier
 from linklet.services.courses import Courses
 from linklet.services.deletion import CleanUp, Deletion
+from linklet.services.editor import Editor
 from linklet.services.gatekeeper import Gatekeeper
 from linklet.services.generators import code_generator
 from linklet.services.guesses import Guesses
@@ -103,7 +104,11 @@ class App:
         )
         self.blocklist = Blocklist(store.blocks, clock)
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
-        self.links = Links(store, settings, self.address, self.lookup, hasher, clock)
+        self.links = Links(store, settings, self.address, self.lookup, clock)
+        self.versions = Versions(store.versions, self.links, self.users, clock)
+        self.editor = editor = Editor(
+            store, settings, self.links, self.lookup, self.versions, hasher, clock
+        )
         self.gatekeeper = Gatekeeper(store.links, self.limits, hasher)
         self.courses = Courses(store, settings, self.links, self.lookup, clock)
         self._codes = {
@@ -111,14 +116,22 @@ class App:
             for domain in self.address.urls
         }
         self.shortener = Shortener(
-            store, settings, self.links, self.lookup, self._codes, self.counting, access, clock
+            store,
+            settings,
+            self.links,
+            editor,
+            self.lookup,
+            self._codes,
+            self.counting,
+            access,
+            clock,
         )
         self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
         self.collector = Collector(store, self.links, rollups, settings, clock)
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
-        self.bulk = Bulk(store.links, self.links, self.ranking, self.address, clock)
+        self.bulk = Bulk(store.links, self.links, editor, self.ranking, self.address, clock)
 
         self.outbound = self._outbound(settings.fetch_networks)
         self.pages = Pages(
@@ -136,8 +149,6 @@ class App:
         self.courier = Courier(store.webhooks, to_receivers, clock)
 
         links, users = self.links, self.users
-        self.versions = Versions(store.versions, links, users, clock)
-        links.stamp = self.versions.stamped
         self.comments = Comments(store, links, users, access, self.counting, clock)
         self.community = Community(
             store, links, self.lookup, users, access, self.pages, self.lists, clock

@@ -59,7 +59,7 @@ class Linklet:
 
         A new `code` renames the link, which keeps the old one as an alias.
         """
-        return self._app.links.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
+        return self._app.editor.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
 
     def history(self, code_or_short_url: str) -> Sequence[Version]:
         """Who changed what of a link and when, latest first. Raises NotFound."""
@@ -67,7 +67,7 @@ class Linklet:
 
     def restore(self, code_or_short_url: str, version: int) -> Link:
         """Go back to a version. The password and codes stay, and a past expiry is not restored."""
-        return self._app.versions.restore(FIRST_ADMIN, code_or_short_url, version)
+        return self._app.editor.restore(FIRST_ADMIN, code_or_short_url, version)
 
     def try_link(self, code_or_short_url: str, **visitor: object) -> Trial:
         """Where a visitor would land, and why. Counts no visit.
@@ -78,11 +78,11 @@ class Linklet:
 
     def add_alias(self, code_or_short_url: str, alias: str) -> Link:
         """Give a link one more code. Raises NotFound, InvalidInput or Conflict."""
-        return self._app.links.add_alias(FIRST_ADMIN, code_or_short_url, alias)
+        return self._app.editor.add_alias(FIRST_ADMIN, code_or_short_url, alias)
 
     def remove_alias(self, code_or_short_url: str, alias: str) -> Link:
         """The alias answers 410 from now on. The link and its figures stay."""
-        return self._app.links.remove_alias(FIRST_ADMIN, code_or_short_url, alias)
+        return self._app.editor.remove_alias(FIRST_ADMIN, code_or_short_url, alias)
 
     def delete(self, code_or_short_url: str) -> None:
         """Delete a link and its figures. Its code answers 410 from now on."""

@@ -112,7 +112,7 @@ def add_samples(settings: Settings) -> None:
         flag = Flag("dead", "A sample: it answered 404.", now)
         app.links.amend(made, lambda old: with_flag(old, flag))
         for alias in ("manual", "guide"):
-            app.links.add_alias(FIRST_ADMIN, "handbook", alias)
+            app.editor.add_alias(FIRST_ADMIN, "handbook", alias)
         reading = app.lists.create(FIRST_ADMIN, "Sample: start here", published=True)
         for code in ("handbook", "tutorial", "talk", "launch"):
             app.lists.add(FIRST_ADMIN, reading.id, code)
@@ -120,7 +120,7 @@ def add_samples(settings: Settings) -> None:
         app.store.ledgers.finish("samples")
     with App(settings) as app:
         moved = LinkEdit.parse({"url": "https://example.com/handbook/second-edition"})
-        app.links.update(FIRST_ADMIN, "handbook", moved)
+        app.editor.update(FIRST_ADMIN, "handbook", moved)
         app.comments.post(FIRST_ADMIN, "launch", parse_remark("A sample under an account."))
         for code, text in _COMMENTS:
             comment = app.comments.post(_GUEST, code, parse_remark(text))

@@ -171,12 +171,12 @@ class FullSite:
         add_talk(app, rng, links[0], member)
         add_records(app, rng, admin)
         for title in [_UNBROKEN * 4, *(words(rng, 11) for _ in range(10))][::-1]:
-            app.links.update(admin, links[0].code, LinkEdit(title=title))
+            app.editor.update(admin, links[0].code, LinkEdit(title=title))
         list_id = app.lists.create(admin, _UNBROKEN * 2, published=True).id
         for number, link in enumerate(reversed(links)):
             app.lists.add(admin, list_id, link.code, label=words(rng, 5 * (number % 2)))
         for number in range(20):
-            app.links.add_alias(admin, links[0].code, f"{_UNBROKEN * 3}{number}")
+            app.editor.add_alias(admin, links[0].code, f"{_UNBROKEN * 3}{number}")
         vault = {"url": destination, "password": PASSWORD, "max_visits": 5}
         steered = {
             "url": destination,

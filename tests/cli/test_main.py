@@ -30,7 +30,7 @@ def test_help_names_the_commands_and_makes_no_store(new_site, arguments):
     [
         ("frobnicate", "frobnicate"),
         ("shorten", "Missing argument"),
-        ("shorten a.com --password secret", "--password"),
+        ("shorten a.com --colour red", "--colour"),
         ("shorten a.com --ttl soon", "not a duration"),
         ("shorten - --code a", "names one link"),
         ("--minify a.com --expand a", "Give one command"),

@@ -55,7 +55,7 @@ def test_single_visits_are_csv(cli, visited):
 
 
 def test_a_list_has_a_sparkline_and_a_trend(cli, visited):
-    assert cli.lines("list")[0].split("\t")[-1] == "▁▁▁▁▁▁█↑"
+    assert cli.lines("list")[0].split("\t")[5] == "▁▁▁▁▁▁█↑"
 
 
 def test_a_mistake_is_named(cli, visited):

@@ -21,7 +21,7 @@ def shorten(app, url=URL, user=OWNER, **fields):
 
 
 def update(app, code, /, user=OWNER, **fields):
-    return app.links.update(user, code, LinkEdit.parse(fields))
+    return app.editor.update(user, code, LinkEdit.parse(fields))
 
 
 def listed(app, user=ADMIN, **where):

@@ -20,7 +20,7 @@ def test_a_renamed_link_keeps_its_old_code_and_its_history_says_so(app):
     old = shorten(app).code
     link = update(app, old, code="Menu")
     assert (link.code, link.short_url, link.aliases) == ("Menu", f"{SITE}/Menu", [old])
-    assert app.links.get(OWNER, old) == app.links.add_alias(OWNER, "Menu", old) == link
+    assert app.links.get(OWNER, old) == app.editor.add_alias(OWNER, "Menu", old) == link
     assert app.links.expand(f"{old.upper()}).") == app.links.expand("menu") == URL
     assert listed(app, query=old) == ["Menu"]
     latest = app.versions.page(OWNER, old).items[0]
@@ -32,7 +32,7 @@ def test_a_renamed_link_keeps_its_old_code_and_its_history_says_so(app):
 def test_an_alias_that_cannot_work_is_refused_and_changes_nothing(app, clock):
     shorten(app, f"{SITE}/Circle", code="onward")
     link = shorten(app, f"{SITE}/onward", code="menu")
-    app.links.add_alias(OUTSIDER, shorten(app, user=OUTSIDER, code="secret").code, "Theirs")
+    app.editor.add_alias(OUTSIDER, shorten(app, user=OUTSIDER, code="secret").code, "Theirs")
     app.links.delete(OUTSIDER, shorten(app, user=OUTSIDER, code="ended").code)
     for alias, error, reason in [
         ("", InvalidInput, "empty"),
@@ -44,13 +44,13 @@ def test_an_alias_that_cannot_work_is_refused_and_changes_nothing(app, clock):
         ("ended", Conflict, "someone else's"),
     ]:
         with pytest.raises(error, match=reason):
-            app.links.add_alias(OWNER, "menu", alias)
+            app.editor.add_alias(OWNER, "menu", alias)
         with pytest.raises(error, match=reason):
             update(app, "menu", code=alias, title="New")
     with pytest.raises(InvalidInput, match="Rename it first"):
-        app.links.remove_alias(OWNER, "menu", "menu")
+        app.editor.remove_alias(OWNER, "menu", "menu")
     with pytest.raises(NotFound, match="no alias"):
-        app.links.remove_alias(OWNER, "menu", "Theirs")
+        app.editor.remove_alias(OWNER, "menu", "Theirs")
     assert app.links.get(OWNER, "menu") == link
     assert len(app.versions.page(OWNER, "menu").items) == 1
 
@@ -58,7 +58,7 @@ def test_an_alias_that_cannot_work_is_refused_and_changes_nothing(app, clock):
 def test_a_full_link_can_be_renamed_only_to_an_alias(app):
     shorten(app, code="menu")
     for number in range(MAX_ALIASES):
-        app.links.add_alias(OWNER, "menu", f"menu{number}")
+        app.editor.add_alias(OWNER, "menu", f"menu{number}")
     with pytest.raises(Conflict, match=f"limit is {MAX_ALIASES}"):
         update(app, "menu", code="more")
     assert len(update(app, "menu", code="menu7").aliases) == MAX_ALIASES
@@ -68,13 +68,13 @@ def test_another_workers_cache_follows_each_code(app, open_app, clock):
     resolver = open_app().new_resolver()
     shorten(app, code="menu")
     for alias in ("one", "two"):
-        app.links.add_alias(OWNER, "menu", alias)
+        app.editor.add_alias(OWNER, "menu", alias)
     resolver.follow_changes()
     assert resolver.resolve_exact({"one", "two"}, clock()).keys() == {"one", "two"}
     assert resolver.cached("one", clock()).url == URL
     for change, code in [
         (lambda: update(app, "one", url=OTHER_URL), "two"),
-        (lambda: app.links.remove_alias(OWNER, "menu", "two"), "two"),
+        (lambda: app.editor.remove_alias(OWNER, "menu", "two"), "two"),
         (lambda: app.links.delete(OWNER, "menu"), "one"),
     ]:
         assert resolver.resolve(code, clock()) == resolver.cached(code, clock())
@@ -90,7 +90,7 @@ def test_a_limit_is_shared_even_by_a_code_that_has_just_gone(app, clock):
     link = app.links.record(OWNER, shorten(app, code="menu", max_visits=3).code)
     update(app, "menu", code="lunch")
     assert app.gatekeeper.use_visits("lunch", link.id, 2, clock())[0] == 2
-    app.links.remove_alias(OWNER, "lunch", "menu")
+    app.editor.remove_alias(OWNER, "lunch", "menu")
     assert app.gatekeeper.use_visits("menu", link.id, 2, clock())[0] == 1
 
 
@@ -110,7 +110,7 @@ def test_the_collector_ends_every_code_and_frees_only_generated_keys(open_app, c
 def test_an_alias_takes_the_code_of_its_owners_expired_link(app, clock):
     shorten(app, code="Sale", ttl=10)
     clock.now += 10
-    app.links.add_alias(OWNER, shorten(app, OTHER_URL, code="menu").code, "sale")
+    app.editor.add_alias(OWNER, shorten(app, OTHER_URL, code="menu").code, "sale")
     assert (app.links.expand("Sale"), listed(app)) == (OTHER_URL, ["menu"])
 
 
@@ -118,7 +118,7 @@ def test_a_list_follows_its_link_to_other_codes(app):
     list_id = with_members(app).lists.create(OWNER, "Food", published=True).id
     app.lists.add(OWNER, list_id, shorten(app, code="menu").code)
     update(app, "menu", code="lunch")
-    app.links.remove_alias(OWNER, "lunch", "menu")
+    app.editor.remove_alias(OWNER, "lunch", "menu")
     app.lists.add(OWNER, list_id, "lunch")
     app.lists.edit_item(OWNER, list_id, "lunch", label="Today")
     [item] = app.lists.get(None, list_id).items
@@ -133,5 +133,5 @@ def test_only_an_admin_ends_a_code_that_others_have_shared(open_app):
     shorten(app, user=OUTSIDER, public=True)
     update(app, old, code="mine")
     with pytest.raises(Forbidden):
-        app.links.remove_alias(OWNER, "mine", old)
-    assert app.links.remove_alias(ADMIN, "mine", old).aliases == []
+        app.editor.remove_alias(OWNER, "mine", old)
+    assert app.editor.remove_alias(ADMIN, "mine", old).aliases == []

@@ -270,7 +270,7 @@ def test_an_earlier_aim_is_restored_without_the_rules_that_are_over(app, clock):
     first = shorten(app, code="menu", rules=rules, split=SPLIT, preview={"title": "Menu"})
     update(app, "menu", rules=None, split=None, preview=None, redirect_status=307)
     clock.now += HOUR
-    link = app.versions.restore(OWNER, "menu", 1)
+    link = app.editor.restore(OWNER, "menu", 1)
     assert (link.rules, link.split, link.preview) == (first.rules[1:], first.split, first.preview)
     assert link.redirect_status == 302
 

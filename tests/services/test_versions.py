@@ -59,10 +59,10 @@ def test_restoring_brings_back_every_field_as_a_new_version(app, clock):
     later = {"starts_at": to_datetime(clock() + HOUR), "fallback_url": URL + "/over"}
     update(app, "menu", url=OTHER_URL, public=True, disabled=True, **later)
     last = update(app, "menu", **dict.fromkeys(fields))
-    assert app.versions.restore(OWNER, "menu", 1) == first
+    assert app.editor.restore(OWNER, "menu", 1) == first
     assert app.links.expand("menu") == URL
-    assert app.versions.restore(OWNER, "menu", 3) == last
-    assert app.versions.restore(OWNER, "menu", 5) == last
+    assert app.editor.restore(OWNER, "menu", 3) == last
+    assert app.editor.restore(OWNER, "menu", 5) == last
     assert len(story(app)) == 4
 
 
@@ -75,7 +75,7 @@ def test_what_is_nobodys_edit_is_no_version_and_outlives_a_restore(app):
     assert story(app) == []
     update(app, "menu", tags=["lunch", "print"])
     assert story(app) == [{"tags": (["food"], ["print"])}]
-    restored = app.versions.restore(OWNER, "menu", 1)
+    restored = app.editor.restore(OWNER, "menu", 1)
     assert (restored.tags, restored.title) == (["food", "lunch"], "Page")
 
 
@@ -85,9 +85,9 @@ def test_a_password_is_noted_but_never_kept_or_restored(app):
     update(app, "menu", password="first", url=OTHER_URL)
     hashed = app.links.record(OWNER, "menu").gate.password_hash
     update(app, "menu", password="second")
-    assert app.versions.restore(OWNER, "menu", 1).protected
+    assert app.editor.restore(OWNER, "menu", 1).protected
     update(app, "menu", password=None)
-    assert not app.versions.restore(OWNER, "menu", 2).protected
+    assert not app.editor.restore(OWNER, "menu", 2).protected
     noted = [changes.get("password") for changes in story(app)]
     assert noted == [(None, "set"), ("set", "changed"), None, ("set", None), None]
     assert hashed.rpartition("$")[2] not in str(kept(app))
@@ -99,7 +99,7 @@ def test_a_restore_neither_ends_a_link_by_a_past_expiry_nor_refills_its_visits(a
     extended = update(app, "menu", ttl=DAY, url=OTHER_URL, max_visits=9)
     app.gatekeeper.use_visits("menu", app.links.record(OWNER, "menu").id, 2, clock())
     clock.now += 2 * HOUR
-    restored = app.versions.restore(OWNER, "menu", 1)
+    restored = app.editor.restore(OWNER, "menu", 1)
     assert (restored.url, restored.expires_at) == (URL, extended.expires_at)
     assert restored.visits_left == 1
 
@@ -110,12 +110,12 @@ def test_a_restore_is_checked_like_any_edit(app):
     update(app, "menu", url=OTHER_URL)
     app.blocklist.block(ADMIN, "example.com")
     with pytest.raises(InvalidInput, match="blocked"):
-        app.versions.restore(OWNER, "menu", 1)
+        app.editor.restore(OWNER, "menu", 1)
     for number in (0, 3, 10**30):
         with pytest.raises(NotFound, match="only 1 to 2"):
-            app.versions.restore(OWNER, "menu", number)
+            app.editor.restore(OWNER, "menu", number)
     with pytest.raises(NotFound, match="no link"):
-        app.versions.restore(OUTSIDER, "menu", 1)
+        app.editor.restore(OUTSIDER, "menu", 1)
     assert story(app) == [{"url": (URL, OTHER_URL)}]
 
 

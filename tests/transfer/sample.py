@@ -27,7 +27,7 @@ def shorten(app, url="https://example.com/", user=FIRST_ADMIN, **fields):
 
 
 def edit(app, code, /, **fields):
-    app.links.update(FIRST_ADMIN, code, LinkEdit.parse(fields))
+    app.editor.update(FIRST_ADMIN, code, LinkEdit.parse(fields))
 
 
 def visit(app, code, times=1):
@@ -67,8 +67,8 @@ def fill(app, clock):
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)
     for alias in ("Carte", "zz", "Dropped"):
-        app.links.add_alias(FIRST_ADMIN, "🎉", alias)
-    app.links.remove_alias(FIRST_ADMIN, "🎉", "Dropped")
+        app.editor.add_alias(FIRST_ADMIN, "🎉", alias)
+    app.editor.remove_alias(FIRST_ADMIN, "🎉", "Dropped")
     edit(app, "ｚ", code="Wide")
     said = app.comments.post(MEMBER, "Menu", Remark("ana", "Tasty", ("lunch",)))
     app.moderation.report(FIRST_ADMIN, "Menu", said.id, "A reason")

@@ -28,7 +28,7 @@ def rename(
 ) -> None:
     """Give a link a new code, and print its short URL. The old code stays as an alias."""
     with open_app(context) as app:
-        renamed = app.links.update(FIRST_ADMIN, link, LinkEdit.parse({"code": code}))
+        renamed = app.editor.update(FIRST_ADMIN, link, LinkEdit.parse({"code": code}))
     print(as_json(renamed) if json else renamed.short_url)
 
 
@@ -42,7 +42,7 @@ def add(
 ) -> None:
     """Give a link one more code, and print that code's short URL."""
     with open_app(context) as app:
-        changed = app.links.add_alias(FIRST_ADMIN, link, alias)
+        changed = app.editor.add_alias(FIRST_ADMIN, link, alias)
         short_url = app.address.short_url(app.address.code_or_short_url(normalise(alias)))
     print(as_json(changed) if json else short_url)
 
@@ -51,4 +51,4 @@ def add(
 def remove(context: typer.Context, link: _Link, alias: _Code, config: ConfigOption = None) -> None:
     """Take a code from a link. It answers 410 from now on."""
     with open_app(context) as app:
-        app.links.remove_alias(FIRST_ADMIN, link, alias)
+        app.editor.remove_alias(FIRST_ADMIN, link, alias)

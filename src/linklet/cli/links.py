@@ -125,7 +125,7 @@ def edit(
     with open_app(context) as app:
 
         def handle(code: str) -> str:
-            edited = app.links.update(FIRST_ADMIN, code, changes)
+            edited = app.editor.update(FIRST_ADMIN, code, changes)
             return as_json(edited) if json else edited.short_url
 
         run_on_items(link, one_by_one(handle))

@@ -76,7 +76,7 @@ def steer(
             old = shown.preview or Preview()
             fields["preview"] = {part: getattr(old, part) for part in _PREVIEW_PARTS} | preview
         if fields:
-            shown = app.links.update(FIRST_ADMIN, link, LinkEdit.parse(fields))
+            shown = app.editor.update(FIRST_ADMIN, link, LinkEdit.parse(fields))
         if status in PERMANENT:
             say(CACHE_WARNING)
         rows = [("url", shown.url), *aim_rows(shown)]

@@ -26,7 +26,7 @@ def history(
     with open_app(context) as app:
         versions = app.versions.every(FIRST_ADMIN, link)
         if restore is not None:
-            restored = app.versions.restore(FIRST_ADMIN, link, restore)
+            restored = app.editor.restore(FIRST_ADMIN, link, restore)
             print(as_json(restored) if json else restored.short_url)
         elif json:
             for version in versions:

@@ -15,6 +15,7 @@ from linklet.core.link import Link, LinkRecord
 from linklet.core.paging import cursor_after, cursor_from, parse_cursor
 from linklet.core.text import parse_tags, tag_key
 from linklet.core.times import Clock
+from linklet.services.editor import Editor
 from linklet.services.links import Links
 from linklet.services.ranking import Ranking
 from linklet.store.protocols import LinkFilter, LinkStore
@@ -31,10 +32,17 @@ class Bulk:
     """A job is no transaction. One that was cut short is finished by running it again."""
 
     def __init__(
-        self, store: LinkStore, links: Links, ranking: Ranking, address: SiteAddress, clock: Clock
+        self,
+        store: LinkStore,
+        links: Links,
+        editor: Editor,
+        ranking: Ranking,
+        address: SiteAddress,
+        clock: Clock,
     ) -> None:
         self._store = store
         self._links = links
+        self._editor = editor
         self._ranking = ranking
         self._address = address
         self._clock = clock
@@ -102,7 +110,7 @@ class Bulk:
                     return self._item(link)
                 edit = LinkEdit.parse(fields)
                 return self._item(
-                    self._links.update(user, link.code, edit, seen=link, dry_run=dry_run)
+                    self._editor.update(user, link.code, edit, seen=link, dry_run=dry_run)
                 )
             except StoreError:
                 raise

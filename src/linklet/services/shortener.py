@@ -26,8 +26,9 @@ from linklet.core.times import Clock, to_millisecond
 from linklet.core.utm import with_utm
 from linklet.services.access import Access
 from linklet.services.claims import last_holder
+from linklet.services.editor import Editor, loop_error
 from linklet.services.generators import CodeGenerator
-from linklet.services.links import Links, loop_error
+from linklet.services.links import Links
 from linklet.services.lookup import Lookup
 from linklet.settings import Settings
 from linklet.store.protocols import Claim, Store
@@ -59,6 +60,7 @@ class Shortener:
         store: Store,
         settings: Settings,
         links: Links,
+        editor: Editor,
         lookup: Lookup,
         generators: Mapping[str, CodeGenerator],
         counting: Counting,
@@ -69,6 +71,7 @@ class Shortener:
         self._settings = settings
         self._address = settings.address()
         self._links = links
+        self._editor = editor
         self._lookup = lookup
         self._generators = generators
         self._counting = counting
@@ -140,7 +143,7 @@ class Shortener:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
         mode = new.mode or ("redirect" if aim else self._settings.default_mode)
         has_options = code or title or tags or expires_at or mode != self._settings.default_mode
-        gate = self._links.gate_changes(new)
+        gate = self._editor.gate_changes(new)
         is_plain = new.reuse and not (has_options or aim or any(map(_is_set, gate.values())))
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None

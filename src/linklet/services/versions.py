@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from linklet.core.account import User
 from linklet.core.errors import NotFound, quoted
-from linklet.core.link import Edit, Link, LinkRecord
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Edit, LinkRecord
 from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, parse_cursor
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.core.versions import (
@@ -74,9 +75,8 @@ class Versions:
             page = self.page(user, code, cursor=page.next_cursor)
             yield from page.items
 
-    def restore(self, user: User, code: str, number: int) -> Link:
-        """It is an edit like any other: checked, announced, and a new version."""
-        link = self._links.record(user, code)
+    def way_back(self, link: LinkRecord, number: int) -> LinkEdit:
+        """The edit that restores a version."""
         latest = last_edit(link).number
         if not 1 <= number <= latest:
             raise NotFound(
@@ -86,8 +86,7 @@ class Versions:
         if not found:
             raise NotFound(f"The link {quoted(link.code)} was deleted.")
         wanted = msgspec.json.decode(found[0].fields)
-        edit = restoring_edit(link, self._fields(link), wanted, self._clock())
-        return self._links.update(user, code, edit)
+        return restoring_edit(link, self._fields(link), wanted, self._clock())
 
     def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
         latest = self._latest(link)

@@ -19,10 +19,10 @@ class NewAlias(BaseModel):
 @router.post("/links/{code}/aliases", responses=problems(404, 409, *BODY_STATUSES))
 def add_alias(request: Request, code: str, alias: NewAlias) -> Link:
     """Give a link one more code. It is safe to repeat."""
-    return app_of(request).links.add_alias(caller(request), code, alias.code)
+    return app_of(request).editor.add_alias(caller(request), code, alias.code)
 
 
 @router.delete("/links/{code}/aliases/{alias}", status_code=204, responses=problems(404))
 def remove_alias(request: Request, code: str, alias: str) -> None:
     """The alias answers 410 from now on. The link and its figures stay."""
-    app_of(request).links.remove_alias(caller(request), code, alias)
+    app_of(request).editor.remove_alias(caller(request), code, alias)

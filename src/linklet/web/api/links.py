@@ -88,7 +88,7 @@ def get_link(request: Request, code: str) -> Link:
 
 @router.patch("/links/{code}", responses=problems(404, 409, *BODY_STATUSES))
 def edit_link(request: Request, code: str, edit: LinkEdit) -> Link:
-    return app_of(request).links.update(caller(request), code, edit)
+    return app_of(request).editor.update(caller(request), code, edit)
 
 
 @guest_router.delete("/links/{code}", status_code=204, responses=problems(404))

@@ -27,4 +27,4 @@ def link_history(
 @router.post("/links/{code}/history/{number}/restore", responses=problems(404))
 def restore_version(request: Request, code: str, number: int) -> Link:
     """Go back to a version. The password and the codes stay, and a past expiry is not restored."""
-    return app_of(request).versions.restore(caller(request), code, number)
+    return app_of(request).editor.restore(caller(request), code, number)

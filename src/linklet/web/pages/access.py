@@ -53,7 +53,7 @@ def set_access(
             raise InvalidInput("Either give a new password or remove it, not both.", "password")
         if password or no_password:
             changes["password"] = password or None
-        app.links.update(user, code, LinkEdit.parse(changes | {"disabled": disabled}))
+        app.editor.update(user, code, LinkEdit.parse(changes | {"disabled": disabled}))
     except (*MENDABLE, Forbidden) as error:
         again = partial(_page, request, user, link)
         return shown_again(error, again, fields=typed | {"disabled": disabled})

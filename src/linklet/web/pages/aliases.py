@@ -33,13 +33,13 @@ def add_code(
     rename: Flag = False,
     csrf: Text = "",
 ) -> Response:
-    user, links = form_user(request, csrf), app_of(request).links
+    user, editor = form_user(request, csrf), app_of(request).editor
     bare, typed_domain = split_code(alias.strip())
     wanted = on_domain(bare, typed_domain or domain)
     try:
         if rename:
-            return _back(request, links.update(user, code, LinkEdit.parse({"code": wanted})))
-        return _back(request, links.add_alias(user, code, wanted))
+            return _back(request, editor.update(user, code, LinkEdit.parse({"code": wanted})))
+        return _back(request, editor.add_alias(user, code, wanted))
     except MENDABLE as error:
         return shown_again(
             error, partial(_page, request, user, code), alias=alias, domain=domain, rename=rename
@@ -50,7 +50,7 @@ def add_code(
 def remove_code(request: Request, code: str, alias: Text = "", csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     try:
-        return _back(request, app_of(request).links.remove_alias(user, code, alias))
+        return _back(request, app_of(request).editor.remove_alias(user, code, alias))
     except (*MENDABLE, Forbidden) as error:
         return shown_again(error, partial(_page, request, user, code))
 

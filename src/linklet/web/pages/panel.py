@@ -52,15 +52,15 @@ def edit_link(
     csrf: Text = "",
 ) -> Response:
     """Text that was left as shown is no edit: a fetch or a comment may have changed it since."""
-    user, links = form_user(request, csrf), app_of(request).links
-    shown = {"url": links.record(user, code).url, "title": shown_title, "tags": shown_tags}
+    user, app = form_user(request, csrf), app_of(request)
+    shown = {"url": app.links.record(user, code).url, "title": shown_title, "tags": shown_tags}
     typed = {"url": url, "title": title, "tags": tags, "public": public}
     typed["mode"] = "panel" if in_panel else "redirect"
     changed = {name: value for name, value in typed.items() if value != shown.get(name)}
     if "tags" in changed:
         changed["tags"] = [tag for tag in tags.split(",") if tag.strip()]
     try:
-        links.update(user, code, LinkEdit.parse(changed))
+        app.editor.update(user, code, LinkEdit.parse(changed))
     except (InvalidInput, Forbidden) as error:
         return shown_again(error, partial(_panel, request, user, code), typed=typed)
     return go_to(request, panel_path(code))

@@ -80,7 +80,7 @@ def save_steering(
     if part not in edits:
         raise NotFound("There is no such form.")
     try:
-        app.links.update(user, code, LinkEdit.parse(edits[part]()))
+        app.editor.update(user, code, LinkEdit.parse(edits[part]()))
     except (InvalidInput, Forbidden, Conflict) as error:
         return shown_again(error, partial(_page, request, user, code, rule, part, typed))
     return go_to(request, f"/-/links/{quote(link.code, safe='')}/steering", saved=part)

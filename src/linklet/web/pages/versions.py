@@ -29,7 +29,7 @@ def restore(
 ) -> Response:
     user = form_user(request, csrf)
     try:
-        app_of(request).versions.restore(user, code, number)
+        app_of(request).editor.restore(user, code, number)
     except (*MENDABLE, Forbidden) as error:
         return shown_again(error, partial(_page, request, user, code, ""), restored=0)
     return go_to(request, f"/-/links/{quote(code, safe='')}/history", restored=number)

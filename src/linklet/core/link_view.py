@@ -1,0 +1,65 @@
+"""A stored link and its figures, as callers see them."""
+
+import math
+from zoneinfo import ZoneInfo
+
+from linklet.core import gate
+from linklet.core.aim import NO_AIM
+from linklet.core.ledger import Ledger
+from linklet.core.link import Link, LinkRecord
+from linklet.core.periods import day_number
+from linklet.core.popularity import trend
+from linklet.core.times import to_datetime
+
+
+def link_view(
+    record: LinkRecord,
+    ledger: Ledger,
+    short_url: str,
+    now: float,
+    zone: ZoneInfo,
+    *,
+    is_blocked: bool,
+) -> Link:
+    expires_at, its_gate = record.expires_at, record.gate
+    aim = record.extras.aim or NO_AIM
+    return Link(
+        code=record.code,
+        short_url=short_url,
+        aliases=list(record.codes[1:]),
+        url=record.url,
+        title=record.title,
+        tags=list(record.tags),
+        public=record.public,
+        blocked=is_blocked,
+        flag=record.extras.flag.state if record.extras.flag else None,
+        flag_reason=record.extras.flag.reason if record.extras.flag else None,
+        mode=record.extras.mode,
+        created_at=to_datetime(record.created_at),
+        expires_at=None if expires_at is None else to_datetime(expires_at),
+        ttl=None if expires_at is None else _seconds_left(expires_at, now),
+        state=gate.state(record, now),
+        starts_at=None if its_gate.starts_at is None else to_datetime(its_gate.starts_at),
+        max_visits=its_gate.max_visits,
+        visits_left=its_gate.visits_left,
+        disabled=its_gate.disabled,
+        fallback_url=its_gate.fallback_url,
+        protected=its_gate.password_hash is not None,
+        visits=ledger.visits,
+        bots=ledger.bots,
+        shares=ledger.shares,
+        trend=trend(ledger.scores, now),
+        recent=ledger.recent_visits(day_number(now, zone)),
+        forward_query=aim.forward_query,
+        forward_path=aim.forward_path,
+        template=aim.template,
+        redirect_status=aim.redirect_status,
+        preview=aim.preview,
+        rules=list(aim.rules),
+        split=list(aim.split),
+    )
+
+
+def _seconds_left(expires_at: float, now: float) -> int:
+    # Stored moments are rounded to the millisecond, which must not add a second here.
+    return max(1, math.ceil(expires_at - now - 0.001)) if now < expires_at else 0
