@@ -50,7 +50,7 @@ def run(folder, seconds, report):
 @contextmanager
 def _seeded(kind, folder, count):
     with (
-        empty_store(kind, folder) as store,
+        empty_store(kind, folder, cache_gb=4) as store,
         Site(folder / "site", store=store.address, access="open") as site,
     ):
         with open_app(site) as app:

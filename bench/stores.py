@@ -47,10 +47,13 @@ class Mongo(Standalone):
 
 
 @contextmanager
-def empty_store(kind, folder):
+def empty_store(kind, folder, cache_gb=None):
     """mongod shares the core of the load, as if it were on another machine than the server."""
     if kind == "SQLite":
         yield Sqlite()
     else:
         with Mongo(folder / "mongod", ON_LOAD_CORE) as mongo:
+            if cache_gb:
+                size = {"wiredTigerEngineRuntimeConfig": f"cache_size={cache_gb}G"}
+                mongo.database.client.admin.command("setParameter", 1, **size)
             yield mongo
