@@ -45,7 +45,7 @@ PAGES = [
     ("nobody", "/$framed+"),
     ("nobody", "/-/links/$busy/report"),
     ("admin", "/-/links/$vault/access"),
-    ("admin", "/-/links/$busy/codes", {"alias": "one too many"}),
+    ("admin", "/-/links/$busy/codes"),
     ("admin", "/-/links/$busy/history?restored=1"),
     ("admin", "/-/links/$steered/steering?path=&system=linux"),
     ("nobody", "/$steered+"),
