@@ -115,6 +115,22 @@ def test_a_flag_is_listed_for_its_owner_is_no_edit_and_goes_with_the_destination
 
 
 @once
+def test_a_steered_link_is_as_bad_as_the_worst_place_that_visitors_land_on(app, mock):
+    rules = [
+        {"system": "ios", "url": (gone := mock.page("/ios", status=404))},
+        {"starts_at": "2100-01-01T00:00:00Z", "url": mock.page("/later")},
+    ]
+    split = [{"url": mock.page("/a")}, {"url": mock.page("/b", status=503)}]
+    shorten(app, mock.url, code="menu", rules=rules, split=split, template=mock.url + "/{1}")
+    found = check(app)["menu"]
+    assert (found.verdict, found.url, gone in found.reason) == ("dead", gone, True)
+    assert sorted(paths(mock)) == ["/a", "/b", "/ios"]
+    assert update(app, "menu", rules=rules[::-1]).flag == "dead"
+    assert update(app, "menu", rules=None).flag is None
+    assert verdicts(app) == {"menu": "failing"}
+
+
+@once
 def test_a_hidden_destination_is_never_requested_and_loses_its_flag(app, mock, clock, quick_hashes):
     url = mock.page("/", status=404)
     gates = {"protected": {"password": "x"}, "limited": {"max_visits": 1}}

@@ -1,5 +1,6 @@
 """What an answer says of a destination, and the flag that this leaves on its link."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -7,12 +8,16 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from linklet.core.aim import NO_AIM
+from linklet.core.errors import quoted
+from linklet.core.gate import hides_destination
 from linklet.core.link import Flag, LinkRecord
 from linklet.core.times import DAY, to_millisecond
 
 Verdict = Literal["alive", "dead", "failing", "unknown"]
 
 _DEAD_AFTER = DAY
+_WORST_FIRST = ("dead", "failing", "unknown", "alive")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,10 @@ PUT_OFF = Finding("unknown", "Its host answered 429, and is left alone for this 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Checked:
-    """What a check found of one link. `unknown`: the destination could not be judged."""
+    """What a check found of one link. `unknown`: the destination could not be judged.
+
+    Of a link with rules or a split, `url` is the one that fared worst.
+    """
 
     code: str
     short_url: str
@@ -55,6 +63,26 @@ class CheckStatus:
 
     state: Literal["idle", "waiting", "running"]
     finished_at: datetime | None
+
+
+def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
+    """The web pages that visitors can land on now: each URL to request, and as the link has it."""
+    if hides_destination(link, now):
+        return {}
+    aim = replace(link.extras.aim or NO_AIM, template=None)
+    urls = aim.landings(link.url, now)
+    return {url.partition("#")[0]: url for url in urls if url.startswith(("http://", "https://"))}
+
+
+def worst(link: LinkRecord, findings: Mapping[str, Finding]) -> tuple[str, Finding]:
+    """The URL that decides the link's flag. The reason names one that is not the link's own."""
+    url, found = min(
+        findings.items(),
+        key=lambda one: (_WORST_FIRST.index(one[1].verdict), not one[1].is_put_off),
+    )
+    if url == link.url:
+        return url, found
+    return url, Finding(found.verdict, f"{quoted(url)}: {found.reason}", found.is_put_off)
 
 
 def judge(status: int) -> Finding:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from linklet.core.checks import with_flag
 from linklet.core.link import LinkRecord
 
 
@@ -14,9 +15,11 @@ def with_fetched(link: LinkRecord, title: str | None, can_be_framed: bool) -> Li
 
 def without_outdated(old: LinkRecord, new: LinkRecord, *, title_is_given: bool) -> LinkRecord:
     """The edit `new`, without what was fetched from a destination that it no longer has."""
+    if set(new.landings()) != set(old.landings()):
+        new = with_flag(new, None)
     if new.url != old.url:
         title = None if old.extras.title_is_fetched and not title_is_given else new.title
-        extras = replace(new.extras, can_be_framed=None, title_is_fetched=False, flag=None)
+        extras = replace(new.extras, can_be_framed=None, title_is_fetched=False)
         return replace(new, title=title, extras=extras)
     if new.title != old.title:
         return replace(new, extras=replace(new.extras, title_is_fetched=False))

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
@@ -16,15 +16,17 @@ from linklet.core.checks import (
     CheckStatus,
     Finding,
     flag_after,
+    targets_of,
     with_flag,
+    worst,
 )
 from linklet.core.errors import Conflict, InvalidInput, StoreError
-from linklet.core.gate import hides_destination
 from linklet.core.link import LinkRecord
 from linklet.core.text import parse_tag, tag_key
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.services.check_turn import CheckTurn, change_run
 from linklet.services.links import Links
+from linklet.services.lookup import read_again
 from linklet.services.outbound import Outbound
 from linklet.services.prober import Prober, spread_by_host
 from linklet.services.users import require_admin
@@ -146,25 +148,34 @@ class Checker:
         report: Report,
         is_stopped: Callable[[], bool] = lambda: False,
     ) -> None:
+        targets = {link.id: targets_of(link, self._clock()) for link in links}
         by_url = defaultdict(list)
         for link in links:
-            if self._is_checkable(link):
-                by_url[link.url.partition("#")[0]].append(link)
-            else:
+            for url in targets[link.id]:
+                by_url[url].append(link)
+            if not targets[link.id]:
                 # No later check would clear it.
                 self._links.amend(link, lambda old: with_flag(old, None))
         prober.forget_idle_hosts()
         pool = ThreadPoolExecutor(THREADS, "linklet-check")
         try:
-            urls = spread_by_host(by_url)
-            for future in [pool.submit(self._check_url, url, by_url[url], prober) for url in urls]:
+            futures = {
+                url: pool.submit(self._probe, url, by_url[url], prober)
+                for url in spread_by_host(by_url)
+            }
+            findings: dict[str, Finding] = {}
+            for url, future in futures.items():
                 while not (is_stopped() or wait([future], _POLL_SECONDS).done):
                     turn.renew()
                 if is_stopped():
                     return
                 turn.renew()
-                for checked in future.result():
-                    report(checked)
+                if finding := future.result():
+                    findings[url] = finding
+                for link in by_url[url]:
+                    is_done = all(one in findings for one in targets[link.id])
+                    if is_done and (checked := self._record(link, targets[link.id], findings)):
+                        report(checked)
         except BaseException:
             # Or Ctrl-C would wait for every thread to have its turn at a slow host.
             prober.abandon()
@@ -172,38 +183,32 @@ class Checker:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _check_url(self, url: str, links: list[LinkRecord], prober: Prober) -> list[Checked]:
+    def _probe(self, url: str, links: list[LinkRecord], prober: Prober) -> Finding | None:
         # The page was read a while ago, and a link may since have been changed or protected.
-        urls = {link.id: link.url for link in links}
-        links = [
-            one
-            for one in self._store.links.find_all([link.code for link in links])
-            if isinstance(one, LinkRecord)
-            and one.url == urls.get(one.id)
-            and self._is_checkable(one)
-        ]
-        if not links:
-            return []
-        finding = prober.probe(url)
-        return [checked for link in links if (checked := self._record(link, finding))]
+        holders, now = self._store.links.find_all([link.code for link in links]), self._clock()
+        if any(isinstance(one, LinkRecord) and url in targets_of(one, now) for one in holders):
+            return prober.probe(url)
+        return None
 
-    def _record(self, link: LinkRecord, finding: Finding) -> Checked | None:
+    def _record(
+        self, link: LinkRecord, targets: Mapping[str, str], findings: Mapping[str, Finding]
+    ) -> Checked | None:
+        url, finding = worst(link, {targets[one]: findings[one] for one in targets})
+        now = self._clock()
+
         def flagged(old: LinkRecord) -> LinkRecord:
-            flag = flag_after(old.extras.flag, finding, self._clock())
-            return with_flag(old, flag) if old.url == link.url else old
+            flag = flag_after(old.extras.flag, finding, now)
+            return with_flag(old, flag) if targets_of(old, now) == targets else old
 
-        stored = self._links.amend(link, flagged)
-        if stored is None or stored.url != link.url:
+        current = read_again(self._store.links, link.code, link.id)
+        stored = current and self._links.amend(current, flagged)
+        if stored is None or targets_of(stored, now) != targets:
             return None
         flag = None if finding.is_put_off else stored.extras.flag
         return Checked(
-            code=link.code,
-            short_url=self._address.short_url(link.code),
-            url=link.url,
+            code=stored.code,
+            short_url=self._address.short_url(stored.code),
+            url=url,
             verdict=flag.state if flag else finding.verdict,
             reason=flag.reason if flag else finding.reason,
         )
-
-    def _is_checkable(self, link: LinkRecord) -> bool:
-        is_web = link.url.startswith(("http://", "https://"))
-        return is_web and not hides_destination(link, self._clock())
