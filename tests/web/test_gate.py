@@ -37,6 +37,7 @@ def test_previews_neither_use_a_one_time_link_nor_learn_where_it_leads(site):
     for answer in (
         site.visitor.head(path),
         get(path, headers={"user-agent": "WhatsApp/2.0"}),
+        get(path, headers={"user-agent": "Mozilla/5.0 (compatible; Bluesky Cardyb/1.1)"}),
         get(path, headers={"sec-purpose": "prefetch"}),
         get(f"{path}+"),
         get(f"/?link={code}"),
@@ -46,7 +47,7 @@ def test_previews_neither_use_a_one_time_link_nor_learn_where_it_leads(site):
         assert (answer.status_code, hides(answer)) == (200, True), answer.url
     assert get(path).headers["location"] == URL
     assert (get(path).status_code, site.visitor.post(path).status_code) == (410, 410)
-    eventually(lambda: site.figures(code) == (1, 3))
+    eventually(lambda: site.figures(code) == (1, 4))
 
 
 def test_a_program_is_told_to_post_and_that_uses_a_visit(site):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from linklet.core.figures import UNKNOWN
-from linklet.core.platforms import device_of
+from linklet.core.platforms import device_of, is_previewer
 
 # crawler-user-agents lists these, but they are browsers inside the Instagram and Facebook apps.
 REAL_BROWSERS = frozenset({r"AP3A\.240617\.008", "MetaIAB Facebook"})
@@ -25,8 +25,8 @@ _SYSTEM_NAMES = {"Mac OS X": "macOS", "Chrome OS": "ChromeOS"}
 
 @lru_cache(maxsize=_CACHED_AGENTS)
 def is_bot(agent: str) -> bool:
-    # The list does not know the fetches of Linklet itself.
-    if not agent.strip() or " Linklet/" in agent:
+    # The list does not know the fetches of Linklet itself, nor those of every chat app.
+    if not agent.strip() or " Linklet/" in agent or is_previewer(agent):
         return True
     patterns = _bot_patterns()
     starts = {"", *(agent[place : place + 3] for place in range(len(agent)))} & patterns.keys()

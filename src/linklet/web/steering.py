@@ -54,8 +54,7 @@ class Steering:
         if gate is not None and (instead := diversion(link, visit.now)) is not None:
             return instead
         if aim and aim.preview and visit.method != "POST" and is_previewer(agent_of(visit.headers)):
-            # As a HEAD it counts as a bot, even if the list of agents lacks this one.
-            self._count(link, visit, "HEAD")
+            self._count(link, visit, visit.method)
             return card(aim.preview, self._short_url(link.code))
         if gate is None or not gate.is_guarded:
             answer = self._aim(route, visit)
