@@ -13,6 +13,12 @@ def app(open_app):
     return open_app(domains=DOMAINS)
 
 
+def test_a_new_code_can_be_given_as_its_short_url(app):
+    shorten(app, code="menu")
+    assert app.editor.add_alias(OWNER, "menu", "go.example/food").aliases == ["food@go.example"]
+    assert update(app, "menu", code="https://go.example/lunch").code == "lunch@go.example"
+
+
 def test_each_domain_has_its_own_codes(app):
     home, go = shorten(app, code="Menu"), shorten(app, OTHER_URL, code="Menu", domain="Go.Example")
     assert (home.code, home.short_url) == ("Menu", f"{SITE}/Menu")

@@ -102,7 +102,7 @@ class Editor:
         """A code that the link has already need not pass for a custom one: it may be generated."""
         known = self._address.code_or_short_url(text)
         return lambda link: change(
-            link, known if known in link.codes else self._address.parse_code(text)
+            link, known if known in link.codes else self._address.parse_code(known)
         )
 
     def _edit(
