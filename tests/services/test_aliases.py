@@ -122,7 +122,7 @@ def test_a_list_follows_its_link_to_other_codes(app):
     app.lists.add(OWNER, list_id, "lunch")
     app.lists.edit_item(OWNER, list_id, "lunch", label="Today")
     [item] = app.lists.get(None, list_id).items
-    assert (item.short_url, item.label) == (f"{SITE}/lunch", "Today")
+    assert (item.code, item.short_url, item.label) == ("lunch", f"{SITE}/lunch", "Today")
     app.lists.remove_item(OWNER, list_id, "lunch")
     assert app.lists.get(None, list_id).items == []
 

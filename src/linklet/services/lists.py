@@ -257,11 +257,13 @@ class Lists:
             holder = holders.get(item.link_id)
             state = self._state(holder, record.owner, now)
             link = holder if isinstance(holder, LinkRecord) and state in _SHOWN else None
+            # A code that the link has given up leads nowhere, or to someone else's link.
+            code = link.code if link and item.code not in link.codes else item.code
             if link or is_managed:
                 items.append(
                     ListItem(
                         position=len(items) + 1,
-                        code=item.code,
+                        code=code,
                         short_url=self._address.short_url(link.code if link else item.code),
                         label=item.label,
                         state=state,
