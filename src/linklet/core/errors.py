@@ -30,7 +30,11 @@ class InvalidInput(LinkletError, ValueError):
         if not location:
             return cls(f"Expected an object with named {noun}s.")
         field = str(location[0])
-        # Such as rules.0.url, for a field of an object inside.
+        # People count rules and sides from 1, as the other refusals of them do.
+        if field in _ITEMS and len(location) > 1 and isinstance(place := location[1], int):
+            inner = cls.describing(location[2:], kind, message, noun)
+            return cls(f"{_ITEMS[field]} {place + 1}: {inner}", field)
+        # Such as preview.title, for a field of an object inside.
         name = ".".join(map(str, location)) if isinstance(location[-1], str) else field
         if kind in ("extra_forbidden", "unexpected_keyword_argument"):
             return cls(f"Unknown {noun} {quoted(name)}.", field[:_QUOTE_LENGTH])
@@ -84,6 +88,7 @@ class StoreError(LinkletError):
 
 
 _QUOTE_LENGTH = 60
+_ITEMS = {"rules": "Rule", "split": "Side"}
 
 
 def quoted(text: str) -> str:
