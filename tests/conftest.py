@@ -1,3 +1,4 @@
+import signal
 from contextlib import ExitStack
 from itertools import count
 
@@ -12,6 +13,8 @@ from tests.support.waiting import FakeClock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and so would every command that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):

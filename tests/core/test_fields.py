@@ -81,6 +81,6 @@ def test_a_new_link_is_an_object_with_a_url(fields, reason):
         NewLink.parse(fields)
 
 
-def test_an_edit_cannot_change_the_code():
-    with pytest.raises(InvalidInput, match="Unknown field 'code'"):
-        LinkEdit.parse({"code": "other"})
+def test_an_edit_takes_no_field_that_only_a_new_link_has():
+    with pytest.raises(InvalidInput, match="Unknown field 'reuse'"):
+        LinkEdit.parse({"reuse": False})
