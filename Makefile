@@ -21,7 +21,7 @@ bench: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/python -m bench $(ARGS)
 
 torture: $(DEV_ENV)/.ready
-	$(DEV_ENV)/bin/pytest -n 2 -m scaled --full --no-skips $(ARGS)
+	$(DEV_ENV)/bin/pytest -n 2 -m "long or scaled" --full --no-skips $(ARGS)
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 UV_COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

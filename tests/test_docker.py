@@ -103,6 +103,7 @@ def image(tmp_path_factory):
     return Image(tmp_path_factory.mktemp("image"))
 
 
+@pytest.mark.long
 def test_the_image_serves_its_volume_and_is_healthy_only_while_it_runs(image):
     container = Container(image)
     with container.started() as client:
@@ -115,11 +116,13 @@ def test_the_image_serves_its_volume_and_is_healthy_only_while_it_runs(image):
     assert json.loads(container.run("linklet", "show", "menu", "--json").stdout)["bots"] == 1
 
 
+@pytest.mark.long
 def test_the_lock_file_has_all_that_the_package_needs(image):
     result = Container(image).run("pip", "check")
     assert result.returncode == 0, result.stdout
 
 
+@pytest.mark.long
 def test_with_the_compose_settings_it_is_healthy_only_while_mongodb_answers(image, mongod):
     variables = compose_variables() | {"LINKLET_BASE_URL": "https://example.com/s"}
     mongod.empty()

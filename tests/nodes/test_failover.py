@@ -1,8 +1,11 @@
+import pytest
+
 from tests.nodes.load import Load
 from tests.support.mongo import ReplicaSet
 from tests.support.waiting import eventually
 
 
+@pytest.mark.long
 def test_losing_the_primary_under_load_loses_no_link_and_counts_each_visit_once(new_site, tmp_path):
     with ReplicaSet(tmp_path / "set") as members:
         # A counter that an election set back would give a code twice.

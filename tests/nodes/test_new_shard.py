@@ -1,3 +1,4 @@
+import pytest
 from bson import Int64
 
 from linklet.store.mongo.schema import SHARD_KEYS
@@ -5,6 +6,7 @@ from tests.nodes.load import Load
 from tests.support.mongo import Cluster
 
 
+@pytest.mark.long
 def test_a_third_shard_added_under_load_loses_nothing(new_site, tmp_path):
     with Cluster(tmp_path / "cluster") as cluster:
         load = Load([new_site(store=cluster.address).start() for _ in range(2)])

@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -156,7 +157,8 @@ class LinkStoreMachine(RuleBasedStateMachine):
         assert store.free_keys(now, 9) == sorted(free, key=lambda left: CODES.index(left.code))
 
 
-def test_the_link_store_behaves_like_a_dict(request, store_address, tmp_path):
+@pytest.mark.scaled
+def test_the_link_store_behaves_like_a_dict(request, store_address, tmp_path, is_full):
     folders = (tmp_path / str(number) for number in count())
     kind = request.node.callspec.params["store_address"]
 
@@ -165,7 +167,7 @@ def test_the_link_store_behaves_like_a_dict(request, store_address, tmp_path):
             request.getfixturevalue(kind).empty()
         return LinkStoreMachine({"data_dir": next(folders), "store": store_address})
 
-    examples = {"sqlite": 60, "mongod": 12, "cluster": 6}[kind]
+    examples = {"sqlite": 60, "mongod": 12, "cluster": 6}[kind] // (1 if is_full else 2)
     run_state_machine_as_test(
         machine, settings=settings(max_examples=examples, stateful_step_count=30)
     )

@@ -12,6 +12,9 @@ from contextlib import closing, contextmanager, suppress
 import httpx
 import psutil
 
+from linklet.app import App
+from linklet.core.account import FIRST_ADMIN
+from linklet.settings import load_settings
 from tests.support.waiting import eventually
 
 BROWSER = (
@@ -87,7 +90,8 @@ class Site:
     def api(self):
         """A client with an admin's key, whose base is /api/v1."""
         if self._api is None:
-            key = self.run("key", "create", "tests").stdout.strip()
+            with self._open_app() as app:
+                key = app.accounts.create_key(FIRST_ADMIN, "tests")
             self._api = self._client({"authorization": f"Bearer {key}"}, "/api/v1")
         return self._api
 
@@ -108,7 +112,8 @@ class Site:
     @contextmanager
     def sign_in(self):
         """A new client with an admin's browser session, for a `with`."""
-        path = self.run("login").stdout.strip().removeprefix(self.settings["base_url"])
+        with self._open_app() as app:
+            path = app.accounts.sign_in_link(FIRST_ADMIN).removeprefix(self.settings["base_url"])
         with self._client({"user-agent": BROWSER}) as client:
             client.get(path)
             # The cookie is for `base_url`, which may have another scheme and path.
@@ -189,6 +194,10 @@ class Site:
 
     def __exit__(self, *exception):
         self.close()
+
+    def _open_app(self):
+        """For setting up, without the cost of a process."""
+        return App(load_settings({}, self.environment, None))
 
     def _client(self, headers, path=""):
         return httpx.Client(base_url=self.url + path, headers=headers, timeout=60, trust_env=False)

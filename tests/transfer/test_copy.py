@@ -115,9 +115,10 @@ def test_an_unfinished_copy_is_not_served_until_it_is_resumed(app, secrets, open
 
 
 @from_sqlite
-def test_mongodb_may_fail_at_any_write(app, secrets, open_app, target, mongod):
-    """Each run is allowed one more write than the last, from the same start."""
-    for allowed in range(100):
+@pytest.mark.scaled
+def test_mongodb_may_fail_at_any_write(app, secrets, open_app, target, mongod, is_full):
+    """Each run is allowed more writes than the last, from the same start."""
+    for allowed in range(0, 100, 1 if is_full else 4):
         open_app(store=mongod.empty()).close()
         try:
             with mongod.server.refusing_writes(after=allowed):
@@ -126,7 +127,7 @@ def test_mongodb_may_fail_at_any_write(app, secrets, open_app, target, mongod):
         except StoreError:
             app.copier.copy_to(target)
         assert contents(app, target)[1] == contents(app, "sqlite")[1]
-    assert len(KINDS) < allowed < 99
+    assert len(KINDS) < allowed < 96
 
 
 def change_everything(app, clock):

@@ -198,6 +198,9 @@ def is_estimated(tally, bucket, unit):
 
 
 @pytest.mark.scaled
+@pytest.mark.parametrize(
+    "store_address", ["sqlite", pytest.param("mongod", marks=pytest.mark.long)], indirect=True
+)
 def test_every_figure_agrees_with_a_plain_count(open_app, clock, is_full):
     size = 1_000_000 if is_full else 300_000
     clock.now = AUTUMN[0]
