@@ -26,11 +26,12 @@ class Load:
         return f"{self.rate:,.0f}/s, p99 {self.p99_ms:.1f} ms, core {self.busy:.0%} busy"
 
 
-def run_wrk(port, script, argument, seconds, processes):
-    def cpu_seconds():
-        return sum(sum(process.cpu_times()[:2]) for process in processes)
+def cpu_seconds(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
-    before = cpu_seconds()
+
+def run_wrk(port, script, argument, seconds, processes):
+    before = cpu_seconds(processes)
     options = f"-t1 -c{CONNECTIONS} -d{seconds}s --latency --timeout 10s".split()
     target = ["-s", Path(__file__).with_name(script), f"http://127.0.0.1:{port}", "--", argument]
     command = [*ON_LOAD_CORE, find("wrk"), *options, *target]
@@ -42,7 +43,7 @@ def run_wrk(port, script, argument, seconds, processes):
         answered=int(re.search(r"(\d+) requests in", output)[1]),
         rate=float(re.search(r"Requests/sec:\s+([\d.]+)", output)[1]),
         p99_ms=float(p99) * _MILLISECONDS[unit],
-        busy=(cpu_seconds() - before) / seconds,
+        busy=(cpu_seconds(processes) - before) / seconds,
     )
 
 

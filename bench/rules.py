@@ -4,11 +4,12 @@ import socket
 import statistics
 
 from bench import workload
-from bench.serving import measure_visits, open_app, running
+from bench.load import run_wrk
+from bench.serving import open_app, running, wait_until_idle
 from tests.support.site import Site
 
 _LINKS = 2000
-_TURNS = 6
+_TURNS = 10
 _EVERYTHING = {
     "domains": "a.example,b.example",
     "fetch_pages": True,
@@ -44,10 +45,13 @@ def run(folder, seconds, report):
             for _ in range(_TURNS):
                 for name, (site, visits) in loads.items():
                     # The same requests once before, so that their links are cached.
-                    measure_visits(site, visits, 2)
-                    load = measure_visits(site, visits, seconds // _TURNS).load
+                    for length in (1, max(1, seconds // _TURNS)):
+                        load = run_wrk(site.port, "visit.lua", visits, length, site.processes())
                     rates[name].append(load.rate)
-                    report.note(f"warm redirects, {name}", load)
+                    wait_until_idle(site)
+    for name, some in rates.items():
+        spread = f"{min(some):,.0f} to {max(some):,.0f}"
+        report.note(f"warm redirects, {name}", f"{statistics.mean(some):,.0f}/s, from {spread}")
     plain, ruled, beside = map(statistics.mean, rates.values())
     report.target("five rules / plain", ruled / plain, ">=", 0.7)
     report.target("plain, with domains and a webhook / plain", beside / plain, ">=", 0.95)
@@ -55,4 +59,5 @@ def run(folder, seconds, report):
 
 def _seeded(site, folder, **fields):
     with open_app(site) as app:
-        return site, workload.write_visits(folder, workload.add_links(app, range(_LINKS), **fields))
+        codes = workload.add_links(app, range(_LINKS), **fields)
+    return site, workload.write_visits(folder, codes, requests=200_000)

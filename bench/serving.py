@@ -5,7 +5,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from bench.load import CONNECTIONS, ON_SERVER_CORE, Load, run_wrk
+from bench.load import CONNECTIONS, ON_SERVER_CORE, Load, cpu_seconds, run_wrk
 from linklet.app import App
 from linklet.core.ledger import SITE
 from linklet.settings import Settings
@@ -47,6 +47,15 @@ def measure_visits(site, visits, seconds):
     if counted > load.answered + CONNECTIONS:
         raise RuntimeError(f"{counted} visits were counted, but {load.answered} were answered.")
     return Served(load, drain_seconds, max(samples))
+
+
+def wait_until_idle(site):
+    def is_idle():
+        before = cpu_seconds(site.processes())
+        time.sleep(1.5)
+        return cpu_seconds(site.processes()) - before < 0.1
+
+    eventually(is_idle, 120)
 
 
 def _counted(app):

@@ -5,7 +5,6 @@ from itertools import accumulate
 
 from linklet.core.account import FIRST_ADMIN
 
-_REQUESTS = 3_000_000
 _WORDS = ["guide", "news", "video", "docs", "shop", "event", "report", "course", "post", "offer"]
 _PLATFORMS = [
     ("Windows NT 10.0; Win64; x64", "Chrome/{}.0.0.0 Safari/537.36"),
@@ -42,13 +41,13 @@ def add_links(app, numbers, **fields):
     return codes
 
 
-def write_visits(folder, codes):
+def write_visits(folder, codes, requests=3_000_000):
     """The files that visit.lua reads. The link of rank r gets a share of 1/r, whatever its age."""
     rng = random.Random(1)
     ranked = rng.sample(codes, len(codes))
     weights = list(accumulate(1 / rank for rank in range(1, len(codes) + 1)))
     files = {
-        "codes": rng.choices(ranked, cum_weights=weights, k=_REQUESTS),
+        "codes": rng.choices(ranked, cum_weights=weights, k=requests),
         "agents": AGENTS,
         "referrers": REFERRERS,
         "addresses": addresses(),

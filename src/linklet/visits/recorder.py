@@ -30,6 +30,9 @@ _SCAN = re.compile(r"(?:^|&)qr(?:[=&]|$)")
 _SOURCE = re.compile(r"(?:^|&)utm_source=([^&]{1,512})")
 _encode = msgspec.json.Encoder().encode
 
+Place = tuple[str, str | None]
+"""A visitor's address and country."""
+
 
 class RequestHeaders(Protocol):
     """Looked up by lower-case name. `get` may give None for a value that is not ASCII."""
@@ -60,17 +63,18 @@ class Recorder:
         headers: RequestHeaders,
         peer: str,
         side: str = "",
+        place: Place | None = None,
     ) -> None:
+        """`place` spares a second look-up to a caller that has it."""
         if not self._is_on:
             return
         get = headers.get
         agent = (get("user-agent") or agent_of(headers))[:_MAX_AGENT_LENGTH]
         hit = Hit(link_id, int(now), method == "HEAD" or is_prefetch(get), agent)
         if self._is_full:
-            address = self._proxies.visitor(peer, headers.get_all("x-forwarded-for"))
+            address, hit.country = place or self.place(headers, peer)
             identity = self._salt.at(now) + f"{address} {agent}".encode()
             hit.visitor = int.from_bytes(blake2b(identity, digest_size=4).digest())
-            hit.country = country_code(address)
             hit.side = side
             if referrer := get("referer"):
                 hit.referrer = _host_and_path(referrer.partition("?")[0][:512])
@@ -82,9 +86,9 @@ class Recorder:
                     hit.source = _printable(unquote_plus(source[1]))[:_MAX_SOURCE_LENGTH]
         self._spool.append(_encode(hit) + b"\n")
 
-    def address(self, headers: RequestHeaders, peer: str) -> str:
-        """The visitor's, as `record` finds it."""
-        return self._proxies.visitor(peer, headers.get_all("x-forwarded-for"))
+    def place(self, headers: RequestHeaders, peer: str) -> Place:
+        address = self._proxies.visitor(peer, headers.get_all("x-forwarded-for"))
+        return address, country_code(address)
 
     def record_miss(self, code: str, now: float) -> None:
         code = code.rstrip("/")

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from iptocc import country_code
 from msgspec import Struct
 
 from linklet.app import App
@@ -14,14 +13,14 @@ from linklet.core.link import LinkRecord
 from linklet.core.platforms import favourite_language, is_previewer, platform_of
 from linklet.core.proxies import network_of
 from linklet.services.resolver import Route
-from linklet.visits.recorder import Recorder, RequestHeaders, agent_of
+from linklet.visits.recorder import Place, Recorder, RequestHeaders, agent_of
 from linklet.web.gate import Challenge, Diversion, Turnstile, diversion, is_automatic
 from linklet.web.replies import Reply, cache_seconds, card, redirect
 
 _MAX_LANGUAGES_LENGTH = 128
 
 
-class Visit(Struct, frozen=True):
+class Visit(Struct, gc=False):
     """A request for a link. `path` is what follows its code and a slash."""
 
     now: float
@@ -30,6 +29,8 @@ class Visit(Struct, frozen=True):
     query: str
     headers: RequestHeaders
     peer: str
+    # Looked up at most once, and only if it is needed.
+    place: Place | None = None
 
 
 def takes_posts(route: Route) -> bool:
@@ -105,7 +106,7 @@ class Steering:
                 url = rule.url
             elif course.aim.split:
                 # An IPv6 address changes daily, but its network stays.
-                network = network_of(self._recorder.address(visit.headers, visit.peer))
+                network = network_of(self._place(visit)[0])
                 chosen = course.side_for(network + agent_of(visit.headers).encode())
                 url, side = chosen.url, chosen.name
             else:
@@ -122,12 +123,16 @@ class Steering:
         if course.asks_language and (accepted := headers.get("accept-language")):
             visitor.language = favourite_language(accepted[:_MAX_LANGUAGES_LENGTH])
         if course.asks_country:
-            visitor.country = country_code(self._recorder.address(headers, visit.peer)) or ""
+            visitor.country = self._place(visit)[1] or ""
         if course.asks_query and visit.query:
             visitor.parameters = parameters(visit.query)
         return visitor
 
+    def _place(self, visit: Visit) -> Place:
+        visit.place = visit.place or self._recorder.place(visit.headers, visit.peer)
+        return visit.place
+
     def _count(self, link: LinkRecord, visit: Visit, method: str, side: str = "") -> None:
         self._recorder.record(
-            link.id, visit.now, method, visit.query, visit.headers, visit.peer, side
+            link.id, visit.now, method, visit.query, visit.headers, visit.peer, side, visit.place
         )
