@@ -6,6 +6,7 @@ import pytest
 
 from tests.nodes.load import URL
 from tests.support.answers import refusal
+from tests.support.marks import long
 from tests.support.mongo import Standalone
 from tests.support.site import visit
 from tests.support.waiting import eventually
@@ -17,7 +18,7 @@ def database(tmp_path_factory):
         yield deployment
 
 
-@pytest.mark.parametrize("fate", ["killed", "hung"])
+@pytest.mark.parametrize("fate", ["killed", long("hung")])
 def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_site, database, fate):
     site = new_site(store=database.empty()).start()
     for code in ("cached", "uncached"):

@@ -8,6 +8,7 @@ import pytest
 from linklet.core.schemes import Scheme
 from tests.nodes.load import URL, create, listed
 from tests.support.crowd import rush
+from tests.support.marks import long
 from tests.support.site import Site
 from tests.support.waiting import eventually
 
@@ -20,7 +21,9 @@ def leads_to(node, code):
 
 
 @pytest.mark.scaled
-@pytest.mark.parametrize("codes", get_args(Scheme))
+@pytest.mark.parametrize(
+    "codes", [long(one) if "base62" in one else one for one in get_args(Scheme)]
+)
 def test_parallel_creates_give_no_code_twice_and_spread_evenly(new_site, cluster, codes, is_full):
     total = 10_000 if is_full else 2000
     # Batches, with single creates between them.

@@ -4,6 +4,7 @@ from contextlib import suppress
 from http.client import HTTPException
 from itertools import count
 
+from tests.support.marks import mongod_is_long
 from tests.support.site import visit
 from tests.support.waiting import eventually
 
@@ -60,6 +61,7 @@ class Load:
         }
 
 
+@mongod_is_long
 def test_kill_9_under_load_loses_no_link_and_counts_each_visit_once(new_site, store_address):
     site = new_site(store=store_address, workers=2).start()
     load = Load(site)

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from gc import freeze
 from typing import Annotated
 
 import typer
@@ -69,6 +70,8 @@ def _options(
 
 
 def main() -> None:
+    # Collecting what the imports made would take a sixth of a short command's time.
+    freeze()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A code may be in any script, whatever the locale can spell.
         sys.stdout.reconfigure(encoding="utf-8")

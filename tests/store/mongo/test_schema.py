@@ -7,6 +7,7 @@ from linklet.store.mongo import MongoStore
 from linklet.store.mongo.schema import FORMAT, SHARD_KEYS
 from tests.store.records import add, add_many
 from tests.store.threads import at_once
+from tests.support.marks import long
 from tests.support.mongo import Cluster
 
 
@@ -66,7 +67,7 @@ def test_another_programs_database_is_refused_untouched(mongod, unused, document
     assert contents(database) == before
 
 
-@pytest.mark.parametrize("kind", ["mongod", "cluster"])
+@pytest.mark.parametrize("kind", ["mongod", long("cluster")])
 def test_parallel_first_opens_make_one_site(request, unused, kind):
     deployment = request.getfixturevalue(kind)
     address, database = unused(deployment)
@@ -90,6 +91,7 @@ def test_a_first_open_that_was_cut_short_is_finished_by_the_next(mongod, unused)
     assert database.users.count_documents({}) == 1
 
 
+@pytest.mark.long
 def test_a_replica_sets_site_is_sharded_when_it_is_reached_through_a_mongos(tmp_path):
     with Cluster(tmp_path) as cluster:
         server = cluster.start_outsider("old")
