@@ -1,0 +1,64 @@
+"""Links on their way in, as a file or another site gives them."""
+
+from collections.abc import Iterator, Mapping
+from typing import BinaryIO, Protocol
+
+from msgspec import Struct
+
+
+class Incoming(Struct, gc=False):
+    """One link. Its values have been read, but not checked against this site's rules."""
+
+    # Where a person finds it: a line of a file, a row of a sheet, or the number of an item.
+    line: int
+    # As it was read, for `Source.set_aside`.
+    raw: object
+    url: str
+    # Its own code, and then its aliases. One on a known short domain is `menu@go.example`.
+    codes: tuple[str, ...] = ()
+    title: str | None = None
+    tags: tuple[str, ...] = ()
+    created_at: float | None = None
+    expires_at: float | None = None
+    clicks: int = 0
+    # Whatever else it has, by the names and in the forms of the API: `max_visits`, `rules`.
+    # `protected` says that it had a password, and `password_hash` is one that Linklet made.
+    fields: Mapping[str, object] | None = None
+
+
+class BadRow(Struct, gc=False):
+    line: int
+    raw: object
+    reason: str
+
+
+class Aside(Protocol):
+    """Writes bad rows in a form that can be mended and imported."""
+
+    def add(self, row: BadRow) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Source(Protocol):
+    """Opening one raises InvalidInput for what concerns all of it, so nothing is half read."""
+
+    # For people: "Bitly's CSV".
+    @property
+    def name(self) -> str: ...
+
+    # What people should know of how it is read: which column is what, and which are left out.
+    @property
+    def notes(self) -> list[str]: ...
+
+    # How many rows to expect, for a progress bar.
+    @property
+    def total(self) -> int | None: ...
+
+    # Of a file that `set_aside` writes: ".csv".
+    @property
+    def suffix(self) -> str: ...
+
+    def __iter__(self) -> Iterator[Incoming | BadRow]: ...
+
+    def set_aside(self, out: BinaryIO) -> Aside: ...
