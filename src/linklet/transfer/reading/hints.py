@@ -1,0 +1,75 @@
+"""What a person says about a file, where the file cannot say it."""
+
+import codecs
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Literal, Self
+from zoneinfo import ZoneInfo
+
+from linklet.core.errors import InvalidInput, quoted
+
+DateOrder = Literal["dmy", "mdy"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hints:
+    """A refusal that one of these settles has its flag's name as `field`: "column", "dates"."""
+
+    # From a field, such as "url", to a column's name or number. An empty one reads no column.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # Of dates that name no zone.
+    tz: tzinfo = UTC
+    dates: DateOrder | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    @classmethod
+    def parse(
+        cls,
+        *,
+        columns: Iterable[str] | None = None,
+        tz: str | None = None,
+        dates: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> Self:
+        """From flags or a form, where blank means not given. A column is `url=Target`."""
+        return cls(
+            columns=dict(_column(text) for text in columns or () if text.strip()),
+            tz=_zone(tz.strip()) if tz else UTC,
+            dates=_order(dates) if dates else None,
+            encoding=_encoding(encoding.strip()) if encoding else None,
+            sheet=sheet or None,
+        )
+
+
+def _column(text: str) -> tuple[str, str]:
+    name, equals, column = text.partition("=")
+    if not equals:
+        raise InvalidInput(f"{quoted(text)} is not a field and a column, as url=Target.", "column")
+    return name.strip().lower(), column.strip()
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        message = f"{quoted(name)} is not a time zone such as Europe/Berlin."
+        raise InvalidInput(message, "tz") from None
+
+
+def _order(text: str) -> DateOrder:
+    if text not in ("dmy", "mdy"):
+        raise InvalidInput(f"{quoted(text)} is not an order of dates: dmy or mdy.", "dates")
+    return "dmy" if text == "dmy" else "mdy"
+
+
+def _encoding(name: str) -> str:
+    try:
+        # Unlike a look-up, this refuses the codecs that are not for text, such as zlib.
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        message = f"{quoted(name)} is not an encoding such as windows-1252 or shift_jis."
+        raise InvalidInput(message, "encoding") from None
