@@ -243,6 +243,10 @@ TABLE = """
 401     403 403 303  POST /-/admin/webhooks/$webhook/retry
 401     403 403 303  POST /-/admin/webhooks/$webhook/remove
 
+# TinyURL and YOURLS. $token is the caller's key.
+403/200 200 200 200  GET /api-create.php?api_token=$token&url=example.com
+403     200 200 200  POST /api-create.php api_token=$token&url=example.com&alias=$new
+
 # The site
 200     200 200 200  GET /api/v1/openapi.json
 200     200 200 200  HEAD /api/v1/openapi.json
@@ -265,7 +269,7 @@ class Row(NamedTuple):
 
     @property
     def is_form(self):
-        return self.method == "POST" and not self.path.startswith("/api/")
+        return self.method == "POST" and not (self.path.startswith("/api/") or ".php" in self.path)
 
     def expected(self, kind):
         return [int(status.split("/")[-(kind == "open")]) for status in self.statuses]
@@ -285,13 +289,19 @@ class Stage:
             assert self.standing[name]
 
     def call(self, row, role, subjects, **fields):
-        path, body = (Template(text).substitute(subjects) for text in (row.path, row.body))
         person = None if role == "nobody" else subjects.person(role)
+        token = person.bearer["authorization"].split()[1] if person and "$token" in str(row) else ""
+        texts = (row.path, row.body)
+        path, body = (Template(text).substitute(subjects, token=token) for text in texts)
         client = self.site.visitor
         client.cookies.clear()
         if path.startswith("/api/"):
             body = json.loads(body) if body else None
             return client.request(row.method, path, json=body, headers=person and person.bearer)
+        if ".php" in path:
+            # The cookie must count for nothing.
+            cookie = subjects.person("admin").cookie
+            return client.request(row.method, path, data=dict(parse_qsl(body)), headers=cookie)
         form = dict(parse_qsl(body)) | {"csrf": person.csrf if person else ""} | fields
         form = form if row.is_form else None
         return client.request(row.method, path, data=form, headers=person and person.cookie)

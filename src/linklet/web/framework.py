@@ -4,7 +4,7 @@ from fastapi import FastAPI
 
 from linklet.app import App
 from linklet.core.version import VERSION
-from linklet.web import api, assets, pages
+from linklet.web import api, assets, compat, pages
 from linklet.web.api.openapi import DocumentedApp
 from linklet.web.domains import OtherDomains
 from linklet.web.failures import handle_failures
@@ -31,7 +31,7 @@ def build_framework(app: App) -> FastAPI:
     framework.state.app = app
     framework.state.domains = app.settings.by_domain()
     framework.state.creates = Pool(app.shortener.shorten_all)
-    for router in (*api.ROUTERS, *pages.ROUTERS, assets.router):
+    for router in (*api.ROUTERS, *compat.ROUTERS, *pages.ROUTERS, assets.router):
         framework.include_router(router)
     framework.router.default = GatePage(framework.router.default)
     if app.address.has_several_domains:

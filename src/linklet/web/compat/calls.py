@@ -1,0 +1,76 @@
+"""What the `.php` routes share. They write on a GET, so no cookie ever counts there."""
+
+import logging
+from collections.abc import Mapping
+from urllib.parse import parse_qsl
+
+from fastapi import Request
+from starlette.exceptions import HTTPException
+
+from linklet.core.account import User
+from linklet.core.errors import InvalidInput, LinkletError, StoreError, quoted
+from linklet.core.guest import guest
+from linklet.web.context import app_of, client_of, refuse_cross_site
+from linklet.web.failures import problem_for
+from linklet.web.guards import BodyRefused
+
+MAX_PARAMETERS = 50
+
+Parameters = Mapping[str, str]
+
+log = logging.getLogger(__name__)
+
+
+async def read_parameters(request: Request) -> Parameters:
+    """Those of the query and of a form. As in PHP, the last of a name wins."""
+    parameters = _decoded(request.scope["query_string"])
+    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if request.method != "POST":
+        return parameters
+    if kind == "multipart/form-data":
+        return parameters | await _multipart(request)
+    body = await request.body()
+    if body and kind not in ("", "application/x-www-form-urlencoded"):
+        raise InvalidInput(f"Send the parameters as a form, not as {quoted(kind)}.")
+    return parameters | _decoded(body)
+
+
+def _decoded(encoded: bytes) -> dict[str, str]:
+    """Starlette would put U+FFFD in place of bad bytes, and so change a destination."""
+    try:
+        text = encoded.decode()
+        return dict(parse_qsl(text, True, errors="strict", max_num_fields=MAX_PARAMETERS))
+    except UnicodeError:
+        raise InvalidInput("The parameters are not UTF-8 text.") from None
+    except ValueError:
+        raise InvalidInput(f"There are more than {MAX_PARAMETERS} parameters.") from None
+
+
+async def _multipart(request: Request) -> dict[str, str]:
+    try:
+        async with request.form(max_files=0, max_fields=MAX_PARAMETERS) as form:
+            return {name: value for name, value in form.multi_items() if isinstance(value, str)}
+    except BodyRefused:
+        raise
+    except (HTTPException, ValueError):
+        message = "The form cannot be read: it is malformed, has a file, or has too many fields."
+        raise InvalidInput(message) from None
+
+
+def keyless_caller(request: Request) -> User:
+    """A guest who is known by address alone. No other site's page can post in a visitor's name."""
+    refuse_cross_site(request)
+    return guest(client=client_of(request))
+
+
+def called_domain(request: Request) -> str:
+    """An old site's name may now be one of several, and its clients expect links on that one."""
+    return app_of(request).address.domain_of(request.headers.get("host"))
+
+
+def refusal(error: LinkletError) -> tuple[int, str]:
+    """The status and the message. These APIs have no 401 or 422."""
+    if isinstance(error, StoreError):
+        log.error("%s", error)
+    problem = problem_for(error)
+    return {401: 403, 422: 400}.get(problem.status, problem.status), problem.detail
