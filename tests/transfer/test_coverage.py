@@ -32,6 +32,7 @@ def tables(path):
 def collections(database):
     """Every document, but for the fields that guard against parallel writes."""
     guards = {"ledgers": {"version": False, "batches": False}, "links": {"since": False}}
+    guards |= {name: {"turn": False} for name in ("folded_codes", "reuse_keys")}
     return {
         name: list(database[name].find({}, guards.get(name)).sort("_id"))
         for name in database.list_collection_names()

@@ -8,6 +8,7 @@ early, and anyone may take it over: an interrupted write needs no clean-up.
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, TypeVar
 
+from bson import ObjectId
 from pymongo import DeleteOne, InsertOne
 from pymongo import collection as mongo
 
@@ -52,16 +53,19 @@ class UniqueKeys(Generic[Key]):
 
     def _take_over(self, key: Key, link: Holder) -> bool:
         ours = entry_for(key, link)
-        while (entry := self._entries.find_one({"_id": key})) != ours:
-            if entry is None:
-                write_all(self._entries, [InsertOne(ours)])
+        while True:
+            if (entry := self._entries.find_one({"_id": key})) is None:
+                if not write_all(self._entries, [InsertOne(ours)])[0]:
+                    return True
                 continue
             holders = self._find_all([entry["code"]]) if entry["code"] != link.code else []
             if any(self._key_of(holder) == key for holder in holders):
                 return False
-            if self._entries.replace_one(entry, ours).matched_count:
-                break
-        return True
+            # Even our own entry is written again: it was stale if this is a second try, and
+            # someone who saw it then may be about to take it.
+            unchanged = {"turn": None} | entry
+            if self._entries.replace_one(unchanged, ours | {"turn": ObjectId()}).matched_count:
+                return True
 
 
 def entry_for(key: str | bytes, link: Holder) -> Document:
