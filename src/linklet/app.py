@@ -89,8 +89,8 @@ class App:
         self.guesses = Guesses(store.limits, guess_rate, clock) if guess_rate else None
         self.access = access = Access(settings, store.moderation, self.limits)
         self.users = Users(store, clock)
-        tokens = Tokens(store.accounts, clock)
-        self.accounts = Accounts(tokens, self.users, self.address, clock)
+        tokens = Tokens(store.accounts, store.secrets, clock)
+        self.accounts = Accounts(tokens, self.users, self.limits, self.address, clock)
         hasher = Hasher()
         self.passwords = Passwords(self.users, tokens, self.limits, hasher, self.address)
         self.registration = Registration(

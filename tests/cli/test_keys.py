@@ -35,3 +35,11 @@ def test_a_key_may_have_a_user_scopes_and_an_expiry(cli):
     assert (listed["id"], listed["user"], listed["scopes"]) == (made["id"], "ana", ["read"])
     assert listed["expires_at"] > listed["created_at"]
     assert cli.failure("key", "revoke", "other", "--user", "ana") == "There is no key 'other'."
+
+
+def test_a_token_is_adopted_from_standard_input_and_never_printed(cli):
+    result = cli.run("key", "create", "old", "--from-stdin", stdin="1002a612b4\n")
+    assert result.stdout == ""
+    assert re.fullmatch(
+        r"The token is now the key \w{8}, with read, write, admin.\n", result.stderr
+    )

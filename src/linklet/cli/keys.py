@@ -1,5 +1,6 @@
 """key create, key list, key revoke"""
 
+import sys
 from dataclasses import asdict
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from linklet.cli.output import as_json, print_records
 from linklet.core.account import FIRST_ADMIN, User
 from linklet.core.account_fields import NewKey
 from linklet.core.account_views import ApiKey
+from linklet.core.adopted import MAX_LENGTH
 from linklet.core.scopes import Scope
 
 commands = typer.Typer(help="Make, list and revoke API keys.")
@@ -35,6 +37,14 @@ def create(
     ] = None,
     ttl: Ttl = None,
     expires_at: ExpiresAt = None,
+    from_stdin: Annotated[
+        bool,
+        typer.Option(
+            "--from-stdin",
+            help="Adopt another shortener's token, so that its clients need no change. "
+            "By default it gets every scope but account.",
+        ),
+    ] = False,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
@@ -44,7 +54,15 @@ def create(
     )
     with open_app(context) as app:
         end = fields.expiry(app.clock())
-        key = app.accounts.create_key(_named(app, user), name, fields.scopes, end)
+        holder = _named(app, user)
+        if from_stdin:
+            adopted = app.accounts.adopt_key(holder, name, _read_token(), scopes or None, end)
+            if json:
+                print(as_json(asdict(adopted)))
+            else:
+                say(f"The token is now the key {adopted.id}, with {', '.join(adopted.scopes)}.")
+            return
+        key = app.accounts.create_key(holder, name, fields.scopes, end)
         print(as_json({"key": key} | asdict(app.accounts.describe_key(key))) if json else key)
 
 
@@ -81,6 +99,12 @@ def revoke(
     """Stop a key from working, at once."""
     with open_app(context) as app:
         app.accounts.revoke_key(key, owner=None if user is None else _named(app, user))
+
+
+def _read_token() -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt("Token", hide_input=True, err=True))
+    return sys.stdin.buffer.read(4 * MAX_LENGTH).decode(errors="replace")
 
 
 def _named(app: App, name: str) -> User:

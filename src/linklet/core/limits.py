@@ -14,6 +14,7 @@ class Limit(enum.StrEnum):
     ANONYMOUS_WRITES = "anonymous_writes"
     SIGN_INS = "sign_ins"
     LINK_PASSWORDS = "link_passwords"
+    SHORT_KEYS = "short_keys"
     REGISTRATIONS = "registrations"
     GUESSES = "guesses"
 
@@ -46,6 +47,7 @@ LIMITS = {
     Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account"),
     Limit.SIGN_INS: (Rate(20, 10 * MINUTE), "attempts at a password"),
     Limit.LINK_PASSWORDS: (Rate(20, 10 * MINUTE), "attempts at the password of a link"),
+    Limit.SHORT_KEYS: (Rate(20, 10 * MINUTE), "wrong API keys"),
     Limit.REGISTRATIONS: (Rate(10, HOUR), "attempts to register"),
     Limit.GUESSES: (Rate(300, 5 * MINUTE), "requests for links that do not exist"),
 }

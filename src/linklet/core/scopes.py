@@ -39,8 +39,8 @@ def parse_scopes(names: Iterable[str], holder: User) -> tuple[Scope, ...]:
     return tuple(scope for scope in Scope if scope in asked)
 
 
-def acting_user(holder: User, scopes: Collection[str], needed: Scope) -> User:
+def acting_user(holder: User, scopes: Collection[str], needed: Scope | None) -> User:
     """Whom the services see. Without `admin` that is a member, so none of them can forget it."""
-    if needed not in scopes:
+    if needed and needed not in scopes:
         raise Forbidden(f"This needs a key with the scope {needed}.")
     return holder if Scope.ADMIN in scopes else replace(holder, admin=False)

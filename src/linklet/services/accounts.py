@@ -7,10 +7,13 @@ from msgspec.structs import replace
 from linklet.core.account import Account, Token, TokenKind, User
 from linklet.core.account_views import ApiKey
 from linklet.core.address import SiteAddress
+from linklet.core.adopted import SAFE_LENGTH, is_short, parse_adopted
 from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized, quoted
-from linklet.core.scopes import Scope, acting_user, parse_scopes
+from linklet.core.limits import Limit
+from linklet.core.scopes import Scope, acting_user, parse_scopes, scopes_of
 from linklet.core.text import parse_line
 from linklet.core.times import DAY, HOUR, Clock
+from linklet.services.limits import Limits
 from linklet.services.tokens import BEARER_KINDS, Held, Tokens
 from linklet.services.users import Users
 
@@ -21,9 +24,12 @@ _SIGN_IN_SECONDS = HOUR
 
 
 class Accounts:
-    def __init__(self, tokens: Tokens, users: Users, address: SiteAddress, clock: Clock) -> None:
+    def __init__(
+        self, tokens: Tokens, users: Users, limits: Limits, address: SiteAddress, clock: Clock
+    ) -> None:
         self._tokens = tokens
         self._users = users
+        self._limits = limits
         self._address = address
         self._clock = clock
 
@@ -39,18 +45,33 @@ class Accounts:
 
         `parent` is the key that asked for it, which it may not outlive.
         """
-        name = parse_line(name, "name", MAX_KEY_NAME_LENGTH)
-        if not name:
-            raise InvalidInput("The key's name is empty.", "name")
-        granted = parse_scopes(scopes, user)
-        if expires_at is not None and expires_at <= self._clock():
-            raise InvalidInput("The key's expiry has passed already.", "expires_at")
+        name, granted = self._check_new_key(user, name, scopes, expires_at)
         if parent is not None:
             expires_at = _within(self._bearer(parent).token, expires_at)
-        if len(self._tokens.live(TokenKind.KEY, user.id)) >= MAX_KEYS:
-            raise Conflict(f"A user has at most {MAX_KEYS} keys. Revoke one first.")
         account = self._users.account(user.id)
         return self._tokens.issue(TokenKind.KEY, account, expires_at, name, granted)[0]
+
+    def adopt_key(
+        self,
+        user: User,
+        name: str,
+        token: str,
+        scopes: Iterable[str] | None = None,
+        expires_at: float | None = None,
+    ) -> ApiKey:
+        """Make another shortener's token a key. By default it cannot manage accounts.
+
+        It is for the operator alone, since a refusal tells whether a token is someone's key.
+        """
+        token = parse_adopted(token)
+        if scopes is None:
+            scopes = set(scopes_of(user)) - {Scope.ACCOUNT}
+        name, granted = self._check_new_key(user, name, scopes, expires_at)
+        if is_short(token) and Scope.ACCOUNT in granted:
+            message = f"A token of under {SAFE_LENGTH} characters cannot have the scope account."
+            raise InvalidInput(message, "scopes")
+        account = self._users.account(user.id)
+        return ApiKey.of(self._tokens.adopt(token, account, expires_at, name, granted))
 
     def describe_key(self, key: str) -> ApiKey:
         return ApiKey.of(self._bearer(key).token)
@@ -76,8 +97,9 @@ class Accounts:
             raise Conflict(f"Several keys are named {quoted(id_or_name)}. Give an id: {ids}.")
         self._tokens.remove(keys[0])
 
-    def key_holder(self, key: str, needed: Scope = Scope.READ) -> User:
-        token, account = self._bearer(key)
+    def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> User:
+        """A short key is slow to check, and a wrong one counts against `client`."""
+        token, account = self._bearer(key, client)
         return acting_user(account.user, token.scopes, needed)
 
     def sign_in_link(self, user: User) -> str:
@@ -119,9 +141,27 @@ class Accounts:
         """End the user's sessions and one-time links. Keys go on."""
         self._users.change(user.id, lambda old: replace(old, epoch=old.epoch + 1))
 
-    def _bearer(self, key: str) -> Held:
+    def _check_new_key(
+        self, user: User, name: str, scopes: Iterable[str], expires_at: float | None
+    ) -> tuple[str, tuple[Scope, ...]]:
+        name = parse_line(name, "name", MAX_KEY_NAME_LENGTH)
+        if not name:
+            raise InvalidInput("The key's name is empty.", "name")
+        granted = parse_scopes(scopes, user)
+        if expires_at is not None and expires_at <= self._clock():
+            raise InvalidInput("The key's expiry has passed already.", "expires_at")
+        if len(self._tokens.live(TokenKind.KEY, user.id)) >= MAX_KEYS:
+            raise Conflict(f"A user has at most {MAX_KEYS} keys. Revoke one first.")
+        return name, granted
+
+    def _bearer(self, key: str, client: str = "") -> Held:
+        # Before the look-up, or a client over the limit would still learn of a right guess.
+        if is_short(key):
+            self._limits.check(Limit.SHORT_KEYS, client)
         if held := self._tokens.held(key, *BEARER_KINDS):
             return held
+        if is_short(key):
+            self._limits.charge(Limit.SHORT_KEYS, client)
         raise Unauthorized(
             "The API key is not valid, or has ended. `linklet key create NAME` makes one."
         )

@@ -37,6 +37,18 @@ class Limits:
             if full_at is not None:
                 raise refusal(limit, rate.wait(full_at, now))
 
+    def check(self, limit: Limit, client: str) -> None:
+        """Raise TooManyRequests if no use is left. With `charge`, it counts only failures."""
+        rate = self._rates.get(limit)
+        full_at = self._store.limits.full_at(bucket_of(limit, client)) if rate else None
+        if rate and full_at and (wait := rate.wait(full_at, self._clock())) > 0:
+            raise refusal(limit, wait)
+
+    def charge(self, limit: Limit, client: str) -> None:
+        """Count a use that has happened. A burst that passed `check` together waits longer."""
+        if rate := self._rates.get(limit):
+            self._store.limits.charge({bucket_of(limit, client): rate.cost}, self._clock())
+
     def refund(self, limit: Limit, client: str) -> None:
         """Give back a use that was just spent."""
         if rate := self._rates.get(limit):

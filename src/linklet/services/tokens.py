@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from linklet.core.account import Account, Token, TokenKind
+from linklet.core.adopted import is_short
+from linklet.core.errors import Conflict
 from linklet.core.times import Clock, to_millisecond
 from linklet.store.protocols import AccountStore
+from linklet.store.user_protocols import SecretStore
 
 BEARER_KINDS = (TokenKind.KEY, TokenKind.API_SESSION)
 
@@ -18,8 +21,10 @@ class Held(NamedTuple):
 
 
 class Tokens:
-    def __init__(self, store: AccountStore, clock: Clock) -> None:
+    def __init__(self, store: AccountStore, site_secrets: SecretStore, clock: Clock) -> None:
         self._store = store
+        self._site_secrets = site_secrets
+        self._salt: bytes | None = None
         self._clock = clock
 
     def issue(
@@ -33,20 +38,26 @@ class Tokens:
         """The secret, and what is kept of it. It has the epoch of `account` as that was read."""
         # The prefix lets secret scanners know a key, and keeps it from looking like an option.
         secret = ("lk_" if kind in BEARER_KINDS else "") + secrets.token_hex(20)
-        now = to_millisecond(self._clock())
-        granted = tuple(map(str, scopes))
-        token = Token(
-            _digest(secret), kind, account.id, name, now, expires_at, account.epoch, granted
-        )
-        self._store.add_token(token)
-        return secret, token
+        return secret, self._add(_digest(secret), kind, account, expires_at, name, scopes)
+
+    def adopt(
+        self, key: str, account: Account, expires_at: float | None, name: str, scopes: Sequence[str]
+    ) -> Token:
+        """Keep a key that was made elsewhere."""
+        digest = self._key_digest(key)
+        if found := self._store.find_token(digest):
+            if self._is_live(old := found[0]):
+                raise Conflict(f"That token is the key {old.id} already. Revoke that one first.")
+            self.remove(old)
+        return self._add(digest, TokenKind.KEY, account, expires_at, name, scopes)
 
     def after(self, seconds: int) -> float:
         return to_millisecond(self._clock()) + seconds
 
     def held(self, secret: str, *kinds: TokenKind) -> Held | None:
         """None unless the secret is of one of these kinds, and good now."""
-        found = self._store.find_token(_digest(secret))
+        digest = self._key_digest(secret) if TokenKind.KEY in kinds else _digest(secret)
+        found = self._store.find_token(digest)
         if found is None:
             return None
         token, account = found
@@ -72,10 +83,32 @@ class Tokens:
     def remove_ended(self) -> None:
         self._store.remove_ended_tokens(self._clock())
 
+    def _add(
+        self,
+        digest: str,
+        kind: TokenKind,
+        account: Account,
+        expires_at: float | None,
+        name: str,
+        scopes: Sequence[str],
+    ) -> Token:
+        now, granted = to_millisecond(self._clock()), tuple(map(str, scopes))
+        token = Token(digest, kind, account.id, name, now, expires_at, account.epoch, granted)
+        self._store.add_token(token)
+        return token
+
+    def _key_digest(self, key: str) -> str:
+        """A fast hash would give a short key away to whoever has a backup, or just the key's id."""
+        if not is_short(key):
+            return _digest(key)
+        self._salt = self._salt or self._site_secrets.settle("keys", secrets.token_bytes(32))
+        secret = key.encode(errors="replace")
+        return hashlib.scrypt(secret, salt=self._salt, n=1 << 12, r=8, p=1, dklen=32).hex()
+
     def _is_live(self, token: Token) -> bool:
         return token.expires_at is None or self._clock() < token.expires_at
 
 
 def _digest(secret: str) -> str:
-    # The secrets are 160 random bits, so a fast hash is enough.
+    # The secrets are long and random, so a fast hash is enough.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

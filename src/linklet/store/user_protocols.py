@@ -34,6 +34,8 @@ class LimitStore(Protocol):
     They are in no copy or backup.
     """
 
+    def full_at(self, bucket: str) -> float | None: ...
+
     def spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:
         """Put the moment off by `cost`. If it is after `latest`, write nothing and return it."""
 

@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from linklet.app import App
 from linklet.core.account import User
+from linklet.core.adopted import is_short
 from linklet.core.errors import Forbidden, Unauthorized
 from linklet.core.scopes import Scope
 
@@ -91,6 +92,12 @@ def bearer_key(request: Request) -> str | None:
     return key.strip() if scheme.lower() == "bearer" else None
 
 
+def key_user(request: Request, key: str, needed: Scope | None) -> User:
+    """Every door checks its key here. A short one takes too long for the event loop."""
+    client = client_of(request) if is_short(key) else ""
+    return app_of(request).accounts.key_holder(key, needed, client)
+
+
 def api_user(request: Request, needed: Scope | None = None) -> User | None:
     """The holder of the API key. A browser that is signed in may read without one.
 
@@ -98,5 +105,5 @@ def api_user(request: Request, needed: Scope | None = None) -> User | None:
     """
     if (key := bearer_key(request)) is not None:
         usual = Scope.READ if request.method in ("GET", "HEAD") else Scope.WRITE
-        return app_of(request).accounts.key_holder(key, needed or usual)
+        return key_user(request, key, needed or usual)
     return session_user(request) if request.method == "GET" else None

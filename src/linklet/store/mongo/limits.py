@@ -13,6 +13,10 @@ class MongoLimits:
         self._limits = db.limits
         self._outage = outage
 
+    def full_at(self, bucket: str) -> float | None:
+        with self._outage.watch():
+            return self._full_at(bucket)
+
     def spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:
         with self._outage.watch():
             return self._spend(bucket, cost, now, latest)
@@ -30,6 +34,11 @@ class MongoLimits:
     @guarded
     def remove_full(self, now: float) -> None:
         self._limits.delete_many({"full_at": {"$lte": now}})
+
+    @prompt
+    def _full_at(self, bucket: str) -> float | None:
+        found = self._limits.find_one({"_id": bucket})
+        return float(found["full_at"]) if found else None
 
     @prompt
     def _spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:

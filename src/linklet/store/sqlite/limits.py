@@ -17,6 +17,9 @@ class SqliteLimits:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def full_at(self, bucket: str) -> float | None:
+        return next((float(at) for (at,) in self._database.read(_FULL_AT, (bucket,))), None)
+
     def spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:
         def work(db: apsw.Connection) -> float | None:
             full_at: float | None = db.execute(_FULL_AT, (bucket,)).get
@@ -26,9 +29,8 @@ class SqliteLimits:
             return None
 
         # A client that is refused must not keep the writer busy.
-        for (full_at,) in self._database.read(_FULL_AT, (bucket,)):
-            if full_at > latest:
-                return float(full_at)
+        if (known := self.full_at(bucket)) is not None and known > latest:
+            return known
         return self._database.write(work)
 
     def charge(self, costs: Mapping[str, float], now: float) -> dict[str, float]:

@@ -12,9 +12,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from linklet.core.account import User
+from linklet.core.adopted import is_short
 from linklet.core.errors import InvalidInput, Unauthorized
 from linklet.core.scopes import Scope
-from linklet.web.context import api_user, app_of
+from linklet.web.context import api_user, app_of, bearer_key
 from linklet.web.failures import PROBLEM_JSON
 from linklet.web.guests import reading_guest, writing_guest
 
@@ -44,7 +45,7 @@ class _KeyedRoute(APIRoute):
         }
 
         async def keyed(request: Request) -> Response:
-            if app_of(request).store.is_local:
+            if app_of(request).store.is_local and not is_short(bearer_key(request) or ""):
                 user = api_user(request, self.needs_scope)
             else:
                 user = await run_in_threadpool(api_user, request, self.needs_scope)

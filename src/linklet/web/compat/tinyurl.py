@@ -14,7 +14,7 @@ from linklet.web.compat.calls import (
     read_parameters,
     refusal,
 )
-from linklet.web.context import app_of, bearer_key
+from linklet.web.context import app_of, bearer_key, key_user
 from linklet.web.failures import retry_headers
 
 router = APIRouter(include_in_schema=False)
@@ -49,7 +49,7 @@ def _create(request: Request, parameters: Parameters) -> str:
 def _caller(request: Request, key: str | None) -> User:
     app = app_of(request)
     if key:
-        return app.accounts.key_holder(key, Scope.WRITE)
+        return key_user(request, key, Scope.WRITE)
     if not app.access.is_open:
         raise Unauthorized("This site is private. Send an API key as api_token.")
     return keyless_caller(request)
