@@ -60,6 +60,7 @@ PAGES = [
     ("admin", "/-/account"),
     ("leaver", "/-/account", {"password": PASSWORD}),
     ("admin", "/-/keys", {"name": "A new key"}),
+    ("member", "/-/shorten?url=example.com"),
     ("admin", "/-/admin/users"),
     ("admin", "/-/admin/users/$admin"),
     ("admin", "/-/admin/invitations"),

@@ -196,6 +196,8 @@ TABLE = """
 401     200 200 200  GET /-/keys
 401     200 200 200  POST /-/keys name=New&scopes=read&ttl=1d
 401     404 303 404  POST /-/keys/$key/revoke
+401     200 200 200  POST /-/account/sharex
+401/200 200 200 200  GET /-/shorten?url=example.com
 
 # Others' accounts
 401     403 403 200  GET /api/v1/admin/users

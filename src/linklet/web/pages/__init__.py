@@ -17,6 +17,7 @@ from linklet.web.pages import (
     sessions,
     stats,
     steering,
+    tools,
     users,
     versions,
     webhooks,
@@ -40,6 +41,7 @@ ROUTERS = (
     registration.router,
     account.router,
     keys.router,
+    tools.router,
     users.router,
     webhooks.router,
 )

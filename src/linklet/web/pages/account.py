@@ -9,6 +9,7 @@ from linklet.core.account import FIRST_ADMIN_ID, User
 from linklet.web.context import app_of, client_of, form_user, signed_in_user
 from linklet.web.forms import MENDABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in, signed_out
+from linklet.web.pages.tools import bookmarklet
 from linklet.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
@@ -50,5 +51,6 @@ def delete_account_in_page(request: Request, password: Text = "", csrf: Text = "
 def _page(request: Request, user: User, **values: object) -> Response:
     info = app_of(request).users.info(user.id)
     values = {"error": None, "form": None, "changed": False} | values
+    values["bookmarklet"] = bookmarklet(app_of(request).address)
     is_first = user.id == FIRST_ADMIN_ID
     return render(request, "account.html", 200, user=user, info=info, is_first=is_first, **values)

@@ -1,0 +1,58 @@
+"""Shortening from elsewhere: the bookmarklet, the page that it opens, and ShareX."""
+
+import json
+from urllib.parse import quote
+
+from fastapi import APIRouter, Request
+from starlette.responses import Response
+
+from linklet.core.address import SiteAddress
+from linklet.core.errors import InvalidInput
+from linklet.core.scopes import Scope
+from linklet.web.context import app_of, form_user
+from linklet.web.failures import problem_for
+from linklet.web.forms import Text
+from linklet.web.guests import reader
+from linklet.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/-/shorten")
+def offer_to_shorten(request: Request, url: str = "") -> Response:
+    """Any site can lead here, so it only fills in the box, and with nothing but a URL."""
+    app, user = app_of(request), reader(request)
+    app.access.require_shortening(user)
+    try:
+        return render(request, "shorten.html", user=user, url=app.links.destination(url))
+    except InvalidInput as error:
+        return render(request, "shorten.html", 422, user=user, url="", error=problem_for(error))
+
+
+@router.post("/-/account/sharex")
+def download_sharex(request: Request, csrf: Text = "") -> Response:
+    """No key can be shown again, so each file gets its own."""
+    user, app = form_user(request, csrf), app_of(request)
+    key = app.accounts.create_key(user, "ShareX", [Scope.WRITE])
+    uploader = {
+        # ShareX reads {input} only in a file that says it is this recent.
+        "Version": "14.0.0",
+        "Name": f"Linklet ({app.address.hostname})",
+        "DestinationType": "URLShortener",
+        "RequestMethod": "POST",
+        "RequestURL": f"{app.address.url}/api-create.php",
+        "Headers": {"Authorization": f"Bearer {key}"},
+        "Body": "FormURLEncoded",
+        "Arguments": {"url": "{input}"},
+        "URL": "{response}",
+        "ErrorMessage": "{response}",
+    }
+    headers = {"content-disposition": 'attachment; filename="linklet.sxcu"'}
+    return Response(json.dumps(uploader, indent=2), 200, headers, "application/octet-stream")
+
+
+def bookmarklet(address: SiteAddress) -> str:
+    page = json.dumps(f"{address.url}/-/shorten?url=")
+    script = f'void(open({page}+encodeURIComponent(location.href),"_blank","noopener"))'
+    # A browser takes the escapes out of a javascript: URL before it runs it.
+    return "javascript:" + quote(script, safe='"(),/:=?+')
