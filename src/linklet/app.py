@@ -31,6 +31,8 @@ from linklet.services.gatekeeper import Gatekeeper
 from linklet.services.generators import code_generator
 from linklet.services.guesses import Guesses
 from linklet.services.hashing import Hasher
+from linklet.services.import_drafts import Drafts
+from linklet.services.import_placing import Placing
 from linklet.services.limits import Limits
 from linklet.services.links import Links
 from linklet.services.lists import Lists
@@ -51,6 +53,7 @@ from linklet.services.webhooks import Webhooks
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
 from linklet.transfer.copy import Copier
+from linklet.transfer.importing import Importer
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
 from linklet.visits.fold import Fold
@@ -132,6 +135,10 @@ class App:
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
         self.bulk = Bulk(store.links, self.links, editor, self.ranking, self.address, clock)
+
+        drafts = partial(Drafts, self.links, editor, self.address)
+        placing = partial(Placing, self.links, self.lookup, editor, self._codes[""], settings)
+        self.importer = Importer(store, settings, access, drafts, placing, clock)
 
         self.outbound = self._outbound(settings.fetch_networks)
         self.pages = Pages(

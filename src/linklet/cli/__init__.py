@@ -15,6 +15,7 @@ from linklet.cli import (
     copy,
     gc,
     hosts,
+    importing,
     invitations,
     keys,
     links,
@@ -38,6 +39,7 @@ cli = typer.Typer(
 )
 for group in (serve, shorten, links, aliases, versions, steering, qr, stats, gc, copy):
     cli.add_typer(group.commands)
+cli.add_typer(importing.commands)
 bulk.link_commands.add_typer(checks.commands)
 cli.add_typer(bulk.link_commands, name="links")
 cli.add_typer(bulk.tag_commands, name="tags")

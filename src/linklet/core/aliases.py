@@ -11,14 +11,14 @@ from linklet.core.link import LinkRecord, Name
 MAX_ALIASES = 20
 
 
-def with_alias(link: LinkRecord, code: str) -> LinkRecord:
+def with_alias(link: LinkRecord, code: str, kind: CodeKind = CodeKind.CUSTOM) -> LinkRecord:
     if code in link.codes:
         return link
-    if twin := link.spelling_of(code):
+    if kind.ignores_case and (twin := link.spelling_of(code)):
         raise Conflict(f"The link has {quoted(twin)} already, which {quoted(code)} finds too.")
     if len(link.codes) > MAX_ALIASES:
         raise Conflict(f"The limit is {MAX_ALIASES} aliases for a link. Remove one first.")
-    return _named(link, [*link.names, Name(code, CodeKind.CUSTOM)])
+    return _named(link, [*link.names, Name(code, kind)])
 
 
 def renamed(link: LinkRecord, code: str) -> LinkRecord:

@@ -32,6 +32,7 @@ _ALLOWED = regex.compile(
           | [-_.] )*""",
     regex.VERBOSE | regex.V1,
 )
+_UNSERVED = regex.compile(r"[/@?#%\\\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]")
 
 
 class CodeKind(enum.IntEnum):
@@ -42,11 +43,18 @@ class CodeKind(enum.IntEnum):
     DENSE = 2
     # Dense, and generated again once it is free.
     SHORTEST = 3
+    # Imported beside a code that differs only in case. Both are then found only as spelled.
+    TWIN = 4
 
     @property
     def ignores_case(self) -> bool:
         """In a dense scheme `aB` and `ab` are strangers; elsewhere they are one code."""
         return self in (CodeKind.CUSTOM, CodeKind.READABLE)
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether a search that ignores case meets it."""
+        return self.ignores_case or self is CodeKind.TWIN
 
 
 def on_domain(bare: str, domain: str) -> str:
@@ -83,6 +91,25 @@ def parse_custom_code(text: str) -> str:
     return code
 
 
+def parse_kept_code(text: str) -> str:
+    """A code that another site gave out. It is printed already, so any that can be served is."""
+    is_plain = text.isascii() and text.isalnum()
+    code = text if is_plain else normalise(text)
+    if not 0 < len(code) <= MAX_CODE_LENGTH:
+        raise InvalidInput(f"A code has 1 to {MAX_CODE_LENGTH} characters.", "code")
+    if code in ("-", ".", "..") or is_reserved(code):
+        raise reserved_error(code)
+    if not is_plain and (sign := _UNSERVED.search(_ALLOWED.sub("", code))):
+        raise InvalidInput(
+            f"The code {quoted(code)} cannot be served: it contains {_named(sign[0])}.", "code"
+        )
+    if code.endswith("+"):
+        raise InvalidInput(
+            f"The code {quoted(code)} cannot be served: a final + opens the info panel.", "code"
+        )
+    return code
+
+
 def reserved_error(code: str) -> InvalidInput:
     return InvalidInput(f"The code {quoted(code)} is reserved for the site itself.", "code")
 
@@ -100,6 +127,8 @@ def normalise(text: str) -> str:
 
 def fold(code: str) -> str:
     """The form that two codes share when they differ only in case or emoji presentation."""
+    if code.isascii():
+        return code.lower()
     return unicodedata.normalize("NFC", code.casefold().replace("\ufe0e", "").replace("\ufe0f", ""))
 
 

@@ -98,6 +98,10 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     # None until it first has one, and never again: MongoDB keeps such a link in another place.
     aliases: tuple[Name, ...] | None = None
     edit: Edit | None = None
+    # Counted by the site that it was imported from. They are in no ledger.
+    imported_visits: int = 0
+    # Of the row without a code that it was imported from, by which that row finds it again.
+    import_key: str = ""
 
 
 NO_EXTRAS = Extras()
@@ -225,6 +229,7 @@ class Link:
     On any domain but the default one, `code` ends with the domain: `menu@go.example`.
     `aliases` are its other codes.
     `visits` counts people, and `recent` has them for each of the last 14 days, today last.
+    Of those, `imported_visits` were counted by the site that the link was imported from.
     A `blocked` link leads to a host that an admin has blocked, and does not redirect.
     A `protected` one has a password, which is never given out.
     `flag` is what the last check for dead destinations found. A flagged link still redirects.
@@ -252,6 +257,7 @@ class Link:
     fallback_url: str | None
     protected: bool
     visits: int
+    imported_visits: int
     bots: int
     shares: int
     trend: Trend

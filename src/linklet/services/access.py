@@ -40,6 +40,10 @@ class Access:
         if isinstance(user, Guest) and (new.password or new.fallback_url or new.disabled):
             raise Unauthorized("A password, a fallback URL or the off switch needs an account.")
 
+    def require_importing(self, user: User) -> None:
+        if isinstance(user, Guest):
+            raise Unauthorized("An import needs an account. Sign in first.")
+
     def require_commenting(self, user: User) -> None:
         if self._comments == "off":
             raise Forbidden("Comments are switched off on this site.")

@@ -77,6 +77,12 @@ class Editor:
         alias = normalise(self._address.code_or_short_url(alias))
         return self._edit(user, code, LinkEdit.parse({}), lambda link: without_alias(link, alias))
 
+    def overwrite(
+        self, user: User, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
+    ) -> None:
+        """An import's edit, of which no webhook is told. `change` sets what is checked already."""
+        self._edit(user, link.code, edit, change, dry_run=dry_run, is_announced=False)
+
     def restore(self, user: User, code: str, number: int) -> Link:
         """Go back to a version. That is an edit like any other, and makes a new one."""
         link = self._links.record(user, code)
@@ -113,6 +119,7 @@ class Editor:
         recode: _Recode,
         seen: LinkRecord | None = None,
         dry_run: bool = False,
+        is_announced: bool = True,
     ) -> Link:
         changes = self._changes(edit)
         if edit.password:
@@ -140,7 +147,9 @@ class Editor:
                 new = self._versions.stamped(user, old, replace(new, reuse_key=None))
             if stored := self._save(user, old, new):
                 self._links.forget([old])
-                self._links.announce("link.changed", [stored] if new != old else [])
+                self._links.announce(
+                    "link.changed", [stored] if is_announced and new != old else []
+                )
                 if "public" in changes:
                     self._rank(stored)
                 return self._links.describe([stored])[0]

@@ -1,5 +1,6 @@
 """Argon2id, within a bound on the memory and threads that one process gives to it."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,16 @@ _MEMORY_KIB = 46 << 10
 _PASSES = 2
 # Each caller holds one of the server's threads, which other requests need too.
 MAX_CALLERS = 16
+_HASH = re.compile(
+    r"\$argon2id\$v=19\$m=([1-9][0-9]{0,8}),t=([0-9]),p=1"
+    r"\$[A-Za-z0-9+/]{21}[AQgw]\$[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]"
+)
+
+
+def is_own_hash(text: str) -> bool:
+    """Whether a Hasher could have made it. Another could cost any memory and time to check."""
+    found = _HASH.fullmatch(text)
+    return bool(found and 8 <= int(found[1]) <= _MEMORY_KIB and 1 <= int(found[2]) <= _PASSES)
 
 
 class Hasher:

@@ -34,11 +34,8 @@ def _require_whole(store: Store) -> None:
 
 def connect(address: str, data_dir: Path) -> Store:
     """The store as it is, even an unfinished copy. It is for bulk work only."""
-    if address == "sqlite":
-        return SqliteStore(data_dir / "linklet.db")
-    if address.startswith("sqlite:"):
-        path = address.removeprefix("sqlite:").removeprefix("//")
-        return SqliteStore(full_path(Path(path)))
+    if path := _file_of(address, data_dir):
+        return SqliteStore(path)
     if address.startswith(("mongodb://", "mongodb+srv://")):
         if find_spec("pymongo") is None:
             raise StoreError('MongoDB needs the mongo extra. In the clone: pip install ".[mongo]"')
@@ -46,3 +43,15 @@ def connect(address: str, data_dir: Path) -> Store:
 
         return MongoStore(address)
     raise InvalidInput("store: expected sqlite, sqlite:PATH or mongodb://HOST/DATABASE.", "store")
+
+
+def missing_file(settings: Settings) -> Path | None:
+    """The file that opening the store would create, if any."""
+    path = _file_of(settings.store, settings.data_dir)
+    return None if path is None or path.exists() else path
+
+
+def _file_of(address: str, data_dir: Path) -> Path | None:
+    if address.startswith("sqlite:"):
+        return full_path(Path(address.removeprefix("sqlite:").removeprefix("//")))
+    return data_dir / "linklet.db" if address == "sqlite" else None

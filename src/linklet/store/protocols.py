@@ -53,7 +53,13 @@ class LinkStore(Protocol):
         """What holds any of these codes, each once and in no order."""
 
     def find_folded(self, folded: str) -> list[Holder]:
-        """What holds a case-ignoring code with this folded form."""
+        """What holds a case-ignoring code with this folded form, and each of that code's twins."""
+
+    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+        """What holds any of these codes, or a case-ignoring one with the same folded form."""
+
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]:
+        """The links that have these import keys, in no order."""
 
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
         """The links that exist, in no order."""

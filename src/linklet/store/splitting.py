@@ -50,6 +50,12 @@ class SplitLinks:
     def find_folded(self, folded: str) -> list[Holder]:
         return self._join(self._links.find_folded(folded))
 
+    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+        return self._join(self._links.find_alike(codes))
+
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]:
+        return self._join(self._links.imported(keys))
+
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
         return self._join(self._links.by_ids(ids))
 

@@ -5,7 +5,7 @@ A field with no value is left out, which keeps the document out of that field's 
 
 import msgspec
 
-from linklet.core.codes import CodeKind
+from linklet.core.codes import CodeKind, fold
 from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Name, Split, Tombstone
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
@@ -41,6 +41,7 @@ def pointer_document(link: LinkRecord, name: Name) -> Document:
         "kind": int(name.kind),
         "ended_at": link.created_at,
         "expired": False,
+        **_twin_mark(name.code, name.kind),
     }
 
 
@@ -64,6 +65,8 @@ def link_document(link: LinkRecord) -> Document:
         "reuse_key": link.reuse_key,
         "extras": msgspec.to_builtins(link.extras) or None,
     }
+    if link.extras.aliases is None:
+        document |= _twin_mark(link.code, link.kind)
     return {name: value for name, value in document.items() if value is not None}
 
 
@@ -75,10 +78,16 @@ def tombstone_document(tombstone: Tombstone) -> Document:
         "kind": int(tombstone.kind),
         "ended_at": tombstone.ended_at,
         "expired": tombstone.expired,
+        **_twin_mark(tombstone.code, tombstone.kind),
     }
     if tombstone.free_at is not None:
         document |= {"free_at": tombstone.free_at, "rests_until": tombstone.free_at}
     return document
+
+
+def _twin_mark(code: str, kind: CodeKind) -> Document:
+    """Only one code has the entry of a folded form, so its twins are found by an index."""
+    return {"twin_of": fold(code)} if kind is CodeKind.TWIN else {}
 
 
 def to_link(document: Document) -> LinkRecord:

@@ -75,9 +75,22 @@ class MongoLinks:
     @prompt
     def find_folded(self, folded: str) -> list[Holder]:
         holder = self._folded.holders([folded]).get(folded)
+        if holder is None:
+            return []
+        twins = follow(self._db, list(self._links.find({"twin_of": folded}, READ)))
         if isinstance(holder, LinkRecord) and holder.extras.aliases is None:
-            return [holder]
-        return self.find_all([holder.code]) if holder else []
+            return [holder, *twins]
+        return self.find_all([holder.code]) + twins
+
+    @guarded
+    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+        holders = self._folded.holders({fold(code) for code in codes}).values()
+        alike = {*codes, *(holder.code for holder in holders)}
+        return each_once(follow(self._db, self._documents(alike)))
+
+    @guarded
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]:
+        return self._to_links(self._links.find({"extras.import_key": {"$in": list(keys)}}, READ))
 
     @guarded
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:

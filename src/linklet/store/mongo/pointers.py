@@ -47,7 +47,7 @@ def finish_move(db: Database, document: Document) -> Document:
     link = to_link(document)
     this = {"_id": link.code, "id": link.id}
     pointer = pointer_document(link, link.names[0])
-    if whole := db.links.find_one(this, {"unswept": False}):
+    if whole := db.links.find_one(this, {"unswept": False, "twin_of": False}):
         write_all(db.links, [InsertOne(whole | {"_id": link.id, "code": link.code})])
         db.links.replace_one(this, pointer)
     return pointer

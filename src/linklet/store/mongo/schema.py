@@ -45,6 +45,8 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("rests_until"),
         _where_set("free_on", "free_rank"),
         _where_set("unswept"),
+        _where_set("twin_of"),
+        _where_set("extras.import_key"),
     ],
     "versions": [IndexModel(["link_id", "number"])],
     "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],

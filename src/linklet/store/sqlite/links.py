@@ -9,14 +9,23 @@ from msgspec.structs import replace
 
 from linklet.core.aliases import names_beyond
 from linklet.core.codes import CodeKind, fold, split_code
-from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Split, Tombstone, each_once
+from linklet.core.link import (
+    NO_EXTRAS,
+    Extras,
+    Holder,
+    LinkRecord,
+    Name,
+    Split,
+    Tombstone,
+    each_once,
+)
 from linklet.core.schemes import decode
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
 from linklet.store.protocols import Claim, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
-from linklet.store.sqlite.schema import NOTABLE
+from linklet.store.sqlite.schema import IMPORT_KEY, NOTABLE
 from linklet.store.sqlite.search import indexed_text, match_query
 
 _KINDS = tuple(CodeKind)
@@ -60,6 +69,20 @@ class SqliteLinks:
             (folded,),
         )
         return [to_holder(row) for row in rows]
+
+    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+        rows = self._database.read(
+            f"""{HOLDERS} WHERE c.code IN (
+                    SELECT value FROM json_each(?) UNION ALL
+                    SELECT code FROM codes WHERE folded IN {IN_LIST})""",
+            (as_list(codes), as_list([fold(code) for code in codes])),
+        )
+        return each_once(map(to_holder, rows))
+
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]:
+        sql = f"""SELECT {_COLUMNS} FROM links l INDEXED BY links_by_import_key
+                  WHERE {IMPORT_KEY} IN {IN_LIST} AND {IMPORT_KEY} IS NOT NULL"""
+        return [_link(row) for row in self._database.read(sql, (as_list(keys),))]
 
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
         return [_link(row) for row in self._database.read(_BY_IDS, (as_list(ids),))]
@@ -152,10 +175,9 @@ class SqliteLinks:
             if db.execute("SELECT version FROM links WHERE id = ?", (old.id,)).get != old.version:
                 return None
             for name in names_beyond(new, old):
-                folded = fold(name.code) if name.kind.ignores_case else None
-                if not _make_way(db, name.code, folded, replaces):
+                if not _make_way(db, name, replaces):
                     return None
-                db.execute(_NEW_CODE, (name.code, new.id, folded))
+                db.execute(_NEW_CODE, (name.code, new.id, _folded(name)))
             if leaves:
                 _end_code(db, leaves)
             delete_row(db, old)
@@ -192,29 +214,34 @@ def _end_code(db: apsw.Connection, left: Tombstone) -> None:
 
 
 def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | None:
-    link = claim.link
-    folded = fold(link.code) if link.kind.ignores_case else None
-    if not _make_way(db, link.code, folded, claim.replaces, link.reuse_key):
+    link, name = claim.link, claim.link.names[0]
+    if not _make_way(db, name, claim.replaces, link.reuse_key):
         return None
     link = replace(link, id=insert_row(db, link, words))
-    db.execute(_NEW_CODE, (link.code, link.id, folded))
+    db.execute(_NEW_CODE, (link.code, link.id, _folded(name)))
     return link
+
+
+def _folded(name: Name) -> str | None:
+    return fold(name.code) if name.kind.is_folded else None
 
 
 def _make_way(
     db: apsw.Connection,
-    code: str,
-    folded: str | None,
+    name: Name,
     replaces: Tombstone | None,
     reuse_key: bytes | None = None,
 ) -> bool:
     """Whether the code can now be written. If not, nothing has changed."""
+    # A code that is claimed again as it was keeps its place among its twins.
+    is_as_before = replaces and replaces.code == name.code and replaces.kind.ignores_case
+    folded = fold(name.code) if name.kind.ignores_case and not is_as_before else None
     is_held = db.execute(
         """SELECT EXISTS (SELECT 1 FROM codes WHERE code = ?1 AND code IS NOT ?4)
                OR EXISTS (SELECT 1 FROM codes INDEXED BY codes_by_folded
                           WHERE folded = ?2 AND code IS NOT ?4)
                OR EXISTS (SELECT 1 FROM links WHERE reuse_key = ?3)""",
-        (code, folded, reuse_key, replaces and replaces.code),
+        (name.code, folded, reuse_key, replaces and replaces.code),
     ).get
     if is_held or replaces is None:
         return not is_held

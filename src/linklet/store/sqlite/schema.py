@@ -9,6 +9,7 @@ from linklet.store.sqlite.database import Database
 _APPLICATION_ID = int.from_bytes(b"Lnkl")
 
 NOTABLE = f"public OR tags != '' OR owner != {FIRST_ACCOUNT.id}"
+IMPORT_KEY = "extras ->> '$.import_key'"
 
 # A released migration is never edited: append another.
 MIGRATIONS = (
@@ -80,6 +81,7 @@ MIGRATIONS = (
     CREATE INDEX public_links ON links (public) WHERE public = 1;
     CREATE INDEX public_links_by_owner ON links (owner) WHERE public = 1;
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
+    CREATE INDEX links_by_import_key ON links ({IMPORT_KEY}) WHERE {IMPORT_KEY} IS NOT NULL;
 
     -- A row that was removed, or whose link was, is a tombstone: it has last_owner to free_at.
     CREATE TABLE codes (

@@ -1,0 +1,84 @@
+"""What an import is asked to do, and what it tells of each row and of the whole."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+MAX_PROBLEMS = 100
+
+Outcome = Literal["created", "existing", "overwritten", "failed"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ImportOptions:
+    dry_run: bool = False
+    overwrite: bool = False
+    keep_domains: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ImportedRow:
+    """What became of a row, or in a dry run what would.
+
+    `old_codes` are as the row gave them, with their domain if it had one: `menu@bit.ly`.
+    `code` and `url` are those of its link here. A failed row has a `reason` and no `code`, and
+    in a dry run a code that is still to be generated is None too.
+    """
+
+    line: int
+    outcome: Outcome
+    old_codes: tuple[str, ...] = ()
+    code: str | None = None
+    url: str | None = None
+    title: str | None = None
+    tags: tuple[str, ...] = ()
+    created_at: float | None = None
+    clicks: int = 0
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ImportProblem:
+    line: int
+    reason: str
+
+
+@dataclass(slots=True, kw_only=True)
+class ImportReport:
+    """Each row is counted once. `existing` ones had their link already, which was left alone.
+
+    `clicks` are those of the created links, and `problems` the first 100 of the failed rows.
+    `notes` say how the file was read, and `warnings` what did not come in as it was.
+    """
+
+    format: str
+    dry_run: bool
+    created: int = 0
+    existing: int = 0
+    overwritten: int = 0
+    failed: int = 0
+    clicks: int = 0
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    problems: list[ImportProblem] = field(default_factory=list)
+
+    @property
+    def rows(self) -> int:
+        return self.created + self.existing + self.overwritten + self.failed
+
+
+def summary(report: ImportReport) -> str:
+    """The counts as a sentence or two, for people."""
+    would = report.dry_run
+    created = f"{'Would import' if would else 'Imported'} {counted(report.created, 'link')}"
+    parts = [created + (f" with {counted(report.clicks, 'click')}" if report.clicks else "")]
+    if report.overwritten:
+        parts.append(f"{report.overwritten:,} {'would be ' if would else ''}overwritten")
+    if report.existing:
+        parts.append(f"{report.existing:,} here already")
+    if report.failed:
+        parts.append(counted(report.failed, "bad row"))
+    return "; ".join(parts) + "."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,201 @@
+"""Take a source's rows into the site in batches, and account for each of them."""
+
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from linklet.core.account import User
+from linklet.core.errors import LinkletError, StoreError
+from linklet.core.importing import (
+    MAX_PROBLEMS,
+    ImportedRow,
+    ImportOptions,
+    ImportProblem,
+    ImportReport,
+    counted,
+)
+from linklet.core.incoming import Aside, BadRow, Incoming, Source
+from linklet.core.times import Clock, to_millisecond
+from linklet.services.access import Access
+from linklet.services.import_drafts import Draft, Drafts
+from linklet.services.import_placing import NO_CODE, Placing
+from linklet.settings import Settings
+from linklet.store.protocols import Store
+from linklet.store.rehearsal import ImportTarget, rehearsal
+
+BATCH = 1000
+_MAX_WARNINGS = 20
+
+Each = Callable[[ImportedRow], object]
+
+
+class Importer:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        access: Access,
+        drafts: Callable[..., Drafts],
+        placing: Callable[..., Placing],
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._counts_codes = settings.codes not in ("readable", "hash")
+        self._access = access
+        self._drafts = drafts
+        self._placing = placing
+        self._clock = clock
+
+    def run(
+        self,
+        user: User,
+        source: Source,
+        options: ImportOptions,
+        *,
+        each: Each | None = None,
+        progress: Callable[[int], object] | None = None,
+        bad_rows: Callable[[], BinaryIO] | None = None,
+    ) -> ImportReport:
+        """Import the rows as the user's links. A bad row is reported, and the others go in.
+
+        `each` is told what became of every row, once that is stored, and `progress` how many rows
+        are done. `bad_rows` is called at the first bad row, for the file to set them aside in.
+        """
+        self._access.require_importing(user)
+        now = to_millisecond(self._clock())
+        drafts = self._drafts(user, now, keep_domains=options.keep_domains)
+        with ExitStack() as stack:
+            links: ImportTarget = self._store.links
+            if options.dry_run:
+                links = stack.enter_context(rehearsal(self._store.links))
+            else:
+                # A run that was killed may have left codes half claimed.
+                self._store.tidy()
+            placing = self._placing(
+                links, user, now, overwrite=options.overwrite, dry_run=options.dry_run
+            )
+            tally = stack.enter_context(closing(_Tally(source, options.dry_run, each, bad_rows)))
+            rows = _codeless_last(source) if self._counts_codes else iter(source)
+            while batch := [_checked(row, drafts) for row in islice(rows, BATCH)]:
+                placing.place([one for one in batch if isinstance(one, Draft)])
+                tally.add(batch)
+                if progress:
+                    progress(tally.report.rows)
+            return tally.finished()
+
+
+def _checked(row: Incoming | BadRow, drafts: Drafts) -> Draft | BadRow:
+    if isinstance(row, BadRow):
+        return row
+    try:
+        return drafts.of(row)
+    except StoreError:
+        raise
+    except LinkletError as error:
+        return BadRow(row.line, row.raw, str(error))
+
+
+def _codeless_last(rows: Iterable[Incoming | BadRow]) -> Iterator[Incoming | BadRow]:
+    """A counter's next code may be the very one that a later row has printed."""
+    with TemporaryFile() as waiting:
+        count = 0
+        for row in rows:
+            if isinstance(row, BadRow) or row.codes:
+                yield row
+            else:
+                pickle.dump(row, waiting)
+                count += 1
+        waiting.seek(0)
+        for _ in range(count):
+            yield pickle.load(waiting)
+
+
+class _Tally:
+    def __init__(
+        self,
+        source: Source,
+        dry_run: bool,
+        each: Each | None,
+        bad_rows: Callable[[], BinaryIO] | None,
+    ) -> None:
+        self.report = ImportReport(format=source.name, dry_run=dry_run)
+        self._source = source
+        self._each = each
+        self._bad_rows = bad_rows
+        self._aside: Aside | None = None
+        self._warnings: Counter[str] = Counter()
+        self._first_lines: dict[str, int] = {}
+
+    def add(self, batch: Iterable[Draft | BadRow]) -> None:
+        report = self.report
+        for one in batch:
+            if isinstance(one, BadRow):
+                self._fail(one, ())
+                continue
+            row = one.row
+            if one.outcome == "failed":
+                self._fail(BadRow(row.line, row.raw, one.reason), row.codes)
+                continue
+            if one.outcome == "created":
+                report.created += 1
+                report.clicks += row.clicks
+            elif one.outcome == "overwritten":
+                report.overwritten += 1
+            else:
+                report.existing += 1
+            if one.warnings and one.outcome != "existing":
+                self._warn(one)
+            if self._each:
+                self._each(_view(one))
+
+    def finished(self) -> ImportReport:
+        self.report.notes = list(self._source.notes)
+        self.report.warnings = [
+            f"{text}: {counted(count, 'link')}, {'from' if count > 1 else 'at'} "
+            f"line {self._first_lines[text]}."
+            for text, count in self._warnings.items()
+        ]
+        return self.report
+
+    def close(self) -> None:
+        if self._aside:
+            self._aside.close()
+
+    def _warn(self, draft: Draft) -> None:
+        for text in draft.warnings:
+            # Only those that name a domain can be many.
+            if text in self._warnings or len(self._warnings) < _MAX_WARNINGS or "'" not in text:
+                self._warnings[text] += 1
+                self._first_lines.setdefault(text, draft.row.line)
+
+    def _fail(self, row: BadRow, codes: tuple[str, ...]) -> None:
+        self.report.failed += 1
+        if len(self.report.problems) < MAX_PROBLEMS:
+            self.report.problems.append(ImportProblem(row.line, row.reason))
+        if self._bad_rows:
+            self._aside = self._aside or self._source.set_aside(self._bad_rows())
+            self._aside.add(row)
+        if self._each:
+            self._each(
+                ImportedRow(line=row.line, outcome="failed", old_codes=codes, reason=row.reason)
+            )
+
+
+def _view(draft: Draft) -> ImportedRow:
+    link = draft.link
+    assert draft.outcome
+    return ImportedRow(
+        line=draft.row.line,
+        outcome=draft.outcome,
+        old_codes=draft.row.codes,
+        code=None if link.code.startswith(NO_CODE) else link.code,
+        url=link.url,
+        title=link.title,
+        tags=link.tags,
+        created_at=link.created_at,
+        clicks=link.extras.imported_visits,
+    )
