@@ -22,6 +22,7 @@ class Incoming(Struct, gc=False):
     expires_at: float | None = None
     clicks: int = 0
     # Whatever else it has, by the names and in the forms of the API: `max_visits`, `rules`.
+    # `visits_left` comes with `max_visits`. A field that has its default value is left out.
     # `protected` says that it had a password, and `password_hash` is one that Linklet made.
     fields: Mapping[str, object] | None = None
 

@@ -1,4 +1,4 @@
-"""Figures as CSV that is safe to open in a spreadsheet."""
+"""CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -12,8 +12,25 @@ from pydantic import BaseModel
 from linklet.core.figures import MEASURES, Counts, GroupStats, Stats
 
 # Some spreadsheets trim a cell first, and some read the full-width signs too.
-_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+# Text that has apostrophes before such a sign gets one more, so that taking one off is never wrong.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@－＝＋＠])")
 _ROWS_PER_CHUNK = 1000
+
+
+def as_text_cell(text: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def from_text_cell(cell: str) -> str:
+    """The text that `as_text_cell` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
 
 
 def stats_csv(stats: Stats) -> Iterator[str]:
@@ -41,9 +58,7 @@ def models_csv(kind: type[BaseModel], items: Iterable[BaseModel]) -> Iterator[st
 def _table(columns: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator[str]:
     chunk: list[Sequence[object]] = [columns]
     while chunk:
-        text = io.StringIO()
-        csv.writer(text).writerows(map(_cell, row) for row in chunk)
-        yield text.getvalue()
+        yield csv_text(map(_cell, row) for row in chunk)
         chunk = list(islice(rows, _ROWS_PER_CHUNK))
 
 
@@ -54,4 +69,4 @@ def _cell(value: object) -> object:
         return str(value).lower()
     if isinstance(value, list):
         value = ", ".join(map(str, value))
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return as_text_cell(value) if isinstance(value, str) else value

@@ -1,73 +1,58 @@
-"""Read links from a file, whichever program wrote it."""
+"""Read links from a file, whichever program wrote it. Its content decides how, not its name."""
 
-import csv
-import io
-from collections.abc import Iterator
-from datetime import datetime
-from typing import BinaryIO, cast
+import re
+from typing import BinaryIO
 
 from linklet.core.errors import InvalidInput
-from linklet.core.incoming import Aside, BadRow, Incoming, Source
+from linklet.core.incoming import Source
+from linklet.transfer.reading.bookmarks import open_bookmarks
+from linklet.transfer.reading.delimited import open_delimited
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.items import ItemReader, ItemsAside
+from linklet.transfer.reading.json_files import looks_like_json, open_json
+from linklet.transfer.reading.text import Text
 
 __all__ = ["Hints", "ItemReader", "ItemsAside", "open_file"]
 
+_ZIP = b"PK\x03\x04"
+_UNREAD = {
+    b"\xd0\xcf\x11\xe0": "an xls file, or a workbook with a password. Save it as plain xlsx or CSV",
+    b"\x1f\x8b": "compressed. Unpack it first",
+    b"%PDF-": "a PDF. Export the links as CSV",
+    b"{\\rtf": "rich text. Save it as plain text",
+    b"SQLite format 3\0": "an SQLite database. Export its table of links as CSV",
+    b"-- MySQL dump": "an SQL dump. Export its table of links as CSV",
+    b"-- MariaDB dump": "an SQL dump. Export its table of links as CSV",
+    b"-- phpMyAdmin SQL Dump": "an SQL dump. Export its table of links as CSV",
+}
+_MARKUP = re.compile(r"\s*<(!|\?xml|(html|head|meta|title|h1|dl|dt|a|table)[\s>])", re.IGNORECASE)
+
 
 def open_file(file: BinaryIO, name: str, hints: Hints) -> Source:
-    """`file` must be seekable, and stay open while the source is read."""
-    return _Csv(file, name, hints)
+    """`file` must be seekable, and stay open while the source is read. `name` is for messages.
+
+    Raises InvalidInput for whatever concerns all of the file.
+    """
+    try:
+        return _open(file, hints)
+    except InvalidInput as error:
+        raise InvalidInput(f"{name}: {error}", error.field) from None
 
 
-class _Csv:
-    name = "CSV"
-    suffix = ".csv"
+def _open(file: BinaryIO, hints: Hints) -> Source:
+    file.seek(0)
+    head = file.read(32)
+    if head.startswith(_ZIP):
+        # Loading openpyxl takes longer than most commands do.
+        from linklet.transfer.reading.workbook import open_workbook
 
-    def __init__(self, file: BinaryIO, name: str, hints: Hints) -> None:
-        self._file, self._hints = file, hints
-        self.notes: list[str] = []
-        file.seek(0)
-        self._header = next(csv.reader([file.readline().decode("utf-8-sig")]), [])
-        self.total = sum(1 for _ in file)
-        if hints.columns.get("url", "url") not in self._header:
-            raise InvalidInput(f"{name} has no column of URLs. Give --column url=NAME.", "column")
-
-    def __iter__(self) -> Iterator[Incoming | BadRow]:
-        self._file.seek(0)
-        rows = csv.reader(line.decode() for line in self._file)
-        next(rows)
-        for cells in filter(None, rows):
-            row = dict(zip(self._header, cells, strict=False))
-            try:
-                created = row.get("created_at")
-                yield Incoming(
-                    rows.line_num,
-                    cells,
-                    row.get(self._hints.columns.get("url", "url"), ""),
-                    (row["code"],) if row.get("code") else (),
-                    row.get("title") or None,
-                    tuple(filter(None, row.get("tags", "").split("|"))),
-                    datetime.fromisoformat(created).timestamp() if created else None,
-                    clicks=int(row.get("clicks") or 0),
-                )
-            except ValueError as error:
-                yield BadRow(rows.line_num, cells, str(error))
-
-    def set_aside(self, out: BinaryIO) -> Aside:
-        return _CsvAside(out, self._header)
-
-
-class _CsvAside:
-    def __init__(self, out: BinaryIO, header: list[str]) -> None:
-        self._out = out
-        self._write([*header, "import_problem"])
-
-    def add(self, row: BadRow) -> None:
-        self._write([*cast(list[str], row.raw), row.reason])
-
-    def close(self) -> None:
-        self._out.flush()
-
-    def _write(self, cells: list[str]) -> None:
-        csv.writer(text := io.StringIO()).writerow(cells)
-        self._out.write(text.getvalue().encode())
+        return open_workbook(file, hints)
+    for magic, what in _UNREAD.items():
+        if head.startswith(magic):
+            raise InvalidInput(f"It is {what}.")
+    text = Text(file, hints.encoding)
+    if not text.start.strip():
+        raise InvalidInput("It is empty.")
+    if looks_like_json(text.start):
+        return open_json(text, hints)
+    return open_bookmarks(text, hints) if _MARKUP.match(text.start) else open_delimited(text, hints)

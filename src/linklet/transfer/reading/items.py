@@ -1,42 +1,101 @@
 """Links as JSON objects, from a file or from another site's API."""
 
-from datetime import datetime
-from typing import Any, BinaryIO
-from urllib.parse import unquote, urlsplit
+from collections.abc import Iterator
+from typing import BinaryIO
 
 import msgspec
 
+from linklet.core.errors import InvalidInput
 from linklet.core.incoming import BadRow, Incoming
+from linklet.transfer.reading.columns import PROBLEM, Columns, check_fields, key, match
+from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.hints import Hints
+from linklet.transfer.reading.rows import DATE_FIELDS, RowReader
+from linklet.transfer.reading.values import MAX_NESTING, is_too_deep
+
+# The members of these objects are read as the item's own, with names such as meta.validUntil.
+_OPENED = ("meta", "visitsSummary", "domain")
+_MAX_SHAPES = 256
+_encode = msgspec.json.Encoder().encode
+
+
+class Unparsed(str):
+    """A line that is no JSON, as the `raw` of a bad row."""
+
+    __slots__ = ()
 
 
 class ItemReader:
-    """Reads the items of Shlink, Kutt, YOURLS and others, by the names of their members."""
+    """Reads the items of Shlink, Kutt, YOURLS and others, as rows whose members are the columns."""
 
     def __init__(self, hints: Hints) -> None:
-        self._zone = hints.tz
+        check_fields(hints.columns)
+        self._chosen = hints.columns
+        self.dates = Dates(hints)
+        self._shapes: dict[tuple[str, ...], tuple[Columns, RowReader]] = {}
 
-    def read(self, number: int, item: Any) -> Incoming | BadRow:
-        def first(*names: str) -> Any:
-            return next((item[name] for name in names if item.get(name)), None)
-
+    def read(self, number: int, item: object) -> Incoming | BadRow:
         try:
-            short = urlsplit(first("shortUrl", "shorturl", "link"))
-            code = first("shortCode", "address") or unquote(short.path.rsplit("/", 1)[-1])
-            created = datetime.fromisoformat(first("dateCreated", "created_at", "timestamp"))
-            visits = item.get("visitsSummary", {}).get("nonBots")
-            return Incoming(
-                number,
-                item,
-                first("longUrl", "target", "url"),
-                (f"{code}@{short.hostname}",),
-                first("title", "description"),
-                tuple(item.get("tags", ())),
-                created.replace(tzinfo=created.tzinfo or self._zone).timestamp(),
-                clicks=int(visits or first("visit_count", "clicks") or 0),
-            )
-        except (AttributeError, TypeError, ValueError):
-            return BadRow(number, item, "It is not a link.")
+            members = _members(item)
+            return self._shape(members)[1].read(number, _cells(members), item)
+        except InvalidInput as error:
+            return BadRow(number, item, str(error))
+
+    def columns(self, item: object) -> Columns:
+        """Raises InvalidInput."""
+        return self._shape(_members(item))[0]
+
+    def date_cells(self, item: object) -> Iterator[str]:
+        """Raises InvalidInput."""
+        members = _members(item)
+        places, cells = self._shape(members)[0].places, _cells(members)
+        return filter(None, (cells[places[name]] for name in DATE_FIELDS if name in places))
+
+    def _shape(self, members: dict[str, object]) -> tuple[Columns, RowReader]:
+        names = tuple(members)
+        if shape := self._shapes.get(names):
+            return shape
+        # An item may leave out a member that others have, but not its URL.
+        keys = set(map(key, names))
+        chosen = {
+            name: column if name == "url" or key(column) in keys else ""
+            for name, column in self._chosen.items()
+        }
+        columns = match(names, chosen)
+        if len(self._shapes) >= _MAX_SHAPES:
+            self._shapes.clear()
+        self._shapes[names] = shape = columns, RowReader(columns, self.dates)
+        return shape
+
+
+def _members(item: object) -> dict[str, object]:
+    if isinstance(item, str):
+        return {"url": item}
+    if not isinstance(item, dict):
+        raise InvalidInput("It is not an object with a URL.")
+    for name in _OPENED:
+        if isinstance(inner := item.get(name), dict):
+            item = item | {f"{name}.{member}": value for member, value in inner.items()}
+            del item[name]
+    return item
+
+
+def _cells(members: dict[str, object]) -> list[str]:
+    return [
+        value if type(value) is str else "" if value is None or value == [] else _cell(value)
+        for value in members.values()
+    ]
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, dict | list):
+        return str(value)
+    if is_too_deep(value):
+        raise InvalidInput(f"It is nested more than {MAX_NESTING} deep.")
+    try:
+        return _encode(value).decode()
+    except UnicodeError:
+        raise InvalidInput("It has text that is not valid Unicode.") from None
 
 
 class ItemsAside:
@@ -46,8 +105,16 @@ class ItemsAside:
         self._out = out
 
     def add(self, row: BadRow) -> None:
-        item = row.raw if isinstance(row.raw, dict) else {"item": row.raw}
-        self._out.write(msgspec.json.encode({**item, "import_problem": row.reason}) + b"\n")
+        problem, item = f"Line {row.line}: {row.reason}", row.raw
+        if isinstance(item, Unparsed):
+            self._out.write(f"# {problem}\n{item}\n".encode())
+            return
+        if not isinstance(item, dict):
+            item = {"url": item}
+        try:
+            self._out.write(_encode({PROBLEM: problem} | item | {PROBLEM: problem}) + b"\n")
+        except (UnicodeError, RecursionError):
+            self._out.write(f"# {problem}\n".encode())
 
     def close(self) -> None:
         self._out.flush()

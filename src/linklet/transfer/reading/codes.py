@@ -1,0 +1,80 @@
+"""A row's codes, from a code, a short URL, a domain, or several of them."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from linklet.core.errors import InvalidInput, quoted
+
+# What a spreadsheet makes of 1234567890123456 or 12e45, of -abc, and of a sum that went wrong.
+_LOST = re.compile(r"\d([.,]\d+)?E[-+]\d\d+|#[A-Z/0]+[?!]|#N/A")
+# And of 3-4 or mar4.
+_DATE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d\d|\d+[-/.]\d\d?[-/.]\d+( [\d:]+)?")
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+
+
+def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = False) -> str:
+    """As `menu@go.example`, if the row shows its domain. Empty if the row has no code.
+
+    With `is_one_segment`, all but the end of the short URL's path is that of the site.
+    """
+    host = ""
+    if short_url:
+        start, _, path = short_url.rpartition("/")
+        # Nearly every short URL is a site and a plain code, and the sites are few.
+        host, folder = _site(start)
+        if folder or not (host and (path == code or path.isalnum())):
+            host, path = _parted(short_url, is_one_segment)
+        if not code or (code != path and _was_mangled(code, path)):
+            code = path
+        if not code:
+            raise InvalidInput(f"The short URL {quoted(short_url)} has no code.")
+    if not code.isalnum():
+        if not code:
+            return ""
+        if _LOST.fullmatch(code):
+            raise InvalidInput(
+                f"A spreadsheet has turned the code into {quoted(code)}. "
+                "Type it again, in a column that is formatted as text."
+            )
+        if "/" in code:
+            named, code = _parted(code, is_one_segment)
+            host = named or host
+        if "@" in code and (host or domain):
+            raise InvalidInput(f"A code cannot contain '@', as {quoted(code)} does.")
+    host = (domain and _site(domain)[0]) or host
+    return f"{code}@{host}" if host else code
+
+
+@lru_cache(maxsize=256)
+def _site(text: str) -> tuple[str, str]:
+    """The host and the path of an address, with or without its scheme."""
+    try:
+        url = urlsplit(text if "://" in text else f"//{text}")
+    except ValueError:
+        raise InvalidInput(f"{quoted(text)} is not the address of a site.") from None
+    host = url.hostname or ""
+    if "://" in text or "." in host or host == "localhost":
+        return host, url.path.strip("/")
+    return "", text.strip("/")
+
+
+def _parted(short_url: str, is_one_segment: bool) -> tuple[str, str]:
+    if "/" not in short_url:
+        return "", short_url
+    host, path = _site(short_url)
+    return host, unquote(path.rpartition("/")[2] if is_one_segment else path)
+
+
+def _was_mangled(code: str, original: str) -> bool:
+    """Whether a spreadsheet made one from the other. A code that a person has changed stands."""
+    if _NUMBER.fullmatch(code):
+        try:
+            value = float(original)
+        except ValueError:
+            return False
+        # Spreadsheets keep 15 digits.
+        return abs(float(code.replace(",", ".")) - value) <= abs(value) * 1e-14
+    if code in ("TRUE", "FALSE"):
+        return code == original.upper()
+    return bool(original and (_LOST.fullmatch(code) or _DATE.fullmatch(code)))

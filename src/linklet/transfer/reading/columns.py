@@ -1,0 +1,217 @@
+"""Which column holds what, by the names that people and programs give them."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from linklet.core.errors import InvalidInput, quoted
+
+MAX_COLUMNS = 256
+PROBLEM = "import_problem"
+"""The column or member that says why a row was set aside."""
+
+# Each field's names beside its own, as `key` gives them, best first.
+_USUAL = {
+    "url": """longurl destinationurl originalurl targeturl destination target longlink originallink
+              destinationlink redirecturl redirectto fullurl""",
+    "code": """shortcode slug customslug keyword slashtag backhalf customcode alias customalias""",
+    "short_url": "shortlink bitlink shortenedurl shortenedlink tinyurl",
+    "aliases": "customlink custombitlink custombitlinks customlinks",
+    "domain": "shortdomain domainfullname",
+    "title": "linktitle pagetitle name label description notes note comment",
+    "tags": "tag labels categories category",
+    "created_at": """created datecreated createddate creationdate createdon createdtime dateadded
+                     added adddate timeadded timestamp date""",
+    "expires_at": """expires expiry expiration expirydate expirationdate expirytime expirein
+                     validuntil metavaliduntil""",
+    "clicks": """visits totalclicks totalvisits visitssummarytotal visitscount visitcount clickcount
+                 hits engagements totalengagements""",
+    "starts_at": "validsince metavalidsince",
+    "max_visits": "metamaxvisits maxclicks",
+    "visits_left": "",
+    "disabled": "banned",
+    "fallback_url": "expiredurl",
+    "protected": "password",
+    "public": "",
+    "forward_query": "redirectwithquery",
+    "forward_path": "",
+    "ios_url": "iphoneurl",
+    "android_url": "",
+}
+# Elsewhere a column with one of these names means something else.
+_RARE = ("password_hash", "mode", "template", "redirect_status", "preview", "rules", "split", "geo")
+FIELDS = (*_USUAL, *_RARE)
+# These name the destination only where no other column does.
+_VAGUE = ("url", "urls", "href", "uri", "link", "links", "website", "webaddress", "address")
+
+
+def key(name: str) -> str:
+    """A name without its case, spacing and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name[:200]).casefold()))
+
+
+_NAMES = {
+    name: names.split() if name == "url" else [key(name), *names.split()]
+    for name, names in _USUAL.items()
+}
+_KNOWN = frozenset(_VAGUE).union(*_NAMES.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Maker:
+    """A program, known by names that its exports have together."""
+
+    name: str
+    signature: str
+    # Fields that it names in a way of its own.
+    names: Mapping[str, str] = field(default_factory=dict)
+    tag_separators: str = ",|;"
+
+
+LINKLET = Maker(
+    "Linklet",
+    "code aliases url forwardpath",
+    {name: key(name) for name in _RARE},
+    tag_separators=",",
+)
+YOURLS = Maker("YOURLS", "url timestamp ip clicks")
+BITLY = Maker("Bitly", "bitlink")
+_MAKERS = (
+    LINKLET,
+    YOURLS,
+    BITLY,
+    Maker("Bitly", "link customlink"),
+    Maker("Bitly", "link custombitlinks"),
+    Maker("YOURLS", "source target hits", {"short_url": "source"}),
+    Maker("Shlink", "shortcode shorturl longurl", tag_separators="|"),
+    Maker("Kutt", "address target", {"code": "address"}),
+    Maker("Dub", "shortlink destinationurl createdat", tag_separators=","),
+    Maker("Rebrandly", "slashtag destination"),
+    Maker("Short.io", "originalurl path", {"code": "path"}),
+    Maker("Chhoto", "shorturl longurl hits"),
+    Maker(
+        "Sink",
+        "id url slug createdat updatedat",
+        {"ios_url": "apple", "android_url": "google", "geo": "geo"},
+    ),
+)
+_ANYONE = Maker("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    header: Sequence[str]
+    # From a field to the index of its column.
+    places: Mapping[str, int]
+    maker: Maker = _ANYONE
+
+    def label(self, index: int) -> str:
+        return self.header[index].strip() or f"column {index + 1}"
+
+    def notes(self) -> list[str]:
+        by_place = sorted(self.places.items(), key=lambda pair: pair[1])
+        read = (
+            name if self.header[index] == name else f"{quoted(self.label(index))} as {name}"
+            for name, index in by_place
+        )
+        notes = [f"Read: {', '.join(read)}."]
+        others = [
+            quoted(name.strip())
+            for index, name in enumerate(self.header)
+            if index not in self.places.values() and name.strip() and name != PROBLEM
+        ]
+        if others:
+            notes.append(f"Left out: {', '.join(others)}.")
+        if not {"code", "short_url", "aliases"} & self.places.keys():
+            notes.append("No column is read as codes, so the links get new ones. --column code=…")
+        return notes
+
+
+def likeness(header: Sequence[str], chosen: Mapping[str, str]) -> int:
+    """How many of the names are known. 0 if none of them can be that of the destination."""
+    keys = set(map(key, header[: MAX_COLUMNS + 1]))
+    named = {key(column) for column in chosen.values()} - {""}
+    if keys.isdisjoint([*_NAMES["url"], *_VAGUE, *named]):
+        return 0
+    return len(keys & (_KNOWN | named))
+
+
+def is_known(name: str) -> bool:
+    return key(name) in _KNOWN
+
+
+def check_fields(chosen: Mapping[str, str]) -> None:
+    for name in chosen:
+        if name not in FIELDS:
+            known = ", ".join(FIELDS[: FIELDS.index("clicks") + 1])
+            raise InvalidInput(f"{quoted(name)} is not a field such as {known}.", "column")
+
+
+def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
+    """`chosen` is `Hints.columns`. Raises InvalidInput unless one column has the destinations."""
+    if len(header) > MAX_COLUMNS:
+        raise InvalidInput(f"It has more than {MAX_COLUMNS} columns, which is the limit.")
+    keys = [key(name) for name in header]
+    maker = next((one for one in _MAKERS if set(one.signature.split()) <= set(keys)), _ANYONE)
+    places = {name: _place(header, keys, column) for name, column in chosen.items() if column}
+
+    def free(names: Sequence[str]) -> list[int]:
+        taken = places.values()
+        return [i for name in names for i, one in enumerate(keys) if one == name and i not in taken]
+
+    def only(name: str, found: Sequence[int]) -> None:
+        if len(found) > 1:
+            first, second = (f"{quoted(header[i])} (column {i + 1})" for i in sorted(found[:2]))
+            raise InvalidInput(
+                f"Both {first} and {second} may hold the {name}. "
+                f"Say which does, as in --column {name}={found[0] + 1}.",
+                "column",
+            )
+        if found:
+            places[name] = found[0]
+
+    if "url" not in chosen:
+        only("url", free(_NAMES["url"]) or next(filter(None, (free([n]) for n in _VAGUE)), []))
+    if "url" not in places:
+        raise no_destinations(header)
+    for name in (name for name in FIELDS if name != "url" and name not in chosen):
+        names = [maker.names[name]] if name in maker.names else []
+        names += _NAMES.get(name, [])
+        # Beside a long URL, a plain link is the short one.
+        if name == "short_url" and keys[places["url"]] in _NAMES["url"]:
+            names += ["link", "url"]
+        only(name, next(filter(None, (free([one]) for one in names)), []))
+    return Columns(header, places, BITLY if maker.name == BITLY.name else maker)
+
+
+def no_destinations(header: Sequence[str], likely: str = "NAME") -> InvalidInput:
+    return InvalidInput(
+        f"None of its columns has a usual name for URLs: {_listed(header)}. "
+        f"Say which holds them, as in --column {_for_shell(f'url={likely}')}.",
+        "column",
+    )
+
+
+def _place(header: Sequence[str], keys: Sequence[str], column: str) -> int:
+    exact = [index for index, name in enumerate(header) if name.strip() == column]
+    if found := exact or [index for index, one in enumerate(keys) if one and one == key(column)]:
+        return found[0]
+    if is_number(column) and 0 < int(column) <= len(header):
+        return int(column) - 1
+    message = f"--column names {quoted(column)}, but the columns are {_listed(header)}."
+    raise InvalidInput(message, "column")
+
+
+def is_number(column: str) -> bool:
+    return column.isdecimal() and len(column) < 5
+
+
+def _listed(header: Sequence[str]) -> str:
+    names = [quoted(name.strip()) for name in header if name.strip()]
+    if not names:
+        return f"1 to {len(header)}"
+    return ", ".join(names[:20]) + (", …" if names[20:] else "")
+
+
+def _for_shell(text: str) -> str:
+    return text if text.replace("=", "").isalnum() else quoted(text)

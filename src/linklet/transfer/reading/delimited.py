@@ -1,0 +1,115 @@
+"""CSV with any usual separator, and plain lists of URLs."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice, tee
+
+from linklet.core.incoming import Source
+from linklet.core.spreadsheet import from_text_cell
+from linklet.transfer.reading.columns import Columns, check_fields
+from linklet.transfer.reading.header import SEARCHED_ROWS, Layout, Row, find_layout, likeness
+from linklet.transfer.reading.hints import Hints
+from linklet.transfer.reading.table import Broken, Table
+from linklet.transfer.reading.text import Text
+from linklet.transfer.reading.values import looks_like_url
+
+_SEPARATORS = (",", ";", "\t", "|")
+_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
+# How people make a spreadsheet keep 007 as it is.
+_QUOTED_FORMULA = re.compile(r'="([^"]*)"')
+_SPACE = re.compile(r"\s")
+# Lines are kept for at most this many, in case a quote turns out never to be closed.
+_KEPT_LINES = 100
+
+
+def open_delimited(text: Text, hints: Hints) -> Source:
+    check_fields(hints.columns)
+    declared = _DECLARED.match(text.start)
+    rows = partial(_rows, text, int(bool(declared)))
+    separators = [declared[1]] if declared else _SEPARATORS
+    tried = {one: list(islice(rows(one), SEARCHED_ROWS)) for one in separators}
+    separator = max(tried, key=lambda one: likeness(tried[one], hints.columns))
+    first = tried[separator]
+    known_names, width = likeness(first, hints.columns)
+    if known_names and width == 1 and not all(len(cells) > 1 for _, cells in first):
+        # Nothing parts the lines of a single column, so a URL keeps its commas.
+        listed = partial(_listed, text, has_header=True)
+        layout = find_layout(list(islice(listed(), SEARCHED_ROWS)) or first, hints.columns)
+        return Table("list of URLs", listed, layout, hints, text.line_count)
+    if not known_names and not hints.columns and _is_list(first):
+        layout = Layout(Columns(["url"], {"url": 0}), 0, has_header=False)
+        listed = partial(_listed, text, has_header=False)
+        return Table("list of URLs", listed, layout, hints, text.line_count)
+    layout = find_layout(first, hints.columns)
+    return Table("CSV", partial(rows, separator), layout, hints, text.line_count)
+
+
+def _is_list(rows: Sequence[Row]) -> bool:
+    """Whether the lines are URLs, of which some may have a comma, and not the rows of a table."""
+    with_urls = [cells for _, cells in rows if any(map(looks_like_url, cells))]
+    starting = [cells for cells in with_urls if looks_like_url(cells[0])]
+    if 2 * len(starting) <= len(with_urls):
+        return False
+    [(width, count)] = Counter(map(len, starting)).most_common(1)
+    return width == 1 or count == 1 or count < 0.8 * len(starting)
+
+
+def _listed(text: Text, *, has_header: bool) -> Iterator[Row]:
+    for number, line in enumerate(text.lines(), 1):
+        url = line.strip()
+        if not url or url[0] in "#`":
+            continue
+        if url[0] == url[-1] == '"':
+            yield number, [url[1:-1].replace('""', '"')]
+        elif has_header or not _SPACE.search(url):
+            yield number, [url]
+        else:
+            reason = "It is not one URL: it has a space. A space in a URL is written %20."
+            yield number, Broken([url], reason)
+
+
+def _rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
+    """After a line that is no valid CSV, reading goes on with the next."""
+    lines: Iterator[str] = islice(text.lines(), skipped, None)
+    while True:
+        ahead, behind = tee(lines)
+        reader = csv.reader(ahead, delimiter=separator, skipinitialspace=True, strict=True)
+        # How many lines have made whole rows, and how many of them `behind` has passed.
+        done = passed = 0
+        try:
+            for cells in reader:
+                whole = "".join(cells)
+                if "'" in whole or '"' in whole:
+                    cells = _unguarded(cells)
+                if whole and not whole.isspace():
+                    yield skipped + done + 1, cells
+                done = reader.line_num
+                if done - passed > _KEPT_LINES:
+                    deque(islice(behind, done - passed), 0)
+                    passed = done
+        except csv.Error:
+            line = next(islice(behind, done - passed, None))
+            skipped, lines = skipped + done + 1, behind
+            yield skipped, _salvaged(line.rstrip("\r\n"), separator)
+        else:
+            return
+
+
+def _salvaged(line: str, separator: str) -> list[str]:
+    if len(line) > (limit := csv.field_size_limit()):
+        return Broken(line.split(separator), f"A cell is over the limit of {limit:,} characters.")
+    if line.count('"') % 2:
+        return Broken(line.split(separator), "A cell opens a quote that is not closed.")
+    # Text after a closing quote is part of the cell, as spreadsheets have it.
+    return _unguarded(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+
+
+def _unguarded(cells: list[str]) -> list[str]:
+    return [_text_of(cell) if cell[:1] in "'=" else cell for cell in cells]
+
+
+def _text_of(cell: str) -> str:
+    return match[1] if (match := _QUOTED_FORMULA.fullmatch(cell)) else from_text_cell(cell)

@@ -1,0 +1,130 @@
+"""Find a table's header among its first rows, or do without one."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from linklet.core.errors import InvalidInput
+from linklet.transfer.reading import columns
+from linklet.transfer.reading.columns import PROBLEM, Columns
+from linklet.transfer.reading.values import looks_like_url
+
+Row = tuple[int, list[str]]
+"""The line on which it starts, and its cells."""
+
+SEARCHED_ROWS = 50
+_YOURLS_TABLE = ("keyword", "url", "title", "timestamp", "ip", "clicks")
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    columns: Columns
+    # Rows from this line on are links.
+    first_line: int
+    # The rows that are left out above the header, or above the first link.
+    skipped: int = 0
+    has_header: bool = True
+
+
+def likeness(rows: Sequence[Row], chosen: Mapping[str, str]) -> tuple[int, int]:
+    """How much these look like a table of links, to compare ways of parting the lines."""
+    if (index := _named_header(rows, chosen)) is not None:
+        return columns.likeness(rows[index][1], chosen), _width(rows[index][1])
+    return 0, max((_width(cells) for _, cells in rows if _has_url(cells)), default=0)
+
+
+def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout:
+    """`rows` are the first that are not empty. Raises InvalidInput."""
+    if (index := _named_header(rows, chosen)) is not None:
+        return _below(rows, index, chosen)
+    with_urls = [index for index, (_, cells) in enumerate(rows) if _has_url(cells)]
+    if not with_urls:
+        if rows and _width(rows[0][1]) > 1:
+            return _below(rows, 0, chosen)
+        raise InvalidInput(
+            f"It has no URL, and no column of URLs, in its first {SEARCHED_ROWS} rows."
+        )
+    width = max(_width(rows[index][1]) for index in with_urls)
+    # Export details above a table may have a URL too, but in a narrower row.
+    first = next(index for index in with_urls if 2 * _width(rows[index][1]) > width)
+    cells = rows[first][1]
+    places = {i for index in with_urls for i, cell in enumerate(rows[index][1]) if cell.strip()}
+    place = next(index for index, cell in enumerate(cells) if looks_like_url(cell))
+    if any(_is_of_yourls(rows[index][1]) for index in with_urls):
+        start = next(index for index, (_, one) in enumerate(rows) if _width(one) > 2)
+        return Layout(columns.match(_YOURLS_TABLE, chosen), rows[start][0], start, has_header=False)
+    if len(places) == 1:
+        return Layout(Columns([*[""] * place, "url"], {"url": place}), 0, has_header=False)
+    if first and _filled(rows[first - 1][1]) > 1 and not _has_number(rows[first - 1][1]):
+        header = rows[first - 1][1]
+        if "url" not in chosen:
+            name = header[place].strip() if place < len(header) else ""
+            raise columns.no_destinations(header, name or str(place + 1))
+        return _below(rows, first - 1, chosen)
+    if "url" not in chosen:
+        raise InvalidInput(
+            f"It has {width} columns and no header. Add one, or give the columns by their numbers, "
+            f"as in --column url={place + 1}. If each line is one URL, add the first line: url",
+            "column",
+        )
+    start = next(index for index, (_, one) in enumerate(rows) if _filled(one) > 1 or _has_url(one))
+    header = [""] * max(len(rows[index][1]) for index in with_urls)
+    return Layout(columns.match(header, chosen), rows[start][0], start, has_header=False)
+
+
+def _named_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
+    """The row with the most known names, of those that have no link of its table above them."""
+    best, most = None, 0
+    # The width of the widest row with a URL so far. A narrow one may be a detail of the export.
+    widest = 0
+    for index, (_, cells) in enumerate(rows):
+        if _has_url(cells):
+            if best is not None and _filled(cells) >= min(most, 3):
+                break
+            widest = max(widest, _filled(cells))
+            continue
+        score = columns.likeness(cells, chosen)
+        if score >= max(most, 1) and (score > 1 or _filled(cells) > widest):
+            best, most = index, score
+    return best
+
+
+def _below(rows: Sequence[Row], index: int, chosen: Mapping[str, str]) -> Layout:
+    line, header = rows[index]
+    if header[0] == PROBLEM:
+        # The header of rows that were set aside has what --column said the first time.
+        chosen = {
+            name: column
+            for name, column in chosen.items()
+            if name not in header or column in header or not column
+        }
+    return Layout(columns.match(header, chosen), line + 1, index)
+
+
+def _is_of_yourls(cells: Sequence[str]) -> bool:
+    if _width(cells) != len(_YOURLS_TABLE):
+        return False
+    code, url, _, time, address, clicks = (cell.strip() for cell in cells[:6])
+    is_address = not address or bool(re.fullmatch(r"[\da-fA-F]*[.:][\da-fA-F.:]+", address))
+    has_figures = bool(_DIGIT.search(time) and _DIGIT.match(clicks))
+    return "/" not in code and looks_like_url(url) and is_address and has_figures
+
+
+def _has_url(cells: Sequence[str]) -> bool:
+    # Such as meta.validSince, which is a name and no host.
+    return any(looks_like_url(cell) and not columns.is_known(cell) for cell in cells) and (
+        columns.likeness(cells, {}) < 3 or any("://" in cell for cell in cells)
+    )
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(cell.strip().isdecimal() for cell in cells)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def _width(cells: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)

@@ -1,0 +1,168 @@
+"""Turn a row of cells into a link. Every format ends here."""
+
+from collections.abc import Callable
+from operator import itemgetter
+from typing import Any
+
+from linklet.core.codes import split_code
+from linklet.core.errors import InvalidInput, quoted
+from linklet.core.incoming import BadRow, Incoming
+from linklet.core.times import to_datetime
+from linklet.transfer.reading import values
+from linklet.transfer.reading.codes import own_code
+from linklet.transfer.reading.columns import BITLY, LINKLET, YOURLS, Columns
+from linklet.transfer.reading.dates import Dates
+
+DATE_FIELDS = ("created_at", "expires_at", "starts_at")
+_PLAIN = (
+    "url",
+    "code",
+    "short_url",
+    "domain",
+    "aliases",
+    "title",
+    "tags",
+    "created_at",
+    "expires_at",
+    "clicks",
+)
+_DEFAULTS = {"mode": "redirect", "redirect_status": 302}
+
+
+class RowReader:
+    def __init__(self, columns: Columns, dates: Dates) -> None:
+        self._columns = columns
+        self._date = dates.read
+        self._width = width = len(columns.header)
+        self._tag_separators = columns.maker.tag_separators
+        self._is_own = columns.maker is LINKLET
+        self._is_one_segment = self._is_own or columns.maker is YOURLS
+        # A field that has no column is read from an empty cell after the last.
+        self._plain = itemgetter(*(columns.places.get(name, width) for name in _PLAIN))
+        parsers = self._parsers()
+        self._further = {name: parsers[name] for name in columns.places if name not in _PLAIN}
+        self._further_cells = itemgetter(width, *(columns.places[name] for name in self._further))
+        # The further cells of the last link for which they said nothing.
+        self._silent: object = ""
+
+    def read(self, line: int, cells: list[str], raw: object) -> Incoming | BadRow:
+        """`cells` is padded in place."""
+        if len(cells) == self._width:
+            cells.append("")
+        elif any(map(str.strip, cells[self._width :])):
+            return BadRow(
+                line,
+                raw,
+                f"It has {len(cells)} cells, but there are {self._width} columns. "
+                "A cell with a separator in it needs quotes.",
+            )
+        else:
+            cells[self._width :] = []
+            cells += [""] * (self._width + 1 - len(cells))
+        url, code, short_url, domain, aliases, title, tags, created, expires, clicks = self._plain(
+            cells
+        )
+        if not (url := url.strip()):
+            return BadRow(line, raw, "It has no URL.")
+        # The field whose cell is being read, for a refusal.
+        field = ""
+        try:
+            code = code.strip()
+            if short_url or domain or not code.isalnum():
+                code = self._code(code, short_url.strip(), domain.strip())
+            link = Incoming(line, raw, url, (code,) if code else (), title.strip() or None)
+            if aliases and (aliases := aliases.strip()):
+                link.codes = self._with_aliases(code, aliases)
+            if tags and (tags := tags.strip()):
+                field = "tags"
+                link.tags = values.names(tags, self._tag_separators)
+            if created:
+                field = "created_at"
+                link.created_at = self._date(created)
+            if expires:
+                field = "expires_at"
+                link.expires_at = self._date(expires)
+            if clicks:
+                field = "clicks"
+                is_plain = len(clicks) < 12 and clicks.isdecimal()
+                link.clicks = int(clicks) if is_plain else values.count(clicks)
+            if (further := self._further_cells(cells)) != self._silent:
+                found = {}
+                for (field, parse), cell in zip(self._further.items(), further[1:], strict=True):
+                    if cell := cell.strip():
+                        found[field] = parse(cell)
+                field = ""
+                link.fields = _fields(found, link.clicks)
+                if link.fields is None and "max_visits" not in found:
+                    self._silent = further
+        except InvalidInput as error:
+            if not field:
+                return BadRow(line, raw, str(error))
+            place = self._columns.places[field]
+            label = self._columns.label(place)
+            return BadRow(line, raw, f"{label}: {quoted(cells[place].strip())} {error}.")
+        return link
+
+    def _code(self, code: str, short_url: str, domain: str) -> str:
+        if not self._is_own:
+            if domain and values.is_nothing(domain):
+                domain = ""
+            return own_code(code, short_url, domain, is_one_segment=self._is_one_segment)
+        # Its code names its domain, unless that is the default one, which it is to be here too.
+        if not code or "@" in code or short_url.endswith(f"/{code}"):
+            return code
+        return split_code(own_code(code, short_url, "", is_one_segment=True))[0]
+
+    def _with_aliases(self, code: str, text: str) -> tuple[str, ...]:
+        if self._is_own:
+            others = list(values.names(text, ","))
+        else:
+            host = split_code(code)[1]
+            others = [
+                own_code(one, "", "" if "/" in one or "@" in one else host)
+                for one in values.names(text, ",|; ")
+                if not values.is_nothing(one)
+            ]
+        # Of Bitly's two, the one that a person chose is the one to show.
+        codes = [*others, code] if self._columns.maker is BITLY else [code, *others]
+        return tuple(filter(None, dict.fromkeys(codes)))
+
+    def _parsers(self) -> dict[str, Callable[[str], Any]]:
+        def moment(text: str) -> str | None:
+            seconds = self._date(text)
+            return None if seconds is None else to_datetime(seconds).isoformat()
+
+        def url(text: str) -> str | None:
+            return None if values.is_nothing(text) else text
+
+        return {
+            "starts_at": moment,
+            "protected": values.is_set,
+            **dict.fromkeys(("max_visits", "visits_left", "redirect_status"), values.count),
+            **dict.fromkeys(("disabled", "public", "forward_query", "forward_path"), values.flag),
+            **dict.fromkeys(("fallback_url", "ios_url", "android_url"), url),
+            **dict.fromkeys(("password_hash", "mode", "template"), str),
+            **dict.fromkeys(("preview", "rules", "split", "geo"), values.structure),
+        }
+
+
+def _fields(found: dict[str, Any], clicks: int) -> dict[str, object] | None:
+    """By the names and in the forms of the API, without those that have their default value."""
+    fields = {
+        name: value for name, value in found.items() if value and value != _DEFAULTS.get(name)
+    }
+    fields.pop("visits_left", None)
+    if limit := fields.get("max_visits"):
+        fields["visits_left"] = min(limit, found.get("visits_left", max(0, limit - clicks)))
+    rules = [
+        {"system": [system], "url": url}
+        for system in ("ios", "android")
+        if (url := fields.pop(f"{system}_url", None))
+    ]
+    countries = fields.pop("geo", {})
+    if not isinstance(countries, dict):
+        raise InvalidInput("geo: expected an object with a URL for each country.")
+    rules += [{"country": [country], "url": url} for country, url in countries.items()]
+    if rules:
+        fields.setdefault("rules", rules)
+    return fields or None

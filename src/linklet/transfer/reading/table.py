@@ -1,0 +1,123 @@
+"""Links in rows and columns, and the CSV file to which bad rows are set aside."""
+
+import codecs
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import dropwhile, islice
+from typing import BinaryIO, cast
+
+from linklet.core.errors import InvalidInput
+from linklet.core.incoming import Aside, BadRow, Incoming
+from linklet.core.spreadsheet import as_text_cell, csv_text
+from linklet.core.times import to_datetime
+from linklet.transfer.reading.columns import PROBLEM, is_known
+from linklet.transfer.reading.dates import Dates
+from linklet.transfer.reading.header import Layout, Row
+from linklet.transfer.reading.hints import Hints
+from linklet.transfer.reading.rows import DATE_FIELDS, RowReader
+
+_COUNTED_ROWS = 1000
+
+
+class Broken(list[str]):
+    """The cells of a row that could not be read, as far as they can be told, and the reason."""
+
+    def __init__(self, cells: Iterable[str], reason: str) -> None:
+        super().__init__(cells)
+        self.reason = reason
+
+
+class Table:
+    """A source. `rows` gives those that are not empty, from the start each time."""
+
+    suffix = ".csv"
+
+    def __init__(
+        self, kind: str, rows: Callable[[], Iterator[Row]], layout: Layout, hints: Hints, size: int
+    ) -> None:
+        self._rows = rows
+        self._layout = layout
+        self._hints = hints
+        columns = layout.columns
+        self._date_places = [columns.places[name] for name in DATE_FIELDS if name in columns.places]
+        self._dates = Dates(hints)
+        if self._date_places:
+            self._dates.settle(self._date_cells())
+        self.name = f"{columns.maker.name}'s {kind}" if columns.maker.name else kind
+        self.notes = [*columns.notes(), *self._dates.notes]
+        if layout.skipped:
+            self.notes.append(f"Rows above the table, which are left out: {layout.skipped}.")
+        counted = sum(1 for _ in islice(self._links(), _COUNTED_ROWS))
+        above = layout.skipped + layout.has_header
+        self.total = counted if counted < _COUNTED_ROWS else size - above
+
+    def __iter__(self) -> Iterator[Incoming | BadRow]:
+        read = RowReader(self._layout.columns, self._dates).read
+        for line, cells in self._links():
+            if type(cells) is Broken:
+                yield BadRow(line, cells, cells.reason)
+            else:
+                yield read(line, cells, cells)
+
+    def set_aside(self, out: BinaryIO) -> Aside:
+        return _Aside(out, self._plain_header(), self._with_plain_dates)
+
+    def _links(self) -> Iterator[Row]:
+        first_line = self._layout.first_line
+        return dropwhile(lambda row: row[0] < first_line, self._rows())
+
+    def _date_cells(self) -> Iterator[tuple[int, str]]:
+        for line, cells in self._links():
+            for place in self._date_places:
+                if place < len(cells) and cells[place]:
+                    yield line, cells[place]
+
+    def _plain_header(self) -> list[str]:
+        """One that is read in the same way without --column."""
+        columns, chosen = self._layout.columns, self._hints.columns
+        fields = {place: name for name, place in columns.places.items()}
+        header = []
+        for place, name in enumerate(columns.header):
+            if place in fields:
+                header.append(fields[place] if fields[place] in chosen else name)
+            else:
+                header.append(f"{name} (not read)" if chosen and is_known(name) else name)
+        return header
+
+    def _with_plain_dates(self, cells: list[str]) -> list[str]:
+        """The rows that showed the order of day and month may not be among the bad ones."""
+        cells = list(cells)
+        for place in self._date_places:
+            with suppress(InvalidInput, IndexError):
+                if seconds := self._dates.read(cells[place]):
+                    cells[place] = to_datetime(seconds).astimezone(self._hints.tz).isoformat()
+        return cells
+
+
+class _Aside:
+    """The reason comes first, so that a row with too many cells keeps them all."""
+
+    def __init__(
+        self, out: BinaryIO, header: list[str], mend: Callable[[list[str]], list[str]]
+    ) -> None:
+        self._out = out
+        self._mend = mend
+        self._width = len(header)
+        # A file that was set aside before has the column already.
+        self._first = int(header[0] == PROBLEM)
+        # Without the mark, Excel would not read it as UTF-8.
+        out.write(codecs.BOM_UTF8)
+        self._write(PROBLEM, header)
+
+    def add(self, row: BadRow) -> None:
+        cells = self._mend(cast(list[str], row.raw))
+        while len(cells) > self._width and not cells[-1]:
+            cells.pop()
+        self._write(f"Line {row.line}: {row.reason}", cells)
+
+    def close(self) -> None:
+        self._out.flush()
+
+    def _write(self, problem: str, cells: list[str]) -> None:
+        text = csv_text([map(as_text_cell, [problem, *cells[self._first :]])])
+        self._out.write(text.encode(errors="replace"))

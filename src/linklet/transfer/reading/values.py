@@ -1,0 +1,98 @@
+"""The values in cells. Each function raises InvalidInput with words that follow the quoted cell."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+
+from linklet.core.errors import InvalidInput
+
+MAX_COUNT = 10**12
+MAX_NESTING = 16
+
+# What databases and people write for no value.
+_NOTHING = frozenset({"", "-", "–", "—", "\\n", "n/a", "nan", "nat", "never", "none", "null"})
+_YES = frozenset({"1", "1.0", "on", "t", "true", "x", "y", "yes"})
+_NO = frozenset({"0", "0.0", "f", "false", "n", "no", "off"})
+# A count is whole, so 1.234 can only have a thousands separator.
+_GROUPED = re.compile(r"([1-9]\d{0,2}(?:([,. '’])(?:\d\d\2)*\d{3})(?:\2\d{3})*)(?:(?!\2)[.,]0+)?")
+_DECIMAL = re.compile(r"\d{1,20}([.,]\d{1,20})?(e[-+]?\d{1,2})?", re.IGNORECASE)
+_URL = re.compile(
+    r"([a-z][a-z0-9+.-]*://|mailto:|tel:|sms:|magnet:)\S"
+    r"|([\w-]+\.)+[^\W\d_]{2,}(:\d+)?($|[/?#])",
+    re.IGNORECASE,
+)
+
+
+def is_nothing(text: str) -> bool:
+    return text.strip().lower() in _NOTHING
+
+
+def looks_like_url(text: str) -> bool:
+    """Enough to tell data from a header. Whether it is a destination is decided on import."""
+    return _URL.match(text.strip()[:300]) is not None
+
+
+def count(text: str) -> int:
+    plain = unicodedata.normalize("NFKC", text[:64]).strip()
+    if is_nothing(plain):
+        return 0
+    if grouped := _GROUPED.fullmatch(plain):
+        plain = grouped[1].replace(grouped[2], "")
+    number = Decimal(plain.replace(",", ".")) if _DECIMAL.fullmatch(plain) else None
+    if number is None or number != int(number):
+        raise InvalidInput("is not a whole number of 0 or more")
+    if number > MAX_COUNT:
+        raise InvalidInput(f"is over the limit of {MAX_COUNT:,}")
+    return int(number)
+
+
+def flag(text: str) -> bool:
+    word = text.strip().lower()
+    if word not in _YES and word not in _NO and word not in _NOTHING:
+        raise InvalidInput("is not true or false")
+    return word in _YES
+
+
+def is_set(text: str) -> bool:
+    """For a cell that has either a password or only whether there is one."""
+    return text.strip().lower() not in ("", "0", "false", "no", "null", "\\n")
+
+
+def structure(text: str) -> Any:
+    try:
+        value = msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        raise InvalidInput("is not valid JSON") from None
+    if is_too_deep(value):
+        raise InvalidInput(f"is nested more than {MAX_NESTING} deep")
+    return value
+
+
+def is_too_deep(value: object, room: int = MAX_NESTING) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    members = value.values() if isinstance(value, dict) else value
+    return bool(members) and (not room or any(is_too_deep(one, room - 1) for one in members))
+
+
+def names(text: str, separators: str) -> tuple[str, ...]:
+    """Tags or codes: a JSON list, or parted by the first of `separators` that is there."""
+    if text[0] == "[" and text[-1] == "]":
+        return _listed(text)
+    for separator in separators:
+        if separator in text:
+            return tuple(filter(None, map(str.strip, text.split(separator))))
+    return (text,)
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    if '"' not in text:
+        # As Python prints a list, or as people type one.
+        return tuple(filter(None, (one.strip(" '") for one in text[1:-1].split(","))))
+    found = [one.get("name") if isinstance(one, dict) else one for one in structure(text)]
+    if not all(isinstance(one, str | int) for one in found):
+        raise InvalidInput("is not a list of names")
+    return tuple(filter(None, (str(one).strip() for one in found)))
