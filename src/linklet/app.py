@@ -52,6 +52,7 @@ from linklet.services.versions import Versions
 from linklet.services.webhooks import Webhooks
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
+from linklet.transfer.backup import Backups
 from linklet.transfer.copy import Copier
 from linklet.transfer.importing import Importer
 from linklet.visits.batches import SpoolReader
@@ -84,6 +85,7 @@ class App:
         spool = SpoolReader(self._spool_folder)
         self.fold = Fold(spool, self.counting, store.ledgers)
         self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
+        self.backups = Backups(store, self.fold, spool, settings.data_dir, clock)
 
         self.proxies = TrustedProxies(settings.proxy_networks())
         rates = parse_rates(settings.rate_limits, is_private=settings.access == "private")

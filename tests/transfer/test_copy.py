@@ -11,22 +11,7 @@ from linklet.store.sqlite.shelves import Table
 from linklet.transfer.records import records
 from tests.store.records import one_more_visit
 from tests.transfer.sample import MEMBER, PLAIN, SETTINGS, edit, next_links, seen, shorten, visit
-
-from_sqlite = pytest.mark.parametrize("store_address", ["sqlite"], indirect=True)
-from_mongod = pytest.mark.parametrize("store_address", ["mongod"], indirect=True)
-
-
-class Stopped(Exception):
-    pass
-
-
-def at(step, action):
-    """A progress callback that acts when a step begins."""
-    return lambda name, done, total: name == step and not done and action()
-
-
-def stop():
-    raise Stopped
+from tests.transfer.steps import Stopped, at, from_mongod, from_sqlite, stop
 
 
 def contents(app, address):

@@ -10,6 +10,7 @@ import typer
 
 from linklet.cli import (
     aliases,
+    backup,
     bulk,
     checks,
     copy,
@@ -37,7 +38,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, aliases, versions, steering, qr, stats, gc, copy):
+for group in (serve, shorten, links, aliases, versions, steering, qr, stats, gc, copy, backup):
     cli.add_typer(group.commands)
 cli.add_typer(importing.commands)
 bulk.link_commands.add_typer(checks.commands)

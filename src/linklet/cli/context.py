@@ -9,6 +9,7 @@ import typer
 
 from linklet.app import App
 from linklet.settings import ENV_PREFIX, Settings, load_settings, unknown_variables
+from linklet.store.protocols import Store
 
 _CONFIG = ENV_PREFIX + "CONFIG"
 
@@ -40,12 +41,21 @@ def settings_for(context: typer.Context, **flags: object) -> Settings:
     return load_settings(flags, os.environ, Path(config) if config else None)
 
 
-def open_app(context: typer.Context, **flags: object) -> App:
+def checked_settings(context: typer.Context, **flags: object) -> Settings:
     # Left to the interpreter's exit, a flush into a closed pipe would print a complaint.
     context.call_on_close(lambda: print(end="", flush=True))
     for name in unknown_variables(os.environ):
         complain(f"{name} is not a setting, and is ignored. Check its spelling.")
-    app = App(settings_for(context, **flags))
-    if app.store.is_new:
-        say(f"Created a new store at {app.store.location}")
+    return settings_for(context, **flags)
+
+
+def announced(store: Store) -> Store:
+    if store.is_new:
+        say(f"Created a new store at {store.location}")
+    return store
+
+
+def open_app(context: typer.Context, **flags: object) -> App:
+    app = App(checked_settings(context, **flags))
+    announced(app.store)
     return app

@@ -1,15 +1,12 @@
 """copy"""
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
 from linklet.cli.context import ConfigOption, open_app, say
 from linklet.cli.output import print_table
-from linklet.transfer.copy import Progress
+from linklet.cli.progress import progress_bar
 
 commands = typer.Typer()
 
@@ -24,7 +21,7 @@ Target = Annotated[
 @commands.command()
 def copy(context: typer.Context, to: Target, config: ConfigOption = None) -> None:
     """Copy the whole site to another store. Run it again to resume."""
-    with open_app(context) as app, _progress_bar() as progress:
+    with open_app(context) as app, progress_bar("Opening the target") as progress:
         copied = app.copier.copy_to(to, progress)
     print_table(("kind", "records"), copied.counts.items())
     say(f"The copy is at {copied.location}, and is verified. Set store to it to use it.")
@@ -37,24 +34,3 @@ def copy(context: typer.Context, to: Target, config: ConfigOption = None) -> Non
             "A node has not finished counting some visits. If it crashed, start and stop it once "
             "on the source, and run this again."
         )
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield lambda *_: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Opening the target", total=None)
-
-        def show(step: str, done: int, total: int) -> None:
-            if done:
-                bar.update(task, completed=done)
-            else:
-                bar.reset(task, description=step, total=total)
-
-        yield show

@@ -17,6 +17,7 @@ from linklet.core.user_names import is_anonymous, refuse_look_alike
 from linklet.services.access import Access
 from linklet.services.links import Links
 from linklet.services.users import Users
+from linklet.store.kinds import COMMENT_IDS
 from linklet.store.protocols import Store
 from linklet.visits.counting import Counting
 
@@ -75,7 +76,7 @@ class Comments:
     def add(self, user: User, link: LinkRecord, remark: Remark) -> Comment:
         """For a user who has been admitted, and may see the link."""
         name, is_registered = self.signature(user, remark)
-        [comment_id] = self._store.counters.take("comment ids", 1, _IDS)
+        [comment_id] = self._store.counters.take(COMMENT_IDS, 1, _IDS)
         comment = CommentRecord(
             link_id=link.id,
             id=comment_id,

@@ -9,6 +9,7 @@ from linklet.core.account_views import UserInfo
 from linklet.core.errors import Conflict, Forbidden, NotFound, quoted
 from linklet.core.times import Clock, to_millisecond
 from linklet.core.user_names import MAX_NAME_LENGTH, name_key, parse_user_name
+from linklet.store.kinds import USER_IDS
 from linklet.store.protocols import Store
 
 _IDS = range(FIRST_ADMIN_ID + 1, 2**53)
@@ -36,7 +37,7 @@ class Users:
     def add(self, name: str, *, admin: bool = False, password_hash: str | None = None) -> User:
         """It checks nobody's right to do so."""
         name = self.free_name(name)
-        [user_id] = self._counters.take("user ids", 1, _IDS)
+        [user_id] = self._counters.take(USER_IDS, 1, _IDS)
         now = to_millisecond(self._clock())
         account = Account(user_id, name, name_key(name), admin, False, now, password_hash)
         if not self._users.add(account):

@@ -23,6 +23,8 @@ Key = tuple[Any, ...]
 
 LINK_IDS = "link ids"
 """The counter of the highest id that any link has had."""
+USER_IDS = "user ids"
+COMMENT_IDS = "comment ids"
 
 
 class Code(Struct, frozen=True, gc=False):

@@ -27,8 +27,8 @@ def _require_whole(store: Store) -> None:
     origin = store.bulk.origin()
     if origin and origin.digest is None:
         raise StoreError(
-            f"{store.location} is an unfinished copy. To finish it, set store to the source "
-            "and run the same `linklet copy` again."
+            f"{store.location} is an unfinished copy. To finish it, run the same "
+            "`linklet restore` again, or set store to the source and run the same `linklet copy`."
         )
 
 

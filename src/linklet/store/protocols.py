@@ -4,7 +4,8 @@ Every method is synchronous and safe to call from any thread or process. A write
 durable. When the store fails, a method raises StoreError; it never reports the thing as missing.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
@@ -265,6 +266,15 @@ class BulkStore(Protocol):
 
     def has_unfinished_batch(self) -> bool:
         """Whether any node has begun to apply a batch to the ledgers, and not finished it."""
+
+    def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
+        """Write all as it is at one moment to a new SQLite store, and call `begun` at that moment.
+
+        False, with nothing done, if this store cannot be read at one moment.
+        """
+
+    def faults(self) -> Iterator[str]:
+        """What is wrong beneath the shelves: in the file, the indexes, or what no shelf reads."""
 
 
 class Store(Protocol):

@@ -12,15 +12,12 @@ from dataclasses import dataclass
 from linklet.core.errors import Conflict, InvalidInput
 from linklet.store.kinds import KINDS, Kind, R
 from linklet.store.protocols import Origin, Shelf, Store
-from linklet.transfer.records import Digest, is_empty, mirror, records
+from linklet.transfer.records import Digest, Progress, is_empty, mirror, records
 from linklet.visits.batches import SpoolReader
 from linklet.visits.fold import Fold
 
 # One to copy, one to catch up with a few changes, and one to verify.
 _ROUNDS = 3
-
-Progress = Callable[[str, int, int], None]
-"""Is told the step, and how many of how many records it has done."""
 
 
 @dataclass(frozen=True)
@@ -50,26 +47,16 @@ class Copier:
                 "The settings store and data_dir name the source."
             )
         with closing(self._connect(address)) as target:
-            unfinished = Origin(self._source.site_id)
-            _replace_origin(target, self._check(target, progress), unfinished)
-            for number in range(_ROUNDS):
-                self._source.tidy()
-                self._fold.drain()
-                round_ = _Round("Verifying" if number else "Copying", progress)
-                for kind in KINDS:
-                    round_.copy(kind, self._source, target)
-                if self._has_spooled_visits():
-                    round_.unsettled.append("visits in the spool")
-                if not round_.unsettled:
-                    whole = Origin(self._source.site_id, str(round_.digest))
-                    _replace_origin(target, unfinished, whole)
-                    has_batch = self._source.bulk.has_unfinished_batch()
-                    return Copied(target.location, round_.counts, number > 1, has_batch)
-            raise Conflict(
-                f"The copy at {target.location} is unfinished, because the source keeps changing "
-                f"({', '.join(round_.unsettled)}). Stop every server that uses "
-                f"{self._source.location}, and run this again: it writes only what differs."
-            )
+            source, origin = self._source, self._check(target, progress)
+            last = copy_in_rounds(source, target, origin, progress, self._settle, self._waiting)
+            if last.unsettled:
+                raise Conflict(
+                    f"The copy at {target.location} is unfinished, because the source keeps "
+                    f"changing ({', '.join(last.unsettled)}). Stop every server that uses "
+                    f"{source.location}, and run this again: it writes only what differs."
+                )
+            has_batch = source.bulk.has_unfinished_batch()
+            return Copied(target.location, last.counts, last.number > 1, has_batch)
 
     def _check(self, target: Store, progress: Progress) -> Origin | None:
         """Refuse a target that has anything to lose. Return its origin."""
@@ -88,17 +75,48 @@ class Copier:
             f"{target.location} {problem}, and was left as it is. Name a new database or file."
         )
 
-    def _has_spooled_visits(self) -> bool:
+    def _settle(self) -> None:
+        self._source.tidy()
+        self._fold.drain()
+
+    def _waiting(self) -> list[str]:
         try:
             with self._spool.exclusive():
-                return self._spool.next_batch() is not None
+                return ["visits in the spool"] if self._spool.next_batch() else []
         except OSError as error:
             raise InvalidInput(f"Cannot read the visits in the spool: {error}") from None
 
 
-class _Round:
-    def __init__(self, verb: str, progress: Progress) -> None:
-        self._verb = verb
+def copy_in_rounds(
+    source: Store,
+    target: Store,
+    origin: Origin | None,
+    progress: Progress,
+    settle: Callable[[], None] = lambda: None,
+    waiting: Callable[[], list[str]] = list,
+) -> "Round":
+    """Return the last round. Unless something is `unsettled` in it, the target is a whole copy.
+
+    `settle` runs before each round, and `waiting` names what has yet to reach the source.
+    """
+    unfinished = Origin(source.site_id)
+    _replace_origin(target, origin, unfinished)
+    for number in range(_ROUNDS):
+        settle()
+        round_ = Round(number, progress)
+        for kind in KINDS:
+            round_.copy(kind, source, target)
+        round_.unsettled += waiting()
+        if not round_.unsettled:
+            _replace_origin(target, unfinished, Origin(source.site_id, str(round_.digest)))
+            break
+    return round_
+
+
+class Round:
+    def __init__(self, number: int, progress: Progress) -> None:
+        self.number = number
+        self._verb = "Verifying" if number else "Copying"
         self._progress = progress
         self.counts: dict[str, int] = {}
         self.digest = Digest()

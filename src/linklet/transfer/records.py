@@ -3,30 +3,55 @@
 import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from linklet.core.account import FIRST_ACCOUNT
-from linklet.store.kinds import KINDS, Key, Kind, R
+from linklet.core.account import FIRST_ACCOUNT, TokenKind
+from linklet.core.ledger import NOT_FOUND
+from linklet.store.kinds import CODES, KINDS, LEDGERS, SECRETS, TOKENS, USERS, Key, Kind, R
 from linklet.store.protocols import Shelf, Store
 
 # MongoDB's driver gives large integers as a subclass of int.
 _encode = msgspec.msgpack.Encoder(enc_hook=int).encode
 
+Progress = Callable[[str, int, int], None]
+"""Is told the step, and how many of how many records it has done."""
 
-def records(shelf: Shelf[R]) -> Iterator[R]:
+# What a site has by only being started, signed in to, and asked for codes that it lacks.
+_INCIDENTAL: dict[Kind[Any], Callable[[Any], bool]] = {
+    USERS: lambda account: account == FIRST_ACCOUNT,
+    TOKENS: lambda token: token.kind in (TokenKind.SIGN_IN, TokenKind.SESSION),
+    SECRETS: lambda secret: True,
+    LEDGERS: lambda ledger: ledger.scope == NOT_FOUND,
+}
+
+
+def pages(shelf: Shelf[R], after: Key | None = None) -> Iterator[list[R]]:
     """In key order."""
-    after: Key | None = None
     while page := shelf.read(after, shelf.kind.page):
-        yield from page
+        yield page
         after = shelf.kind.key_of(page[-1])
+
+
+def records(shelf: Shelf[R], after: Key | None = None) -> Iterator[R]:
+    return chain.from_iterable(pages(shelf, after))
 
 
 def is_empty(store: Store) -> bool:
     """Whether it has only what every new store has."""
     return all(store.bulk.shelf(kind).read(None, 2) in ([], [FIRST_ACCOUNT]) for kind in KINDS)
+
+
+def first_kind_in_use(store: Store) -> Kind[Any] | None:
+    """None for a store with nothing to lose."""
+    for kind in (CODES, *KINDS):
+        is_incidental = _INCIDENTAL.get(kind, lambda record: False)
+        if not all(map(is_incidental, records(store.bulk.shelf(kind)))):
+            return kind
+    return None
 
 
 class Digest:

@@ -1,11 +1,14 @@
 """Where each kind of record is kept in the database."""
 
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
 
 from linklet.store import kinds
 from linklet.store.mongo.database import Database, guarded
+from linklet.store.mongo.faults import faults
 from linklet.store.mongo.history import pack_document, rollup_document
 from linklet.store.mongo.lists import item_document
 from linklet.store.mongo.schema import SITE
@@ -67,3 +70,11 @@ class MongoBulk:
     @guarded
     def has_unfinished_batch(self) -> bool:
         return self._db.batches.find_one() is not None
+
+    def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
+        """A standalone server has no snapshots, and others keep one for five minutes."""
+        return False
+
+    @guarded
+    def faults(self) -> Iterator[str]:
+        return iter(faults(self._db))

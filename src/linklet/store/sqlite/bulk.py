@@ -1,10 +1,13 @@
 """Where each kind of record is kept in the file."""
 
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from linklet.store import kinds
 from linklet.store.protocols import Origin, Shelf
 from linklet.store.sqlite.database import Database
+from linklet.store.sqlite.faults import faults
 from linklet.store.sqlite.shelves import CodeTables, CounterTables, LedgerTables, Table
 
 LEFT_OUT = {
@@ -62,3 +65,11 @@ class SqliteBulk:
 
     def has_unfinished_batch(self) -> bool:
         return bool(self._database.read("SELECT 1 FROM batches LIMIT 1"))
+
+    def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
+        renaming = "UPDATE site SET id = lower(hex(randomblob(8))), origin = NULL"
+        self._database.save_as(path, begun, f"{renaming}, origin_digest = NULL")
+        return True
+
+    def faults(self) -> Iterator[str]:
+        return faults(self._database)

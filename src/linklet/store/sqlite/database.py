@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -79,6 +80,18 @@ class Database:
 
     def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> list[Row]:
         return self.write(lambda db: list(db.executemany(sql, rows))) if rows else []
+
+    def save_as(self, path: Path, begun: Callable[[], None], then: str) -> None:
+        """Copy the file as it is when `begun` is called, `then` run this SQL on the copy."""
+        try:
+            with closing(self._connect()) as source, closing(apsw.Connection(str(path))) as copy:
+                source.execute("BEGIN; SELECT count(*) FROM sqlite_schema").fetchall()
+                begun()
+                with copy.backup("main", source, "main") as backup:
+                    backup.step()
+                copy.execute(then)
+        except apsw.Error as error:
+            raise StoreError(f"Cannot copy {self.path} to {path}: {error}.") from error
 
     def close(self) -> None:
         with self._turn:

@@ -7,6 +7,7 @@ from linklet.core.errors import StoreError
 from linklet.store.sqlite.database import Database
 
 _APPLICATION_ID = int.from_bytes(b"Lnkl")
+HEADER_BYTES = 72
 
 NOTABLE = f"public OR tags != '' OR owner != {FIRST_ACCOUNT.id}"
 IMPORT_KEY = "extras ->> '$.import_key'"
@@ -286,6 +287,11 @@ def migrate(database: Database) -> bool:
         return version == 0
 
     return database.write(run)
+
+
+def is_store_header(header: bytes) -> bool:
+    """Whether these are the first `HEADER_BYTES` of a store's file."""
+    return header.startswith(b"SQLite format 3\0") and header[68:] == _APPLICATION_ID.to_bytes(4)
 
 
 def _version(database: Database, application_id: int, version: int, objects: int) -> int:

@@ -1,0 +1,102 @@
+"""backup, restore and check"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from linklet.cli.context import ConfigOption, announced, checked_settings, complain, open_app, say
+from linklet.cli.output import print_table
+from linklet.cli.progress import progress_bar
+from linklet.settings import Settings
+from linklet.store.opening import connect
+from linklet.store.protocols import Store
+from linklet.transfer import backup as backups
+from linklet.transfer.check import check_store
+
+commands = typer.Typer()
+
+_STREAM = Path("-")
+_SHOWN_FAULTS = 200
+
+
+@commands.command()
+def backup(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="Where to write it, or - for standard output.")],
+    config: ConfigOption = None,
+) -> None:
+    """Save the whole site to one file, with its accounts and keys. Servers may keep running."""
+    if file == _STREAM and sys.stdout.isatty():
+        context.fail("A backup is not text. Name a file, or redirect standard output.")
+    with open_app(context) as app, progress_bar("Counting the last visits") as progress:
+        if file == _STREAM:
+            counts = app.backups.write(sys.stdout.buffer, progress)
+        else:
+            counts = app.backups.save(file, progress)
+    if file != _STREAM:
+        print_table(("kind", "records"), counts.items())
+    place = "standard output" if file == _STREAM else file
+    say(f"Saved {app.store.location} to {place}. It holds the site's secrets: keep it private.")
+
+
+@commands.command()
+def restore(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A backup, or - for standard input.")],
+    config: ConfigOption = None,
+) -> None:
+    """Put a backup into the store that the settings name, which must have no data."""
+    settings = checked_settings(context)
+    with progress_bar("Reading the backup") as progress, _opened(file, settings) as saved:
+        location, counts = backups.restore(saved, lambda: _connect(settings), progress)
+    print_table(("kind", "records"), counts.items())
+    say(f"The site is restored to {location}, and is verified. Start or restart its servers.")
+
+
+@commands.command()
+def check(
+    context: typer.Context,
+    backup: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check this backup instead.")
+    ] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Verify the store, and print each fault. Servers may keep running."""
+    settings = checked_settings(context)
+    faults = 0
+
+    def report(fault: str) -> None:
+        nonlocal faults
+        faults += 1
+        if faults <= _SHOWN_FAULTS:
+            print(fault)
+
+    opening = _opened(backup, settings) if backup else closing(announced(_connect(settings)))
+    with progress_bar("Opening") as progress, opening as store:
+        checked = check_store(store, report, progress)
+    for kind, count in checked.leftovers.items():
+        say(f"Left over from something that was deleted, and harmless: {kind} ({count:,}).")
+    name = backup or store.location
+    if faults:
+        complain(f"{name} is damaged. Faults found: {faults:,}.")
+        raise typer.Exit(1)
+    say(f"{name} is sound. Records checked: {checked.records:,}.")
+
+
+def _connect(settings: Settings) -> Store:
+    return connect(settings.store, settings.data_dir)
+
+
+@contextmanager
+def _opened(file: Path, settings: Settings) -> Iterator[Store]:
+    is_stream = file == _STREAM
+    name = "on standard input" if is_stream else str(file)
+    with (
+        nullcontext(sys.stdin.buffer) if is_stream else file.open("rb") as stream,
+        backups.opened(stream, name, settings.data_dir) as store,
+    ):
+        yield store

@@ -1,0 +1,102 @@
+"""What must hold between the records of a site, a page of records at a time."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from linklet.core.account import ANONYMOUS_ID
+from linklet.core.errors import quoted
+from linklet.core.ledger import Ledger
+from linklet.core.link import LinkRecord
+from linklet.store import kinds
+from linklet.store.kinds import Code, Kind, R
+from linklet.store.protocols import Store
+from linklet.visits.days import Summary, event_count, runs_by_day
+from linklet.visits.events import KEPT, journal_of
+
+_DAYS = range(100_000)
+
+
+class _Parent(NamedTuple):
+    field: str
+    existing: Callable[[Store, Collection[Any]], Collection[Any]]
+
+
+def _users(store: Store, ids: Collection[int]) -> set[int]:
+    return {ANONYMOUS_ID, *(one.id for one in store.users.by_ids(ids))}
+
+
+def _links(store: Store, ids: Collection[int]) -> set[int]:
+    return {one.id for one in store.links.by_ids(ids)}
+
+
+def _scopes(store: Store, scopes: Collection[int]) -> set[int]:
+    return _links(store, scopes) | {scope for scope in scopes if scope < 0}
+
+
+_OF_LINK = _Parent("link_id", _links)
+_OF_LEDGER = _Parent("scope", lambda store, scopes: store.ledgers.get(scopes))
+_PARENTS: dict[Kind[Any], _Parent] = {
+    kinds.TOKENS: _Parent("user_id", _users),
+    kinds.LISTS: _Parent("owner", _users),
+    kinds.LIST_ITEMS: _Parent("list_id", lambda store, ids: set(filter(store.lists.get, ids))),
+    kinds.VERSIONS: _OF_LINK,
+    kinds.COMMENTS: _OF_LINK,
+    kinds.REPORTS: _OF_LINK,
+    kinds.OUTBOX: _Parent("webhook", lambda store, _: {one.id for one in store.webhooks.all()}),
+    kinds.LEDGERS: _Parent("scope", _scopes),
+    kinds.ROLLUPS: _OF_LEDGER,
+    kinds.PACKS: _OF_LEDGER,
+}
+
+
+def attached(store: Store, kind: Kind[R], page: Sequence[R]) -> Sequence[R]:
+    """Those records whose link, user, list, ledger or webhook is in the store."""
+    if (parent := _PARENTS.get(kind)) is None:
+        return page
+    existing = parent.existing(store, {getattr(record, parent.field) for record in page})
+    return [record for record in page if getattr(record, parent.field) in existing]
+
+
+def code_faults(store: Store, page: Sequence[Code]) -> Iterator[str]:
+    links = [(one.code, one.link) for one in page if one.link]
+    owners = _users(store, {link.owner for _, link in links})
+    for code, link in links:
+        if code not in link.codes:
+            yield f"The code {quoted(code)} leads to a link that does not have it."
+        elif code == link.code:
+            if not link.url:
+                yield f"The link {quoted(code)} has lost a part of its destination."
+            if link.owner not in owners:
+                yield f"The link {quoted(code)} belongs to user {link.owner}, who is not there."
+        for other in set(link.codes) - {code}:
+            holder = store.links.find(other)
+            if not isinstance(holder, LinkRecord) or holder.id != link.id:
+                yield f"The code {quoted(other)} does not lead to its link {quoted(link.code)}."
+
+
+def ledger_faults(store: Store, page: Sequence[Ledger]) -> dict[int, str]:
+    """By scope. `page` is in key order."""
+    shelf, scopes = store.bulk.shelf(kinds.ROLLUPS), set()
+    # Most ledgers have no rollups, so this asks once for each scope that has.
+    after = page[0].scope - 1
+    while (found := shelf.read((after, _DAYS.stop), 1)) and found[0].scope <= page[-1].scope:
+        scopes.add(after := found[0].scope)
+    faults = {one.scope: _visits_fault(store, one, one.scope in scopes) for one in page}
+    return {scope: fault for scope, fault in faults.items() if fault}
+
+
+def _visits_fault(store: Store, ledger: Ledger, has_rollups: bool) -> str | None:
+    """Each event that a ledger has numbered is in its journal or in a rollup, and no other is."""
+    journal = journal_of(ledger)
+    numbered = journal.rolled + len(journal.events) // KEPT.size
+    rollups = store.history.summaries(ledger.scope, _DAYS, len(_DAYS)) if has_rollups else []
+    by_day = {rollup.day: rollup for rollup in rollups}
+    found = sum(event_count(Summary.of(rollup).counts) for rollup in rollups)
+    found += sum(
+        len(run.missing_from(by_day.get(day))) for day, run in runs_by_day(journal).items()
+    )
+    if found != numbered:
+        return f"have {found:,} events in their charts, where {numbered:,} were counted"
+    if (total := ledger.visits + ledger.bots + ledger.shares) < numbered:
+        return f"have {numbered:,} events in their charts, but a total of {total:,}"
+    return None

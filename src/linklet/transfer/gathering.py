@@ -1,0 +1,159 @@
+"""Gather a site that is in use from a store that cannot be read at one moment.
+
+Each link is read whole, and what hangs on it after it. Then the codes show which links have gone
+meanwhile. What refers to something that was not gathered is left out, and counters come last.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.core.errors import StoreError
+from linklet.core.ledger import Ledger, Pack
+from linklet.core.link import LinkRecord
+from linklet.core.url_parts import split_url
+from linklet.store import kinds
+from linklet.store.kinds import Code, Kind, Part, R
+from linklet.store.protocols import LinkFilter, Store
+from linklet.transfer.consistency import attached, ledger_faults
+from linklet.transfer.records import Progress, pages, records
+from linklet.visits.days import Summary, event_count
+
+# In the order of reading. A ledger's events move to packs and rollups, and need their labels.
+_FIGURES: tuple[Kind[Any], ...] = (kinds.LEDGERS, kinds.ROLLUPS)
+_OF_LINKS: tuple[Kind[Any], ...] = (
+    kinds.PACKS,
+    kinds.LABELS,
+    kinds.VERSIONS,
+    kinds.COMMENTS,
+    kinds.REPORTS,
+)
+_TRIES = 20
+
+
+class Gathering:
+    """`source` gives whole URLs. `target` is empty, and nobody else uses it."""
+
+    def __init__(self, source: Store, target: Store, now: float, progress: Progress) -> None:
+        self._source = source
+        self._target = target
+        self._now = now
+        self._progress = progress
+        self._codes = target.bulk.shelf(kinds.CODES)
+
+    def run(self) -> None:
+        self._source.tidy()
+        self._copy_links()
+        for kind in _FIGURES:
+            self._copy(kind)
+        for page in pages(self._target.bulk.shelf(kinds.LEDGERS)):
+            for scope in ledger_faults(self._target, page):
+                self._copy_figures_again(scope)
+        for kind in _OF_LINKS:
+            self._copy(kind)
+        for codes in self._pages(kinds.CODES):
+            self._catch_up(codes)
+        for kind in kinds.KINDS:
+            if kind not in (kinds.PARTS, kinds.CODES, *_FIGURES, *_OF_LINKS):
+                self._copy(kind)
+
+    def _pages(self, kind: Kind[R]) -> Iterator[list[R]]:
+        shelf, step, done = self._source.bulk.shelf(kind), f"Saving {kind.name}", 0
+        self._progress(step, 0, total := shelf.count())
+        for page in pages(shelf):
+            yield page
+            self._progress(step, done := done + len(page), total)
+
+    def _copy(self, kind: Kind[Any]) -> None:
+        for page in self._pages(kind):
+            kept = self._rolled_up(page) if kind is kinds.PACKS else page
+            self._target.bulk.shelf(kind).write(attached(self._target, kind, kept))
+
+    def _copy_links(self) -> None:
+        """By id, since a link can change its codes and so escape a pass over them."""
+        total, done, before = self._source.bulk.shelf(kinds.CODES).count(), 0, None
+        self._progress("Saving links", 0, total)
+        while links := self._source.links.page(LinkFilter(), before, kinds.CODES.page):
+            self._put_links(links)
+            before, done = links[-1].id, done + len(links)
+            self._progress("Saving links", done, total)
+
+    def _put_links(self, links: Sequence[LinkRecord]) -> None:
+        """A link that has lost a code to one of these is read again."""
+        holders = self._source.links.reusable([one.reuse_key for one in links if one.reuse_key])
+        reusable = {link.id for link in holders.values()}
+        codes: dict[str, Code] = {}
+        losers: set[int] = set()
+        for link in links:
+            if not codes.keys().isdisjoint(link.codes):
+                losers.add(link.id)
+                continue
+            kept = link if link.id in reusable else replace(link, reuse_key=None)
+            codes |= {n.code: Code.of(n.code, kept, n.kind.ignores_case) for n in link.names}
+        earlier = self._target.links.find_all(codes)
+        losers.update(one.id for one in earlier if isinstance(one, LinkRecord))
+        self._put_codes(list(codes.values()))
+        if losers:
+            self._put_links(self._source.links.by_ids(losers))
+
+    def _put_codes(self, codes: Sequence[Code]) -> None:
+        parts = {
+            key: Part(key, text)
+            for link in (one.link for one in codes)
+            if link and link.split
+            for key, text in zip(link.split.keys, split_url(link.url)[0], strict=True)
+        }
+        self._target.bulk.shelf(kinds.PARTS).write(list(parts.values()))
+        self._codes.write(codes)
+
+    def _catch_up(self, page: Sequence[Code]) -> None:
+        """Add the tombstones and the newest links, and take out links that have gone."""
+        holders = self._target.links.find_all([one.code for one in page])
+        held = {code: one for one in holders if isinstance(one, LinkRecord) for code in one.codes}
+        changes, doubted = [], {}
+        for one in page:
+            if (link := held.get(one.code)) is None:
+                changes.append(self._newcomer(one))
+            elif one.link is None or one.link.id != link.id:
+                doubted[link.id] = link
+            elif one.is_folded != link.names[link.codes.index(one.code)].kind.ignores_case:
+                changes.append(Code.of(one.code, link, one.is_folded))
+        for link in self._source.links.by_ids(doubted):
+            del doubted[link.id]
+        self._put_codes([one for one in changes if not (one.link and one.link.id in doubted)])
+        # Their comments or figures may have gone before they were read.
+        ended = [(link, link.tombstone(self._now, expired=False)) for link in doubted.values()]
+        self._target.links.remove(ended)
+
+    def _newcomer(self, code: Code) -> Code:
+        """An alias that has come since its link was read is only kept from strangers."""
+        if (link := code.link) is None or link.extras.aliases is None:
+            return code
+        name = link.names[link.codes.index(code.code)]
+        return Code.of(code.code, link.tombstone(self._now, expired=False, of=name), code.is_folded)
+
+    def _copy_figures_again(self, scope: int) -> None:
+        """Its journal was rolled up between the reading of its ledger and that of its rollups."""
+        source, target = self._source, self._target.bulk
+        last: Ledger | None = None
+        for _ in range(_TRIES):
+            ledger = source.ledgers.get([scope], with_journals=True).get(scope)
+            if ledger is None:
+                return self._target.ledgers.remove([scope])
+            # It is damaged at the source, and a backup keeps it as it is.
+            if ledger == last:
+                return None
+            later = records(source.bulk.shelf(kinds.ROLLUPS), after=(scope, -1))
+            target.shelf(kinds.ROLLUPS).write(list(takewhile(lambda r: r.scope == scope, later)))
+            target.shelf(kinds.LEDGERS).write([last := ledger])
+            if not ledger_faults(self._target, [ledger]):
+                return None
+        raise StoreError("The figures change faster than they can be read. Try again.")
+
+    def _rolled_up(self, packs: Sequence[Pack]) -> list[Pack]:
+        """A later pack has events that are still in the journal, or that came after it was read."""
+        rollups = self._target.history.rollups_at({(pack.scope, pack.day) for pack in packs})
+        ends = {place: event_count(Summary.of(one).counts) for place, one in rollups.items()}
+        return [pack for pack in packs if pack.start < ends.get((pack.scope, pack.day), 0)]
