@@ -19,6 +19,7 @@ from linklet.services.analytics import Analytics
 from linklet.services.blocklist import Blocklist
 from linklet.services.box import Box
 from linklet.services.bulk import Bulk
+from linklet.services.catalog import Catalog
 from linklet.services.checker import Checker
 from linklet.services.collector import Collector
 from linklet.services.comments import Comments
@@ -49,6 +50,7 @@ from linklet.services.shortener import Shortener
 from linklet.services.tokens import Tokens
 from linklet.services.users import Users
 from linklet.services.versions import Versions
+from linklet.services.visit_log import VisitLog
 from linklet.services.webhooks import Webhooks
 from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
@@ -59,6 +61,7 @@ from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
 from linklet.visits.fold import Fold
 from linklet.visits.labels import Labels
+from linklet.visits.merged import MergedVisits
 from linklet.visits.recorder import Recorder
 from linklet.visits.rollups import Rollups
 from linklet.visits.salt import DailySalt
@@ -135,6 +138,9 @@ class App:
         self.collector = Collector(store, self.links, rollups, settings, clock)
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
+        self.catalog = Catalog(store, self.links, self.address, clock)
+        merged = MergedVisits(store, labels)
+        self.visit_log = VisitLog(store, settings, self.links, self.catalog, merged, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
         self.bulk = Bulk(store.links, self.links, editor, self.ranking, self.address, clock)
 

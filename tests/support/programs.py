@@ -14,6 +14,7 @@ _HOW_TO_GET = {
     "mongod": _MONGODB,
     "mongos": _MONGODB,
     "nginx": "sudo apt install nginx",
+    "node": "sudo apt install nodejs npm",
     "wrk": "sudo apt install wrk",
 }
 
@@ -28,6 +29,15 @@ def missing(program):
 
 def require(program):
     return find(program) or pytest.skip(missing(program))
+
+
+def require_packages(folder):
+    """Node, once what the package.json in this folder asks for is installed."""
+    node = require("node")
+    if not (folder / "node_modules").is_dir():
+        where = folder.relative_to(Path(__file__).parents[2])
+        pytest.skip(f"The npm packages of {where} are missing. Get them with: npm ci -C {where}")
+    return node
 
 
 def shared_file(name):

@@ -86,6 +86,12 @@ class Subjects:
         return self._link(title="A public title", tags=["common"], public=True)
 
     @cached_property
+    def tag(self):
+        """One that a single link has."""
+        self._link(tags=[tag := self.new])
+        return tag
+
+    @cached_property
     def unlisted_comment(self):
         return self._say(self.unlisted, f"Another {SECRET} comment")
 

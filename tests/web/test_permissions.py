@@ -249,6 +249,39 @@ TABLE = """
 403/200 200 200 200  GET /api-create.php?api_token=$token&url=example.com
 403     200 200 200  POST /api-create.php api_token=$token&url=example.com&alias=$new
 
+# Shlink
+401     200 200 200  GET /rest/v3/short-urls?searchTerm=common&orderBy=title-ASC
+401     200 200 200  POST /rest/v3/short-urls {"longUrl": "example.com/$new"}
+401     200 200 200  GET /rest/v3/short-urls/shorten?apiKey=$token&longUrl=example.com
+401     404 200 200  GET /rest/v3/short-urls/$unlisted
+401     404 200 200  PATCH /rest/v3/short-urls/$public {"title": "New"}
+401     404 204 204  DELETE /rest/v3/short-urls/$public
+401     404 200 200  GET /rest/v3/short-urls/$public/redirect-rules
+401     404 200 200  POST /rest/v3/short-urls/$public/redirect-rules {"redirectRules": []}
+401     404 200 200  GET /rest/v3/short-urls/$public/visits
+401     404 200 200  DELETE /rest/v3/short-urls/$public/visits
+401     200 200 200  GET /rest/v3/visits
+401     200 200 200  GET /rest/v3/visits/non-orphan
+401     200 200 200  GET /rest/v3/visits/orphan
+401     403 403 200  DELETE /rest/v3/visits/orphan
+401     200 200 200  GET /rest/v3/tags
+401     200 200 200  GET /rest/v3/tags/stats
+401     404 200 200  GET /rest/v3/tags/common/visits
+401     404 204 204  PUT /rest/v3/tags {"oldName": "$tag", "newName": "$new"}
+401     204 204 204  DELETE /rest/v3/tags?tags[]=$tag
+401     200 200 200  GET /rest/v3/domains
+401     200 200 200  GET /rest/v3/domains/DEFAULT/visits
+401     200 200 200  PATCH /rest/v3/domains/redirects {"domain": "DEFAULT"}
+401     501 501 501  GET /rest/v3/mercure-info
+200     200 200 200  GET /rest/health
+200     200 200 200  GET /rest/v3/health
+204     204 204 204  OPTIONS /rest/v3/short-urls
+404     404 404 404  GET /rest/absent
+404     404 404 404  POST /rest/absent
+404     404 404 404  PUT /rest/absent
+404     404 404 404  PATCH /rest/absent
+404     404 404 404  DELETE /rest/absent
+
 # The site
 200     200 200 200  GET /api/v1/openapi.json
 200     200 200 200  HEAD /api/v1/openapi.json
@@ -271,7 +304,8 @@ class Row(NamedTuple):
 
     @property
     def is_form(self):
-        return self.method == "POST" and not (self.path.startswith("/api/") or ".php" in self.path)
+        is_api = self.path.startswith(("/api/", "/rest/")) or ".php" in self.path
+        return self.method == "POST" and not is_api
 
     def expected(self, kind):
         return [int(status.split("/")[-(kind == "open")]) for status in self.statuses]
@@ -300,6 +334,10 @@ class Stage:
         if path.startswith("/api/"):
             body = json.loads(body) if body else None
             return client.request(row.method, path, json=body, headers=person and person.bearer)
+        if path.startswith("/rest/"):
+            key = {"x-api-key": person.bearer["authorization"].split()[1]} if person else {}
+            cookie = self.standing.person("admin").cookie
+            return client.request(row.method, path, content=body, headers=key | cookie)
         if ".php" in path:
             # The cookie must count for nothing.
             cookie = subjects.person("admin").cookie

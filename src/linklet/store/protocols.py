@@ -15,6 +15,7 @@ from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.popularity import Window
 from linklet.store.block_protocol import BlockStore
+from linklet.store.catalog_protocol import CatalogStore
 from linklet.store.check_protocol import CheckStore
 from linklet.store.kinds import Key, Kind, R
 from linklet.store.list_protocol import ListStore
@@ -206,6 +207,12 @@ class HistoryStore(Protocol):
         There may be fewer than `limit` while more remain, but never none.
         """
 
+    def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
+        """Their packs on these days, in no order. It stops at one that passes `max_bytes`."""
+
+    def remove(self, scope: int) -> None:
+        """Remove a link's packs and rollups."""
+
     def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
         """Store the labels, and note that they were in use on this day."""
 
@@ -279,6 +286,9 @@ class BulkStore(Protocol):
 
 class Store(Protocol):
     links: LinkStore
+
+    @property
+    def catalog(self) -> CatalogStore: ...
 
     @property
     def parts(self) -> PartStore: ...

@@ -5,7 +5,7 @@ import struct
 from collections import Counter
 from collections.abc import Collection, Mapping
 
-from linklet.core.ledger import RECENT_DAYS, Ledger
+from linklet.core.ledger import RECENT_DAYS, Board, Ledger
 from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT, with_events
 from linklet.core.uniques import Seen
 from linklet.visits.events import (
@@ -13,12 +13,14 @@ from linklet.visits.events import (
     COMMENT,
     EVENT,
     HEAD,
+    KEPT,
     KIND_MASK,
     NO_TRAITS,
     NOBODY,
     PERSON,
     SHARE,
     WEIGHT_SHIFT,
+    Journal,
     encode_journal,
     journal_of,
 )
@@ -76,6 +78,20 @@ def post(ledger: Ledger, events: bytes | bytearray, *, keep: bool = True) -> boo
         journal.seal()
     ledger.journal = encode_journal(journal)
     return bool(journal.sealed)
+
+
+def clear_visits(ledger: Ledger) -> None:
+    """Events go on being numbered, so a roll-up under way takes no later one for its own."""
+    journal = journal_of(ledger)
+    ledger.journal = encode_journal(Journal(journal.rolled + len(journal.events) // KEPT.size))
+    ledger.visits = ledger.bots = 0
+    ledger.recent, ledger.oldest = {}, None
+    # The next visit puts a public link back on its board.
+    ledger.scores, ledger.board = (), Board.NONE
+
+
+def clear_missing(ledger: Ledger) -> None:
+    ledger.journal = b""
 
 
 def post_leaders(ledger: Ledger, week_scores: Mapping[int, float]) -> None:

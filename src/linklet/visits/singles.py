@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from linklet.core.figures import Visit
-from linklet.core.ledger import Ledger, Pack
+from linklet.core.ledger import Ledger, Pack, Rollup
 from linklet.core.periods import Span
 from linklet.core.times import DAY
 from linklet.store.protocols import HistoryStore
-from linklet.visits.days import Summary, event_count, runs_by_day
+from linklet.visits.days import Run, Summary, event_count, runs_by_day
 from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Kept, journal_of
-from linklet.visits.labels import Labels
+from linklet.visits.labels import Labels, Names
 
 Place = tuple[int, int]
 """A UTC day, and an event's number within it. It stays the same when the event is rolled up."""
@@ -31,25 +31,7 @@ class SingleVisits:
         events = self._events(ledger, span, min(before or after_span, after_span))
         found = list(islice(events, limit))
         names = self._labels.names(event for _, event in found)
-
-        def visit(at: int, flags: int, country: bytes, client: bytes, origin: bytes) -> Visit:
-            browser, system, device, language, agent = names.client(client)
-            referrer, source = names.origin(origin)[:2]
-            return Visit(
-                at=span.local(at),
-                bot=flags & KIND_MASK == BOT,
-                scan=bool(flags & SCAN),
-                referrer=referrer,
-                country=names.country(country),
-                browser=browser,
-                system=system,
-                device=device,
-                language=language,
-                source=source,
-                agent=agent,
-            )
-
-        return [(place, visit(*event)) for place, event in found]
+        return [(place, to_visit(event, names, span)) for place, event in found]
 
     def _events(self, ledger: Ledger, span: Span, before: Place) -> Iterator[tuple[Place, Kept]]:
         stored = self._stored(ledger.scope, span.start // DAY, before)
@@ -66,18 +48,40 @@ class SingleVisits:
         """The journal's events, as the packs that they will become."""
         runs = runs_by_day(journal_of(ledger))
         rollups = self._history.rollups_at([(ledger.scope, day) for day in runs])
-        packs = []
-        for day, run in sorted(runs.items(), reverse=True):
-            rollup = rollups.get((ledger.scope, day))
-            start = event_count(Summary.of(rollup).counts) if rollup else 0
-            events = b"".join(KEPT.pack(*event) for event in run.missing_from(rollup))
-            packs.append(Pack(ledger.scope, day, start, events))
-        return packs
+        return [
+            as_pack(ledger.scope, day, run, rollups.get((ledger.scope, day)))
+            for day, run in sorted(runs.items(), reverse=True)
+        ]
 
     def _stored(self, scope: int, first_day: int, before: Place) -> Iterator[Pack]:
         while packs := self._history.packs(scope, first_day, before, _PACKS_AT_ONCE):
             yield from packs
             before = _place(packs[-1])
+
+
+def to_visit(event: Kept, names: Names, span: Span) -> Visit:
+    at, flags, country, client, origin = event
+    browser, system, device, language, agent = names.client(client)
+    referrer, source = names.origin(origin)[:2]
+    return Visit(
+        at=span.local(at),
+        bot=flags & KIND_MASK == BOT,
+        scan=bool(flags & SCAN),
+        referrer=referrer,
+        country=names.country(country),
+        browser=browser,
+        system=system,
+        device=device,
+        language=language,
+        source=source,
+        agent=agent,
+    )
+
+
+def as_pack(scope: int, day: int, run: Run, rollup: Rollup | None) -> Pack:
+    """Those of a journal's events on a day that its rollup does not have yet."""
+    start = event_count(Summary.of(rollup).counts) if rollup else 0
+    return Pack(scope, day, start, b"".join(KEPT.pack(*one) for one in run.missing_from(rollup)))
 
 
 def _place(pack: Pack) -> Place:

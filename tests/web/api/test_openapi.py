@@ -30,3 +30,10 @@ def test_every_reference_resolves(site, document):
 
 def test_a_link_has_the_fields_that_are_documented(site, document):
     assert document["components"]["schemas"]["Link"]["properties"].keys() == site.shorten().keys()
+
+
+def test_shlinks_api_is_not_in_the_document_and_only_it_is_open_to_other_sites(site, document):
+    assert [path for path in document["paths"] if path.startswith("/rest")] == []
+    for path, is_open in (("/rest/health", True), ("/-/health", False), ("/api/v1/links", False)):
+        answer = site.visitor.get(path, headers={"origin": "https://app.example"})
+        assert ("access-control-allow-origin" in answer.headers) == is_open

@@ -8,6 +8,7 @@ from linklet.core.errors import StoreError
 from linklet.store.mongo.accounts import MongoAccounts
 from linklet.store.mongo.blocks import MongoBlocks
 from linklet.store.mongo.bulk import MongoBulk
+from linklet.store.mongo.catalog import MongoCatalog
 from linklet.store.mongo.changes import MongoChanges
 from linklet.store.mongo.checks import MongoChecks
 from linklet.store.mongo.comments import MongoComments
@@ -46,6 +47,7 @@ class MongoStore:
         self.counters = MongoCounters(db)
         self._links = MongoLinks(db, self.counters)
         self.links: LinkStore = self._links
+        self.catalog = MongoCatalog(db)
         self.parts = MongoParts(db)
         self.accounts = MongoAccounts(db, self._outage)
         self.users = MongoUsers(db, self._outage)

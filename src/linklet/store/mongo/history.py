@@ -63,6 +63,22 @@ class MongoHistory:
         return []
 
     @guarded
+    def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
+        where = {"scope": {"$in": list(scopes)}, "day": {"$gte": days.start, "$lt": days.stop}}
+        packs = []
+        with self._packs.find(where) as documents:
+            for document in documents:
+                packs.append(to_pack(document))
+                if (max_bytes := max_bytes - len(document["events"])) < 0:
+                    break
+        return packs
+
+    @guarded
+    def remove(self, scope: int) -> None:
+        for collection in (self._packs, self._rollups):
+            collection.delete_many({"scope": scope})
+
+    @guarded
     def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
         writes = [
             UpdateOne({"_id": key}, {"$max": {"day": day}, "$setOnInsert": {"texts": label}}, True)

@@ -35,6 +35,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     "links": [
         _where_set("id"),
         _where_set("owner", "id"),
+        _where_set("created_at", "id"),
         _where_set("tag_keys", "id"),
         _where_set("public", "id"),
         _where_set("public", "owner", "id"),

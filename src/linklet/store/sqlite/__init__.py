@@ -7,6 +7,7 @@ from linklet.store.protocols import LinkStore
 from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.blocks import SqliteBlocks
 from linklet.store.sqlite.bulk import SqliteBulk
+from linklet.store.sqlite.catalog import SqliteCatalog
 from linklet.store.sqlite.changes import SqliteChanges
 from linklet.store.sqlite.checks import SqliteChecks
 from linklet.store.sqlite.comments import SqliteComments
@@ -43,6 +44,7 @@ class SqliteStore:
         self.blocks = SqliteBlocks(self._database)
         self.counters = SqliteCounters(self._database)
         self.links: LinkStore = SqliteLinks(self._database)
+        self.catalog = SqliteCatalog(self._database)
         self.accounts = SqliteAccounts(self._database)
         self.users = SqliteUsers(self._database)
         self.limits = SqliteLimits(self._database)

@@ -57,6 +57,23 @@ class SqliteHistory:
         )
         return [Pack(*row) for row in rows]
 
+    def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
+        rows = self._database.read(
+            f"""SELECT packs.* FROM (
+                    SELECT rowid AS id, sum(length(events)) OVER (ORDER BY rowid) AS upto
+                    FROM packs WHERE scope IN {IN_LIST} AND day >= ? AND day < ?
+                ) CROSS JOIN packs ON packs.rowid = id WHERE upto - length(events) <= ?""",
+            (as_list(scopes), days.start, days.stop, max_bytes),
+        )
+        return [Pack(*row) for row in rows]
+
+    def remove(self, scope: int) -> None:
+        def work(db: apsw.Connection) -> None:
+            for table in ("packs", "rollups"):
+                db.execute(f"DELETE FROM {table} WHERE scope = ?", (scope,))
+
+        self._database.write(work)
+
     def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
         self._database.execute_many(
             """INSERT INTO labels VALUES (?1, ?2, ?3)

@@ -77,6 +77,8 @@ MIGRATIONS = (
     CREATE INDEX links_by_path ON links (path_key) WHERE path_key IS NOT NULL;
     CREATE INDEX links_by_query ON links (query_key) WHERE query_key IS NOT NULL;
     CREATE INDEX links_by_owner ON links (owner);
+    -- An imported link keeps its date, so this is not the order of ids.
+    CREATE INDEX links_by_age ON links (created_at);
     -- The fold asks which links count for more than themselves and the site.
     CREATE INDEX notable_links ON links (id) WHERE {NOTABLE};
     CREATE INDEX public_links ON links (public) WHERE public = 1;

@@ -1,5 +1,5 @@
 """Other shorteners' APIs, as thin adapters over the services."""
 
-from linklet.web.compat import tinyurl
+from linklet.web.compat import shlink, tinyurl
 
-ROUTERS = (tinyurl.router,)
+ROUTERS = (tinyurl.router, *shlink.ROUTERS)

@@ -1,0 +1,47 @@
+"""How Shlink's clients name a domain, a link and a tag."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from urllib.parse import quote
+
+from linklet.core.address import SiteAddress
+from linklet.core.codes import on_domain
+from linklet.core.errors import InvalidInput
+from linklet.core.text import MAX_TAGS, parse_tag, tag_key
+from linklet.web.compat.shlink.problems import Refusal, missing_as
+from linklet.web.compat.shlink.routing import Call
+
+
+def domain_of(address: SiteAddress, name: str) -> str:
+    """Raises InvalidInput."""
+    return "" if name == "DEFAULT" else address.parse_domain(name)
+
+
+def known_domain(address: SiteAddress, name: str) -> str:
+    try:
+        return domain_of(address, name)
+    except InvalidInput as error:
+        raise Refusal(404, "domain-not-found", str(error), authority=name) from None
+
+
+def any_domain(address: SiteAddress, name: str | None) -> str:
+    """A link outlasts its domain's place in the settings."""
+    try:
+        return domain_of(address, name or "")
+    except InvalidInput:
+        # With a slash in it, the code would read as a URL.
+        return quote(name or "", safe="")
+
+
+@contextmanager
+def link_code(call: Call, domain: str | None) -> Iterator[str]:
+    """The code of the link in the path. If there turns out to be none, the refusal names it."""
+    code = call.part("code")
+    with missing_as("short-url-not-found", shortCode=code, domain=domain):
+        yield on_domain(code, any_domain(call.app.address, domain))
+
+
+def tag_keys(names: Sequence[str], field: str) -> list[str]:
+    if len(names) > MAX_TAGS:
+        raise InvalidInput(f"{field}: give at most {MAX_TAGS} tags.", field)
+    return [tag_key(parse_tag(name, field)) for name in names]

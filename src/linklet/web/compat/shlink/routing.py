@@ -1,0 +1,154 @@
+"""What Shlink's routes share: the key, the reading of a request, CORS, and failures.
+
+No cookie counts here, so any site may call: it can do only what a key that it holds can.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from fastapi import APIRouter, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from linklet.app import App
+from linklet.core.account import User
+from linklet.core.errors import InvalidInput, LinkletError, StoreError, Unauthorized
+from linklet.core.scopes import Scope
+from linklet.web.compat.shlink.inputs import Input
+from linklet.web.compat.shlink.problems import Refusal, refusal_for
+from linklet.web.context import app_of, key_user
+from linklet.web.failures import retry_headers
+
+VERSIONS = ("1", "2", "3")
+
+T = TypeVar("T", bound=Input)
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request whose key is good."""
+
+    app: App
+    user: User
+    request: Request
+    content: bytes
+
+    def part(self, name: str) -> str:
+        return str(self.request.path_params[name])
+
+    def query(self, shape: type[T]) -> T:
+        values: dict[str, object] = {}
+        lists: dict[str, list[str]] = {}
+        for key, value in _parameters(self.request):
+            # PHP's lists: tags[]=a, or tags[0]=a.
+            name, bracket, _ = key.partition("[")
+            if bracket:
+                lists.setdefault(name, []).append(value)
+            else:
+                values[name] = value
+        return shape.parse(values | lists, "query parameter")
+
+    def body(self, shape: type[T]) -> T:
+        """As in Shlink, it is JSON whatever its Content-Type."""
+        try:
+            fields = msgspec.json.decode(self.content or b"{}")
+        except (ValueError, RecursionError):
+            raise Refusal(400, "malformed-request-body", "The body is not valid JSON.") from None
+        return shape.parse(fields, "field")
+
+
+Handler = Callable[[Call], object]
+"""Runs in a thread. It returns a response, or what to send as JSON, or None for a 204."""
+
+
+def route(
+    router: APIRouter, method: str, path: str, *, is_single_step: bool = False
+) -> Callable[[Handler], Handler]:
+    """A single step is a GET that writes, and has its key in the query."""
+    scope = Scope.READ if method == "GET" and not is_single_step else Scope.WRITE
+
+    def add(handler: Handler) -> Handler:
+        async def endpoint(request: Request) -> Response:
+            app, key = app_of(request), request.headers.get("x-api-key")
+            if is_single_step:
+                key = request.query_params.get("apiKey") or key
+            try:
+                require_version(request)
+                user = await run_in_threadpool(_holder, request, key, scope)
+                content = b"" if method in ("GET", "DELETE") else await request.body()
+                call = Call(app, user, request, content)
+                response = await run_in_threadpool(lambda: _rendered(handler(call)))
+            except (Refusal, LinkletError, HTTPException) as error:
+                response = _failure(error)
+            return for_any_origin(response)
+
+        router.add_api_route(
+            f"/rest/v{{version}}{path}",
+            endpoint,
+            methods=[method],
+            name=handler.__name__,
+            include_in_schema=False,
+        )
+        return handler
+
+    return add
+
+
+def require_version(request: Request) -> None:
+    if request.path_params["version"] not in VERSIONS:
+        raise nothing_here()
+
+
+def nothing_here() -> Refusal:
+    return Refusal(404, "not-found", "Shlink's API has no such route.")
+
+
+def for_any_origin(response: Response) -> Response:
+    response.headers["access-control-allow-origin"] = "*"
+    return response
+
+
+def _parameters(request: Request) -> list[tuple[str, str]]:
+    """Starlette would put U+FFFD in place of bad bytes, and so change a destination."""
+    try:
+        return parse_qsl(request.scope["query_string"].decode(), True, errors="strict")
+    except UnicodeError:
+        raise InvalidInput("The query is not UTF-8 text.") from None
+
+
+def _holder(request: Request, key: str | None, scope: Scope) -> User:
+    if not key:
+        detail = "Send an API key in the header X-Api-Key."
+        raise Refusal(401, "missing-authentication", detail, expectedHeaders=["X-Api-Key"])
+    try:
+        return key_user(request, key, scope)
+    except Unauthorized as error:
+        raise Refusal(401, "invalid-api-key", str(error)) from None
+
+
+def _rendered(result: object) -> Response:
+    if isinstance(result, Response):
+        return result
+    if result is None:
+        return Response(status_code=204)
+    return Response(msgspec.json.encode(result), media_type="application/json")
+
+
+def _failure(error: Refusal | LinkletError | HTTPException) -> Response:
+    if isinstance(error, Refusal):
+        return error.response()
+    if isinstance(error, HTTPException):
+        response = Refusal(error.status_code, None, error.detail).response()
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, StoreError):
+        log.error("%s", error)
+    response = refusal_for(error).response()
+    response.headers.update(retry_headers(error))
+    return response

@@ -1,0 +1,86 @@
+"""/short-urls/{code}/redirect-rules"""
+
+from contextlib import suppress
+from itertools import chain
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from linklet.core.aim import NO_AIM
+from linklet.core.errors import Conflict
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Link
+from linklet.web.compat.shlink.conditions import (
+    MAX_SHOWN_RULES,
+    Condition,
+    ShlinkRule,
+    from_shlink,
+    to_shlink,
+)
+from linklet.web.compat.shlink.inputs import Input, OnDomain
+from linklet.web.compat.shlink.naming import link_code
+from linklet.web.compat.shlink.routing import Call, route
+
+router = APIRouter()
+
+_RETRIES = 5
+
+
+class _Condition(Input):
+    type: str
+    match_key: str | None = None
+    match_value: str | None = None
+
+
+class _Rule(Input):
+    long_url: str
+    conditions: list[_Condition]
+    # It comes back with a rule that was read. As in Shlink, the order of the list decides.
+    priority: int | None = None
+
+    def as_value(self) -> ShlinkRule:
+        conditions = (Condition(c.type, c.match_value, c.match_key) for c in self.conditions)
+        return ShlinkRule(self.long_url, tuple(conditions))
+
+
+class _Rules(Input):
+    redirect_rules: list[_Rule] = Field(max_length=MAX_SHOWN_RULES)
+
+
+@route(router, "GET", "/short-urls/{code}/redirect-rules")
+def list_rules(call: Call) -> object:
+    with link_code(call, call.query(OnDomain).domain) as code:
+        return _shown(call.app.links.get(call.user, code))
+
+
+@route(router, "POST", "/short-urls/{code}/redirect-rules")
+def set_rules(call: Call) -> object:
+    given = [rule.as_value() for rule in call.body(_Rules).redirect_rules]
+    with link_code(call, call.query(OnDomain).domain) as code:
+        # Each visit changes a link that has a limit, so one try may not be enough.
+        for _ in range(_RETRIES):
+            with suppress(Conflict):
+                return _shown(_save(call, code, given))
+        return _shown(_save(call, code, given))
+
+
+def _save(call: Call, code: str, given: list[ShlinkRule]) -> Link:
+    """It replaces only rules that it has seen, and so none that Shlink cannot show."""
+    link = call.app.links.record(call.user, code)
+    edit = LinkEdit.parse({"rules": from_shlink(given, (link.extras.aim or NO_AIM).rules)})
+    return call.app.editor.update(call.user, code, edit, seen=link)
+
+
+def _shown(link: Link) -> object:
+    rules = [
+        {
+            "longUrl": rule.url,
+            "priority": priority,
+            "conditions": [
+                {"type": one.type, "matchKey": one.key, "matchValue": one.value}
+                for one in rule.conditions
+            ],
+        }
+        for priority, rule in enumerate(chain(*to_shlink(link.rules)), 1)
+    ]
+    return {"defaultLongUrl": link.url, "redirectRules": rules}
