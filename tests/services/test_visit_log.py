@@ -43,27 +43,34 @@ def test_pages_hold_each_visit_of_several_links_once_and_latest_first(app):
     assert read(app, user=OUTSIDER)[0] == [one for one in whole if one[1] == "quiet"]
 
 
-def test_visits_that_are_rolled_up_during_a_read_come_once(app, monkeypatch):
+@pytest.mark.parametrize("step", ["summaries_in", "rollups_at", "packs_in"])
+def test_visits_that_are_rolled_up_during_a_read_come_once(app, monkeypatch, step):
     menu, history = link(app, "menu"), app.store.history
-    count(app, crowd(menu, 600, NOON - 9))
+    count(app, crowd(menu, 512, NOON - 9))
     count(app, crowd(menu, 10, NOON - 5))
-    packs_in = history.packs_in
+    query = getattr(history, step)
 
     def late(*arguments):
-        count(app, crowd(menu, 600))
-        return packs_in(*arguments)
+        monkeypatch.setattr(history, step, query)
+        count(app, crowd(menu, 512))
+        return query(*arguments)
 
-    monkeypatch.setattr(history, "packs_in", late)
-    assert read(app, end=NOON)[1] == 610
+    monkeypatch.setattr(history, step, late)
+    visits, total = read(app, end=NOON)
+    assert (total, [one[0] for one in visits]) == (522, [NOON - 5] * 10 + [NOON - 9] * 512)
 
 
-def test_too_many_visits_are_refused_and_old_ones_are_not_listed(app, clock, monkeypatch):
+def test_only_a_pages_own_days_are_read_and_those_have_a_bound(app, clock, monkeypatch):
     menu = link(app, "menu")
-    count(app, crowd(menu, 600, NOON - DAY))
+    count(app, crowd(menu, 600, NOON - DAY) + crowd(menu, 1, NOON - 2 * DAY))
     count(app, crowd(menu, 3))
     monkeypatch.setattr("linklet.visits.merged.MAX_SCANNED_VISITS", 599)
-    with pytest.raises(InvalidInput, match=r"at most 599.*fewer days"):
+    assert read(app, (1, 1)) == ([(NOON, "menu", False)], 604)
+    with pytest.raises(InvalidInput, match="more than 599 single visits"):
         read(app, (1, 10))
+    monkeypatch.setattr("linklet.visits.merged.MAX_SCANNED_ROLLUPS", 1)
+    with pytest.raises(InvalidInput, match="more than 1 daily figures"):
+        read(app, (1, 1))
     assert read(app, start=NOON - 60)[1] == 3
     clock.now += 90 * DAY
     assert read(app) == ([], 0)

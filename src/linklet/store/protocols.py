@@ -207,6 +207,9 @@ class HistoryStore(Protocol):
         There may be fewer than `limit` while more remain, but never none.
         """
 
+    def summaries_in(self, scopes: Collection[int], days: range, limit: int) -> list[Rollup]:
+        """Some of their rollups in `days`, in no order, without their detail."""
+
     def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
         """Their packs on these days, in no order. It stops at one that passes `max_bytes`."""
 

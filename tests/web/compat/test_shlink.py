@@ -7,6 +7,7 @@ import httpx
 import pytest
 from fastapi import FastAPI
 
+from linklet.core import display
 from linklet.core.aim import Rule
 from linklet.core.errors import StoreError
 from linklet.web.compat import shlink
@@ -261,7 +262,7 @@ def test_a_rule_with_several_values_is_shown_as_several_and_stays_one(rest, app)
     assert len(rest.post(RULES, {"redirectRules": shown[1:]}).json()["redirectRules"]) == 3
 
 
-def test_a_rule_that_shlink_cannot_show_is_never_saved_over(rest, app, monkeypatch):
+def test_a_rule_that_shlink_has_no_form_for_is_shown_and_never_saved_over(rest, app, monkeypatch):
     tablets = [Rule(device=("tablet",), url=OTHER_URL)]
     save = app.editor.update
 
@@ -271,10 +272,20 @@ def test_a_rule_that_shlink_cannot_show_is_never_saved_over(rest, app, monkeypat
         return save(*arguments, **options)
 
     monkeypatch.setattr(app.editor, "update", overtaken)
-    for answer in (rest.post(RULES, {"redirectRules": []}), rest.get(RULES)):
+    answer = rest.post(RULES, {"redirectRules": []})
+    assert invalid(answer) == ["redirectRules"]
+    assert "phones from tablets" in answer.json()["detail"]
+    [shown] = rest.get(RULES).json()["redirectRules"]
+    assert shown == rule(("device", "tablet")) | {"priority": 1}
+    rest.post(RULES, {"redirectRules": [rule(("device", "ios")), shown]})
+    assert app.links.get(ADMIN, "menu").rules[1:] == tablets
+
+    countries = list(display.countries())[:126]
+    many = Rule(system=("ios", "android"), country=tuple(countries), url=OTHER_URL)
+    update(app, "menu", ADMIN, rules=[many])
+    for answer in (rest.get(RULES), rest.post(RULES, {"redirectRules": []})):
         assert invalid(answer) == ["redirectRules"]
-        assert "phones from tablets" in answer.json()["detail"]
-    assert app.links.get(ADMIN, "menu").rules == tablets
+    assert app.links.get(ADMIN, "menu").rules == [many]
 
 
 def test_a_key_needs_its_scope_and_is_taken_from_the_query_in_one_route_only(rest, app):

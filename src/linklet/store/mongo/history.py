@@ -63,10 +63,14 @@ class MongoHistory:
         return []
 
     @guarded
+    def summaries_in(self, scopes: Collection[int], days: range, limit: int) -> list[Rollup]:
+        documents = self._rollups.find(_within(scopes, days), {"detail": False}).limit(limit)
+        return [to_rollup(document) for document in documents]
+
+    @guarded
     def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
-        where = {"scope": {"$in": list(scopes)}, "day": {"$gte": days.start, "$lt": days.stop}}
         packs = []
-        with self._packs.find(where) as documents:
+        with self._packs.find(_within(scopes, days)) as documents:
             for document in documents:
                 packs.append(to_pack(document))
                 if (max_bytes := max_bytes - len(document["events"])) < 0:
@@ -97,6 +101,10 @@ class MongoHistory:
             old = {"day": {"$lt": day}}
             while some := list(collection.find(old, {"_id": True}).limit(_DOCUMENTS_PER_DELETE)):
                 collection.delete_many({**old, "_id": {"$in": [one["_id"] for one in some]}})
+
+
+def _within(scopes: Collection[int], days: range) -> Document:
+    return {"scope": {"$in": list(scopes)}, "day": {"$gte": days.start, "$lt": days.stop}}
 
 
 def _rollup_id(scope: int, day: int) -> str:

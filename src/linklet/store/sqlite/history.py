@@ -57,6 +57,14 @@ class SqliteHistory:
         )
         return [Pack(*row) for row in rows]
 
+    def summaries_in(self, scopes: Collection[int], days: range, limit: int) -> list[Rollup]:
+        rows = self._database.read(
+            f"""SELECT scope, day, upto, summary FROM rollups
+                WHERE scope IN {IN_LIST} AND day >= ? AND day < ? LIMIT ?""",
+            (as_list(scopes), days.start, days.stop, limit),
+        )
+        return [Rollup(*row) for row in rows]
+
     def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
         rows = self._database.read(
             f"""SELECT packs.* FROM (

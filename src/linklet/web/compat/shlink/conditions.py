@@ -2,6 +2,9 @@
 
 All of a Shlink rule's conditions must hold, and each has one value. So a Linklet rule that takes
 any of several values is several of Shlink's, one after another.
+
+Shlink cannot tell phones from tablets. Such a rule is shown with Linklet's name for the device, and
+a save must bring it back as it is, since a client may drop what it does not know.
 """
 
 import math
@@ -36,14 +39,12 @@ class ShlinkRule(NamedTuple):
 
 
 def to_shlink(rules: Sequence[Rule]) -> list[list[ShlinkRule]]:
-    """Shlink's rules for each of these. Raises InvalidInput if one has no such form."""
+    """Shlink's rules for each of these. Raises InvalidInput if they would be too many."""
     runs, room = [], MAX_SHOWN_RULES
-    for number, rule in enumerate(rules, 1):
-        if len(set(rule.device) & set(_MOBILE)) == 1:
-            raise _beyond_shlink(f"Rule {number} tells phones from tablets")
+    for rule in rules:
         choices = [one for one in _choices(rule) if one]
         if (room := room - math.prod(map(len, choices))) < 0:
-            raise _beyond_shlink(f"These rules would be more than {MAX_SHOWN_RULES} of Shlink's")
+            raise _beyond_shlink(f"These rules need more than {MAX_SHOWN_RULES} to be shown")
         runs.append([ShlinkRule(rule.url, conditions) for conditions in product(*choices)])
     return runs
 
@@ -62,20 +63,30 @@ def from_shlink(given: Sequence[ShlinkRule], current: Sequence[Rule]) -> list[Ru
             with blaming("rules", f"Rule {place + 1}"):
                 rules.append(_rule(given[place]))
             place += 1
+    for rule in current:
+        if _tells_mobiles_apart(rule) and rule not in rules:
+            raise _beyond_shlink(f"The rule for {quoted(rule.url)} tells phones from tablets")
     return rules
+
+
+def _tells_mobiles_apart(rule: Rule) -> bool:
+    return len(set(rule.device).intersection(_MOBILE)) == 1
 
 
 def _beyond_shlink(cause: str) -> InvalidInput:
     return InvalidInput(
-        f"{cause}, which Shlink's API cannot show. Edit this link's rules in Linklet.", "rules"
+        f"{cause}, which Shlink's API cannot do. Make this change in Linklet.", "rules"
     )
 
 
 def _choices(rule: Rule) -> list[list[Condition]]:
     """For each kind of condition, those of which a visitor must meet one."""
     times = ((kind, getattr(rule, field)) for kind, field in _TIMES.items())
+    devices = [name for name, its in _DEVICES.items() if its[0] in rule.device]
+    if _tells_mobiles_apart(rule):
+        devices = list(rule.device)
     return [
-        [Condition("device", name) for name, its in _DEVICES.items() if its[0] in rule.device],
+        [Condition("device", device) for device in devices],
         [Condition("device", system) for system in rule.system],
         [Condition("language", language) for language in rule.language],
         [Condition("geolocation-country-code", country) for country in rule.country],
