@@ -56,6 +56,7 @@ from linklet.settings import Settings
 from linklet.store.opening import connect, open_store
 from linklet.transfer.backup import Backups
 from linklet.transfer.copy import Copier
+from linklet.transfer.exporting import Exporter
 from linklet.transfer.importing import Importer
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
@@ -113,6 +114,7 @@ class App:
         self.blocklist = Blocklist(store.blocks, clock)
         self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, clock)
+        self.exporter = Exporter(store, self.links, self.address)
         self.versions = Versions(store.versions, self.links, self.users, clock)
         self.editor = editor = Editor(
             store, settings, self.links, self.lookup, self.versions, hasher, clock

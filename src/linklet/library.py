@@ -9,6 +9,7 @@ from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.bulk import Action, BulkItem, BulkJob, BulkReport
 from linklet.core.checks import Checked
+from linklet.core.exported import ExportFormat
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 from linklet.core.trial import Described, Trial
@@ -91,6 +92,17 @@ class Linklet:
     def list(self, q: str = "", *, tag: str | None = None, flagged: bool = False) -> Iterator[Link]:
         """The links that match, newest first, read as the iterator advances."""
         return self._app.links.every(FIRST_ADMIN, q, tag, flagged)
+
+    def export(
+        self,
+        format: ExportFormat = "csv",  # noqa: A002
+        *,
+        q: str = "",
+        tag: str | None = None,
+        flagged: bool = False,
+    ) -> Iterator[str]:
+        """The links that match as "csv" or "jsonl", oldest first, in pieces of whole lines."""
+        return self._app.exporter.chunks(FIRST_ADMIN, format, q, tag, flagged)
 
     def bulk(
         self, action: Action, *, each: Callable[[BulkItem], object] | None = None, **fields: object

@@ -17,6 +17,15 @@ def test_a_page_holds_whole_links_below_an_id_highest_first(store):
     assert store.links.page(LinkFilter(), links[0].id, 9) == []
 
 
+def test_pages_also_run_upward_with_the_same_filters(store):
+    a, b, c = (add(store, code, owner=2, tags=("work",), title="report") for code in "abc")
+    other = add(store, "d", owner=3)
+    assert store.links.page_after(LinkFilter(), b.id, 9) == [c, other]
+    for where in (LinkFilter(owner=2), LinkFilter(tag_key="work"), LinkFilter(words=["rep"])):
+        assert store.links.page_after(where, 0, 2) == [a, b]
+        assert store.links.page_after(where, b.id, 2) == [c]
+
+
 def test_filters_combine_with_each_other_and_with_paging(store):
     add(store, "a", owner=2, tags=("Work",), title="report")
     add(store, "b", owner=2, tags=("home", "work"), title="report")

@@ -25,6 +25,8 @@ TABLE = """
 401     201 201 201  POST /api/v1/links {"url": "example.com", "code": "$new"}
 401     200 200 200  POST /api/v1/links/batch {"links": [{"url": "example.com"}]}
 401/200 200 200 200  GET /api/v1/domains
+401     200 200 200  GET /api/v1/export
+401     200 200 200  GET /api/v1/export?format=jsonl&q=common&tag=common
 401     200 200 200  GET /api/v1/links
 401     200 200 200  GET /api/v1/links?q=common&tag=common
 401     404 200 200  GET /api/v1/links/$unlisted

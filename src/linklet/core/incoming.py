@@ -22,9 +22,11 @@ class Incoming(Struct, gc=False):
     expires_at: float | None = None
     clicks: int = 0
     # Whatever else it has, by the names and in the forms of the API: `max_visits`, `rules`.
-    # `visits_left` comes with `max_visits`. A field that has its default value is left out.
+    # A field that has its default value is left out.
     # `protected` says that it had a password, and `password_hash` is one that Linklet made.
     fields: Mapping[str, object] | None = None
+    # The fields for which no value means the default, and not "unknown": an overwrite resets them.
+    stated: frozenset[str] = frozenset()
 
 
 class BadRow(Struct, gc=False):

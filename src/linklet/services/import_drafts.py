@@ -65,7 +65,9 @@ class Draft(Struct, gc=False):
             "imported_visits": row.clicks or None,
             "protected": SWITCHED_OFF in self.warnings or None,
         }
-        return {name for name, value in values.items() if value is not None}
+        # Its draft is switched off for want of the password, which the link may have.
+        stated = row.stated - {"disabled"} if values["protected"] else row.stated
+        return {name for name, value in values.items() if value is not None} | stated
 
 
 class Drafts:

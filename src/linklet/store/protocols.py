@@ -75,6 +75,9 @@ class LinkStore(Protocol):
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
         """Matching links with an id below `before`, highest id first."""
 
+    def page_after(self, where: LinkFilter, after: int, limit: int) -> list[LinkRecord]:
+        """Matching links with an id above `after`, lowest id first."""
+
     def expired(self, before: float, limit: int) -> list[LinkRecord]:
         """Some links that expired at or before this moment, and have no fallback."""
 

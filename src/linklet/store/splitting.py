@@ -66,6 +66,9 @@ class SplitLinks:
         found = self._links.reusable(keys)
         return dict(zip(found, self._join(list(found.values())), strict=True))
 
+    def page_after(self, where: LinkFilter, after: int, limit: int) -> list[LinkRecord]:
+        return self._join(self._links.page_after(where, after, limit))
+
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
         return self._join(self._links.page(where, before, limit))
 

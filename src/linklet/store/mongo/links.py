@@ -109,7 +109,14 @@ class MongoLinks:
 
     @guarded
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
-        conditions: list[Document] = [{"id": {"$lt": 2**63 - 1 if before is None else before}}]
+        return self._page(where, {"$lt": 2**63 - 1 if before is None else before}, limit, -1)
+
+    @guarded
+    def page_after(self, where: LinkFilter, after: int, limit: int) -> list[LinkRecord]:
+        return self._page(where, {"$gt": after}, limit, 1)
+
+    def _page(self, where: LinkFilter, ids: Document, limit: int, order: int) -> list[LinkRecord]:
+        conditions: list[Document] = [{"id": ids}]
         if where.owner is not None:
             conditions.append({"owner": where.owner})
         if where.tag_key is not None:
@@ -117,7 +124,7 @@ class MongoLinks:
         if where.public_at is not None:
             conditions.append(_discoverable(where.public_at))
         conditions += [{"words": {"$regex": f"^{re.escape(word)}"}} for word in where.words]
-        documents = self._links.find({"$and": conditions}, READ).sort("id", -1).limit(limit)
+        documents = self._links.find({"$and": conditions}, READ).sort("id", order).limit(limit)
         return self._to_links(documents)
 
     @guarded

@@ -100,6 +100,14 @@ class SqliteLinks:
         return {link.reuse_key: link for link in map(_link, rows) if link.reuse_key}
 
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
+        return self._page(where, before, limit, "<", "DESC")
+
+    def page_after(self, where: LinkFilter, after: int, limit: int) -> list[LinkRecord]:
+        return self._page(where, after, limit, ">", "ASC")
+
+    def _page(
+        self, where: LinkFilter, start: int | None, limit: int, beyond: str, direction: str
+    ) -> list[LinkRecord]:
         # The first table yields ids in order, so a page costs the same however many links match.
         tables, conditions, order = ["links l"], ["TRUE"], "l.id"
         parameters: list[Any] = []
@@ -123,12 +131,12 @@ class SqliteLinks:
             conditions.append("w.rowid = l.id AND link_words MATCH ?")
             parameters.append(match_query(self._database, where))
             order = "w.rowid"
-        if before is not None:
-            conditions.append(f"{order} < ?")
-            parameters.append(before)
+        if start is not None:
+            conditions.append(f"{order} {beyond} ?")
+            parameters.append(start)
         rows = self._database.read(
             f"""SELECT {_COLUMNS} FROM {" CROSS JOIN ".join(tables)}
-                WHERE {" AND ".join(conditions)} ORDER BY {order} DESC LIMIT ?""",
+                WHERE {" AND ".join(conditions)} ORDER BY {order} {direction} LIMIT ?""",
             [*parameters, limit],
         )
         return [_link(row) for row in rows]

@@ -6,9 +6,10 @@ from functools import partial
 from html.parser import HTMLParser
 from itertools import islice
 
+import msgspec
+
 from linklet.core.errors import InvalidInput
 from linklet.core.incoming import Source
-from linklet.core.text import MAX_TAG_LENGTH, MAX_TAGS, MAX_TITLE_LENGTH, as_line
 from linklet.transfer.reading.columns import Columns, check_fields
 from linklet.transfer.reading.header import Layout, Row
 from linklet.transfer.reading.hints import Hints
@@ -21,7 +22,7 @@ _SIGNS = re.compile(r"NETSCAPE-Bookmark-file|<DT>\s*<(A|H3)\b", re.IGNORECASE)
 # Browsers write a URL's & as it is, and the parser would make © of the one in ?a=1&copy=2.
 _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
 _BROWSERS_FOLDERS = ("personal_toolbar_folder", "unfiled_bookmarks_folder")
-_NOT_IN_TAGS = str.maketrans(",[]", " ()")
+_MAX_TEXT_LENGTH = 4096
 _LINES_PER_FEED = 100
 
 
@@ -87,8 +88,8 @@ class _Parser(HTMLParser):
             self._folders.pop()
 
     def handle_data(self, data: str) -> None:
-        if self._open and len(self._text) < 4 * MAX_TITLE_LENGTH:
-            self._text += data
+        if self._open:
+            self._text = (self._text + data)[:_MAX_TEXT_LENGTH]
 
     def end_text(self) -> None:
         if not self._open:
@@ -100,10 +101,7 @@ class _Parser(HTMLParser):
             self._heading = "" if is_browsers else text
             return
         url, own_tags, added = (attributes.get(name) or "" for name in ("href", "tags", "add_date"))
-        # Nobody could be asked to mend the names of their folders, or the titles of pages.
-        names = (*own_tags.split(","), *self._folders)
-        tags = dict.fromkeys(as_line(one.translate(_NOT_IN_TAGS), MAX_TAG_LENGTH) for one in names)
-        kept = [one for one in tags if one.strip(".")][:MAX_TAGS]
-        # The last comma keeps a single tag from being parted at another sign.
-        listed = "".join(f"{one}," for one in kept)
-        self.rows.append((line, [url, as_line(text, MAX_TITLE_LENGTH), listed, added]))
+        tags = dict.fromkeys(filter(str.strip, (*own_tags.split(","), *self._folders)))
+        # As JSON, a folder with a comma in its name stays one tag.
+        listed = msgspec.json.encode(list(tags)).decode() if tags else ""
+        self.rows.append((line, [url, text, listed, added]))

@@ -43,6 +43,7 @@ _RARE = ("password_hash", "mode", "template", "redirect_status", "preview", "rul
 FIELDS = (*_USUAL, *_RARE)
 # These name the destination only where no other column does.
 _VAGUE = ("url", "urls", "href", "uri", "link", "links", "website", "webaddress", "address")
+_NO_CODES = "No column is read as codes, so the links get new ones. --column code=NAME names one."
 
 
 def key(name: str) -> str:
@@ -123,7 +124,7 @@ class Columns:
         if others:
             notes.append(f"Left out: {', '.join(others)}.")
         if not {"code", "short_url", "aliases"} & self.places.keys():
-            notes.append("No column is read as codes, so the links get new ones. --column code=…")
+            notes.append(_NO_CODES)
         return notes
 
 

@@ -37,7 +37,7 @@ _TIME = re.compile(
         (?: \ ?(?P<half>[ap])\.?m\b\.? )?
         (?: \ ?(?P<zone>[a-z]{1,5}\b) )?
         (?: \ ?(?P<sign>[-+]) (?P<hours>\d\d?) :? (?P<minutes>\d\d)? )?
-        (?: \ \(.*\) )?""",
+        (?: \ \(.*\) | (?<=[-+]\d{4})\ [a-z]{3,5}\b )?""",
     re.VERBOSE,
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")

@@ -20,6 +20,8 @@ _SEPARATORS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
 # How people make a spreadsheet keep 007 as it is.
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
+# It ends a table that was copied from a chat.
+_FENCE = "```"
 _SPACE = re.compile(r"\s")
 # Lines are kept for at most this many, in case a quote turns out never to be closed.
 _KEPT_LINES = 100
@@ -28,7 +30,8 @@ _KEPT_LINES = 100
 def open_delimited(text: Text, hints: Hints) -> Source:
     check_fields(hints.columns)
     declared = _DECLARED.match(text.start)
-    rows = partial(_rows, text, int(bool(declared)))
+    skipped = 1 if declared else 0
+    rows = partial(_rows, text, skipped)
     separators = [declared[1]] if declared else _SEPARATORS
     tried = {one: list(islice(rows(one), SEARCHED_ROWS)) for one in separators}
     separator = max(tried, key=lambda one: likeness(tried[one], hints.columns))
@@ -36,12 +39,12 @@ def open_delimited(text: Text, hints: Hints) -> Source:
     known_names, width = likeness(first, hints.columns)
     if known_names and width == 1 and not all(len(cells) > 1 for _, cells in first):
         # Nothing parts the lines of a single column, so a URL keeps its commas.
-        listed = partial(_listed, text, has_header=True)
+        listed = partial(_listed, text, skipped, has_header=True)
         layout = find_layout(list(islice(listed(), SEARCHED_ROWS)) or first, hints.columns)
         return Table("list of URLs", listed, layout, hints, text.line_count)
     if not known_names and not hints.columns and _is_list(first):
         layout = Layout(Columns(["url"], {"url": 0}), 0, has_header=False)
-        listed = partial(_listed, text, has_header=False)
+        listed = partial(_listed, text, skipped, has_header=False)
         return Table("list of URLs", listed, layout, hints, text.line_count)
     layout = find_layout(first, hints.columns)
     return Table("CSV", partial(rows, separator), layout, hints, text.line_count)
@@ -57,8 +60,8 @@ def _is_list(rows: Sequence[Row]) -> bool:
     return width == 1 or count == 1 or count < 0.8 * len(starting)
 
 
-def _listed(text: Text, *, has_header: bool) -> Iterator[Row]:
-    for number, line in enumerate(text.lines(), 1):
+def _listed(text: Text, skipped: int, *, has_header: bool) -> Iterator[Row]:
+    for number, line in islice(enumerate(text.lines(), 1), skipped, None):
         url = line.strip()
         if not url or url[0] in "#`":
             continue
@@ -84,7 +87,7 @@ def _rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
                 whole = "".join(cells)
                 if "'" in whole or '"' in whole:
                     cells = _unguarded(cells)
-                if whole and not whole.isspace():
+                if whole and not whole.isspace() and whole != _FENCE:
                     yield skipped + done + 1, cells
                 done = reader.line_num
                 if done - passed > _KEPT_LINES:

@@ -11,7 +11,7 @@ from linklet.transfer.reading.columns import PROBLEM, Columns, check_fields, key
 from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.rows import DATE_FIELDS, RowReader
-from linklet.transfer.reading.values import MAX_NESTING, is_too_deep
+from linklet.transfer.reading.values import MAX_NESTING, is_too_deep, number_cell
 
 # The members of these objects are read as the item's own, with names such as meta.validUntil.
 _OPENED = ("meta", "visitsSummary", "domain")
@@ -89,7 +89,7 @@ def _cells(members: dict[str, object]) -> list[str]:
 
 def _cell(value: object) -> str:
     if not isinstance(value, dict | list):
-        return str(value)
+        return number_cell(value) if isinstance(value, float) else str(value)
     if is_too_deep(value):
         raise InvalidInput(f"It is nested more than {MAX_NESTING} deep.")
     try:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
+from linklet.core.aim import AIM_FIELDS
 from linklet.core.codes import split_code
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.incoming import BadRow, Incoming
@@ -26,6 +27,10 @@ _PLAIN = (
     "expires_at",
     "clicks",
 )
+_RESETTABLE = AIM_FIELDS.union(
+    ("title", "tags", "public", "mode"),
+    ("starts_at", "expires_at", "max_visits", "disabled", "fallback_url"),
+)
 _DEFAULTS = {"mode": "redirect", "redirect_status": 302}
 
 
@@ -37,6 +42,7 @@ class RowReader:
         self._tag_separators = columns.maker.tag_separators
         self._is_own = columns.maker is LINKLET
         self._is_one_segment = self._is_own or columns.maker is YOURLS
+        self._stated = _RESETTABLE.intersection(columns.places if self._is_own else ())
         # A field that has no column is read from an empty cell after the last.
         self._plain = itemgetter(*(columns.places.get(name, width) for name in _PLAIN))
         parsers = self._parsers()
@@ -71,6 +77,7 @@ class RowReader:
             if short_url or domain or not code.isalnum():
                 code = self._code(code, short_url.strip(), domain.strip())
             link = Incoming(line, raw, url, (code,) if code else (), title.strip() or None)
+            link.stated = self._stated
             if aliases and (aliases := aliases.strip()):
                 link.codes = self._with_aliases(code, aliases)
             if tags and (tags := tags.strip()):
@@ -92,8 +99,8 @@ class RowReader:
                     if cell := cell.strip():
                         found[field] = parse(cell)
                 field = ""
-                link.fields = _fields(found, link.clicks)
-                if link.fields is None and "max_visits" not in found:
+                link.fields = _fields(found)
+                if link.fields is None:
                     self._silent = further
         except InvalidInput as error:
             if not field:
@@ -146,14 +153,13 @@ class RowReader:
         }
 
 
-def _fields(found: dict[str, Any], clicks: int) -> dict[str, object] | None:
+def _fields(found: dict[str, Any]) -> dict[str, object] | None:
     """By the names and in the forms of the API, without those that have their default value."""
     fields = {
         name: value for name, value in found.items() if value and value != _DEFAULTS.get(name)
     }
-    fields.pop("visits_left", None)
-    if limit := fields.get("max_visits"):
-        fields["visits_left"] = min(limit, found.get("visits_left", max(0, limit - clicks)))
+    if found.get("visits_left") == 0:
+        fields["visits_left"] = 0
     rules = [
         {"system": [system], "url": url}
         for system in ("ios", "android")

@@ -1,22 +1,24 @@
 """Links in rows and columns, and the CSV file to which bad rows are set aside."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, islice
 from typing import BinaryIO, cast
 
-from linklet.core.errors import InvalidInput
+from linklet.core.errors import InvalidInput, quoted
 from linklet.core.incoming import Aside, BadRow, Incoming
 from linklet.core.spreadsheet import as_text_cell, csv_text
 from linklet.core.times import to_datetime
 from linklet.transfer.reading.columns import PROBLEM, is_known
 from linklet.transfer.reading.dates import Dates
-from linklet.transfer.reading.header import Layout, Row
+from linklet.transfer.reading.header import SEARCHED_ROWS, Layout, Row
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.rows import DATE_FIELDS, RowReader
 
 _COUNTED_ROWS = 1000
+_DECIMAL = re.compile(r"\d+[.,]0+")
 
 
 class Broken(list[str]):
@@ -47,6 +49,7 @@ class Table:
         self.notes = [*columns.notes(), *self._dates.notes]
         if layout.skipped:
             self.notes.append(f"Rows above the table, which are left out: {layout.skipped}.")
+        self._refuse_decimal_codes()
         counted = sum(1 for _ in islice(self._links(), _COUNTED_ROWS))
         above = layout.skipped + layout.has_header
         self.total = counted if counted < _COUNTED_ROWS else size - above
@@ -65,6 +68,19 @@ class Table:
     def _links(self) -> Iterator[Row]:
         first_line = self._layout.first_line
         return dropwhile(lambda row: row[0] < first_line, self._rows())
+
+    def _refuse_decimal_codes(self) -> None:
+        """2.0 may be a code, but a column of nothing else was one of numbers."""
+        places = self._layout.columns.places
+        if (place := places.get("code")) is None or "short_url" in places:
+            return
+        first = islice(self._links(), SEARCHED_ROWS)
+        codes = [code for _, cells in first for code in cells[place : place + 1] if code]
+        if codes[1:] and all(map(_DECIMAL.fullmatch, codes)):
+            raise InvalidInput(
+                f"Its codes have been turned into numbers, such as {quoted(codes[0])}. "
+                "Format their column as text, and fill it again."
+            )
 
     def _date_cells(self) -> Iterator[tuple[int, str]]:
         for line, cells in self._links():

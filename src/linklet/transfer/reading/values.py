@@ -11,6 +11,8 @@ from linklet.core.errors import InvalidInput
 
 MAX_COUNT = 10**12
 MAX_NESTING = 16
+# A spreadsheet keeps no more.
+_EXACT_DIGITS = 15
 
 # What databases and people write for no value.
 _NOTHING = frozenset({"", "-", "–", "—", "\\n", "n/a", "nan", "nat", "never", "none", "null"})
@@ -47,6 +49,18 @@ def count(text: str) -> int:
     if number > MAX_COUNT:
         raise InvalidInput(f"is over the limit of {MAX_COUNT:,}")
     return int(number)
+
+
+def number_cell(number: float) -> str:
+    """A number that came as one, written so that its point passes for no thousands separator."""
+    if not abs(number) < 10**_EXACT_DIGITS:
+        return f"{number:.{_EXACT_DIGITS}E}"
+    return str(int(number)) if number == int(number) else _fraction(number)
+
+
+def _fraction(number: float) -> str:
+    text = str(number)
+    return f"{text}0" if _GROUPED.fullmatch(text) else text
 
 
 def flag(text: str) -> bool:

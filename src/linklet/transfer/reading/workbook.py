@@ -4,7 +4,6 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
 from functools import partial
 from itertools import islice
 from typing import Any, BinaryIO
@@ -18,12 +17,12 @@ from linklet.transfer.reading.columns import MAX_COLUMNS, check_fields
 from linklet.transfer.reading.header import SEARCHED_ROWS, Row, find_layout, likeness
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.table import Table
+from linklet.transfer.reading.values import number_cell
 
 MAX_UNPACKED_BYTES = 128 << 20
 # Sheets are read row by row, but all else is held in memory, the texts of the cells too.
 MAX_HELD_BYTES = 32 << 20
 MAX_ROWS = 1 << 20
-_EXACT_DIGITS = 15
 
 # It warns of each feature that it could not write back.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
@@ -113,12 +112,8 @@ def _text(cell: Any) -> str:
         return from_text_cell(value)
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, date):
+    if not isinstance(value, int | float):
         return str(value)
-    if isinstance(value, int | float) and abs(value) >= 10**_EXACT_DIGITS:
-        return f"{value:.14E}"
-    if isinstance(value, int | float) and value == int(value):
-        # The format 000 shows 7 as 007.
-        padding = cell.number_format
-        return str(int(value)).zfill(0 if padding.strip("0") else len(padding))
-    return str(value)
+    # The format 000 shows 7 as 007.
+    padding = cell.number_format
+    return number_cell(value).zfill(0 if padding.strip("0") else len(padding))

@@ -1,0 +1,28 @@
+"""export"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from linklet.cli.context import ConfigOption, open_app
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.exported import ExportFormat
+
+commands = typer.Typer()
+
+
+@commands.command()
+def export(
+    context: typer.Context,
+    query: Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")] = "",
+    kind: Annotated[
+        ExportFormat, typer.Option("--format", help="Only jsonl keeps links' passwords, hashed.")
+    ] = "csv",
+    tag: Annotated[str | None, typer.Option(help="Only links with this tag.")] = None,
+    flagged: Annotated[bool, typer.Option("--flagged", help="Only dead or failing ones.")] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Print links, oldest first, in a form that import reads."""
+    with open_app(context) as app:
+        sys.stdout.writelines(app.exporter.chunks(FIRST_ADMIN, kind, query, tag, flagged))

@@ -1,0 +1,59 @@
+"""Write out the links that match a filter."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import get_args
+
+from linklet.core.account import User
+from linklet.core.address import SiteAddress
+from linklet.core.errors import InvalidInput, quoted
+from linklet.core.exported import CSV_HEADER, Exported, ExportFormat, as_csv, as_jsonl, exported
+from linklet.services.links import Links
+from linklet.store.protocols import LinkFilter, Store
+
+LINKS_PER_CHUNK = 500
+
+
+class Exporter:
+    def __init__(self, store: Store, links: Links, address: SiteAddress) -> None:
+        self._store = store
+        self._links = links
+        self._address = address
+
+    def chunks(
+        self,
+        user: User,
+        kind: ExportFormat,
+        query: str = "",
+        tag: str | None = None,
+        flagged: bool = False,
+    ) -> Iterator[str]:
+        """Whole lines, read as the iterator advances. A refusal comes from this call itself.
+
+        The oldest link is first, so that an import leaves the links in the same order.
+        """
+        if kind not in get_args(ExportFormat):
+            raise InvalidInput(f"{quoted(str(kind))} is not a format: csv or jsonl.", "format")
+        where = self._links.filter_for(user, query, tag, flagged)
+        pages = self._pages(where, with_hashes=user.admin and kind == "jsonl")
+        # With the store down, an answer that has not begun can still say so.
+        first = next(pages, [])
+        if kind == "jsonl":
+            return map(as_jsonl, chain([first], pages))
+        return chain([CSV_HEADER + as_csv(first)], map(as_csv, pages))
+
+    def _pages(self, where: LinkFilter, *, with_hashes: bool) -> Iterator[list[Exported]]:
+        after, short_url = 0, self._address.short_url
+        while links := self._store.links.page_after(where, after, LINKS_PER_CHUNK):
+            ledgers = self._store.ledgers.get([link.id for link in links])
+            counted = {link_id: ledger.visits for link_id, ledger in ledgers.items()}
+            yield [
+                exported(
+                    link,
+                    short_url(link.code),
+                    counted.get(link.id, 0) + link.extras.imported_visits,
+                    with_hash=with_hashes,
+                )
+                for link in links
+            ]
+            after = links[-1].id

@@ -1,0 +1,62 @@
+"""Files as bytes, and what is read from them."""
+
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from linklet.core.errors import InvalidInput
+from linklet.core.incoming import BadRow
+from linklet.transfer.reading import Hints, open_file
+
+URL = "https://example.com/page"
+
+
+def opened(content, **hints):
+    data = content.encode() if isinstance(content, str) else content
+    return open_file(io.BytesIO(data), "links", Hints.parse(**hints))
+
+
+def values(row):
+    """The reason of a bad row, or what a link has."""
+    if isinstance(row, BadRow):
+        return row.reason
+    names = ("url", "codes", "title", "tags", "created_at", "expires_at", "clicks", "fields")
+    return {name: getattr(row, name) for name in names if getattr(row, name)}
+
+
+def read(content, **hints):
+    return [values(row) for row in opened(content, **hints)]
+
+
+def refusal(content, **hints):
+    with pytest.raises(InvalidInput) as caught:
+        opened(content, **hints)
+    return caught.value.field, str(caught.value).removeprefix("links: ")
+
+
+def set_aside(source):
+    """The file that results if every row is bad."""
+    aside = source.set_aside(out := io.BytesIO())
+    for row in source:
+        aside.add(row if isinstance(row, BadRow) else BadRow(row.line, row.raw, "It is taken."))
+    aside.close()
+    return out.getvalue()
+
+
+def at(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+def workbook(change=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if change:
+        change(book)
+    book.save(out := io.BytesIO())
+    return out.getvalue()

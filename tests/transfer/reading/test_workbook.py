@@ -1,0 +1,78 @@
+import io
+import zipfile
+from datetime import datetime
+
+from tests.transfer.reading.files import URL, at, opened, read, refusal, set_aside, workbook
+
+SHEET = "xl/worksheets/sheet1.xml"
+PLAIN = [["url"], [URL]]
+
+
+def repacked(content, name, change):
+    out = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for part in old.namelist():
+            new.writestr(part, change(old.read(part)) if part == name else old.read(part))
+    return out.getvalue()
+
+
+def test_cells_are_read_as_the_sheet_shows_them():
+    rows = [
+        ["Our links"],
+        [],
+        [None, "Code", "URL", "Created", "Clicks", "Public", "Title"],
+        [None, 12, URL, datetime.fromisoformat("2026-03-04 10:20:30"), 1234.0, True, "'=1"],
+        [None, 7, URL],
+        [None, 1234567890123456, URL],
+        [None, "half", URL, None, 1.234],
+    ]
+
+    def pad(book):
+        book["Links"]["B5"].number_format = "000"
+
+    source = opened(content := workbook(pad, Links=rows), tz="Europe/Berlin")
+    assert (source.name, [row.line for row in source]) == ("workbook", [4, 5, 6, 7])
+    first, padded, lost, half = read(content, tz="Europe/Berlin")
+    assert first == {
+        "url": URL,
+        "codes": ("12",),
+        "title": "=1",
+        "created_at": at("2026-03-04T09:20:30Z"),
+        "clicks": 1234,
+        "fields": {"public": True},
+    }
+    assert padded["codes"] == ("007",)
+    assert lost.startswith("A spreadsheet has turned the code into")
+    assert "is not a whole number" in half
+    assert read(set_aside(source)) == [first, padded, lost, half]
+
+
+def test_the_one_sheet_with_links_is_found_and_several_need_a_choice():
+    assert read(workbook(About=[["Made in March"]], Links=PLAIN)) == [{"url": URL}]
+    content = workbook(Old=[["url"], ["old.example"]], New=PLAIN)
+    assert refusal(content) == (
+        "sheet",
+        "Several sheets have links: 'Old', 'New'. Choose one with --sheet.",
+    )
+    assert read(content, sheet="new") == [{"url": URL}]
+    assert refusal(content, sheet="x") == ("sheet", "It has no sheet 'x', only 'Old', 'New'.")
+
+
+def test_rows_beyond_the_size_that_a_sheet_states_are_read():
+    content = repacked(workbook(Links=PLAIN), SHEET, lambda xml: xml.replace(b"A1:A2", b"A1:A1"))
+    assert read(content) == [{"url": URL}]
+
+
+def test_a_damaged_or_swollen_workbook_is_refused_before_any_row():
+    content = workbook(Links=PLAIN + [[URL]] * 1500)
+    assert refusal(content[:-100])[1].startswith("It is a damaged workbook.")
+    assert refusal(repacked(content, SHEET, lambda xml: xml[:-500]))[1].startswith(
+        "It is a damaged"
+    )
+    swollen = repacked(content, "xl/styles.xml", lambda xml: xml + b" " * (33 << 20))
+    assert refusal(swollen)[1] == "It unpacks to over 32 MiB. Save the sheet as CSV."
+    zipfile.ZipFile(archive := io.BytesIO(), "w").writestr("links.csv", URL)
+    assert refusal(archive.getvalue())[1].startswith("It is an archive")
