@@ -47,7 +47,9 @@ def test_gc_once_keeps_expired_links_until_it_is_told_and_says_what_it_did(site,
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_gc_collects_again_and_again_until_it_is_stopped(site, app, stop):
+def test_gc_collects_again_and_again_until_it_is_stopped(site, open_app, stop):
+    # Parts that were stamped in 2001 could be collected before their link is stored.
+    app = open_app(split_urls=False)
     site.settings["keep_expired"] = 0
     with collecting(site) as gc:
         for _ in range(2):
