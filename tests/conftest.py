@@ -1,5 +1,5 @@
 import signal
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import count
 
 import pytest
@@ -7,8 +7,9 @@ from hypothesis import settings
 
 from linklet.app import App
 from linklet.settings import Settings
+from tests.support.forker import Forker
 from tests.support.mongo import Cluster, Standalone, empty_store
-from tests.support.site import Site
+from tests.support.site import Site, outer_environment
 from tests.support.waiting import FakeClock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -34,6 +35,14 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", report.longrepr[2]
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_starts(request):
+    with ExitStack() as stack:
+        if not request.config.getoption("--full"):
+            Site.forker = stack.enter_context(closing(Forker(outer_environment())))
+        yield
 
 
 @pytest.fixture(scope="session")

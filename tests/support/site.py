@@ -7,7 +7,9 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
 
 import httpx
 import psutil
@@ -42,8 +44,19 @@ def visit(connection, path):
         return answer.status, answer.getheader("location")
 
 
+def outer_environment():
+    outer = {k: v for k, v in os.environ.items() if not k.startswith("LINKLET_")}
+    # It would hide a missing flush, which a user's shell does not.
+    outer.pop("PYTHONUNBUFFERED", None)
+    # An installed Linklet does not compile itself at each start.
+    outer.pop("PYTHONDONTWRITEBYTECODE", None)
+    return outer
+
+
 class Site:
     """Settings go in as LINKLET_* variables. `folder` holds the data and the server's log."""
+
+    forker = None
 
     def __init__(self, folder, **settings):
         folder.mkdir(parents=True, exist_ok=True)
@@ -64,25 +77,25 @@ class Site:
 
     @property
     def environment(self):
-        outer = {k: v for k, v in os.environ.items() if not k.startswith("LINKLET_")}
-        # It would hide a missing flush, which a user's shell does not.
-        outer.pop("PYTHONUNBUFFERED", None)
-        # An installed Linklet does not compile itself at each start.
-        outer.pop("PYTHONDONTWRITEBYTECODE", None)
         given = {name: value for name, value in self.settings.items() if value is not None}
-        return outer | {f"LINKLET_{name.upper()}": str(value) for name, value in given.items()}
+        return outer_environment() | {f"LINKLET_{k.upper()}": str(v) for k, v in given.items()}
 
     def run(self, *arguments, stdin="", check=True):
         """Run a `linklet` command. Give `stdin` as bytes to get bytes back."""
-        result = subprocess.run(
-            [*LINKLET, *map(str, arguments)],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8" if isinstance(stdin, str) else None,
-            env=self.environment,
-            cwd=self.folder,
-            timeout=300,
-        )
+        with ExitStack() as files:
+            mode = {"mode": "w+", "encoding": "utf-8"} if isinstance(stdin, str) else {}
+            source, *outputs = [files.enter_context(TemporaryFile(**mode)) for _ in range(3)]
+            source.write(stdin)
+            source.seek(0)
+            process = self._spawn(arguments, [source, *outputs])
+            try:
+                process.wait(300)
+            finally:
+                process.kill()
+            for output in outputs:
+                output.seek(0)
+            printed = [output.read() for output in outputs]
+        result = subprocess.CompletedProcess(arguments, process.returncode, *printed)
         assert not check or result.returncode == 0, result.stderr
         return result
 
@@ -137,15 +150,8 @@ class Site:
                 )
 
     def start(self, *arguments, command="serve", wrapper=()):
-        with (self.folder / "server.log").open("w") as log:
-            self.process = subprocess.Popen(
-                [*wrapper, *LINKLET, command, *map(str, arguments)],
-                stdout=log,
-                stderr=log,
-                env=self.environment,
-                cwd=self.folder,
-                start_new_session=True,
-            )
+        with Path(os.devnull).open() as nothing, (self.folder / "server.log").open("w") as log:
+            self.process = self._spawn([command, *arguments], [nothing, log, log], wrapper)
         eventually(lambda: "Sign in" in self.log or self.process.poll() is not None, 90)
         assert self.process.poll() is None, self.log
         return self
@@ -194,6 +200,18 @@ class Site:
 
     def __exit__(self, *exception):
         self.close()
+
+    def _spawn(self, arguments, streams, wrapper=()):
+        arguments, environment = list(map(str, arguments)), self.environment
+        if self.forker and not wrapper and self.forker.can_start(environment):
+            return self.forker.start(arguments, environment, self.folder, streams)
+        return subprocess.Popen(
+            [*wrapper, *LINKLET, *arguments],
+            **dict(zip(("stdin", "stdout", "stderr"), streams, strict=True)),
+            env=environment,
+            cwd=self.folder,
+            start_new_session=True,
+        )
 
     def _open_app(self):
         """For setting up, without the cost of a process."""

@@ -6,6 +6,8 @@ from tests.support.site import Site
 @pytest.fixture(scope="session")
 def running_site(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("site")) as site:
+        # One server starts from nothing, as a user's does.
+        site.forker = None
         yield site.start()
 
 
