@@ -51,10 +51,14 @@ def test_each_condition_counts_and_lists_the_same_links(store, monkeypatch):
     assert catalog.ids_by_age(Selection(), range(5, 5), newest_first=True) == []
     assert catalog.count(Selection(), 2) == len(catalog.ids(Selection(), 2)) == 2
 
-    assert catalog.tags(None, "", 10) == [TagUse("x", 2, ids["a"]), TagUse("y", 2, ids["d"])]
-    assert catalog.tags(None, "", 1) == [TagUse("x", 2, ids["a"])]
-    assert catalog.tags(2, "", 10) == [TagUse("x", 1, ids["a"])]
-    assert (len(catalog.tags(None, "y", 10)), catalog.tags(None, ".", 10)) == (1, [])
+    # As on a small site, and on a large one where one tag is common, or all are.
+    for large, common in ((100, 1), (0, 1), (0, 9)):
+        monkeypatch.setattr("linklet.store.mongo.catalog._LARGE", large)
+        monkeypatch.setattr("linklet.store.mongo.catalog._MAX_COMMON", common)
+        assert catalog.tags(None, "", 10) == [TagUse("x", 2, ids["a"]), TagUse("y", 2, ids["d"])]
+        assert catalog.tags(None, "", 1) == [TagUse("x", 2, ids["a"])]
+        assert catalog.tags(2, "", 10) == [TagUse("x", 1, ids["a"])]
+        assert (len(catalog.tags(None, "y", 10)), catalog.tags(None, ".", 10)) == (1, [])
 
 
 @pytest.mark.parametrize("store_address", ["sqlite", "mongod"], indirect=True)

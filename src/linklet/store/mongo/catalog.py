@@ -6,12 +6,18 @@ A link that is getting its first alias is in two documents for a moment, and may
 import math
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 
 from linklet.core.catalog import Selection, TagUse
 from linklet.core.url_parts import part_key, split_url
 from linklet.store.mongo.database import Database, Document, guarded
 
 _ID = {"id": True, "_id": False}
+# Below this, two queries for each tag take longer than reading the links.
+_LARGE = 300_000
+# MongoDB reads only the sample while that is under 5% of a collection.
+_SAMPLE = 2000
+_MAX_COMMON = 1000
 _LIMIT, _USED = "extras.gate.max_visits", "extras.gate.used"
 
 
@@ -40,18 +46,41 @@ class MongoCatalog:
 
     @guarded
     def tags(self, owner: int | None, containing: str, limit: int) -> list[TagUse]:
+        # Grouping reads each link, so a large site's common tags are counted in the index instead.
+        common = self._common_tags() if owner is None else []
+        uses = [self._use_of(key) for key in common if containing in key]
         owned = {} if owner is None else {"owner": owner}
         groups = self._links.aggregate(
             [
-                {"$match": {"tag_keys": {"$gte": ""}, **owned}},
+                {"$match": {"tag_keys": {"$elemMatch": {"$gte": "", "$nin": common}}, **owned}},
                 {"$unwind": "$tag_keys"},
                 {"$group": {"_id": "$tag_keys", "links": {"$sum": 1}, "newest": {"$max": "$id"}}},
-                {"$match": {"_id": {"$regex": re.escape(containing)}}},
+                {"$match": {"_id": {"$regex": re.escape(containing), "$nin": common}}},
                 {"$sort": {"_id": 1}},
                 {"$limit": limit},
             ]
         )
-        return [TagUse(one["_id"], one["links"], int(one["newest"])) for one in groups]
+        uses += [TagUse(one["_id"], one["links"], int(one["newest"])) for one in groups]
+        return sorted((use for use in uses if use.links), key=attrgetter("key"))[:limit]
+
+    def _common_tags(self) -> list[str]:
+        """A guess from a sample. It decides how a tag is counted, and never what the count is."""
+        if self._links.estimated_document_count() < _LARGE:
+            return []
+        sample = self._links.aggregate(
+            [
+                {"$sample": {"size": _SAMPLE}},
+                {"$unwind": "$tag_keys"},
+                {"$sortByCount": "$tag_keys"},
+                {"$limit": _MAX_COMMON},
+            ]
+        )
+        return [one["_id"] for one in sample]
+
+    def _use_of(self, key: str) -> TagUse:
+        where = {"tag_keys": key}
+        newest = self._links.find_one(where, _ID, sort=[("id", -1)]) or {"id": 0}
+        return TagUse(key, self._links.count_documents(where), int(newest["id"]))
 
 
 def _ids(documents: Iterable[Document]) -> list[int]:
