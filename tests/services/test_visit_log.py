@@ -6,6 +6,7 @@ from linklet.core.catalog import PageNumber, Selection
 from linklet.core.errors import InvalidInput, NotFound
 from linklet.core.times import DAY
 from linklet.services.visit_log import VisitQuery
+from linklet.transfer.consistency import ledger_faults
 from tests.services.cast import ADMIN, OUTSIDER, OWNER, shorten
 from tests.support.waiting import NOON
 from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, singles
@@ -92,3 +93,5 @@ def test_deleted_visits_leave_the_link_and_its_ranking_but_not_the_site(app):
     count(app, crowd(menu, 1))
     assert link_stats(app).visits == len(singles(app)) == read(app)[1] - 600 == 521
     assert [one.code for one in app.ranking.links("week", 10)] == ["menu"]
+    ledgers = app.store.ledgers.get([menu.id], with_journals=True)
+    assert ledger_faults(app.store, list(ledgers.values())) == {}

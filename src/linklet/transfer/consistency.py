@@ -88,7 +88,7 @@ def ledger_faults(store: Store, page: Sequence[Ledger]) -> dict[int, str]:
 def _visits_fault(store: Store, ledger: Ledger, has_rollups: bool) -> str | None:
     """Each event that a ledger has numbered is in its journal or in a rollup, and no other is."""
     journal = journal_of(ledger)
-    numbered = journal.rolled + len(journal.events) // KEPT.size
+    numbered = journal.rolled - journal.deleted + len(journal.events) // KEPT.size
     rollups = store.history.summaries(ledger.scope, _DAYS, len(_DAYS)) if has_rollups else []
     by_day = {rollup.day: rollup for rollup in rollups}
     found = sum(event_count(Summary.of(rollup).counts) for rollup in rollups)

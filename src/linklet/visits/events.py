@@ -56,6 +56,8 @@ class Journal(Struct, array_like=True, gc=False):
     seen: dict[int, SeenState] = {}
     # Only for the scope NOT_FOUND.
     missing: dict[str, int] = {}
+    # How many of the `rolled` events were deleted, and so are in no rollup.
+    deleted: int = 0
 
     def seal(self, *, if_full: bool = True) -> bool:
         """Mark the first events for a roll-up, unless some are marked. True if any are."""

@@ -83,7 +83,8 @@ def post(ledger: Ledger, events: bytes | bytearray, *, keep: bool = True) -> boo
 def clear_visits(ledger: Ledger) -> None:
     """Events go on being numbered, so a roll-up under way takes no later one for its own."""
     journal = journal_of(ledger)
-    ledger.journal = encode_journal(Journal(journal.rolled + len(journal.events) // KEPT.size))
+    numbered = journal.rolled + len(journal.events) // KEPT.size
+    ledger.journal = encode_journal(Journal(rolled=numbered, deleted=numbered))
     ledger.visits = ledger.bots = 0
     ledger.recent, ledger.oldest = {}, None
     # The next visit puts a public link back on its board.
