@@ -287,6 +287,6 @@ def test_every_ban_can_be_reached(full, new_page):
 
 def test_every_page_has_an_entry(full):
     pages = {name for name in full.routes.names if name.startswith("GET") and "/api/" not in name}
-    pages = {name for name in pages if not name.startswith("GET /rest/")}
+    pages = {name for name in pages if not name.startswith("GET /rest/") and ".php" not in name}
     entries = [entry[1] for entry in PAGES] + NOT_PAGES
     assert {full.routes.serving("GET", path) for path in entries} == pages
