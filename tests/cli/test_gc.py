@@ -54,11 +54,11 @@ def test_gc_collects_again_and_again_until_it_is_stopped(site, open_app, stop):
     with collecting(site) as gc:
         for _ in range(2):
             shorten(app, ttl=5)
-            eventually(lambda: not listed(app))
+            assert gc.stdout.readline().startswith("Removed expired links: 1;")
+            assert listed(app) == []
         gc.send_signal(stop)
         output, errors = gc.communicate(timeout=20)
-    assert (gc.returncode, errors) == (0, "")
-    assert output.count("Removed expired links: 1;") == 2
+    assert (gc.returncode, output, errors) == (0, "", "")
 
 
 def test_the_server_collects_by_itself(site, app):
