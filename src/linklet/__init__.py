@@ -12,6 +12,7 @@ from linklet.core.errors import (
     NotFound,
     StoreError,
 )
+from linklet.core.importing import ImportedRow, ImportProblem, ImportReport
 from linklet.core.link import Link
 from linklet.core.ordering import key_between
 from linklet.core.schemes import decode, encode
@@ -27,6 +28,9 @@ __all__ = [
     "CodesExhausted",
     "Conflict",
     "Gone",
+    "ImportProblem",
+    "ImportReport",
+    "ImportedRow",
     "InvalidInput",
     "Link",
     "Linklet",

@@ -1,9 +1,11 @@
 """Linklet as a Python library."""
 
 import threading
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, Self
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, Self
 
 from linklet.app import App
 from linklet.core.account import FIRST_ADMIN
@@ -11,12 +13,14 @@ from linklet.core.bulk import Action, BulkItem, BulkJob, BulkReport
 from linklet.core.checks import Checked
 from linklet.core.exported import ExportFormat
 from linklet.core.fields import LinkEdit
+from linklet.core.importing import ImportedRow, ImportOptions, ImportReport
 from linklet.core.link import Link
 from linklet.core.trial import Described, Trial
 from linklet.core.versions import Version
 from linklet.core.webhook_fields import NewWebhook
 from linklet.core.webhooks import EVENT_TYPES, Webhook
 from linklet.settings import Settings
+from linklet.transfer.seeking import seekable
 
 AsgiApp = Callable[[Any, Any, Any], Awaitable[None]]
 
@@ -113,6 +117,37 @@ class Linklet:
         to_tag, to rename_tags. `each` is called for every link that is changed or fails.
         """
         return self._app.bulk.run(FIRST_ADMIN, BulkJob.parse({"action": action, **fields}), each)
+
+    def import_file(
+        self,
+        file: str | PathLike[str] | BinaryIO,
+        *,
+        dry_run: bool = False,
+        overwrite: bool = False,
+        keep_domains: bool = False,
+        columns: Mapping[str, str] | None = None,
+        tz: str | None = None,
+        dates: Literal["dmy", "mdy"] | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        bad_rows: BinaryIO | None = None,
+        each: Callable[[ImportedRow], object] | None = None,
+    ) -> ImportReport:
+        """Import a path or a binary file, as `linklet import` does. Safe to repeat.
+
+        Raises InvalidInput if the file cannot be read as a whole. A bad row is only reported, and
+        written to `bad_rows`. `each` is told what became of every row.
+        """
+        from linklet.transfer.reading import Hints, open_file
+
+        chosen = [f"{name}={column}" for name, column in (columns or {}).items()]
+        hints = Hints.parse(columns=chosen, tz=tz, dates=dates, encoding=encoding, sheet=sheet)
+        options = ImportOptions(dry_run=dry_run, overwrite=overwrite, keep_domains=keep_domains)
+        with seekable(file) as opened:
+            name = Path(file).name if isinstance(file, str | PathLike) else "The file"
+            source = open_file(opened, name, hints)
+            aside = None if bad_rows is None else lambda: bad_rows
+            return self._app.importer.run(FIRST_ADMIN, source, options, each=each, bad_rows=aside)
 
     def check_links(self, *codes: str, tag: str | None = None) -> Sequence[Checked]:
         """Check these links, or a tag's, or all, and flag them. Return those that are not alive.

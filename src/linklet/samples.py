@@ -1,5 +1,6 @@
 """What `linklet demo` shows: sample links with a month of made-up visits, comments and a list."""
 
+import io
 import random
 import time
 from collections import Counter
@@ -12,9 +13,11 @@ from linklet.core.box import parse_remark
 from linklet.core.checks import with_flag
 from linklet.core.fields import LinkEdit
 from linklet.core.guest import guest
+from linklet.core.importing import ImportOptions
 from linklet.core.link import Flag
 from linklet.core.times import DAY, HOUR
 from linklet.settings import Settings
+from linklet.transfer.reading import Hints, open_file
 from linklet.visits.hit import MISSED, Hit
 
 _DAYS = 30
@@ -91,6 +94,9 @@ _COMMENTS = [
     ("launch", "A sample of an anonymous comment."),
     ("tutorial", "sample: Anyone can add a tag in a comment [beginners]"),
 ]
+_OLD_SITE = b"""code,url,title,created,clicks
+flyer,https://example.com/flyer,Sample: imported with its clicks,2021-05-04,1261
+"""
 _MISSING = Counter({"lanch": 14, "hand-book": 9, "jobs": 4})
 
 
@@ -119,6 +125,8 @@ def add_samples(settings: Settings) -> None:
         app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
         app.store.ledgers.finish("samples")
     with App(settings) as app:
+        moving = open_file(io.BytesIO(_OLD_SITE), "sample", Hints())
+        app.importer.run(FIRST_ADMIN, moving, ImportOptions())
         moved = LinkEdit.parse({"url": "https://example.com/handbook/second-edition"})
         app.editor.update(FIRST_ADMIN, "handbook", moved)
         app.comments.post(FIRST_ADMIN, "launch", parse_remark("A sample under an account."))

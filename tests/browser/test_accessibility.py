@@ -67,6 +67,7 @@ PAGES = [
     ("admin", "/-/reports"),
     ("admin", "/-/blocked"),
     ("admin", "/-/checks"),
+    ("member", "/-/import"),
     ("admin", "/-/bulk"),
     ("admin", "/-/bulk?q=example", {"tags": "reading", "to_tag": "W" * 64}),
     ("admin", "/-/admin/webhooks", {"url": "mailto:a@example.com"}),
@@ -276,6 +277,18 @@ def test_so_is_the_form_of_a_link_which_leads_to_another_site(full, new_page, de
     check(page, send(page, {"password": "wrong"}))
     send(page, {"password": PASSWORD})
     assert page.url.startswith(destination)
+
+
+def test_so_are_the_steps_of_an_import(full, new_page):
+    page = full.open(new_page, "member")
+    page.goto(f"{full.url}/-/import")
+    rows = f"url,title\nexample.com/{_UNBROKEN * 9},{_UNBROKEN * 4}\n{_UNBROKEN * 3},\n"
+    file = {"name": f"{_UNBROKEN}.csv", "mimeType": "text/csv", "buffer": rows.encode()}
+    page.set_input_files("[name=file]", file)
+    for button in ("Show a preview", "Import 1 link"):
+        with page.expect_navigation() as navigation:
+            page.get_by_role("button", name=button).click()
+        check(page, navigation.value)
 
 
 def test_every_ban_can_be_reached(full, new_page):

@@ -1,5 +1,6 @@
 """A small site with something of every kind, and what its users see of it."""
 
+import io
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -9,12 +10,14 @@ from linklet.core.box import Remark
 from linklet.core.checks import with_flag
 from linklet.core.errors import Gone
 from linklet.core.fields import LinkEdit
+from linklet.core.importing import ImportOptions
 from linklet.core.link import Flag
 from linklet.core.periods import PeriodQuery
 from linklet.core.popularity import WINDOWS
 from linklet.core.social import BanRecord
 from linklet.core.times import DAY
 from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.transfer.reading import Hints, open_file
 from tests.visits.conftest import Worker
 
 SETTINGS = {"codes": "shortest", "split_urls": True}
@@ -70,6 +73,9 @@ def fill(app, clock):
         app.editor.add_alias(FIRST_ADMIN, "🎉", alias)
     app.editor.remove_alias(FIRST_ADMIN, "🎉", "Dropped")
     edit(app, "ｚ", code="Wide")
+    old_site = b"code,aliases,url,clicks\naB,,a.example,61\nAb,AB,b.example,0\n,,c.example,2\n"
+    moving = open_file(io.BytesIO(old_site), "old.csv", Hints())
+    assert app.importer.run(FIRST_ADMIN, moving, ImportOptions()).created == 3
     said = app.comments.post(MEMBER, "Menu", Remark("ana", "Tasty", ("lunch",)))
     app.moderation.report(FIRST_ADMIN, "Menu", said.id, "A reason")
     app.store.moderation.add_ban(BanRecord("client", clock(), "spam"))
@@ -100,6 +106,7 @@ def seen(app, key, session):
         "typed": [
             _expanded(app, code) for code in ("menu", "ZEBRA", "a", "old", "carte", "dropped")
         ],
+        "twins": [app.lookup.find(code) is None for code in ("aB", "Ab", "AB", "ab")],
         "stats": [app.analytics.for_link(FIRST_ADMIN, link.code, whole) for link in links],
         "groups": [app.analytics.for_group(FIRST_ADMIN, tag, whole) for tag in (None, "Food")],
         "visits": list(app.analytics.every_visit(FIRST_ADMIN, "Menu", whole)),

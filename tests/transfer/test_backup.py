@@ -42,7 +42,7 @@ def once_at(step, action):
 def test_users_see_the_same_site_in_the_other_store(app, secrets, target, file, restored):
     counts = app.backups.save(file, quietly)
     there = restored(target)
-    assert counts["codes"] == 12
+    assert counts["codes"] == 16
     assert seen(there, *secrets) == seen(app, *secrets)
     assert there.store.links.find("a").split == app.store.links.find("a").split is not None
     assert next_links(there) == next_links(app)

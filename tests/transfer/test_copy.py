@@ -30,10 +30,10 @@ def test_users_see_the_same_site_on_mongodb_and_back(
 
     assert (there.location, back.location) == (mongo_address, f"{tmp_path}/back.db")
     assert there.counts == back.counts
-    assert (there.counts["codes"], there.source_changed) == (12, False)
+    assert (there.counts["codes"], there.source_changed) == (16, False)
     expected = seen(app, *secrets)
     assert all(expected.values())
-    assert [link.visits for link in expected["links"]] == [0, 0, 2, 3, 1200, 0]
+    assert [link.visits for link in expected["links"]] == [2, 0, 61, 0, 0, 2, 3, 1200, 0]
     assert expected["holders"] == [MEMBER, FIRST_ADMIN]
     for site in (on_mongo, on_sqlite, app):
         assert seen(site, *secrets) == expected

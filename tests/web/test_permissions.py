@@ -230,6 +230,12 @@ TABLE = """
 401     200 200 200  POST /-/bulk action=tag&tags=new&tag=common
 401     200 200 200  POST /-/bulk action=disable&q=$unlisted&confirm=1
 
+# Imports
+401     422 422 422  POST /api/v1/import
+401     200 200 200  GET /-/import
+401     200 200 200  POST /-/import carried=eJzLKCkpKLbS10-tSMwtyEnVS87P1QcATxAHVA==
+401     200 200 200  POST /-/import/bad-rows carried=eJzLKCkpKLbS10-tSMwtyEnVS87P1QcATxAHVA==
+
 # Dead links
 401     200 200 200  GET /api/v1/links?flagged=true
 401     403 403 200  GET /api/v1/link-check

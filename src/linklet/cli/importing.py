@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import NamedTemporaryFile, TemporaryDirectory, TemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Annotated, BinaryIO, cast
 
 import typer
@@ -21,6 +20,7 @@ from linklet.core.importing import ImportOptions, ImportReport, summary
 from linklet.core.incoming import Source
 from linklet.store.opening import missing_file
 from linklet.transfer.importing import Each
+from linklet.transfer.seeking import seekable
 
 _SHOWN_PROBLEMS = 20
 
@@ -67,7 +67,8 @@ def import_links(
     options = ImportOptions(dry_run=dry_run, overwrite=overwrite, keep_domains=keep_domains)
     with ExitStack() as stack:
         name = "standard input" if file == "-" else Path(file).name
-        source = open_file(stack.enter_context(_seekable(file)), name, hints)
+        opened = stack.enter_context(seekable(sys.stdin.buffer if file == "-" else file))
+        source = open_file(opened, name, hints)
         if bad_rows and file != "-" and bad_rows.exists() and bad_rows.samefile(file):
             raise InvalidInput("--bad-rows names the file that is imported. Choose another.")
         app = stack.enter_context(_open_site(context, dry_run))
@@ -75,18 +76,6 @@ def import_links(
         report = _run(app, source, options, stem, bad_rows)
     _conclude(report, json)
     raise typer.Exit(1 if report.failed else 0)
-
-
-@contextmanager
-def _seekable(name: str) -> Iterator[BinaryIO]:
-    with open(0 if name == "-" else name, "rb", closefd=name != "-") as file:
-        if file.seekable() and file.tell() == 0:
-            yield file
-            return
-        with TemporaryFile() as copy:
-            copyfileobj(file, copy)
-            copy.seek(0)
-            yield copy
 
 
 @contextmanager

@@ -33,10 +33,16 @@ def print_links(links: Iterable[Link]) -> None:
     print_table(
         ("short url", "visits", "bots", "url", "title", "trend", "flag"),
         (
-            (one.short_url, one.visits, one.bots, one.url, one.title, _trend(one), one.flag)
+            (one.short_url, _visits(one), one.bots, one.url, one.title, _trend(one), one.flag)
             for one in links
         ),
     )
+
+
+def _visits(link: Link) -> int | str:
+    """In a pipe it stays a number."""
+    is_marked = link.imported_visits and os.isatty(1)
+    return f"{link.visits} ({link.imported_visits} imported)" if is_marked else link.visits
 
 
 def _trend(link: Link) -> str:

@@ -73,6 +73,8 @@ def _print_for_people(stats: Stats) -> None:
     print(f"{stats.start:%Y-%m-%d} to {stats.end - timedelta(seconds=1):%Y-%m-%d}, {stats.tz}")
     totals = (f"{measure} {getattr(stats, measure):,}" for measure in MEASURES)
     print(*totals, f"trend {stats.trend}", sep="   ")
+    if stats.imported_visits:
+        print(f"{stats.imported_visits:,} of the visits were imported, and are in no chart.")
     if stats.analytics != "full":
         print(f"Series and breakdowns are not recorded now: analytics = {stats.analytics}.")
     if any(bucket.visits for bucket in stats.series):

@@ -50,6 +50,9 @@ class Stats(Counts):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     clicks: int
+    imported_visits: int = Field(
+        0, description="Of a link's visits, in a range that has its whole life. In no series."
+    )
     trend: Trend
     analytics: Analytics = Field(description="What the site records now.")
     start: datetime = Field(alias="from")

@@ -1,6 +1,7 @@
 """What an import is asked to do, and what it tells of each row and of the whole."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 MAX_PROBLEMS = 100
@@ -31,7 +32,7 @@ class ImportedRow:
     url: str | None = None
     title: str | None = None
     tags: tuple[str, ...] = ()
-    created_at: float | None = None
+    created_at: datetime | None = None
     clicks: int = 0
     reason: str | None = None
 

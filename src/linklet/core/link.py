@@ -211,6 +211,11 @@ Holder = LinkRecord | Tombstone
 """Whatever has a code."""
 
 
+def is_twin(holder: Holder, code: str) -> bool:
+    names = holder.names if isinstance(holder, LinkRecord) else [Name(holder.code, holder.kind)]
+    return Name(code, CodeKind.TWIN) in names
+
+
 def each_once(holders: Iterable[Holder]) -> list[Holder]:
     """Several codes can lead to one link."""
     return list(

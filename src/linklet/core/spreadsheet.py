@@ -40,6 +40,7 @@ def stats_csv(stats: Stats) -> Iterator[str]:
         return [getattr(figures, measure) for measure in MEASURES]
 
     rows: list[Sequence[object]] = [("total", None, *counts(stats))]
+    rows += [("imported", None, stats.imported_visits)] if stats.imported_visits else []
     rows += [(stats.by, bucket.start, *counts(bucket)) for bucket in stats.series]
     for section, slices in stats.breakdowns().items():
         rows += [(section, one.name, one.visits) for one in slices]

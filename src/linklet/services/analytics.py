@@ -59,7 +59,8 @@ class Analytics:
 
     def for_link(self, user: User, code: str, period: PeriodQuery) -> Stats:
         link = self._links.record(user, code)
-        return Stats(**self._figures(self._ledger(link.id), period, link.created_at))
+        ledger, imported = self._ledger(link.id), link.extras.imported_visits
+        return Stats(**self._figures(ledger, period, link.created_at, imported))
 
     def for_viewer(self, user: User | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
         """All of a link's figures for whoever manages it, and a public link's few for anyone."""
@@ -122,7 +123,9 @@ class Analytics:
     def _ledger(self, scope: int) -> Ledger:
         return self._store.ledgers.get([scope], with_journals=True).get(scope) or Ledger(scope)
 
-    def _figures(self, ledger: Ledger, period: PeriodQuery, born_at: float) -> dict[str, Any]:
+    def _figures(
+        self, ledger: Ledger, period: PeriodQuery, born_at: float, imported: int = 0
+    ) -> dict[str, Any]:
         now = self._clock()
         first_at = min(born_at, ledger.first_at or born_at)
         span = period.span(self._settings.zone, first_at, now)
@@ -133,8 +136,12 @@ class Analytics:
             # The whole life, which takes in any time when only totals were counted.
             for measure in ("visits", "bots", "shares"):
                 totals[measure] = max(totals[measure], getattr(ledger, measure))
+        # They have no dates, so only a range that has every possible one has them.
+        imported = imported if span.start <= first_at and now < span.end else 0
+        totals["visits"] += imported
         return {
             **totals,
+            "imported_visits": imported,
             **sums.breakdowns(),
             "clicks": totals["visits"] - totals["scans"],
             "trend": trend(ledger.scores, now),

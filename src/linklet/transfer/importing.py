@@ -19,7 +19,7 @@ from linklet.core.importing import (
     counted,
 )
 from linklet.core.incoming import Aside, BadRow, Incoming, Source
-from linklet.core.times import Clock, to_millisecond
+from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.services.access import Access
 from linklet.services.import_drafts import Draft, Drafts
 from linklet.services.import_placing import NO_CODE, Placing
@@ -196,6 +196,6 @@ def _view(draft: Draft) -> ImportedRow:
         url=link.url,
         title=link.title,
         tags=link.tags,
-        created_at=link.created_at,
+        created_at=to_datetime(link.created_at),
         clicks=link.extras.imported_visits,
     )

@@ -11,6 +11,7 @@ from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
 from linklet.web.pages.gate import GatePage
 from linklet.web.pooling import Pool
+from linklet.web.uploads import Uploads
 
 
 def build_framework(app: App) -> FastAPI:
@@ -31,6 +32,7 @@ def build_framework(app: App) -> FastAPI:
     framework.state.app = app
     framework.state.domains = app.settings.by_domain()
     framework.state.creates = Pool(app.shortener.shorten_all)
+    framework.state.uploads = Uploads()
     for router in (*api.ROUTERS, *compat.ROUTERS, *pages.ROUTERS, assets.router):
         framework.include_router(router)
     framework.router.default = GatePage(framework.router.default)

@@ -9,6 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BODY_BYTES = 256 << 10
 MAX_BATCH_BODY_BYTES = 16 << 20
 BODY_SECONDS = 30
+# Each of these knows its caller before it reads the body.
+_LARGE = ("/api/v1/links/batch", "/api/v1/import", "/-/import", "/-/import/bad-rows")
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -55,7 +57,7 @@ class Guards:
 
 def _limited(scope: Scope, receive: Receive) -> Receive:
     """A body that declares too many bytes is refused unread, and a chunked one at the limit."""
-    limit = MAX_BATCH_BODY_BYTES if scope["path"] == "/api/v1/links/batch" else MAX_BODY_BYTES
+    limit = MAX_BATCH_BODY_BYTES if scope["path"] in _LARGE else MAX_BODY_BYTES
     header = Headers(scope=scope).get("content-length", "")
     declared = int(header) if header.isdecimal() else 0
     deadline = asyncio.get_running_loop().time() + BODY_SECONDS

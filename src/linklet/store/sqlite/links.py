@@ -25,7 +25,7 @@ from linklet.core.text import tag_key
 from linklet.store.protocols import Claim, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
-from linklet.store.sqlite.schema import IMPORT_KEY, NOTABLE
+from linklet.store.sqlite.schema import HAS_IMPORT_KEY, IMPORT_KEY, NOTABLE
 from linklet.store.sqlite.search import indexed_text, match_query
 
 _KINDS = tuple(CodeKind)
@@ -81,7 +81,7 @@ class SqliteLinks:
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:
         sql = f"""SELECT {_COLUMNS} FROM links l INDEXED BY links_by_import_key
-                  WHERE {IMPORT_KEY} IN {IN_LIST} AND {IMPORT_KEY} IS NOT NULL"""
+                  WHERE {IMPORT_KEY} IN {IN_LIST} AND {HAS_IMPORT_KEY}"""
         return [_link(row) for row in self._database.read(sql, (as_list(keys),))]
 
     def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:

@@ -11,6 +11,8 @@ HEADER_BYTES = 72
 
 NOTABLE = f"public OR tags != '' OR owner != {FIRST_ACCOUNT.id}"
 IMPORT_KEY = "extras ->> '$.import_key'"
+# This spares every other link the parsing of its JSON.
+HAS_IMPORT_KEY = """instr(extras, '"import_key":')"""
 
 # A released migration is never edited: append another.
 MIGRATIONS = (
@@ -84,7 +86,7 @@ MIGRATIONS = (
     CREATE INDEX public_links ON links (public) WHERE public = 1;
     CREATE INDEX public_links_by_owner ON links (owner) WHERE public = 1;
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
-    CREATE INDEX links_by_import_key ON links ({IMPORT_KEY}) WHERE {IMPORT_KEY} IS NOT NULL;
+    CREATE INDEX links_by_import_key ON links ({IMPORT_KEY}) WHERE {HAS_IMPORT_KEY};
 
     -- A row that was removed, or whose link was, is a tombstone: it has last_owner to free_at.
     CREATE TABLE codes (

@@ -8,7 +8,7 @@ import msgspec
 
 from linklet.core.codes import fold
 from linklet.core.ledger import Ledger
-from linklet.core.link import LinkRecord
+from linklet.core.link import LinkRecord, is_twin
 from linklet.core.search import link_words
 from linklet.store.kinds import LINK_IDS, Code, Counter, Key, Kind, R
 from linklet.store.ledger_blobs import to_ledger
@@ -89,7 +89,7 @@ class CodeTables(Table[Code]):
         rows = self._database.read(sql, (as_list(folded.keys()),))
         holders = with_whole_urls(list(map(to_holder, rows)), SqliteParts(self._database))
         return [
-            Code.of(code, holder, folded[code] is not None)
+            Code.of(code, holder, folded[code] is not None and not is_twin(holder, code))
             for code, holder in zip(map(to_code, rows), holders, strict=True)
         ]
 
@@ -196,7 +196,9 @@ def _remove_codes(db: apsw.Connection, records: Sequence[Code], kept: Collection
 
 
 def _code_row(record: Code) -> Row:
-    folded = fold(record.code) if record.is_folded else None
+    holder = record.link or record.tombstone
+    is_met = record.is_folded or (holder and is_twin(holder, record.code))
+    folded = fold(record.code) if is_met else None
     if record.link:
         return (record.code, record.link.id, folded, None, None, None, None, None)
     left = record.tombstone

@@ -30,7 +30,8 @@ class _KeyedRoute(APIRoute):
     needs_scope: Scope | None = None
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        options["openapi_extra"] = {"security": [{"key": []}, *([] if self.needs_key else [{}])]}
+        security: dict[str, Any] = {"security": [{"key": []}, *([] if self.needs_key else [{}])]}
+        options["openapi_extra"] = (options.get("openapi_extra") or {}) | security
         super().__init__(*args, **options)
 
     def takes_guests(self, request: Request) -> bool:

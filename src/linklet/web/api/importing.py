@@ -1,0 +1,62 @@
+"""/api/v1/import"""
+
+from dataclasses import dataclass, fields
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from linklet.core.errors import InvalidInput
+from linklet.core.importing import ImportedRow, ImportOptions, ImportReport
+from linklet.web.api.routing import BODY_STATUSES, caller, keyed_router, problems
+from linklet.web.context import app_of
+from linklet.web.uploads import LIMITS, uploads_of
+
+router = keyed_router("links")
+
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+@dataclass(slots=True, kw_only=True)
+class ImportReply(ImportReport):
+    """With `items=true`, `items` says what became of each row."""
+
+    items: list[ImportedRow]
+
+
+async def _content(request: Request) -> bytes:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InvalidInput("Send the file itself as the body, as curl's --data-binary does.")
+    return await request.body()
+
+
+@router.post(
+    "/import",
+    responses=problems(*BODY_STATUSES, 429),
+    description=f"Import the file that is the body, of up to {LIMITS}. Safe to repeat.",
+    openapi_extra={"requestBody": {"required": True, "content": _FILE}},
+)
+def import_links(
+    request: Request,
+    content: Annotated[bytes, Depends(_content)],
+    dry_run: bool = False,
+    overwrite: bool = False,
+    keep_domains: bool = False,
+    column: Annotated[list[str] | None, Query(description="Such as url=Target.")] = None,
+    tz: str = "",
+    dates: Annotated[str, Query(description="dmy or mdy")] = "",
+    encoding: str = "",
+    sheet: str = "",
+    items: bool = False,
+) -> ImportReply:
+    from linklet.transfer.reading import Hints
+
+    hints = Hints.parse(columns=column, tz=tz, dates=dates, encoding=encoding, sheet=sheet)
+    options = ImportOptions(dry_run=dry_run, overwrite=overwrite, keep_domains=keep_domains)
+    told: list[ImportedRow] = []
+    with uploads_of(request).reading(content, "The file", hints) as source:
+        report = app_of(request).importer.run(
+            caller(request), source, options, each=told.append if items else None
+        )
+    return ImportReply(
+        **{one.name: getattr(report, one.name) for one in fields(report)}, items=told
+    )

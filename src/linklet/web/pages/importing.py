@@ -1,0 +1,171 @@
+"""Import a file: upload it, see the dry run, confirm, and take the bad rows away.
+
+The server keeps nothing between the steps. Each page carries the file in its form, so any worker
+or node can take the next one, and an upload that is abandoned leaves nothing behind.
+"""
+
+import base64
+import io
+import re
+import zlib
+from collections.abc import Mapping
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Annotated, NamedTuple
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, Depends, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from linklet.core.account import User
+from linklet.core.errors import InvalidInput
+from linklet.core.importing import ImportedRow, ImportOptions, summary
+from linklet.core.text import as_line
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import MENDABLE, shown_again
+from linklet.web.guards import MAX_BATCH_BODY_BYTES, BodyRefused
+from linklet.web.rendering import render
+from linklet.web.uploads import LIMITS, MAX_FILE_BYTES, too_large, uploads_of
+
+router = APIRouter(include_in_schema=False)
+
+_SHOWN_ROWS = 10
+_MAX_TYPED_LENGTH = 256
+_COLUMNS = {
+    "url": "Destination",
+    "code": "Code",
+    "short_url": "Short URL",
+    "title": "Title",
+    "tags": "Tags",
+    "created_at": "Date made",
+    "expires_at": "Expiry",
+    "clicks": "Clicks",
+}
+_SETTINGS = (*_COLUMNS, "column", "tz", "dates", "encoding", "sheet", "overwrite", "keep_domains")
+# The reasons make a file of bad rows larger than the file that they came from.
+_MAX_BAD_BYTES = 4 * MAX_FILE_BYTES
+
+
+class _Posted(NamedTuple):
+    user: User
+    texts: Mapping[str, str]
+    name: str
+    # A file that was just chosen. One that is carried is among the texts.
+    chosen: bytes | None
+
+
+async def _posted(request: Request) -> _Posted:
+    # FastAPI would read a stranger's upload before anything could refuse it.
+    await run_in_threadpool(signed_in_user, request)
+    try:
+        form = await request.form(max_files=1, max_fields=32, max_part_size=MAX_BATCH_BODY_BYTES)
+    except BodyRefused as refusal:
+        if refusal.status_code == 413:
+            refusal.detail = str(too_large())
+        raise
+    try:
+        texts = {name: value for name, value in form.items() if isinstance(value, str)}
+        user = await run_in_threadpool(form_user, request, texts.get("csrf", ""))
+        file = form.get("file")
+        if file is None or isinstance(file, str) or not file.filename:
+            return _Posted(user, texts, as_line(texts.get("name", ""), 100), None)
+        return _Posted(user, texts, as_line(file.filename, 100), await file.read())
+    finally:
+        await form.close()
+
+
+Posted = Annotated[_Posted, Depends(_posted)]
+
+
+@router.get("/-/import")
+def import_form(request: Request) -> Response:
+    return _page(request, signed_in_user(request))
+
+
+@router.post("/-/import")
+def import_step(request: Request, posted: Posted) -> Response:
+    from linklet.transfer.reading import Hints
+
+    user, texts, name, chosen = posted
+    typed = {key: texts.get(key, "").strip()[:_MAX_TYPED_LENGTH] for key in _SETTINGS}
+    page = partial(_page, request, user, typed=typed, name=name)
+    try:
+        content = _unpacked(texts.get("carried"), MAX_FILE_BYTES) if chosen is None else chosen
+        if len(content) > MAX_FILE_BYTES:
+            raise too_large()
+    except InvalidInput as error:
+        return shown_again(error, page)
+    page = partial(page, carried=texts["carried"] if chosen is None else _packed(content))
+    # Settings that were changed since the preview get a preview of their own.
+    previewed = urlencode(typed)
+    options = ImportOptions(
+        dry_run=texts.get("confirm") != previewed,
+        overwrite=bool(typed["overwrite"]),
+        keep_domains=bool(typed["keep_domains"]),
+    )
+    first: list[ImportedRow] = []
+    bad_rows = io.BytesIO()
+
+    def keep(row: ImportedRow) -> None:
+        if len(first) < _SHOWN_ROWS and row.outcome != "failed":
+            first.append(row)
+
+    try:
+        columns = [f"{key}={typed[key]}" for key in _COLUMNS if typed[key]]
+        hints = Hints.parse(
+            columns=[*columns, *typed["column"].split(";")],
+            **{key: typed[key] for key in ("tz", "dates", "encoding", "sheet")},
+        )
+        with uploads_of(request).reading(content, name or "The file", hints) as source:
+            report = app_of(request).importer.run(
+                user, source, options, each=keep, bad_rows=lambda: bad_rows
+            )
+    except MENDABLE as error:
+        return shown_again(error, page)
+    shown = {"report": report, "summary": summary(report), "rows": first}
+    if options.dry_run:
+        return page(previewed=previewed, **shown)
+    bad_name = f"{PurePosixPath(name).stem.removesuffix('.bad') or 'import'}.bad{source.suffix}"
+    return page(name=bad_name, carried=_packed(bad_rows.getvalue()), **shown)
+
+
+@router.post("/-/import/bad-rows")
+def bad_rows_file(posted: Posted) -> Response:
+    content = _unpacked(posted.texts.get("carried"), _MAX_BAD_BYTES)
+    name = posted.name if re.search(r"\.bad\.[a-z]+\Z", posted.name) else "import.bad.txt"
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(
+        content, media_type="application/octet-stream", headers={"content-disposition": disposition}
+    )
+
+
+def _page(request: Request, user: User, **values: object) -> Response:
+    usual: dict[str, object] = {
+        "typed": {},
+        "name": "",
+        "carried": "",
+        "report": None,
+        "error": None,
+    }
+    fixed = {"user": user, "limits": LIMITS, "columns": _COLUMNS}
+    return render(request, "import.html", **(usual | values | fixed))
+
+
+def _packed(content: bytes) -> str:
+    return base64.urlsafe_b64encode(zlib.compress(content)).decode()
+
+
+def _unpacked(text: str | None, max_bytes: int) -> bytes:
+    if not text:
+        raise InvalidInput("Choose a file to import.", "file")
+    unpacker = zlib.decompressobj()
+    try:
+        content = unpacker.decompress(base64.urlsafe_b64decode(text), max_bytes + 1)
+    except (ValueError, zlib.error):
+        content = b""
+    if len(content) > max_bytes:
+        raise too_large()
+    if not unpacker.eof:
+        raise InvalidInput("The file did not arrive whole. Upload it again.", "file")
+    return content
