@@ -256,6 +256,12 @@ TABLE = """
 # TinyURL and YOURLS. $token is the caller's key.
 403/200 200 200 200  GET /api-create.php?api_token=$token&url=example.com
 403     200 200 200  POST /api-create.php api_token=$token&url=example.com&alias=$new
+403/200 200 200 200  POST /yourls-api.php signature=$token&action=shorturl&url=example.com/$new
+403     200 200 200  POST /yourls-api.php signature=$token&action=shorturl&url=a.test&keyword=$new
+403/200 200 200 200  GET /yourls-api.php?signature=$token&action=expand&shorturl=$unlisted
+403     404 200 200  GET /yourls-api.php?signature=$token&action=url-stats&shorturl=$unlisted
+403     200 200 200  GET /yourls-api.php?signature=$token&action=stats&limit=100
+403     200 200 200  GET /yourls-api.php?signature=$token&action=stats&limit=100&filter=rand
 
 # Shlink
 401     200 200 200  GET /rest/v3/short-urls?searchTerm=common&orderBy=title-ASC

@@ -71,7 +71,18 @@ class PageNumber:
     def places(self, total: int, most: int) -> range:
         """Those of its items among all. A size over `most` is refused only if it would be met."""
         size = self.size or total
-        places = range(total)[(self.number - 1) * size : self.number * size]
+        return Offset((self.number - 1) * size, size).places(total, most)
+
+
+@dataclass(frozen=True, slots=True)
+class Offset:
+    """A page that may start at any item. They count from 0."""
+
+    start: int
+    size: int
+
+    def places(self, total: int, most: int) -> range:
+        places = range(total)[self.start : self.start + self.size]
         if len(places) > most:
             raise InvalidInput(
                 f"This page would have {len(places):,} items, and the limit is {most:,}. "

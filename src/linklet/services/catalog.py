@@ -1,5 +1,6 @@
 """A user's links and tags by page number, in any order. What needs a scan has a bound."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from linklet.core import gate
 from linklet.core.account import FIRST_ADMIN_ID, User
 from linklet.core.address import SiteAddress
-from linklet.core.catalog import Numbered, Order, PageNumber, Selection, Totals
+from linklet.core.catalog import Numbered, Offset, Order, PageNumber, Selection, Totals
 from linklet.core.codes import split_code
 from linklet.core.errors import InvalidInput
 from linklet.core.fields import NewLink
@@ -55,7 +56,12 @@ class Catalog:
         return self._store.catalog.count(_theirs(user, where), limit)
 
     def page(
-        self, user: User, where: Selection, order: Order, descending: bool, page: PageNumber
+        self,
+        user: User,
+        where: Selection,
+        order: Order,
+        descending: bool,
+        page: PageNumber | Offset,
     ) -> Numbered[Link]:
         if order == "created":
             total = self.count(user, where)
@@ -70,6 +76,22 @@ class Catalog:
             ids = [id_ for _, id_ in ranked[places.start : places.stop]]
         found = {link.id: link for link in self._records(ids)}
         return Numbered(self._links.describe([found[id_] for id_ in ids if id_ in found]), total)
+
+    def sample(self, user: User, size: int) -> list[Link]:
+        """Links at random. Of very many, they come from one stretch of time, chosen at random."""
+        where = _theirs(user, Selection())
+        total = self._store.catalog.count(where)
+        size = len(Offset(0, size).places(total, MAX_PAGE_SIZE))
+        start = random.randint(0, max(0, total - MAX_SCANNED_LINKS))
+        places = range(total)[start : start + MAX_SCANNED_LINKS]
+        ids = self._store.catalog.ids_by_age(where, places, newest_first=True)
+        links = list(self._records(random.sample(ids, min(size, len(ids)))))
+        random.shuffle(links)
+        return self._links.describe(links)
+
+    def imported_visits(self, user: User) -> int:
+        """Of all the user's links. `totals` has none of them."""
+        return self._store.catalog.imported_visits(_owner(user))
 
     def ids(self, user: User, where: Selection, purpose: str) -> list[int]:
         """All that match, for a scan. `purpose` starts the refusal when there are too many."""

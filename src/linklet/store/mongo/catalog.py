@@ -45,6 +45,17 @@ class MongoCatalog:
         return _ids(found.skip(places.start).limit(len(places)))
 
     @guarded
+    def imported_visits(self, owner: int | None) -> int:
+        owned = {} if owner is None else {"owner": owner}
+        sums = self._links.aggregate(
+            [
+                {"$match": {"extras.imported_visits": {"$gt": 0}, **owned}},
+                {"$group": {"_id": None, "visits": {"$sum": "$extras.imported_visits"}}},
+            ]
+        )
+        return sum(int(one["visits"]) for one in sums)
+
+    @guarded
     def tags(self, owner: int | None, containing: str, limit: int) -> list[TagUse]:
         # Grouping reads each link, so a large site's common tags are counted in the index instead.
         common = self._common_tags() if owner is None else []

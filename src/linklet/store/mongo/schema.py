@@ -48,6 +48,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("unswept"),
         _where_set("twin_of"),
         _where_set("extras.import_key"),
+        _where_set("extras.imported_visits", "owner"),
     ],
     "versions": [IndexModel(["link_id", "number"])],
     "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],

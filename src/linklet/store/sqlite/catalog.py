@@ -6,6 +6,7 @@ from linklet.core.catalog import Selection, TagUse
 from linklet.core.url_parts import part_key, split_url
 from linklet.store.protocols import LinkFilter
 from linklet.store.sqlite.database import IN_LIST, Database, as_list
+from linklet.store.sqlite.schema import IMPORTED_VISITS
 from linklet.store.sqlite.search import match_query
 
 # With this many of an owner's links, walking all by age finds a page sooner than sorting theirs.
@@ -41,6 +42,14 @@ class SqliteCatalog:
             [*values, len(places), places.start],
         )
         return [id_ for (id_,) in rows]
+
+    def imported_visits(self, owner: int | None) -> int:
+        [(visits,)] = self._database.read(
+            f"""SELECT total({IMPORTED_VISITS}) FROM links INDEXED BY imported_visits
+                WHERE {IMPORTED_VISITS} IS NOT NULL {"" if owner is None else "AND owner = ?"}""",
+            [] if owner is None else [owner],
+        )
+        return int(visits)
 
     def tags(self, owner: int | None, containing: str, limit: int) -> list[TagUse]:
         owned = "" if owner is None else "AND +link_id IN (SELECT id FROM links WHERE owner = ?3)"

@@ -10,6 +10,7 @@ _APPLICATION_ID = int.from_bytes(b"Lnkl")
 HEADER_BYTES = 72
 
 NOTABLE = f"public OR tags != '' OR owner != {FIRST_ACCOUNT.id}"
+IMPORTED_VISITS = "extras ->> '$.imported_visits'"
 IMPORT_KEY = "extras ->> '$.import_key'"
 # This spares every other link the parsing of its JSON.
 HAS_IMPORT_KEY = """instr(extras, '"import_key":')"""
@@ -87,6 +88,9 @@ MIGRATIONS = (
     CREATE INDEX public_links_by_owner ON links (owner) WHERE public = 1;
     CREATE UNIQUE INDEX links_by_reuse_key ON links (reuse_key) WHERE reuse_key IS NOT NULL;
     CREATE INDEX links_by_import_key ON links ({IMPORT_KEY}) WHERE {HAS_IMPORT_KEY};
+    -- For their sum. With the id second, an import only appends to it.
+    CREATE INDEX imported_visits ON links (owner, id, {IMPORTED_VISITS})
+    WHERE {IMPORTED_VISITS} IS NOT NULL;
 
     -- A row that was removed, or whose link was, is a tombstone: it has last_owner to free_at.
     CREATE TABLE codes (

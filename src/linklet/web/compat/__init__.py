@@ -1,5 +1,5 @@
 """Other shorteners' APIs, as thin adapters over the services."""
 
-from linklet.web.compat import shlink, tinyurl
+from linklet.web.compat import shlink, tinyurl, yourls
 
-ROUTERS = (tinyurl.router, *shlink.ROUTERS)
+ROUTERS = (tinyurl.router, yourls.router, *shlink.ROUTERS)

@@ -1,0 +1,241 @@
+"""YOURLS's /yourls-api.php"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fastapi import APIRouter, Request
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import Response
+
+from linklet.app import App
+from linklet.core.account import User
+from linklet.core.catalog import Offset, Selection
+from linklet.core.codes import OWN_SEGMENTS, on_domain, split_code
+from linklet.core.errors import (
+    Conflict,
+    Forbidden,
+    Gone,
+    InvalidInput,
+    LinkletError,
+    NotFound,
+    TooManyRequests,
+    Unauthorized,
+)
+from linklet.core.guest import Guest, guest_client
+from linklet.core.link import Link
+from linklet.core.scopes import Scope
+from linklet.web.compat.calls import (
+    Parameters,
+    called_domain,
+    keyless_caller,
+    read_parameters,
+    refusal,
+)
+from linklet.web.compat.yourls_replies import Reply, callback_of, failure, respond
+from linklet.web.context import app_of, client_of, key_user
+from linklet.web.failures import retry_headers
+
+# The release whose API this is, and the version of its tables.
+VERSION, DB_VERSION = "1.10.4", "507"
+
+_SUCCESS = {"statusCode": "200", "message": "success"}
+_NO_SIMPLE = "Figures need the format xml or json."
+_CODES = {403: "error:auth", 429: "error:flood", 503: "error:db"}
+
+router = APIRouter(include_in_schema=False)
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    app: App
+    user: User
+    parameters: Parameters
+    domain: str
+
+    def text(self, name: str) -> str:
+        return self.parameters.get(name, "").strip()
+
+    def number(self, name: str) -> int:
+        text = self.text(name) or "0"
+        if not (text.isascii() and text.isdecimal() and len(text) < 10):
+            raise InvalidInput(f"{name}: expected a whole number.")
+        return int(text)
+
+    def code(self, name: str) -> str:
+        """A bare keyword is on the domain that was called."""
+        text = self.text(name)
+        return text if "/" in text or "@" in text else on_domain(text, self.domain)
+
+
+@router.get("/yourls-api.php")
+@router.post("/yourls-api.php")
+async def yourls_api(request: Request) -> Response:
+    parameters: Parameters = request.query_params
+    try:
+        parameters = await read_parameters(request)
+        reply = await run_in_threadpool(_answer, request, parameters)
+    except LinkletError as error:
+        status, message = refusal(error)
+        reply = failure(status, _CODES.get(status, "error:request"), message, retry_headers(error))
+    return respond(reply, parameters)
+
+
+def _answer(request: Request, parameters: Parameters) -> Reply:
+    if parameters.get("format") == "jsonp" and not callback_of(parameters):
+        raise InvalidInput("callback: expected the name of a function, of up to 128 characters.")
+    action, scope = _ACTIONS.get(parameters.get("action", ""), (_unknown, None))
+    user = _caller(request, parameters, scope)
+    call = _Call(app_of(request), user, parameters, called_domain(request))
+    try:
+        return action(call)
+    except (NotFound, Gone) as error:
+        if isinstance(user, Guest) and isinstance(error, NotFound) and call.app.guesses:
+            call.app.guesses.count(guest_client(user))
+        # Clients look for these very words.
+        missing = failure(404, "error:notfound", "Error: short URL not found")
+        return replace(missing, simple="not found")
+
+
+def _caller(request: Request, parameters: Parameters, scope: Scope | None) -> User:
+    app = app_of(request)
+    if signature := parameters.get("signature"):
+        if "timestamp" in parameters:
+            raise Unauthorized(
+                "Time-limited signatures do not work here, because only a hash of each key is "
+                "kept. Send the key itself as signature, with no timestamp."
+            )
+        return key_user(request, signature, scope)
+    name, password = parameters.get("username", ""), parameters.get("password", "")
+    if name or password:
+        try:
+            return app.passwords.authenticate(name, password, client_of(request)).user
+        except Unauthorized:
+            raise Unauthorized("Invalid username or password") from None
+        except TooManyRequests as error:
+            message = "Each call with a password counts as a sign-in. Send a key as signature."
+            raise TooManyRequests(message, error.retry_after) from None
+    if not app.access.is_open:
+        raise Unauthorized("Please log in")
+    return keyless_caller(request)
+
+
+def _shorten(call: _Call) -> Reply:
+    app, url, keyword = call.app, call.text("url"), call.text("keyword")
+    path = app.address.code_in(url)
+    if path is not None and path.partition("/")[0] not in OWN_SEGMENTS:
+        return failure(400, "error:noloop", "That is a short URL of this site already.")
+    fields = {"url": url, "code": keyword or None, "title": call.text("title")}
+    try:
+        made = app.shortener.shorten(call.user, fields | {"domain": call.domain})
+    except (Conflict, InvalidInput) as error:
+        field = error.field if isinstance(error, InvalidInput) else "code"
+        if field == "url":
+            return failure(400, "error:nourl", str(error))
+        if field != "code" or not keyword:
+            raise
+        # A client that repeats a call is told of the link that it has made.
+        with suppress(NotFound):
+            link = app.links.get(call.user, call.code("keyword"))
+            if link.state == "live" and link.url == app.links.destination(url):
+                return _known(call, link)
+        return _taken("error:keyword", str(error))
+    if made.reused:
+        return _known(call, made.link)
+    body = {"status": "success", "code": "", "message": f"{made.link.url} added to database"}
+    body |= {"errorCode": "", "statusCode": "200"}
+    return Reply(body | _made(call, made.link), made.link.short_url)
+
+
+def _taken(code: str, message: str) -> Reply:
+    """With 200, as up to YOURLS 1.8: on a 400, clients do not read the body or the short URL."""
+    return Reply({**failure(400, code, message).body, "statusCode": "200"})
+
+
+def _known(call: _Call, link: Link) -> Reply:
+    taken = _taken("error:url", f"{link.url} already exists in database")
+    return Reply({**taken.body, **_made(call, link)}, link.short_url)
+
+
+def _expand(call: _Call) -> Reply:
+    typed = call.app.address.code_or_short_url(call.code("shorturl"))
+    panel = call.app.community.panel(call.user, typed)
+    if panel.url is None:
+        raise Forbidden("Error: this link does not show its destination")
+    found = {"keyword": split_code(panel.code)[0], "shorturl": panel.short_url}
+    found |= {"longurl": panel.url, "title": (panel.details and panel.details.title) or ""}
+    return Reply(found | _SUCCESS, panel.url)
+
+
+def _link_stats(call: _Call) -> Reply:
+    link = call.app.links.get(_member(call), call.code("shorturl"))
+    return Reply(_SUCCESS | {"link": _listed(call, link)}, _NO_SIMPLE)
+
+
+def _stats(call: _Call) -> Reply:
+    user, catalog, which = _member(call), call.app.catalog, call.text("filter")
+    part, links = Offset(call.number("start"), call.number("limit")), []
+    if part.size and which in ("rand", "random"):
+        links = catalog.sample(user, part.size)
+    elif part.size and which == "last":
+        links = catalog.page(user, Selection(), "created", True, part).items
+    elif part.size:
+        links = catalog.page(user, Selection(), "visits", which != "bottom", part).items
+    listed = {f"link_{place}": _listed(call, link) for place, link in enumerate(links, 1)}
+    body = ({"links": listed} if listed else {}) | {"stats": _totals(call)}
+    return Reply(body | _SUCCESS, _NO_SIMPLE)
+
+
+def _site_stats(call: _Call) -> Reply:
+    return Reply({"db-stats": _totals(call)} | _SUCCESS, _NO_SIMPLE)
+
+
+def _version(call: _Call) -> Reply:
+    tables = {"db_version": DB_VERSION} if call.text("db") == "1" else {}
+    return Reply({"version": VERSION} | tables, VERSION)
+
+
+def _unknown(call: _Call) -> Reply:
+    message = 'Unknown or missing "action" parameter'
+    return replace(failure(400, "error:action", message), simple=message)
+
+
+_ACTIONS: dict[str, tuple[Callable[[_Call], Reply], Scope | None]] = {
+    "shorturl": (_shorten, Scope.WRITE),
+    "expand": (_expand, Scope.READ),
+    "url-stats": (_link_stats, Scope.READ),
+    "stats": (_stats, Scope.READ),
+    "db-stats": (_site_stats, Scope.READ),
+    "version": (_version, None),
+}
+
+
+def _member(call: _Call) -> User:
+    if isinstance(call.user, Guest):
+        raise Unauthorized("Please log in")
+    return call.user
+
+
+def _totals(call: _Call) -> dict[str, int]:
+    user, catalog = _member(call), call.app.catalog
+    [totals] = catalog.totals(user, [None])
+    clicks = totals.visits + catalog.imported_visits(user)
+    return {"total_links": catalog.count(user, Selection()), "total_clicks": clicks}
+
+
+def _made(call: _Call, link: Link) -> dict[str, object]:
+    about = {"keyword": split_code(link.code)[0], "date": _date(call, link)} | _about(link)
+    return {"url": about, "title": link.title or "", "shorturl": link.short_url}
+
+
+def _listed(call: _Call, link: Link) -> dict[str, object]:
+    return {"shorturl": link.short_url, "timestamp": _date(call, link)} | _about(link)
+
+
+def _about(link: Link) -> dict[str, object]:
+    """No address is kept, but clients need the member."""
+    return {"url": link.url, "title": link.title or "", "ip": "", "clicks": link.visits}
+
+
+def _date(call: _Call, link: Link) -> str:
+    return f"{link.created_at.astimezone(call.app.settings.zone):%Y-%m-%d %H:%M:%S}"
