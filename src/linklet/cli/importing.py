@@ -1,8 +1,9 @@
 """import"""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
@@ -11,9 +12,11 @@ from typing import Annotated, BinaryIO, cast
 import typer
 
 from linklet.app import App
+from linklet.cli import old_site
 from linklet.cli import reading_options as reading
 from linklet.cli.context import ConfigOption, complain, open_app, say, settings_for
 from linklet.cli.output import as_json
+from linklet.cli.progress import counting_bar
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.errors import InvalidInput
 from linklet.core.importing import ImportOptions, ImportReport, summary
@@ -21,12 +24,15 @@ from linklet.core.incoming import Source
 from linklet.store.opening import missing_file
 from linklet.transfer.importing import Each
 from linklet.transfer.seeking import seekable
+from linklet.transfer.verifying import Verifier
 
 _SHOWN_PROBLEMS = 20
 
 commands = typer.Typer()
 
-File = Annotated[str, typer.Argument(metavar="FILE", help="A file of links, or - for stdin.")]
+File = Annotated[
+    str, typer.Argument(metavar="FILE", help="A file of links, - for stdin, or with --from a URL.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen. Change nothing.")]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Let a row change the link that has its code.")
@@ -45,6 +51,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 def import_links(
     context: typer.Context,
     file: File,
+    kind: old_site.From = None,
+    verify: old_site.Verify = None,
     dry_run: DryRun = False,
     overwrite: Overwrite = False,
     keep_domains: KeepDomains = False,
@@ -61,21 +69,30 @@ def import_links(
 
     It is safe to run again: what is here already is left alone.
     """
+    from linklet.transfer.pulling import Pulled
     from linklet.transfer.reading import Hints, open_file
 
     hints = Hints.parse(columns=columns or (), tz=tz, dates=dates, encoding=encoding, sheet=sheet)
     options = ImportOptions(dry_run=dry_run, overwrite=overwrite, keep_domains=keep_domains)
+    if not kind and file.startswith(("http://", "https://")):
+        context.fail("To pull from a running site, give --from shlink, yourls or kutt.")
     with ExitStack() as stack:
-        name = "standard input" if file == "-" else Path(file).name
-        opened = stack.enter_context(seekable(sys.stdin.buffer if file == "-" else file))
-        source = open_file(opened, name, hints)
-        if bad_rows and file != "-" and bad_rows.exists() and bad_rows.samefile(file):
-            raise InvalidInput("--bad-rows names the file that is imported. Choose another.")
+        verifier = None if verify is None else stack.enter_context(old_site.verifier_for(verify))
+        pulled = stack.enter_context(old_site.downloaded(kind, file)) if kind else None
+        if pulled is None:
+            name = "standard input" if file == "-" else Path(file).name
+            opened = stack.enter_context(seekable(sys.stdin.buffer if file == "-" else file))
+            source = open_file(opened, name, hints)
+            if bad_rows and file != "-" and bad_rows.exists() and bad_rows.samefile(file):
+                raise InvalidInput("--bad-rows names the file that is imported. Choose another.")
         app = stack.enter_context(_open_site(context, dry_run))
-        stem = "import" if file == "-" else Path(file).stem
-        report = _run(app, source, options, stem, bad_rows)
-    _conclude(report, json)
-    raise typer.Exit(1 if report.failed else 0)
+        if pulled is not None:
+            source = Pulled(pulled, hints, app.links.destination)
+        stem = kind or ("import" if file == "-" else Path(file).stem)
+        report = _run(app, source, options, stem, bad_rows, verifier.note if verifier else None)
+        is_whole = pulled is None or not old_site.tell_missing(pulled)
+        has_passed = _conclude(report, verifier, json)
+    raise typer.Exit(0 if is_whole and has_passed else 1)
 
 
 @contextmanager
@@ -121,7 +138,7 @@ def _run(
             source,
             options,
             each=each,
-            progress=stack.enter_context(_progress_bar(source.total)),
+            progress=stack.enter_context(counting_bar("Rows", source.total)),
             bad_rows=open_bad_rows if bad_path or not options.dry_run else None,
         )
     for line in [*(note for note in report.notes if note not in told), *report.warnings]:
@@ -151,21 +168,15 @@ def _new_file(stem: str, suffix: str) -> BinaryIO:
     return cast(BinaryIO, NamedTemporaryFile(prefix="linklet-bad-", suffix=suffix, delete=False))
 
 
-def _conclude(report: ImportReport, json: bool) -> None:
-    print(as_json(report) if json else summary(report))
+def _conclude(report: ImportReport, verifier: Verifier | None, json: bool) -> bool:
+    """Print the counts, and verify. True if all went well."""
+    if not json:
+        print(summary(report), flush=True)
     if report.dry_run:
         say("This was a dry run: nothing was changed.")
-
-
-@contextmanager
-def _progress_bar(total: int | None) -> Iterator[Callable[[int], object] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Rows", total=total)
-        yield lambda done: bar.update(task, completed=done)
+    verdict = old_site.run_verifier(verifier) if verifier else None
+    if json:
+        print(as_json(asdict(report) | ({"verified": verdict} if verdict else {})))
+    elif verdict:
+        print(verdict)
+    return not report.failed and (verdict is None or verdict.has_passed)

@@ -36,8 +36,19 @@ class RequestRefused(RequestFailed):
     """The request was not allowed, which says nothing of the other server."""
 
 
+class _Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self.at = time.monotonic() + seconds
+
+    def left(self) -> float:
+        if (seconds := self.at - time.monotonic()) <= 0:
+            raise RequestFailed(f"There was no whole answer within {self._seconds} s.")
+        return seconds
+
+
 class Outbound:
-    """Sends no cookie or credential, and uses no proxy. Safe to share between threads."""
+    """Adds no cookie or credential, and uses no proxy. Safe to share between threads."""
 
     def __init__(
         self, *, is_on: bool, may_connect: Callable[[str], bool], blocks: Callable[[str], bool]
@@ -57,7 +68,7 @@ class Outbound:
 
         Only GET and HEAD follow redirects, and they send `headers` to each host on the way.
         """
-        deadline = time.monotonic() + MAX_SECONDS
+        deadline = _Deadline(MAX_SECONDS)
         urls: list[str] = []
         while len(urls) <= MAX_REDIRECTS:
             target = self._target(url, urls[-1] if urls else None)
@@ -65,14 +76,30 @@ class Outbound:
             with self._exchange(target, method, headers, content, deadline) as response:
                 status, url = response.status_code, response.headers.get("location", "")
                 if not (url and status in _REDIRECTS and method in ("GET", "HEAD")):
-                    return Answer(tuple(urls), status, dict(response.headers), _body(response))
+                    body = _body(response, MAX_BYTES)
+                    return Answer(tuple(urls), status, dict(response.headers), body)
         raise RequestFailed(f"It redirects more than {MAX_REDIRECTS} times.")
+
+    def ask(
+        self,
+        url: str,
+        method: str,
+        headers: Mapping[str, str],
+        content: bytes | None,
+        *,
+        seconds: float,
+        max_bytes: int,
+    ) -> Answer:
+        """One exchange, which may carry a credential because it follows no redirect."""
+        target, deadline = self._target(url, None), _Deadline(seconds)
+        with self._exchange(target, method, headers, content, deadline) as got:
+            return Answer((target.href,), got.status_code, dict(got.headers), _body(got, max_bytes))
 
     def knock(self, url: str) -> tuple[int, str | None]:
         """The status of one GET, and where it redirects to. No body is read."""
         target = self._target(url, None)
         # Not HEAD, which many servers answer wrongly.
-        with self._exchange(target, "GET", _ANYTHING, None, time.monotonic() + MAX_SECONDS) as got:
+        with self._exchange(target, "GET", _ANYTHING, None, _Deadline(MAX_SECONDS)) as got:
             status, location = got.status_code, got.headers.get("location")
         is_redirect = location and status in _REDIRECTS
         return status, self._target(location, target.href).href if is_redirect else None
@@ -97,7 +124,7 @@ class Outbound:
         method: str,
         headers: Mapping[str, str],
         content: bytes | None,
-        deadline: float,
+        deadline: _Deadline,
     ) -> Iterator["httpx.Response"]:
         import httpx
 
@@ -107,7 +134,7 @@ class Outbound:
             with httpx.HTTPTransport(verify=self._tls) as transport, _cut_off(deadline) as trace:
                 for tried, address in enumerate(addresses, 1):
                     request = _request(url, address, method, headers, content)
-                    left = _left(deadline)
+                    left = deadline.left()
                     # An address that drops packets must leave time for the next.
                     share = left if tried == len(addresses) else left / 3
                     timeout = httpx.Timeout(left, connect=share).as_dict()
@@ -121,12 +148,12 @@ class Outbound:
                 with closing(response):
                     yield response
             # To a body that has no stated length, being cut off looks like its end.
-            _left(deadline)
+            deadline.left()
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
-            _left(deadline)
+            deadline.left()
             raise RequestFailed(f"The request failed: {quoted(str(error))}.") from error
 
-    def _addresses(self, host: str, deadline: float) -> list[str]:
+    def _addresses(self, host: str, deadline: _Deadline) -> list[str]:
         """The connection goes to one of these, so a second look-up cannot lead it elsewhere."""
         found: Future[list[str]] = Future()
 
@@ -139,7 +166,7 @@ class Outbound:
 
         # The system's resolver takes no timeout.
         threading.Thread(target=look_up, name="linklet-dns", daemon=True).start()
-        if allowed := list(filter(self.may_connect, found.result(_left(deadline)))):
+        if allowed := list(filter(self.may_connect, found.result(deadline.left()))):
             return allowed
         raise RequestRefused(f"The host {quoted(host)} has no public address.")
 
@@ -171,14 +198,8 @@ def _request(
     )
 
 
-def _left(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
-        raise RequestFailed(f"There was no whole answer within {MAX_SECONDS} s.")
-    return seconds
-
-
 @contextmanager
-def _cut_off(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]]:
+def _cut_off(deadline: _Deadline) -> Iterator[Callable[[str, dict[str, Any]], None]]:
     """An httpx trace hook that shuts each connection down at the deadline.
 
     The timeouts of httpx are for single reads, so a server that drips never meets them.
@@ -192,7 +213,7 @@ def _cut_off(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]]
         if event == "connection.connect_tcp.complete":
             # A duplicate, because TLS takes over the original.
             connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
-            timer = threading.Timer(deadline - time.monotonic(), shut_down, [connection])
+            timer = threading.Timer(deadline.at - time.monotonic(), shut_down, [connection])
             timer.daemon = True
             timer.start()
             stack.callback(timer.join)
@@ -202,7 +223,7 @@ def _cut_off(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], None]]
         yield trace
 
 
-def _body(response: "httpx.Response") -> bytes:
+def _body(response: "httpx.Response", max_bytes: int) -> bytes:
     """httpx would decompress each chunk whole, however large it gets."""
     coding = response.headers.get("content-encoding", "").strip().lower()
     if coding not in ("", "identity", "gzip", "x-gzip"):
@@ -210,9 +231,9 @@ def _body(response: "httpx.Response") -> bytes:
     gzip = zlib.decompressobj(zlib.MAX_WBITS | 16) if coding.endswith("gzip") else None
     body, received = bytearray(), 0
     for chunk in response.iter_raw():
-        room = MAX_BYTES - len(body)
+        room = max_bytes - len(body)
         body += gzip.decompress(chunk, room) if gzip else chunk[:room]
         received += len(chunk)
-        if max(received, len(body)) >= MAX_BYTES:
+        if max(received, len(body)) >= max_bytes:
             break
     return bytes(body)

@@ -198,4 +198,5 @@ def _view(draft: Draft) -> ImportedRow:
         tags=link.tags,
         created_at=to_datetime(link.created_at),
         clicks=link.extras.imported_visits,
+        record=link,
     )

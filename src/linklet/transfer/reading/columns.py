@@ -84,7 +84,7 @@ _MAKERS = (
     Maker("Bitly", "link customlink"),
     Maker("Bitly", "link custombitlinks"),
     Maker("YOURLS", "source target hits", {"short_url": "source"}),
-    Maker("Shlink", "shortcode shorturl longurl", tag_separators="|"),
+    Maker("Shlink", "shortcode shorturl longurl", {"rules": "rules"}, tag_separators="|"),
     Maker("Kutt", "address target", {"code": "address"}),
     Maker("Dub", "shortlink destinationurl createdat", tag_separators=","),
     Maker("Rebrandly", "slashtag destination"),

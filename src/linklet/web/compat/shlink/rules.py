@@ -10,7 +10,7 @@ from linklet.core.aim import NO_AIM
 from linklet.core.errors import Conflict
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
-from linklet.web.compat.shlink.conditions import (
+from linklet.core.shlink_rules import (
     MAX_SHOWN_RULES,
     Condition,
     ShlinkRule,

@@ -1,0 +1,73 @@
+"""The flags of `import` that reach the old site: --from and --verify."""
+
+import enum
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from linklet.cli.context import complain, say
+from linklet.cli.progress import counting_bar
+from linklet.core.errors import InvalidInput
+from linklet.core.importing import counted
+from linklet.transfer.old_site import OldSite
+from linklet.transfer.verifying import Verdict, Verifier
+
+if TYPE_CHECKING:
+    from linklet.transfer.pulling import Download
+
+TOKEN_VARIABLE = "LINKLET_IMPORT_TOKEN"
+
+
+class Kind(enum.StrEnum):
+    SHLINK = "shlink"
+    YOURLS = "yourls"
+    KUTT = "kutt"
+
+
+From = Annotated[
+    Kind | None,
+    typer.Option(
+        "--from",
+        case_sensitive=False,
+        help=f"Pull from a running site, whose URL is given for FILE. Set {TOKEN_VARIABLE}.",
+    ),
+]
+Verify = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Then compare each link with the old site's redirect."),
+]
+
+
+@contextmanager
+def downloaded(kind: Kind, address: str) -> Iterator["Download"]:
+    from linklet.transfer.pulling import download
+
+    if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
+        raise InvalidInput(f"Put the old site's API key or signature in {TOKEN_VARIABLE}.")
+    with ExitStack() as stack:
+        with counting_bar("Fetching", None) as progress:
+            items = stack.enter_context(download(kind, address, token, progress))
+        yield items
+
+
+def tell_missing(items: "Download") -> bool:
+    if items.missing:
+        missing = counted(items.missing, "link")
+        complain(f"The old site counts {missing} that it never gave. Run this again, or export.")
+    return bool(items.missing)
+
+
+@contextmanager
+def verifier_for(address: str) -> Iterator[Verifier]:
+    with TemporaryFile() as file:
+        yield Verifier(OldSite(address), file)
+
+
+def run_verifier(verifier: Verifier) -> Verdict:
+    say(f"Asking the old site for {counted(verifier.total, 'link')}.")
+    with counting_bar("Verifying", verifier.total) as progress:
+        return verifier.run(complain, progress)

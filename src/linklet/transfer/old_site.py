@@ -1,0 +1,79 @@
+"""Requests to the shortener that is being left, at the address that the operator has named."""
+
+import time
+from collections.abc import Callable, Mapping
+
+from ada_url import URL
+
+from linklet.core.answer import Answer
+from linklet.core.errors import InvalidInput, LinkletError
+from linklet.services.outbound import Outbound, RequestFailed
+
+MAX_SECONDS = 60
+MAX_BYTES = 16 << 20
+_PAUSES = (1, 3, 9, 20)
+_MAX_PAUSE = 60
+
+
+class OldSiteFailed(LinkletError):
+    """The old site cannot be reached, refuses, or is not what it was said to be."""
+
+
+class OldSite:
+    """Safe to share between threads. Only the command line may make one.
+
+    It may be on a private address, since it connects to no other host and follows no redirect.
+    """
+
+    def __init__(self, address: str, sleep: Callable[[float], object] = time.sleep) -> None:
+        url = _parse(address)
+        self.url = url.href.rstrip("/")
+        self.hostname = url.hostname
+        self._sleep = sleep
+        self._has_answered = False
+        self._outbound = Outbound(is_on=True, may_connect=lambda _: True, blocks=lambda _: False)
+
+    def ask(
+        self, method: str, path: str, headers: Mapping[str, str] = {}, content: bytes | None = None
+    ) -> Answer:
+        """The answer of any status, after a few tries if the site is busy or failing."""
+        for pause in _PAUSES:
+            try:
+                answer = self._once(method, path, headers, content)
+            except OldSiteFailed:
+                # An address that has never answered is most likely mistyped.
+                if not self._has_answered:
+                    raise
+            else:
+                if answer.status != 429 and (answer.status < 500 or answer.status == 501):
+                    return answer
+                asked = answer.headers.get("retry-after", "")
+                if asked.isascii() and asked.isdecimal() and len(asked) < 10:
+                    pause = min(int(asked), _MAX_PAUSE)
+            self._sleep(pause)
+        return self._once(method, path, headers, content)
+
+    def _once(
+        self, method: str, path: str, headers: Mapping[str, str], content: bytes | None
+    ) -> Answer:
+        try:
+            answer = self._outbound.ask(
+                self.url + path, method, headers, content, seconds=MAX_SECONDS, max_bytes=MAX_BYTES
+            )
+        except RequestFailed as error:
+            raise OldSiteFailed(f"{self.url} cannot be reached. {error}") from None
+        self._has_answered = True
+        return answer
+
+
+def _parse(address: str) -> URL:
+    """A refusal does not quote it, as it may hold a token."""
+    try:
+        url = URL(address if "://" in address else f"https://{address}")
+    except ValueError:
+        url = None
+    if url is None or url.protocol not in ("http:", "https:"):
+        raise InvalidInput("The old site's address must be a URL such as https://sho.rt.")
+    if url.username or url.password or "?" in url.href or "#" in url.href:
+        raise InvalidInput("The old site's address cannot have a password, a query or a fragment.")
+    return url

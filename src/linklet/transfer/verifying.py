@@ -1,0 +1,163 @@
+"""Compare each imported link with the old site's redirect, by HEAD and without following it."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO
+from urllib.parse import parse_qsl, quote, unquote
+
+import msgspec
+from ada_url import URL
+
+from linklet.core import gate
+from linklet.core.answer import Answer
+from linklet.core.codes import split_code
+from linklet.core.importing import ImportedRow, counted
+from linklet.core.times import Clock
+from linklet.transfer.old_site import OldSite, OldSiteFailed
+
+THREADS = 4
+_BATCH = 100
+_MAX_FAILURES = 8
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class _Check(msgspec.Struct, array_like=True):
+    old_code: str
+    # Where a visitor may land here, or would if the link were live.
+    urls: list[str]
+    # Why the link leads nowhere here, if it does not.
+    state: str | None
+
+
+@dataclass(slots=True)
+class Verdict:
+    """Each old code is counted once. `guarded` and `codeless` ones were not asked for."""
+
+    same: int = 0
+    different: int = 0
+    guarded: int = 0
+    codeless: int = 0
+
+    @property
+    def has_passed(self) -> bool:
+        """Rows with no old code prove nothing."""
+        return not self.different and bool(self.same or self.guarded)
+
+    def __str__(self) -> str:
+        parts = [f"{counted(self.same, 'link')} as on the old site", f"{self.different:,} not"]
+        if self.guarded:
+            parts.append(f"{self.guarded:,} with a visit limit or a password not asked for")
+        if self.codeless:
+            parts.append(f"{self.codeless:,} with no old code")
+        return f"Verified: {'; '.join(parts)}."
+
+
+class Verifier:
+    """Notes an import's rows in `file`, and asks afterwards: a site may count a HEAD as a click."""
+
+    def __init__(self, site: OldSite, file: BinaryIO, clock: Clock = time.time) -> None:
+        self.total = 0
+        self._site = site
+        self._file = file
+        self._now = clock()
+        self._verdict = Verdict()
+
+    def note(self, row: ImportedRow) -> None:
+        if (link := row.record) is None:
+            return
+        if not row.old_codes:
+            self._verdict.codeless += 1
+        elif link.gate.is_guarded:
+            # Asking could use up one of its visits there.
+            self._verdict.guarded += len(row.old_codes)
+        else:
+            state, fallback = gate.state(link, self._now), gate.fallback(link, self._now)
+            urls = [fallback] if fallback else link.landings(self._now)
+            for code in row.old_codes:
+                check = _Check(code, urls, None if fallback or state == "live" else state)
+                self._file.write(msgspec.json.encode(check) + b"\n")
+                self.total += 1
+
+    def run(
+        self, tell: Callable[[str], object], progress: Callable[[int], object] | None = None
+    ) -> Verdict:
+        """`tell` gets a line for each difference. Raises OldSiteFailed if the site gives out."""
+        verdict, failures = self._verdict, 0
+        for difference in self._differences():
+            failures = failures + 1 if isinstance(difference, OldSiteFailed) else 0
+            if failures == _MAX_FAILURES:
+                raise OldSiteFailed(
+                    f"Verifying stopped, as {failures} links in a row got no answer."
+                )
+            if difference:
+                verdict.different += 1
+                tell(str(difference))
+            else:
+                verdict.same += 1
+            if progress:
+                progress(verdict.same + verdict.different)
+        return verdict
+
+    def _differences(self) -> Iterator[str | OldSiteFailed | None]:
+        self._file.seek(0)
+        checks = (msgspec.json.decode(line, type=_Check) for line in self._file)
+        with ThreadPoolExecutor(THREADS) as threads:
+            while batch := list(islice(checks, _BATCH)):
+                yield from threads.map(self._compare, batch)
+
+    def _compare(self, check: _Check) -> str | OldSiteFailed | None:
+        try:
+            difference = _difference(check, self._answer_for(check))
+        except OldSiteFailed as error:
+            return OldSiteFailed(f"{check.old_code}: {error}")
+        return difference and f"{check.old_code}: {difference}"
+
+    def _answer_for(self, check: _Check) -> Answer:
+        code, domain = split_code(check.old_code)
+        path = "/" + quote(code, safe="")
+        answer = self._head(path, {})
+        # A site with several domains tells them apart by this header.
+        is_elsewhere = domain.isascii() and domain not in ("", self._site.hostname)
+        if is_elsewhere and not _leads_to(answer, check.urls):
+            again = self._head(path, {"host": domain})
+            answer = again if _location(again) else answer
+        return answer
+
+    def _head(self, path: str, headers: dict[str, str]) -> Answer:
+        answer = self._site.ask("HEAD", path, headers)
+        if answer.status == 429 or answer.status >= 500:
+            raise OldSiteFailed(f"the old site keeps answering {answer.status}")
+        return answer
+
+
+def _difference(check: _Check, answer: Answer) -> str | None:
+    location, is_ours = _location(answer), _leads_to(answer, check.urls)
+    there = f"redirects to {location}" if location else f"answers {answer.status}"
+    if check.state:
+        return f"the old site {there}, and here it is {check.state}" if is_ours else None
+    return None if is_ours else f"the old site {there}, and here it leads to {check.urls[0]}"
+
+
+def _leads_to(answer: Answer, urls: list[str]) -> bool:
+    location = _location(answer)
+    return location is not None and _meaning(location) in map(_meaning, urls)
+
+
+def _location(answer: Answer) -> str | None:
+    if answer.status not in _REDIRECTS or not answer.headers.get("location"):
+        return None
+    try:
+        return URL(answer.headers["location"], answer.urls[0]).href
+    except ValueError:
+        return None
+
+
+def _meaning(text: str) -> object:
+    """Shlink writes a query anew, so `+` and `%20` must be the same."""
+    rest, _, fragment = text.partition("#")
+    start, _, query = rest.partition("?")
+    pairs = parse_qsl(query, True, encoding="latin-1")
+    return [unquote(part, "latin-1") for part in (*start.split("/"), fragment)], pairs
