@@ -219,7 +219,7 @@ def test_verifying_tells_each_difference_and_spares_limited_links(app, old, cloc
     # A dry run, the real one, and that again.
     for dry_run in (True, False, False):
         verifier, told = Verifier(old_site.OldSite(site.url), io.BytesIO(), clock), []
-        pull(app, site, dry_run, each=verifier.note)
+        pull(app, site, dry_run, each_link=verifier.note)
         verdict = verifier.run(told.append)
         assert told == [
             "alive@old.test: the old site redirects to https://example.com/alive, "
@@ -241,7 +241,7 @@ def test_verifying_goes_on_past_one_failing_link_and_stops_when_the_site_is_down
     def verify(failing):
         site.before = lambda request: (500, None) if request.route.startswith(failing) else None
         verifier = Verifier(old_site.OldSite(site.url, lambda seconds: None), io.BytesIO())
-        pull(app, site, each=verifier.note)
+        pull(app, site, each_link=verifier.note)
         return verifier.run(lambda line: None)
 
     assert str(verify("/c5")) == "Verified: 19 links as on the old site; 1 not."

@@ -22,7 +22,7 @@ from linklet.core.errors import InvalidInput
 from linklet.core.importing import ImportOptions, ImportReport, summary
 from linklet.core.incoming import Source
 from linklet.store.opening import missing_file
-from linklet.transfer.importing import Each
+from linklet.transfer.importing import EachLink
 from linklet.transfer.seeking import seekable
 from linklet.transfer.verifying import Verifier
 
@@ -118,7 +118,7 @@ def _run(
     options: ImportOptions,
     stem: str,
     bad_path: Path | None,
-    each: Each | None = None,
+    each_link: EachLink | None = None,
 ) -> ImportReport:
     """Import, and tell of all but the counts. Bad rows go to `bad_path`, or a file with `stem`."""
     say(f"Reading {source.name}.")
@@ -137,7 +137,7 @@ def _run(
             FIRST_ADMIN,
             source,
             options,
-            each=each,
+            each_link=each_link,
             progress=stack.enter_context(counting_bar("Rows", source.total)),
             bad_rows=open_bad_rows if bad_path or not options.dry_run else None,
         )

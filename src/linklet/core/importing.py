@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from linklet.core.link import LinkRecord
-
 MAX_PROBLEMS = 100
 
 Outcome = Literal["created", "existing", "overwritten", "failed"]
@@ -37,7 +35,6 @@ class ImportedRow:
     created_at: datetime | None = None
     clicks: int = 0
     reason: str | None = None
-    record: LinkRecord | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,7 @@ from linklet.core.importing import (
     counted,
 )
 from linklet.core.incoming import Aside, BadRow, Incoming, Source
+from linklet.core.link import LinkRecord
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.services.access import Access
 from linklet.services.import_drafts import Draft, Drafts
@@ -31,6 +32,7 @@ BATCH = 1000
 _MAX_WARNINGS = 20
 
 Each = Callable[[ImportedRow], object]
+EachLink = Callable[[tuple[str, ...], LinkRecord], object]
 
 
 class Importer:
@@ -57,6 +59,7 @@ class Importer:
         options: ImportOptions,
         *,
         each: Each | None = None,
+        each_link: EachLink | None = None,
         progress: Callable[[int], object] | None = None,
         bad_rows: Callable[[], BinaryIO] | None = None,
     ) -> ImportReport:
@@ -64,6 +67,7 @@ class Importer:
 
         `each` is told what became of every row, once that is stored, and `progress` how many rows
         are done. `bad_rows` is called at the first bad row, for the file to set them aside in.
+        `each_link` gets the codes of every good row, and its link as that is or would be stored.
         """
         self._access.require_importing(user)
         now = to_millisecond(self._clock())
@@ -83,6 +87,10 @@ class Importer:
             while batch := [_checked(row, drafts) for row in islice(rows, BATCH)]:
                 placing.place([one for one in batch if isinstance(one, Draft)])
                 tally.add(batch)
+                if each_link:
+                    for one in batch:
+                        if isinstance(one, Draft) and one.outcome != "failed":
+                            each_link(one.row.codes, one.link)
                 if progress:
                     progress(tally.report.rows)
             return tally.finished()
@@ -198,5 +206,4 @@ def _view(draft: Draft) -> ImportedRow:
         tags=link.tags,
         created_at=to_datetime(link.created_at),
         clicks=link.extras.imported_visits,
-        record=link,
     )

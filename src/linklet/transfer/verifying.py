@@ -14,7 +14,8 @@ from ada_url import URL
 from linklet.core import gate
 from linklet.core.answer import Answer
 from linklet.core.codes import split_code
-from linklet.core.importing import ImportedRow, counted
+from linklet.core.importing import counted
+from linklet.core.link import LinkRecord
 from linklet.core.times import Clock
 from linklet.transfer.old_site import OldSite, OldSiteFailed
 
@@ -65,18 +66,16 @@ class Verifier:
         self._now = clock()
         self._verdict = Verdict()
 
-    def note(self, row: ImportedRow) -> None:
-        if (link := row.record) is None:
-            return
-        if not row.old_codes:
+    def note(self, old_codes: tuple[str, ...], link: LinkRecord) -> None:
+        if not old_codes:
             self._verdict.codeless += 1
         elif link.gate.is_guarded:
             # Asking could use up one of its visits there.
-            self._verdict.guarded += len(row.old_codes)
+            self._verdict.guarded += len(old_codes)
         else:
             state, fallback = gate.state(link, self._now), gate.fallback(link, self._now)
             urls = [fallback] if fallback else link.landings(self._now)
-            for code in row.old_codes:
+            for code in old_codes:
                 check = _Check(code, urls, None if fallback or state == "live" else state)
                 self._file.write(msgspec.json.encode(check) + b"\n")
                 self.total += 1
