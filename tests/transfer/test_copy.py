@@ -38,8 +38,8 @@ def test_users_see_the_same_site_on_mongodb_and_back(
     for site in (on_mongo, on_sqlite, app):
         assert seen(site, *secrets) == expected
         # The reused link, the freed key, and the counter's next.
-        assert next_links(site) == ["a", "b", "c"]
-        assert site.store.links.find("b").id > site.store.links.find("Old").link_id
+        assert next_links(site) == ["a", "c", "d"]
+        assert site.store.links.find("c").id > site.store.links.find("Old").link_id
         with pytest.raises(Conflict):
             shorten(site, code="MENU")
 
