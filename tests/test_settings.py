@@ -119,6 +119,7 @@ def test_a_bad_value_is_refused_in_one_line_that_names_the_setting(name, value, 
     [
         (b"prot = 80", "Unknown setting 'prot'"),
         (b"port = 80\nhost = ?", r"site\.toml is not valid TOML: .*line 2"),
+        ("# a\xa0note\nport =\xa080".encode(), "Line 2 has a no-break space"),
         ("port = 80".encode("utf-16"), r"site\.toml is not UTF-8"),
     ],
 )
@@ -126,6 +127,12 @@ def test_a_bad_file_is_refused_with_the_cause(config, content, reason):
     config.write_bytes(content)
     with pytest.raises(InvalidInput, match=reason):
         load_settings({}, {}, config)
+
+
+def test_an_empty_json_file_is_called_so(tmp_path):
+    (path := tmp_path / "config.json").touch()
+    with pytest.raises(InvalidInput, match=r"config\.json is empty"):
+        load_settings({}, {}, path)
 
 
 def test_a_named_file_must_exist(tmp_path):

@@ -40,6 +40,8 @@ def _read_file(path: Path) -> dict[str, object]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() == ".json":
+            if not text.strip():
+                raise InvalidInput(f"{path} is empty.")
             return settings_from_json(json.loads(text))
         return tomllib.loads(text)
     except OSError as error:
@@ -47,8 +49,16 @@ def _read_file(path: Path) -> dict[str, object]:
     except UnicodeError:
         raise InvalidInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
-        raise InvalidInput(f"{path} is not valid JSON: {error}.") from None
+        raise InvalidInput(f"{path} is not valid JSON: {error}.{_unseen(text)}") from None
     except RecursionError:
         raise InvalidInput(f"{path} is nested too deeply to be a file of settings.") from None
     except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"{path} is not valid TOML: {error}.") from None
+        raise InvalidInput(f"{path} is not valid TOML: {error}.{_unseen(text)}") from None
+
+
+def _unseen(text: str) -> str:
+    """Text that was copied from a web page may look right and not be."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if "\xa0" in line.partition("#")[0]:
+            return f" Line {number} has a no-break space: type a plain one."
+    return ""

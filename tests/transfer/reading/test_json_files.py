@@ -36,6 +36,11 @@ def test_a_list_of_urls_and_a_single_link():
     assert read(json.dumps([URL])) == read(json.dumps({"url": URL}, indent=1)) == [{"url": URL}]
 
 
+def test_a_link_with_an_empty_list_is_no_empty_page():
+    assert read(json.dumps({"url": URL, "links": []})) == [{"url": URL}]
+    assert read(json.dumps({"total": 0, "links": []})) == []
+
+
 def test_column_names_a_member():
     content = json.dumps([{"to": URL, "k": "menu"}, {"to": URL}])
     assert refusal(content)[0] == "column"

@@ -46,6 +46,9 @@ SAVED = {
     "title": "Links, March\n\n" + saved(delimiter=";"),
     "title that is a name": "Links,,,,\n" + saved(),
     "details": "Site,https://old.example\nMade,2026-04-01\n\n" + saved(),
+    "title and details": "Links\nSite,https://old.example\n" + saved(),
+    "mysql": saved(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
+    "nulls": saved([*ROWS[:2], ["007", URL, "NULL", "2026-03-25", "\\N"]]),
     "groups": "Link,,About,,\n" + saved(),
     "empty rows": saved([[], ROWS[0], [" "], ROWS[1], [""] * 5, ROWS[2], []]),
     "empty columns": saved([["", *row, ""] for row in ROWS]),
@@ -107,6 +110,7 @@ def test_a_wrong_hint_is_refused_by_its_name(hints, field):
         (f"Kürzel;Ziel Adresse\nmenu;{URL}", "'url=Ziel Adresse'", ["url=zieladresse", "code=1"]),
         (f"menu,{URL}\nmenu,{URL}", "--column url=2", ["url=2", "code=1"]),
         (f"{URL},menu\n{URL},menu", "--column url=1", ["url=1", "code=2"]),
+        (f"Links\n{URL},menu\n{URL},menu", "--column url=1", ["url=1", "code=2"]),
         (f"Target,Long URL,slug\nx,{URL},menu", "Both 'Target'", ["url=Long URL"]),
         (f"url,code,code,name\n{URL},x,menu,ana", "may hold the code", ["code=3", "title="]),
     ],
@@ -134,8 +138,10 @@ def test_column_settles_what_names_do_not_and_is_not_needed_again(content, advic
         (b"\xd0\xcf\x11\xe0\xa1", {}, "It is an xls file"),
         (b"\x1f\x8b\x08", {}, "It is compressed."),
         ("<!doctype html><p>Sign in", {}, "It is HTML or XML, but not"),
+        (f'"url,title"\n"{URL},a"\n"{URL},b"', {}, "The whole header is in one cell, on line 1."),
+        (f"url\n{URL}".encode("utf-16-le"), {}, "Line 1 is not UTF-8 text."),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(content, hints, start):
     assert refusal(content, **hints)[1].startswith(start)
@@ -252,6 +258,20 @@ def test_a_code_that_a_person_changed_stands_and_one_that_is_lost_is_a_bad_row()
 def test_a_column_of_codes_that_all_became_decimals_is_refused():
     assert "'12.0'" in refusal(f"code,url\n12.0,{URL}\n13.0,{URL}")[1]
     assert read(f"code,url\n2.0,{URL}\nmenu,{URL}")[0]["codes"] == ("2.0",)
+
+
+def test_short_urls_that_share_a_path_end_with_their_codes():
+    def codes(*short_urls):
+        content = "short url,url\n" + "".join(f"{one},{URL}\n" for one in short_urls)
+        return [row.codes for row in opened(content)]
+
+    assert codes("https://a.example/s/b", "a.example/s/c/") == [("b@a.example",), ("c@a.example",)]
+    assert codes("a.example/s/b", "a.example/b") == [("s/b@a.example",), ("b@a.example",)]
+    assert codes("N/A") == [()]
+
+
+def test_a_row_of_words_below_the_header_is_not_taken_for_it():
+    assert [row.line for row in opened(f"code,url\ntitle,link\nmenu,{URL}")] == [2, 3]
 
 
 def test_a_password_is_never_ignored_or_passed_on():

@@ -61,6 +61,11 @@ def test_the_one_sheet_with_links_is_found_and_several_need_a_choice():
     assert refusal(content, sheet="x") == ("sheet", "It has no sheet 'x', only 'Old', 'New'.")
 
 
+def test_lines_of_csv_in_one_column_are_refused():
+    content = workbook(Links=[["url;title"], [f"{URL};Lunch"]])
+    assert refusal(content)[1].startswith("The whole header is in one cell")
+
+
 def test_rows_beyond_the_size_that_a_sheet_states_are_read():
     content = repacked(workbook(Links=PLAIN), SHEET, lambda xml: xml.replace(b"A1:A2", b"A1:A1"))
     assert read(content) == [{"url": URL}]

@@ -10,6 +10,8 @@ from linklet.core.errors import InvalidInput, quoted
 _LOST = re.compile(r"\d([.,]\d+)?E[-+]\d\d+|#[A-Z/0]+[?!]|#N/A")
 # And of 3-4 or mar4.
 _DATE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d\d|\d+[-/.]\d\d?[-/.]\d+( [\d:]+)?")
+# Nothing in it is escaped, and it is not 1E-05.
+_is_plain = re.compile(r"(?!\dE-)[\w-]+").fullmatch
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
@@ -23,13 +25,13 @@ def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = F
         start, _, path = short_url.rpartition("/")
         # Nearly every short URL is a site and a plain code, and the sites are few.
         host, folder = _site(start)
-        if folder or not (host and (path == code or path.isalnum())):
+        if folder or not (host and (path == code or _is_plain(path))):
             host, path = _parted(short_url, is_one_segment)
         if not code or (code != path and _was_mangled(code, path)):
             code = path
         if not code:
             raise InvalidInput(f"The short URL {quoted(short_url)} has no code.")
-    if not code.isalnum():
+    if not (code.isalnum() or _is_plain(code)):
         if not code:
             return ""
         if _LOST.fullmatch(code):

@@ -14,18 +14,19 @@ PROBLEM = "import_problem"
 _USUAL = {
     "url": """longurl destinationurl originalurl targeturl destination target longlink originallink
               destinationlink redirecturl redirectto fullurl""",
-    "code": """shortcode slug customslug keyword slashtag backhalf customcode alias customalias""",
-    "short_url": "shortlink bitlink shortenedurl shortenedlink tinyurl",
+    "code": """shortcode slug customslug keyword slashtag backhalf customcode alias customalias
+               shortkey key""",
+    "short_url": "shortlink bitlink shortenedurl shortenedlink tinyurl short",
     "aliases": "customlink custombitlink custombitlinks customlinks",
     "domain": "shortdomain domainfullname",
     "title": "linktitle pagetitle name label description notes note comment",
     "tags": "tag labels categories category",
     "created_at": """created datecreated createddate creationdate createdon createdtime dateadded
-                     added adddate timeadded timestamp date""",
+                     creationtime createdatutc createdutc added adddate timeadded timestamp date""",
     "expires_at": """expires expiry expiration expirydate expirationdate expirytime expirein
-                     validuntil metavaliduntil""",
+                     expireson expirationtime validuntil metavaliduntil""",
     "clicks": """visits totalclicks totalvisits visitssummarytotal visitscount visitcount clickcount
-                 hits engagements totalengagements""",
+                 clickstotal numberofclicks hits engagements totalengagements""",
     "starts_at": "validsince metavalidsince",
     "max_visits": "metamaxvisits maxclicks",
     "visits_left": "",
@@ -105,6 +106,8 @@ class Columns:
     # From a field to the index of its column.
     places: Mapping[str, int]
     maker: Maker = _ANYONE
+    # Whether the short URLs are those of a site below a path, whose codes are their last parts.
+    is_below_path: bool = False
 
     def label(self, index: int) -> str:
         return self.header[index].strip() or f"column {index + 1}"
@@ -123,6 +126,8 @@ class Columns:
         ]
         if others:
             notes.append(f"Left out: {', '.join(others)}.")
+        if self.is_below_path and "code" not in self.places:
+            notes.append("The short URLs share a path, so each one's last part is its code.")
         if not {"code", "short_url", "aliases"} & self.places.keys():
             notes.append(_NO_CODES)
         return notes

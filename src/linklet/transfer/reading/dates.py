@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.fields import LAST_MOMENT
@@ -126,41 +127,45 @@ class Dates:
         try:
             if number := _NUMBER.fullmatch(text):
                 return _from_number(number[1], float(text.replace(",", ".")))
-            if time := _TIME.search(text):
-                text = f"{text[: time.start()]} {text[time.end() :].lstrip()}"
-            day = self._day(text.strip(" ,."))
-            return self._at(day, time) if time else day
+            if not (time := _TIME.search(text)):
+                return _day(text, self._order)
+            rest = f"{text[: time.start()]} {text[time.end() :].lstrip()}"
+            return _at(_day(rest, self._order), time, self._zone)
         except InvalidInput:
             raise
         except (ValueError, KeyError, OverflowError):
             raise InvalidInput(_UNREADABLE) from None
 
-    def _day(self, text: str) -> datetime:
-        text = _WEEKDAY.sub("", text)
-        if match := _YEAR_FIRST.fullmatch(text):
-            return _date(match[1], int(match[2]), int(match[3]))
-        if match := _YEAR_LAST.fullmatch(text):
-            first, second = int(match[1]), int(match[3])
-            order = self._order or _order_of(first, second, match[2])
-            day, month = (first, second) if order == "dmy" else (second, first)
-            if month > 12 >= day:
-                raise InvalidInput(f"does not have {_ORDERS[order]}")
-            return _date(match[4], month, day)
-        if match := _DAY_THEN_MONTH.fullmatch(text) or _MONTH_THEN_DAY.fullmatch(text):
-            return _date(match["y"], _MONTH_NUMBERS[match["m"]], int(match["d"]))
-        raise InvalidInput(_UNREADABLE)
 
-    def _at(self, day: datetime, time: re.Match[str]) -> datetime:
-        hour = int(time["hour"])
-        if time["half"] and hour <= 12:
-            hour = hour % 12 + 12 * (time["half"] == "p")
-        second = float((time["second"] or "0").replace(",", "."))
-        moment = day.replace(hour=hour, minute=int(time["minute"]), second=int(second))
-        moment += timedelta(seconds=second % 1)
-        if time["sign"]:
-            offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
-            return moment.replace(tzinfo=timezone(offset if time["sign"] == "+" else -offset))
-        return _in_zone_named(moment, time["zone"].upper(), self._zone) if time["zone"] else moment
+# The days of a file repeat.
+@lru_cache(maxsize=4096)
+def _day(text: str, order: DateOrder | None) -> datetime:
+    text = _WEEKDAY.sub("", text.strip(" ,."))
+    if match := _YEAR_FIRST.fullmatch(text):
+        return _date(match[1], int(match[2]), int(match[3]))
+    if match := _YEAR_LAST.fullmatch(text):
+        first, second = int(match[1]), int(match[3])
+        order = order or _order_of(first, second, match[2])
+        day, month = (first, second) if order == "dmy" else (second, first)
+        if month > 12 >= day:
+            raise InvalidInput(f"does not have {_ORDERS[order]}")
+        return _date(match[4], month, day)
+    if match := _DAY_THEN_MONTH.fullmatch(text) or _MONTH_THEN_DAY.fullmatch(text):
+        return _date(match["y"], _MONTH_NUMBERS[match["m"]], int(match["d"]))
+    raise InvalidInput(_UNREADABLE)
+
+
+def _at(day: datetime, time: re.Match[str], zone: tzinfo) -> datetime:
+    hour, minute, second = int(time["hour"]), int(time["minute"]), time["second"] or "0"
+    if time["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (time["half"] == "p")
+    if hour > 23 or minute > 59 or second >= "60":
+        raise InvalidInput(_UNREADABLE)
+    moment = day + timedelta(0, 3600 * hour + 60 * minute + float(second.replace(",", ".")))
+    if time["sign"]:
+        offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
+        return moment.replace(tzinfo=timezone(offset if time["sign"] == "+" else -offset))
+    return _in_zone_named(moment, time["zone"].upper(), zone) if time["zone"] else moment
 
 
 def _order_of(first: int, second: int, separator: str) -> DateOrder:

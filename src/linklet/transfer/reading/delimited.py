@@ -3,21 +3,28 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice, tee
 
 from linklet.core.incoming import Source
 from linklet.core.spreadsheet import from_text_cell
-from linklet.transfer.reading.columns import Columns, check_fields
-from linklet.transfer.reading.header import SEARCHED_ROWS, Layout, Row, find_layout, likeness
+from linklet.transfer.reading.columns import Columns, check_fields, key
+from linklet.transfer.reading.header import (
+    SEARCHED_ROWS,
+    Layout,
+    Row,
+    find_layout,
+    likeness,
+    refuse_joined_rows,
+)
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.table import Broken, Table
 from linklet.transfer.reading.text import Text
 from linklet.transfer.reading.values import looks_like_url
 
 _SEPARATORS = (",", ";", "\t", "|")
-_DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
+_DECLARED = re.compile(r'"?sep=([^"\\ \r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
 # How people make a spreadsheet keep 007 as it is.
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 # It ends a table that was copied from a chat.
@@ -34,20 +41,35 @@ def open_delimited(text: Text, hints: Hints) -> Source:
     rows = partial(_rows, text, skipped)
     separators = [declared[1]] if declared else _SEPARATORS
     tried = {one: list(islice(rows(one), SEARCHED_ROWS)) for one in separators}
-    separator = max(tried, key=lambda one: likeness(tried[one], hints.columns))
+    separator, known_names, width = _best(tried, hints)
     first = tried[separator]
-    known_names, width = likeness(first, hints.columns)
     if known_names and width == 1 and not all(len(cells) > 1 for _, cells in first):
-        # Nothing parts the lines of a single column, so a URL keeps its commas.
-        listed = partial(_listed, text, skipped, has_header=True)
-        layout = find_layout(list(islice(listed(), SEARCHED_ROWS)) or first, hints.columns)
-        return Table("list of URLs", listed, layout, hints, text.line_count)
+        line, name = next(
+            (n, cells[0]) for n, cells in first if likeness([(n, cells)], hints.columns)[0]
+        )
+        below = {one: [row for row in some if row[0] > line] for one, some in tried.items()}
+        separator, known_names, width = _best(below, hints)
+        # Above several columns, "Links" is a title.
+        if key(name) == "url" or width < 2 or _is_list(below[separator]):
+            # Nothing parts the lines of a single column, so a URL keeps its commas.
+            listed = partial(_listed, text, skipped, has_header=True)
+            layout = find_layout(list(islice(listed(), SEARCHED_ROWS)) or first, hints.columns)
+            return Table("list of URLs", listed, layout, hints, text.line_count)
+        first = below[separator]
     if not known_names and not hints.columns and _is_list(first):
+        refuse_joined_rows(first)
         layout = Layout(Columns(["url"], {"url": 0}), 0, has_header=False)
         listed = partial(_listed, text, skipped, has_header=False)
         return Table("list of URLs", listed, layout, hints, text.line_count)
     layout = find_layout(first, hints.columns)
     return Table("CSV", partial(rows, separator), layout, hints, text.line_count)
+
+
+def _best(tried: Mapping[str, Sequence[Row]], hints: Hints) -> tuple[str, int, int]:
+    """The separator that gives most of a table, with its `likeness`."""
+    scores = {separator: likeness(rows, hints.columns) for separator, rows in tried.items()}
+    best = max(scores, key=scores.__getitem__)
+    return best, *scores[best]
 
 
 def _is_list(rows: Sequence[Row]) -> bool:
@@ -104,10 +126,13 @@ def _rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
 def _salvaged(line: str, separator: str) -> list[str]:
     if len(line) > (limit := csv.field_size_limit()):
         return Broken(line.split(separator), f"A cell is over the limit of {limit:,} characters.")
-    if line.count('"') % 2:
+    # MySQL writes a quote inside a cell as \".
+    escape = "\\" if '\\"' in line else None
+    if (line.count('"') - line.count('\\"')) % 2:
         return Broken(line.split(separator), "A cell opens a quote that is not closed.")
     # Text after a closing quote is part of the cell, as spreadsheets have it.
-    return _unguarded(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+    reader = csv.reader([line], delimiter=separator, skipinitialspace=True, escapechar=escape)
+    return _unguarded(next(reader))
 
 
 def _unguarded(cells: list[str]) -> list[str]:

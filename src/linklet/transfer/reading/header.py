@@ -38,6 +38,7 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout:
     """`rows` are the first that are not empty. Raises InvalidInput."""
     if (index := _named_header(rows, chosen)) is not None:
         return _below(rows, index, chosen)
+    refuse_joined_rows(rows)
     with_urls = [index for index, (_, cells) in enumerate(rows) if _has_url(cells)]
     if not with_urls:
         if rows and _width(rows[0][1]) > 1:
@@ -75,19 +76,32 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout:
 
 def _named_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
     """The row with the most known names, of those that have no link of its table above them."""
-    best, most = None, 0
+    best, most = None, (0, 0)
     # The width of the widest row with a URL so far. A narrow one may be a detail of the export.
     widest = 0
     for index, (_, cells) in enumerate(rows):
         if _has_url(cells):
-            if best is not None and _filled(cells) >= min(most, 3):
+            # Below a title, "Site,https://old.example" is such a detail too.
+            if best is not None and (most[1] > 1 or looks_like_url(cells[0])):
                 break
             widest = max(widest, _filled(cells))
             continue
-        score = columns.likeness(cells, chosen)
-        if score >= max(most, 1) and (score > 1 or _filled(cells) > widest):
+        known, filled = score = columns.likeness(cells, chosen), _filled(cells)
+        if known and score > most and (known > 1 or filled > widest):
             best, most = index, score
     return best
+
+
+def refuse_joined_rows(rows: Sequence[Row]) -> None:
+    """A spreadsheet that expects another separator puts each line into one cell."""
+    if rows and _filled(rows[0][1]) == 1 and not _has_url(rows[0][1]):
+        line, cells = rows[0]
+        names = re.split(r"[,;\t]", "".join(cells))
+        if columns.likeness(names, {}) > 1:
+            raise InvalidInput(
+                f"The whole header is in one cell, on line {line}. Import the file as it was "
+                "exported, or part the cells with the spreadsheet's Text to Columns."
+            )
 
 
 def _below(rows: Sequence[Row], index: int, chosen: Mapping[str, str]) -> Layout:

@@ -15,6 +15,7 @@ from linklet.transfer.reading.values import MAX_NESTING, is_too_deep, number_cel
 
 # The members of these objects are read as the item's own, with names such as meta.validUntil.
 _OPENED = ("meta", "visitsSummary", "domain")
+_NESTED = (dict, list)
 _MAX_SHAPES = 256
 _encode = msgspec.json.Encoder().encode
 
@@ -82,13 +83,17 @@ def _members(item: object) -> dict[str, object]:
 
 def _cells(members: dict[str, object]) -> list[str]:
     return [
-        value if type(value) is str else "" if value is None or value == [] else _cell(value)
+        value
+        if type(value) is str
+        else ""
+        if value is None or value is False or value == []
+        else _cell(value)
         for value in members.values()
     ]
 
 
 def _cell(value: object) -> str:
-    if not isinstance(value, dict | list):
+    if not isinstance(value, _NESTED):
         return number_cell(value) if isinstance(value, float) else str(value)
     if is_too_deep(value):
         raise InvalidInput(f"It is nested more than {MAX_NESTING} deep.")

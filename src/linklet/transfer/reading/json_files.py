@@ -132,7 +132,8 @@ def _has_lines(text: Text) -> bool:
             return False
         with suppress(*_DAMAGE):
             item = _decode(line)
-            return not any(isinstance(item.get(name), list | dict) for name in _LISTS)
+            lists = [item[name] for name in _LISTS if isinstance(item.get(name), list | dict)]
+            return not lists or ("url" in item and not any(lists))
     return False
 
 

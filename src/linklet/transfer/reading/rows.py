@@ -31,6 +31,9 @@ _RESETTABLE = AIM_FIELDS.union(
     ("title", "tags", "public", "mode"),
     ("starts_at", "expires_at", "max_visits", "disabled", "fallback_url"),
 )
+# As databases write no value.
+_NULLS = ("NULL", "\\N")
+_NO_SHORT_URLS = frozenset({"-", "N/A", "n/a", *_NULLS})
 _DEFAULTS = {"mode": "redirect", "redirect_status": 302}
 
 
@@ -41,7 +44,9 @@ class RowReader:
         self._width = width = len(columns.header)
         self._tag_separators = columns.maker.tag_separators
         self._is_own = columns.maker is LINKLET
-        self._is_one_segment = self._is_own or columns.maker is YOURLS
+        self._is_one_segment = columns.is_below_path or columns.maker is YOURLS
+        # In its own files a title may be the word NULL.
+        self._nulls = () if self._is_own else _NULLS
         self._stated = _RESETTABLE.intersection(columns.places if self._is_own else ())
         # A field that has no column is read from an empty cell after the last.
         self._plain = itemgetter(*(columns.places.get(name, width) for name in _PLAIN))
@@ -73,14 +78,14 @@ class RowReader:
         # The field whose cell is being read, for a refusal.
         field = ""
         try:
-            code = code.strip()
-            if short_url or domain or not code.isalnum():
-                code = self._code(code, short_url.strip(), domain.strip())
-            link = Incoming(line, raw, url, (code,) if code else (), title.strip() or None)
+            if short_url or domain or code == "NULL" or (code and not code.isalnum()):
+                code = self._code(code.strip(), short_url.strip(), domain.strip())
+            title = None if title in self._nulls else title.strip() or None
+            link = Incoming(line, raw, url, (code,) if code else (), title)
             link.stated = self._stated
             if aliases and (aliases := aliases.strip()):
                 link.codes = self._with_aliases(code, aliases)
-            if tags and (tags := tags.strip()):
+            if tags and (tags := tags.strip()) and tags not in self._nulls:
                 field = "tags"
                 link.tags = values.names(tags, self._tag_separators)
             if created:
@@ -112,7 +117,9 @@ class RowReader:
 
     def _code(self, code: str, short_url: str, domain: str) -> str:
         if not self._is_own:
-            if domain and values.is_nothing(domain):
+            code = "" if code in _NULLS else code
+            short_url = "" if short_url in _NO_SHORT_URLS else short_url
+            if "." not in domain and values.is_nothing(domain):
                 domain = ""
             return own_code(code, short_url, domain, is_one_segment=self._is_one_segment)
         # Its code names its domain, unless that is the default one, which it is to be here too.

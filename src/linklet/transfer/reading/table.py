@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import dropwhile, islice
 from typing import BinaryIO, cast
 
@@ -40,7 +41,7 @@ class Table:
         self._rows = rows
         self._layout = layout
         self._hints = hints
-        columns = layout.columns
+        self._columns = columns = replace(layout.columns, is_below_path=self._shares_a_path())
         self._date_places = [columns.places[name] for name in DATE_FIELDS if name in columns.places]
         self._dates = Dates(hints)
         if self._date_places:
@@ -55,7 +56,7 @@ class Table:
         self.total = counted if counted < _COUNTED_ROWS else size - above
 
     def __iter__(self) -> Iterator[Incoming | BadRow]:
-        read = RowReader(self._layout.columns, self._dates).read
+        read = RowReader(self._columns, self._dates).read
         for line, cells in self._links():
             if type(cells) is Broken:
                 yield BadRow(line, cells, cells.reason)
@@ -69,13 +70,20 @@ class Table:
         first_line = self._layout.first_line
         return dropwhile(lambda row: row[0] < first_line, self._rows())
 
+    def _first_cells(self, field: str) -> list[str]:
+        if (place := self._layout.columns.places.get(field)) is None:
+            return []
+        first = islice(self._links(), SEARCHED_ROWS)
+        return [cell for _, cells in first for cell in cells[place : place + 1] if cell]
+
+    def _shares_a_path(self) -> bool:
+        bare = (url.split("://")[-1].rstrip("/") for url in self._first_cells("short_url"))
+        starts = [url.rpartition("/")[0] for url in bare]
+        return len(starts) > 1 and len(set(starts)) == 1 and "/" in starts[0]
+
     def _refuse_decimal_codes(self) -> None:
         """2.0 may be a code, but a column of nothing else was one of numbers."""
-        places = self._layout.columns.places
-        if (place := places.get("code")) is None or "short_url" in places:
-            return
-        first = islice(self._links(), SEARCHED_ROWS)
-        codes = [code for _, cells in first for code in cells[place : place + 1] if code]
+        codes = [] if "short_url" in self._columns.places else self._first_cells("code")
         if codes[1:] and all(map(_DECIMAL.fullmatch, codes)):
             raise InvalidInput(
                 f"Its codes have been turned into numbers, such as {quoted(codes[0])}. "

@@ -24,6 +24,9 @@ class Text:
         declared = json.detect_encoding(file.read(4))
         self._encoding = declared if declared in _MARKED else encoding or "utf-8"
         self.line_count = 0
+        if not encoding and declared not in ("utf-8", *_MARKED):
+            # Its zero bytes would pass as UTF-8.
+            raise self._wrong_encoding(declared)
         self._long_line: int | None = None
         self._measure()
         self.start = self.open().read(_CHUNK)
@@ -62,11 +65,11 @@ class Text:
                 self.line_count += text.count("\n")
         self.line_count += length > 0
 
-    def _wrong_encoding(self) -> InvalidInput:
+    def _wrong_encoding(self, likely: str = "windows-1252") -> InvalidInput:
         name = self._encoding.removesuffix("-sig").upper()
         return InvalidInput(
             f"Line {self.line_count + 1} is not {name} text. Save the file as UTF-8, or name its "
-            "encoding, as in --encoding windows-1252.",
+            f"encoding, as in --encoding {likely}.",
             "encoding",
         )
 

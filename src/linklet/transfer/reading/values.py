@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -13,6 +14,7 @@ MAX_COUNT = 10**12
 MAX_NESTING = 16
 # A spreadsheet keeps no more.
 _EXACT_DIGITS = 15
+_NESTED = (dict, list)
 
 # What databases and people write for no value.
 _NOTHING = frozenset({"", "-", "–", "—", "\\n", "n/a", "nan", "nat", "never", "none", "null"})
@@ -26,6 +28,7 @@ _URL = re.compile(
     r"|([\w-]+\.)+[^\W\d_]{2,}(:\d+)?($|[/?#])",
     re.IGNORECASE,
 )
+_decode_names = msgspec.json.Decoder(list[str]).decode
 
 
 def is_nothing(text: str) -> bool:
@@ -86,15 +89,17 @@ def structure(text: str) -> Any:
 
 
 def is_too_deep(value: object, room: int = MAX_NESTING) -> bool:
-    if not isinstance(value, dict | list):
+    if not isinstance(value, _NESTED):
         return False
-    members = value.values() if isinstance(value, dict) else value
-    return bool(members) and (not room or any(is_too_deep(one, room - 1) for one in members))
+    for member in value.values() if isinstance(value, dict) else value:
+        if not room or (isinstance(member, _NESTED) and is_too_deep(member, room - 1)):
+            return True
+    return False
 
 
 def names(text: str, separators: str) -> tuple[str, ...]:
     """Tags or codes: a JSON list, or parted by the first of `separators` that is there."""
-    if text[0] == "[" and text[-1] == "]":
+    if text[0] == "[" and text[-1] == "]" and ('"' in text or text.count("]") == 1):
         return _listed(text)
     for separator in separators:
         if separator in text:
@@ -106,6 +111,8 @@ def _listed(text: str) -> tuple[str, ...]:
     if '"' not in text:
         # As Python prints a list, or as people type one.
         return tuple(filter(None, (one.strip(" '") for one in text[1:-1].split(","))))
+    with suppress(msgspec.DecodeError, UnicodeError):
+        return tuple(filter(None, map(str.strip, _decode_names(text))))
     found = [one.get("name") if isinstance(one, dict) else one for one in structure(text)]
     if not all(isinstance(one, str | int) for one in found):
         raise InvalidInput("is not a list of names")
