@@ -7,6 +7,7 @@ from functools import partial
 from ipaddress import ip_network
 from typing import Self
 
+from linklet.core import metrics
 from linklet.core.errors import StoreError
 from linklet.core.limits import Limit, parse_rates
 from linklet.core.networks import may_connect
@@ -39,6 +40,7 @@ from linklet.services.links import Links
 from linklet.services.lists import Lists
 from linklet.services.lookup import Lookup
 from linklet.services.moderation import Moderation
+from linklet.services.monitor import Monitor
 from linklet.services.outbound import Outbound
 from linklet.services.outbox import Outbox
 from linklet.services.pages import Pages
@@ -58,11 +60,13 @@ from linklet.transfer.backup import Backups
 from linklet.transfer.copy import Copier
 from linklet.transfer.exporting import Exporter
 from linklet.transfer.importing import Importer
+from linklet.visits.backlog import Backlog
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
 from linklet.visits.fold import Fold
 from linklet.visits.labels import Labels
 from linklet.visits.merged import MergedVisits
+from linklet.visits.meters import Meters
 from linklet.visits.recorder import Recorder
 from linklet.visits.rollups import Rollups
 from linklet.visits.salt import DailySalt
@@ -90,6 +94,14 @@ class App:
         self.fold = Fold(spool, self.counting, store.ledgers)
         self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
         self.backups = Backups(store, self.fold, spool, settings.data_dir, clock)
+
+        # Each worker keeps a segment open while the fold reads its last one.
+        self._spool_bytes = max(settings.spool_mb << 20, 2 * settings.workers * SEGMENT_BYTES)
+        node = settings.data_dir / "metrics" / store.site_id
+        self.meters = Meters(node / "counts.json")
+        backlog = Backlog(self._spool_folder, self._spool_bytes)
+        self.monitor = Monitor(store, self.meters, backlog, node / "keys.json", clock)
+        self.fold.on_counted = self._meter_visits
 
         self.proxies = TrustedProxies(settings.proxy_networks())
         rates = parse_rates(settings.rate_limits, is_private=settings.access == "private")
@@ -201,10 +213,10 @@ class App:
         return resolver
 
     def new_recorder(self) -> Recorder:
-        # Each worker keeps a segment open while the fold reads its last one.
-        max_bytes = max(self.settings.spool_mb << 20, 2 * self.settings.workers * SEGMENT_BYTES)
+        spool = SpoolWriter(self._spool_folder, self._spool_bytes)
+        self.meters.follow(metrics.VISITS_DROPPED, lambda: spool.dropped_in_all)
         return Recorder(
-            SpoolWriter(self._spool_folder, max_bytes),
+            spool,
             self.settings.analytics,
             DailySalt(self.store.salts, self.settings.zone),
             self.proxies,
@@ -212,7 +224,7 @@ class App:
 
     def background_jobs(self) -> list[Job]:
         """What a site runs beside its requests, each in a thread of its own."""
-        jobs: list[Job] = [self.fold.run, self.collector.run]
+        jobs: list[Job] = [self.fold.run, partial(self.collector.run, report=self._meter_run)]
         if self.settings.fetch_pages:
             jobs += [self.courier.run, self.checker.run]
         return jobs
@@ -224,6 +236,13 @@ class App:
             for generator in self._codes.values():
                 generator.close()
         self.store.close()
+
+    def _meter_visits(self, count: int) -> None:
+        self.meters.add((metrics.VISITS_COUNTED, count))
+        self.meters.share()
+
+    def _meter_run(self, collected: object) -> None:
+        self.meters.mark(metrics.COLLECTED_AT, self.clock())
 
     def _outbound(self, networks: Iterable[str]) -> Outbound:
         policy = partial(may_connect, allowed=[ip_network(one) for one in networks])

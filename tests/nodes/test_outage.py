@@ -7,6 +7,7 @@ import pytest
 from tests.nodes.load import URL
 from tests.support.answers import refusal
 from tests.support.marks import long
+from tests.support.metrics import samples
 from tests.support.mongo import Standalone
 from tests.support.site import visit
 from tests.support.waiting import eventually
@@ -28,11 +29,13 @@ def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_sit
     site.shorten(URL, code="once", max_visits=1)
     assert site.visitor.head("/once").status_code == 200
     processes = site.processes()
+    assert samples(site.api.get(f"{site.url}/-/metrics").text)["store_up"] == 1
 
     with getattr(database.server, fate)(), ThreadPoolExecutor(8) as pool:
         pages = pool.map(site.visitor.get, ["/uncached", "/unknown", "/once"])
         calls = [
             pool.submit(site.visitor.get, "/-/health"),
+            pool.submit(site.visitor.get, "/-/ready"),
             pool.submit(site.api.get, "/links/cached"),
             pool.submit(site.api.post, "/links", json={"url": URL}),
             pool.submit(site.api.delete, "/links/cached"),
@@ -45,6 +48,9 @@ def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_sit
             for _ in range(100):
                 assert visit(connection, "/cached") == (302, URL + "cached")
         eventually(lambda: "Visits wait in the spool" in site.log, 40)
+        assert site.visitor.get("/-/live").status_code == 200
+        seen = samples(site.api.get(f"{site.url}/-/metrics").text)
+        assert (seen["store_up"], seen["redirects_total failed"]) == (0, 3)
 
     eventually(lambda: site.visitor.get("/-/health").status_code == 200)
     eventually(lambda: "The store is back" in site.log)

@@ -301,6 +301,11 @@ TABLE = """
 200     200 200 200  HEAD /api/v1/openapi.json
 200     200 200 200  GET /-/health
 200     200 200 200  HEAD /-/health
+200     200 200 200  GET /-/live
+200     200 200 200  HEAD /-/live
+200     200 200 200  GET /-/ready
+200     200 200 200  HEAD /-/ready
+401     403 403 200  GET /-/metrics
 200     200 200 200  GET /-/static/site.css
 200     200 200 200  GET /favicon.ico
 200     200 200 200  GET /robots.txt

@@ -122,6 +122,7 @@ class Settings(BaseModel):
     spool_mb: _Number = Field(
         1024, ge=8, description="Disk for visits that the store has not taken yet, in MiB."
     )
+    metrics: Literal["admin", "public"] = Field("admin", description="Who may read /-/metrics.")
     fetch_pages: bool = Field(True, description="False: the server never makes its own request.")
     fetch_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
         (), description="Addresses or networks that are not public, but may be fetched from."

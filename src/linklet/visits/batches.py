@@ -91,6 +91,10 @@ class SpoolReader:
             else:
                 yield _decode(data, name)
 
+    def offsets(self) -> dict[str, int]:
+        """How much of each segment is counted. This alone needs no lock."""
+        return self._load().offsets
+
     def mark_done(self, batch: Batch) -> None:
         offsets = self._load().offsets | {name: end for name, (_, end) in batch.spans.items()}
         self._save(_Cursor(offsets))

@@ -42,9 +42,11 @@ class Counting:
         self.on_visits: Callable[[str, Mapping[int, bytearray]], None] = lambda batch, events: None
         """Told each batch of visits once it is counted, by link. If it fails, it is told again."""
 
-    def count_hits(self, batch: str, hits: Iterable[Hit]) -> None:
-        """Safe to repeat until the caller tells the store that the batch is finished."""
-        self._rollups.roll_up(self._count_visits(batch, classify(hits, self._zone)))
+    def count_hits(self, batch: str, hits: Iterable[Hit]) -> int:
+        """Return how many were visits. Safe to repeat until the store is told that it is done."""
+        full, visits = self._count_visits(batch, classify(hits, self._zone))
+        self._rollups.roll_up(full)
+        return visits
 
     def count_shares(self, links: Sequence[LinkRecord], user: User, now: float) -> None:
         """A share: someone shortened a URL again, and was given the link that it already had."""
@@ -54,10 +56,10 @@ class Counting:
         if self._analytics == "full":
             self._count_now(COMMENT, [link], user, now)
 
-    def _count_visits(self, batch: str, classified: Classified) -> set[int]:
+    def _count_visits(self, batch: str, classified: Classified) -> tuple[set[int], int]:
         full = self._count(batch, classified)
         self.on_visits(batch, classified.events)
-        return full
+        return full, sum(map(len, classified.events.values())) // EVENT.size
 
     def _count_now(self, kind: int, links: Sequence[LinkRecord], user: User, now: float) -> None:
         if self._analytics == "off":

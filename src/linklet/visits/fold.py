@@ -22,6 +22,7 @@ class Fold:
         self._counting = counting
         self._ledgers = ledgers
         self._spool = spool
+        self.on_counted: Callable[[int], None] = lambda visits: None
 
     def run(self, stopped_within: Callable[[float], bool]) -> None:
         """Keep folding. `stopped_within(seconds)` waits that long, or returns True to stop."""
@@ -47,8 +48,10 @@ class Fold:
     def _fold_next(self) -> Batch | None:
         with self._spool.exclusive():
             if batch := self._spool.next_batch():
-                self._counting.count_hits(batch.id, chain.from_iterable(self._spool.hits(batch)))
+                hits = chain.from_iterable(self._spool.hits(batch))
+                visits = self._counting.count_hits(batch.id, hits)
                 self._spool.mark_done(batch)
+                self.on_counted(visits)
                 self._ledgers.finish(batch.id)
             return batch
 

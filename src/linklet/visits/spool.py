@@ -35,6 +35,7 @@ class SpoolWriter:
         self._opened_at = 0.0
         self._retry_at = 0.0
         self._dropped = 0
+        self.dropped_in_all = 0
 
     def append(self, line: bytes) -> None:
         """Never fails: with no room on the disk or in the spool, the line is dropped and logged."""
@@ -69,6 +70,7 @@ class SpoolWriter:
                     self._report_dropped()
                     return
             self._dropped += 1
+            self.dropped_in_all += 1
 
     def _open_segment(self) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -8,10 +8,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from linklet.app import App
 from linklet.core.address import path_on
-from linklet.web.failures import MISS
+from linklet.web.failures import MISS, MONITORED
 
-# The first is for a link's password form and its error pages, the second for a proxy's checks.
-_EVERYWHERE = ("/-/static/", "/-/health")
+# The first is for a link's password form and its error pages, the others for a proxy's checks.
+_EVERYWHERE = ("/-/static/", *MONITORED)
 
 
 class OtherDomains:

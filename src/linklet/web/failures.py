@@ -24,6 +24,9 @@ from linklet.web.rendering import render
 MISS = "linklet.miss"
 """The scope key under which the redirect path passes on why a code led nowhere."""
 
+MONITORED = ("/-/live", "/-/health", "/-/ready", "/-/metrics")
+"""The paths that programs ask of a node, by any name that it has."""
+
 PROBLEM_JSON = "application/problem+json"
 
 _STATUSES: dict[type[LinkletError], int] = {
@@ -175,7 +178,7 @@ def _respond(
     cause: LinkletError | None = None,
 ) -> Response:
     path = request.scope["path"]
-    if path.startswith("/api/") or path == "/-/health":
+    if path.startswith("/api/") or path in MONITORED:
         body = failure.model_dump_json()
         response = Response(body, failure.status, media_type=PROBLEM_JSON)
     else:

@@ -9,6 +9,7 @@ from linklet.web.api.openapi import DocumentedApp
 from linklet.web.domains import OtherDomains
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
+from linklet.web.metering import Metering
 from linklet.web.pages.gate import GatePage
 from linklet.web.pooling import Pool
 from linklet.web.uploads import Uploads
@@ -39,5 +40,6 @@ def build_framework(app: App) -> FastAPI:
     if app.address.has_several_domains:
         framework.add_middleware(OtherDomains, site=app)
     framework.add_middleware(Guards)
+    framework.add_middleware(Metering, meters=app.meters)
     handle_failures(framework)
     return framework

@@ -12,6 +12,7 @@ from linklet.core.address import path_on
 from linklet.core.codes import OWN_SEGMENTS, is_sentence_end
 from linklet.core.course import no_path_error
 from linklet.core.errors import LinkletError, NotFound, StoreError
+from linklet.core.metrics import CACHE_MISSES, REDIRECTS
 from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
 from linklet.web.pooling import Pool
@@ -39,6 +40,11 @@ class Redirects:
         self._exact_thread = ThreadPoolExecutor(1)
         self._exact = Pool(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
+        self._redirected = self._steered = self._misses = 0
+        self._meters = app.meters
+        app.meters.follow(REDIRECTS["redirected"], lambda: self._redirected)
+        app.meters.follow(REDIRECTS["steered"], lambda: self._steered)
+        app.meters.follow(CACHE_MISSES, lambda: self._misses)
         self._closed = threading.Event()
         self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
         if app.guesses:
@@ -75,6 +81,7 @@ class Redirects:
             try:
                 if slash and method != "POST":
                     route = self._resolver.cached(code, now)
+                self._misses += route is None
                 if route is None and self._is_local:
                     route = self._resolver.resolve(code, now)
                 elif route is None:
@@ -91,7 +98,11 @@ class Redirects:
                 return None
         if route.link is not None:
             visit = Visit(now, method, rest, query, headers, peer)
-            return await self._steering.answer(route, route.link, visit)
+            answer = await self._steering.answer(route, route.link, visit)
+            # The rest go on to the framework, and are counted there.
+            self._steered += isinstance(answer, (str, Reply))
+            return answer
+        self._redirected += 1
         self._recorder.record(route.link_id, now, method, query, headers, peer)
         return route.url
 
@@ -102,6 +113,7 @@ class Redirects:
         for threads in (self._threads, self._exact_thread):
             threads.shutdown(cancel_futures=True)
         self._recorder.close()
+        self._meters.share()
 
     async def _resolve_off_loop(self, code: str, now: float) -> Route:
         if self._store_is_down and (route := self._resolver.stale(code, now)):
@@ -124,6 +136,7 @@ class Redirects:
 
     def _keep_up(self) -> None:
         while not self._closed.wait(_POLL_SECONDS):
+            self._meters.share()
             try:
                 self._resolver.follow_changes()
                 self._recorder.tidy(self._clock())

@@ -1,12 +1,15 @@
-"""/-/health"""
+"""/-/live, /-/health, /-/ready and /-/metrics"""
 
+from functools import partial
 from typing import Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
+from starlette.responses import PlainTextResponse, Response
 
+from linklet.core.metrics import MEDIA_TYPE
 from linklet.web.api.routing import problems
-from linklet.web.context import app_of
+from linklet.web.context import api_user, app_of, bearer_key
 
 router = APIRouter(tags=["site"])
 
@@ -15,9 +18,40 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
+# On the event loop, because a store that hangs can hold every thread.
+@router.head("/-/live", include_in_schema=False)
+@router.get("/-/live")
+async def live() -> Health:
+    """Whether this process answers, with or without its store. It needs no key."""
+    return Health(status="ok")
+
+
 @router.head("/-/health", include_in_schema=False)
 @router.get("/-/health", responses=problems(503))
 def health(request: Request) -> Health:
     """Whether the site can reach its store. It needs no key."""
     app_of(request).store.ping()
     return Health(status="ok")
+
+
+@router.head("/-/ready", include_in_schema=False)
+@router.get("/-/ready", responses=problems(503))
+def ready(request: Request) -> Health:
+    """Whether this node can reach its store and has room to count visits. It needs no key."""
+    if not app_of(request).monitor.can_count():
+        raise HTTPException(503, "There is no room to count visits.")
+    return health(request)
+
+
+@router.get(
+    "/-/metrics",
+    response_class=PlainTextResponse,
+    responses=problems(401, 403, 429, 503),
+    openapi_extra={"security": [{"key": []}, {}]},
+)
+def metrics(request: Request) -> Response:
+    """This node's metrics, for Prometheus. It needs an admin's key, unless they are public."""
+    app = app_of(request)
+    if app.settings.metrics != "public":
+        app.monitor.admit(bearer_key(request), partial(api_user, request))
+    return Response(app.monitor.metrics(), media_type=MEDIA_TYPE)

@@ -1,0 +1,48 @@
+"""Count and time what reaches the framework. The redirect path counts what it answers itself."""
+
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from linklet.core.errors import NotFound
+from linklet.core.metrics import REDIRECTS, request_amounts
+from linklet.visits.meters import Meters
+from linklet.web.failures import MISS
+
+
+class Metering:
+    def __init__(self, app: ASGIApp, meters: Meters) -> None:
+        self._app = app
+        self._meters = meters
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started, status = time.perf_counter(), 500
+        # The gate's page takes it out of the scope.
+        miss = scope.get(MISS)
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_and_note)
+        except Exception:
+            status = 500
+            raise
+        finally:
+            if miss:
+                self._meters.add((REDIRECTS[_outcome(miss, status)], 1))
+            else:
+                self._meters.add(*request_amounts(status, time.perf_counter() - started))
+
+
+def _outcome(miss: Exception, status: int) -> str:
+    if status >= 500:
+        return "failed"
+    if status == 404 or (status == 302 and isinstance(miss, NotFound)):
+        return "not_found"
+    return {200: "form", 303: "steered", 410: "gone"}.get(status, "refused")
