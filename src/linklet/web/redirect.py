@@ -60,6 +60,27 @@ class Redirects:
             return path[len(self._prefix) :] or "/"
         return path
 
+    def location_at_once(
+        self, path: str, query: str, headers: RequestHeaders, peer: str
+    ) -> str | None:
+        """`answer` for a GET of a plain link, on any thread. None, with nothing counted, for
+        every other request and for one that would have to wait."""
+        code = (self.local_path(path) if self._prefix else path)[1:]
+        if self._domain_of is not None and (domain := self._domain_of(headers.get("host"))):
+            code = path_on(domain, code)
+        now = self._clock()
+        if (route := self._resolver.cached(code, now)) is None:
+            if not self._is_local or "/" in code or code in OWN_SEGMENTS or code.endswith("+"):
+                return None
+            try:
+                route = self._resolver.resolve(code, now)
+            except LinkletError:
+                return None
+        if route.link is not None:
+            return None
+        self._recorder.record(route.link_id, now, "GET", query, headers, peer)
+        return route.url
+
     async def answer(
         self, method: str, path: str, query: str, headers: RequestHeaders, peer: str
     ) -> str | Reply | LinkletError | None:

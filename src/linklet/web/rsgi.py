@@ -26,10 +26,21 @@ class RsgiSite:
         self._redirects = redirects
         self._framework = framework
 
+    def answer_at_once(self, scope: Any, protocol: HTTPProtocol) -> bool:
+        if scope.method != "GET":
+            return False
+        url = self._redirects.location_at_once(
+            scope.path, scope.query_string, scope.headers, _peer(scope.client)
+        )
+        if url is None:
+            return False
+        protocol.response_empty(302, [("location", url), _NO_STORE])
+        return True
+
     async def __call__(self, scope: Any, protocol: HTTPProtocol) -> None:
         redirects = self._redirects
         path = redirects.local_path(scope.path)
-        peer = scope.client.rpartition(":")[0].strip("[]")
+        peer = _peer(scope.client)
         answer = await redirects.answer(scope.method, path, scope.query_string, scope.headers, peer)
         if isinstance(answer, str):
             protocol.response_empty(302, [("location", answer), _NO_STORE])
@@ -59,6 +70,10 @@ class RsgiSite:
             loop.run_until_complete(asyncio.wait(unfinished, timeout=_LAST_REQUESTS_SECONDS))
         self._redirects.close()
         self._on_stop()
+
+
+def _peer(client: str) -> str:
+    return client.rpartition(":")[0].strip("[]")
 
 
 class _Exchange:

@@ -29,6 +29,7 @@ from granian.server import Server
 from linklet.app import App
 from linklet.core.errors import InvalidInput, StoreError
 from linklet.settings import Settings
+from linklet.web.shortcut import try_first
 
 MAX_HEADER_BYTES = 64 << 10
 _HEADER_SECONDS = 30
@@ -140,9 +141,10 @@ def _load_site(settings: Settings, parent: int) -> Callable[..., object]:
     from linklet.web.rsgi import RsgiSite
 
     app = _when_possible(partial(App, settings))
-    return RsgiSite(
-        _when_possible(partial(Redirects, app)), build_framework(app), on_stop=app.close
-    )
+    redirects = _when_possible(partial(Redirects, app))
+    site = RsgiSite(redirects, build_framework(app), on_stop=app.close)
+    try_first(site.answer_at_once)
+    return site
 
 
 def _run_background(settings: Settings, parent: int) -> None:
