@@ -63,3 +63,11 @@ def test_a_guesser_is_stopped_even_on_a_right_guess_and_nobody_else_is(open_app,
     assert accounts.key_holder(YOURLS, client="another") == ADMIN
     clock.now += 30
     assert accounts.key_holder(YOURLS, client="guesser") == ADMIN
+
+
+@pytest.mark.parametrize("store_address", ["sqlite"])
+def test_a_short_key_works_in_a_copy_of_the_site(open_app, tmp_path):
+    app, target = open_app(), f"sqlite:{tmp_path}/copy.db"
+    app.accounts.adopt_key(ADMIN, "old", YOURLS)
+    app.copier.copy_to(target)
+    assert open_app(store=target).accounts.key_holder(YOURLS) == ADMIN

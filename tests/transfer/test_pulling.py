@@ -41,10 +41,12 @@ def old(monkeypatch):
         yield make
 
 
-def pull(app, site, dry_run=False, **arguments):
+def pull(app, site, dry_run=False, overwrite=False, **arguments):
     with download(site.kind, site.url, TOKEN) as items:
         source = Pulled(items, Hints(), app.links.destination)
-        return app.importer.run(ADMIN, source, ImportOptions(dry_run=dry_run), **arguments)
+        return app.importer.run(
+            ADMIN, source, ImportOptions(dry_run=dry_run, overwrite=overwrite), **arguments
+        )
 
 
 def fetched(site, address=None, token=TOKEN, sleep=lambda seconds: None):
@@ -247,3 +249,12 @@ def test_verifying_goes_on_past_one_failing_link_and_stops_when_the_site_is_down
     assert str(verify("/c5")) == "Verified: 19 links as on the old site; 1 not."
     with pytest.raises(OldSiteFailed, match="8 links in a row"):
         verify("/c")
+
+
+@on_sqlite
+def test_a_last_pull_that_overwrites_brings_the_later_clicks(app, old):
+    site = old("yourls", 2)
+    pull(app, site)
+    site.links[1]["clicks"] += 5
+    assert (pull(app, site).existing, pull(app, site, overwrite=True).overwritten) == (2, 1)
+    assert app.links.get(ADMIN, "c1").visits == 1005
