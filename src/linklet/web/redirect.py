@@ -76,8 +76,10 @@ class Redirects:
                 route = self._resolver.resolve(code, now)
             except LinkletError:
                 return None
+            self._misses += 1
         if route.link is not None:
             return None
+        self._redirected += 1
         self._recorder.record(route.link_id, now, "GET", query, headers, peer)
         return route.url
 
