@@ -1,6 +1,5 @@
 """The baseline: one nginx worker with a `map` of the same links. It counts and logs nothing."""
 
-import socket
 import subprocess
 
 import psutil
@@ -8,7 +7,7 @@ import psutil
 from bench import workload
 from bench.load import ON_SERVER_CORE, run_wrk
 from tests.support.programs import find
-from tests.support.site import free_port
+from tests.support.site import free_port, is_listening
 from tests.support.waiting import eventually
 
 _CONFIG = """
@@ -31,7 +30,7 @@ http {
 """
 
 
-def measure(folder, codes, visits, seconds):
+def measure(folder, codes, visits, seconds, script="visit.lua"):
     folder.mkdir(exist_ok=True)
     port = free_port()
     lines = (f'/{code} "{workload.url(number)}";\n' for number, code in enumerate(codes))
@@ -40,12 +39,7 @@ def measure(folder, codes, visits, seconds):
     command = [*ON_SERVER_CORE, find("nginx"), "-e", "stderr", "-p", folder, "-c", "nginx.conf"]
     with subprocess.Popen(command) as nginx:
         try:
-            eventually(lambda: _is_listening(port), 120)
-            return run_wrk(port, "visit.lua", visits, seconds, [psutil.Process(nginx.pid)])
+            eventually(lambda: is_listening(port), 120)
+            return run_wrk(port, script, visits, seconds, [psutil.Process(nginx.pid)])
         finally:
             nginx.terminate()
-
-
-def _is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

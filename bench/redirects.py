@@ -51,7 +51,7 @@ def run(folder, seconds, report):
             )
 
     redirects, creates, growth, drains, memory, sizes = zip(*turns, strict=True)
-    report.target("redirects / nginx, median", median(redirects), ">=", 0.25)
+    report.target("redirects / nginx, median", median(redirects), ">=", 0.33)
     report.target("creates / nginx redirects, median", median(creates), ">=", 0.015)
     report.target("1,000,000 links / 100,000, median", median(growth), ">=", 0.8)
     report.target("seconds until every visit is counted, worst", max(drains), "<=", 10)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import apsw
 import psutil
 
-from bench.load import ON_LOAD_CORE
+from bench.load import ON_LOAD_CORE, cpu_seconds
 from tests.support.mongo import Standalone
 
 KINDS = ("SQLite", "MongoDB")
@@ -43,7 +43,7 @@ class Mongo(Standalone):
         return status["network"]["numRequests"], documents["returned"], written
 
     def cpu_seconds(self):
-        return sum(psutil.Process(self.server.process.pid).cpu_times()[:2])
+        return cpu_seconds([psutil.Process(self.server.process.pid)])
 
 
 @contextmanager

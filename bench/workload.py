@@ -46,12 +46,11 @@ def write_visits(folder, codes, requests=3_000_000):
     rng = random.Random(1)
     ranked = rng.sample(codes, len(codes))
     weights = list(accumulate(1 / rank for rank in range(1, len(codes) + 1)))
-    files = {
-        "codes": rng.choices(ranked, cum_weights=weights, k=requests),
-        "agents": AGENTS,
-        "referrers": REFERRERS,
-        "addresses": addresses(),
-    }
+    return write_requests(folder, rng.choices(ranked, cum_weights=weights, k=requests))
+
+
+def write_requests(folder, codes):
+    files = {"codes": codes, "agents": AGENTS, "referrers": REFERRERS, "addresses": addresses()}
     folder.mkdir(exist_ok=True)
     for name, lines in files.items():
         (folder / name).write_text("\n".join(lines) + "\n")
