@@ -3,7 +3,7 @@
 SERVE_ENV := .venv
 DEV_ENV := .venv-dev
 
-.PHONY: serve test lint bench torture lock
+.PHONY: serve test lint bench torture docs lock
 
 serve: $(SERVE_ENV)/.ready
 	@exec $(SERVE_ENV)/bin/linklet serve $(ARGS)
@@ -22,6 +22,9 @@ bench: $(DEV_ENV)/.ready
 
 torture: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/pytest -n 2 -m "long or scaled" --full --no-skips $(ARGS)
+
+docs: $(DEV_ENV)/.ready
+	$(DEV_ENV)/bin/python -m tests.references
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 UV_COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

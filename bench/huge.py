@@ -57,7 +57,8 @@ def seed(site, folder):
     """Straight into the store, and in the order of the codes, or it would take an hour."""
     drawn = {}
     while len(drawn) < LINKS:
-        drawn[fold(code := readable.generate(6))] = code
+        code = readable.generate(6)
+        drawn[fold(code)] = code
     codes, now, owner = sorted(drawn.values()), time.time(), FIRST_ADMIN.id
     del drawn
 

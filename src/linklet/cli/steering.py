@@ -35,7 +35,9 @@ def steer(
     utm: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Such as source=newsletter.")
     ] = None,
-    status: Annotated[int | None, typer.Option(metavar="301|302|307|308")] = None,
+    status: Annotated[
+        int | None, typer.Option(metavar="301|302|307|308", help="Browsers cache 301 and 308.")
+    ] = None,
     preview_title: _Part = None,
     preview_description: _Part = None,
     preview_image: _Part = None,
@@ -87,13 +89,15 @@ def steer(
 def try_link(
     context: typer.Context,
     link: _Link,
-    device: Annotated[str, typer.Option(metavar="phone|tablet|desktop")] = "",
+    device: Annotated[str, typer.Option(metavar="phone|tablet|desktop", help="Their device.")] = "",
     system: Annotated[str, typer.Option(help="Such as ios, android or windows.")] = "",
     language: Annotated[str, typer.Option(help="Such as de or pt-BR.")] = "",
     country: Annotated[str, typer.Option(help="Such as GB.")] = "",
     path: Annotated[str, typer.Option(help="What follows the code.")] = "",
     query: Annotated[str, typer.Option(help="What follows the question mark.")] = "",
-    at: Annotated[str | None, typer.Option(metavar="TIME", show_default="now")] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="When they come.", show_default="now")
+    ] = None,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
