@@ -2,7 +2,6 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 from bench import workload
 from bench.serving import measure_visits, open_app, running
@@ -36,15 +35,16 @@ def run(folder, seconds, report):
 
 
 def _use(site, end):
-    for number in count():
-        if time.monotonic() > end:
-            return number
+    number = 0
+    while time.monotonic() < end:
         path = "/links/" + site.shorten(workload.url(LINKS + number), tags=["soak"])["code"]
         site.api.patch(path, json={"title": f"Number {number}"}).raise_for_status()
         for page in ("/links", "/stats"):
             site.api.get(page).raise_for_status()
         site.api.delete(path).raise_for_status()
+        number += 1
         time.sleep(0.2)
+    return number
 
 
 def _sample(site, end):
