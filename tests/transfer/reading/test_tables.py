@@ -180,6 +180,15 @@ def test_lines_are_those_of_an_editor_and_a_bad_row_takes_no_other_with_it():
     ]
 
 
+@pytest.mark.parametrize("block_length", [1, 50, 1000])
+def test_a_row_may_run_from_one_block_of_lines_into_the_next(monkeypatch, block_length):
+    monkeypatch.setattr("linklet.transfer.reading.csv_rows._BLOCK_LENGTH", block_length)
+    some = f'{URL},"a\n\nb"\n{URL},"open\n{URL},c\n{URL},"d\ne"\n'
+    rows = [(row.line, getattr(row, "title", None)) for row in opened("url,title\n" + some * 30)]
+    each = [(2, "a\n\nb"), (5, None), (6, "c"), (7, "d\ne")]
+    assert rows == [(line + 7 * n, title) for n in range(30) for line, title in each]
+
+
 def test_rows_that_are_set_aside_stay_text_and_can_be_mended_twice():
     source = opened(f"url;title;created;clicks\n{URL};=1+1;03/04/2026;x\n{URL};;25/04/2026;1")
     aside = source.set_aside(out := io.BytesIO())

@@ -1,15 +1,14 @@
-"""CSV with any usual separator, and plain lists of URLs."""
+"""Tell CSV from a plain list of URLs, and find its separator."""
 
-import csv
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice, tee
+from itertools import islice
 
 from linklet.core.incoming import Source
-from linklet.core.spreadsheet import from_text_cell
 from linklet.transfer.reading.columns import Columns, check_fields, key
+from linklet.transfer.reading.csv_rows import csv_rows
 from linklet.transfer.reading.header import (
     SEARCHED_ROWS,
     Layout,
@@ -25,20 +24,14 @@ from linklet.transfer.reading.values import looks_like_url
 
 _SEPARATORS = (",", ";", "\t", "|")
 _DECLARED = re.compile(r'"?sep=([^"\\ \r\n])"?[,;\t]*[\r\n]', re.IGNORECASE)
-# How people make a spreadsheet keep 007 as it is.
-_QUOTED_FORMULA = re.compile(r'="([^"]*)"')
-# It ends a table that was copied from a chat.
-_FENCE = "```"
 _SPACE = re.compile(r"\s")
-# Lines are kept for at most this many, in case a quote turns out never to be closed.
-_KEPT_LINES = 100
 
 
 def open_delimited(text: Text, hints: Hints) -> Source:
     check_fields(hints.columns)
     declared = _DECLARED.match(text.start)
     skipped = 1 if declared else 0
-    rows = partial(_rows, text, skipped)
+    rows = partial(csv_rows, text, skipped)
     separators = [declared[1]] if declared else _SEPARATORS
     tried = {one: list(islice(rows(one), SEARCHED_ROWS)) for one in separators}
     separator, known_names, width = _best(tried, hints)
@@ -94,50 +87,3 @@ def _listed(text: Text, skipped: int, *, has_header: bool) -> Iterator[Row]:
         else:
             reason = "It is not one URL: it has a space. A space in a URL is written %20."
             yield number, Broken([url], reason)
-
-
-def _rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
-    """After a line that is no valid CSV, reading goes on with the next."""
-    lines: Iterator[str] = islice(text.lines(), skipped, None)
-    while True:
-        ahead, behind = tee(lines)
-        reader = csv.reader(ahead, delimiter=separator, skipinitialspace=True, strict=True)
-        # How many lines have made whole rows, and how many of them `behind` has passed.
-        done = passed = 0
-        try:
-            for cells in reader:
-                whole = "".join(cells)
-                if "'" in whole or '"' in whole:
-                    cells = _unguarded(cells)
-                if whole and not whole.isspace() and whole != _FENCE:
-                    yield skipped + done + 1, cells
-                done = reader.line_num
-                if done - passed > _KEPT_LINES:
-                    deque(islice(behind, done - passed), 0)
-                    passed = done
-        except csv.Error:
-            line = next(islice(behind, done - passed, None))
-            skipped, lines = skipped + done + 1, behind
-            yield skipped, _salvaged(line.rstrip("\r\n"), separator)
-        else:
-            return
-
-
-def _salvaged(line: str, separator: str) -> list[str]:
-    if len(line) > (limit := csv.field_size_limit()):
-        return Broken(line.split(separator), f"A cell is over the limit of {limit:,} characters.")
-    # MySQL writes a quote inside a cell as \".
-    escape = "\\" if '\\"' in line else None
-    if (line.count('"') - line.count('\\"')) % 2:
-        return Broken(line.split(separator), "A cell opens a quote that is not closed.")
-    # Text after a closing quote is part of the cell, as spreadsheets have it.
-    reader = csv.reader([line], delimiter=separator, skipinitialspace=True, escapechar=escape)
-    return _unguarded(next(reader))
-
-
-def _unguarded(cells: list[str]) -> list[str]:
-    return [_text_of(cell) if cell[:1] in "'=" else cell for cell in cells]
-
-
-def _text_of(cell: str) -> str:
-    return match[1] if (match := _QUOTED_FORMULA.fullmatch(cell)) else from_text_cell(cell)

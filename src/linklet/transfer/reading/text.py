@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-from collections.abc import Iterator
 from typing import Any, BinaryIO, TextIO
 
 from linklet.core.errors import InvalidInput
@@ -35,7 +34,8 @@ class Text:
         """From the start, with the line ends as they are. It need not be closed."""
         return io.TextIOWrapper(io.BufferedReader(_View(self._file)), self._encoding, newline="")
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> TextIO:
+        """As `open`, for reading by lines. Raises InvalidInput if one is too long for that."""
         if self._long_line:
             message = f"Line {self._long_line} is over the limit of {MAX_LINE_LENGTH:,} characters."
             raise InvalidInput(message)

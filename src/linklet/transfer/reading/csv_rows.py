@@ -1,0 +1,105 @@
+"""The rows of CSV, each with its line. One that is broken takes no other with it."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, compress, count
+from typing import TextIO
+
+from linklet.core.spreadsheet import from_text_cell
+from linklet.transfer.reading.header import Row
+from linklet.transfer.reading.table import Broken
+from linklet.transfer.reading.text import MAX_LINE_LENGTH, Text
+
+_BLOCK_LENGTH = 1 << 14
+# How people make a spreadsheet keep 007 as it is.
+_QUOTED_FORMULA = re.compile(r'="([^"]*)"')
+# An apostrophe that may have been put before a formula.
+_GUARD = re.compile(r"'[-'=+@－＝＋＠\s]")
+# It ends a table that was copied from a chat.
+_FENCE = "```"
+
+
+def csv_rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
+    """Those that are not empty, after the `skipped` lines."""
+    return chain.from_iterable(_Blocks(text.lines(), skipped, separator))
+
+
+class _Blocks:
+    """Nearly always each line of a block is one row, and then no Python runs for any of them."""
+
+    def __init__(self, file: TextIO, skipped: int, separator: str) -> None:
+        self._file = file
+        self._separator = separator
+        self._parse: Callable[..., Iterator[list[str]]] = partial(
+            csv.reader, delimiter=separator, skipinitialspace=True
+        )
+        for _ in range(skipped):
+            file.readline()
+        # The lines that have been read and are no rows yet, and the number of the first.
+        self._lines: list[str] = []
+        self._number = skipped + 1
+        # Lines before this one were passed in search of a closing quote. Searching again from
+        # each of them would take quadratic time.
+        self._searched = 0
+
+    def __iter__(self) -> Iterator[Iterable[Row]]:
+        while lines := self._lines or self._file.readlines(_BLOCK_LENGTH):
+            try:
+                rows = list(self._parse(lines, strict=True))
+            except csv.Error:
+                rows = []
+            text = "".join(lines)
+            if len(rows) == len(lines) and not (_GUARD.search(text) or '="' in text or "`" in text):
+                yield compress(zip(count(self._number), rows), map(str.strip, map("".join, rows)))
+                self._lines, self._number = [], self._number + len(lines)
+            else:
+                yield self._one_by_one(lines)
+
+    def _one_by_one(self, lines: list[str]) -> Iterator[Row]:
+        index, size = 0, len(lines)
+        while index < size:
+            number, taken = self._number + index, [lines[index]]
+            further = self._further(lines, index + 1, taken) if number >= self._searched else ()
+            try:
+                cells = _unguarded(next(self._parse(chain([lines[index]], further), strict=True)))
+                index += len(taken)
+            except csv.Error:
+                self._searched = max(self._searched, number + len(taken) - 1)
+                cells = self._salvaged(lines[index].rstrip("\r\n"))
+                index += 1
+            if "".join(cells).strip() not in ("", _FENCE):
+                yield number, cells
+        self._lines, self._number = lines[index:], self._number + index
+
+    def _further(self, lines: list[str], start: int, taken: list[str]) -> Iterator[str]:
+        """Lines for a row that goes on. They are added to `taken`, and if new to `lines`."""
+        length = 0
+        for index in count(start):
+            if index == len(lines) and (line := self._file.readline()):
+                lines.append(line)
+            if index == len(lines) or length > MAX_LINE_LENGTH:
+                return
+            taken.append(lines[index])
+            length += len(lines[index])
+            yield lines[index]
+
+    def _salvaged(self, line: str) -> list[str]:
+        if len(line) > (limit := csv.field_size_limit()):
+            reason = f"A cell is over the limit of {limit:,} characters."
+            return Broken(line.split(self._separator), reason)
+        # MySQL writes a quote inside a cell as \".
+        escaped = line.count('\\"')
+        if (line.count('"') - escaped) % 2:
+            return Broken(line.split(self._separator), "A cell opens a quote that is not closed.")
+        # Text after a closing quote is part of the cell, as spreadsheets have it.
+        return _unguarded(next(self._parse([line], escapechar="\\" if escaped else None)))
+
+
+def _unguarded(cells: list[str]) -> list[str]:
+    return [_text_of(cell) if cell.startswith(("'", "=")) else cell for cell in cells]
+
+
+def _text_of(cell: str) -> str:
+    return match[1] if (match := _QUOTED_FORMULA.fullmatch(cell)) else from_text_cell(cell)
