@@ -49,4 +49,5 @@ def test_tags_can_be_left_out():
 
 def test_a_file_that_is_cut_or_too_deep_is_refused():
     assert refusal(f'{START}<DT><A HREF="https://exa')[1] == "A tag on line 2 is never closed."
+    assert refusal(START + "<A\n" * 1000 + ">")[1] == "A tag on line 2 is never closed."
     assert refusal(START + "<DL>" * 102)[1] == "Its folders are nested more than 100 deep."

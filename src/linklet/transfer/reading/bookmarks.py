@@ -24,6 +24,7 @@ _BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,32};)")
 _BROWSERS_FOLDERS = ("personal_toolbar_folder", "unfiled_bookmarks_folder")
 _MAX_TEXT_LENGTH = 4096
 _LINES_PER_FEED = 100
+_MAX_TAG_LINES = 500
 
 
 def open_bookmarks(text: Text, hints: Hints) -> Source:
@@ -49,14 +50,19 @@ def _rows(text: Text) -> Iterator[Row]:
         except AssertionError:
             # This is how the parser refuses a declaration that it does not know.
             raise InvalidInput(f"Line {parser.getpos()[0]} is not HTML.") from None
-        if len(parser.rawdata) > MAX_LINE_LENGTH:
-            break
+        # The parser reads an open tag again at every feed.
+        if len(parser.rawdata) > MAX_LINE_LENGTH or parser.rawdata.count("\n") > _MAX_TAG_LINES:
+            raise _never_closed(parser)
         yield from parser.rows
         parser.rows.clear()
     if "<" in parser.rawdata:
-        raise InvalidInput(f"A tag on line {parser.getpos()[0]} is never closed.")
+        raise _never_closed(parser)
     parser.end_text()
     yield from parser.rows
+
+
+def _never_closed(parser: HTMLParser) -> InvalidInput:
+    return InvalidInput(f"A tag on line {parser.getpos()[0]} is never closed.")
 
 
 class _Parser(HTMLParser):

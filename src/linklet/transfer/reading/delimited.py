@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from linklet.core.incoming import Source
-from linklet.transfer.reading.columns import Columns, check_fields, key
+from linklet.transfer.reading.columns import MAX_COLUMNS, Columns, check_fields, key
 from linklet.transfer.reading.csv_rows import csv_rows
 from linklet.transfer.reading.header import (
     SEARCHED_ROWS,
@@ -33,7 +33,7 @@ def open_delimited(text: Text, hints: Hints) -> Source:
     skipped = 1 if declared else 0
     rows = partial(csv_rows, text, skipped)
     separators = [declared[1]] if declared else _SEPARATORS
-    tried = {one: list(islice(rows(one), SEARCHED_ROWS)) for one in separators}
+    tried = {one: _first(rows(one)) for one in separators}
     separator, known_names, width = _best(tried, hints)
     first = tried[separator]
     if known_names and width == 1 and not all(len(cells) > 1 for _, cells in first):
@@ -56,6 +56,10 @@ def open_delimited(text: Text, hints: Hints) -> Source:
         return Table("list of URLs", listed, layout, hints, text.line_count)
     layout = find_layout(first, hints.columns)
     return Table("CSV", partial(rows, separator), layout, hints, text.line_count)
+
+
+def _first(rows: Iterator[Row]) -> list[Row]:
+    return [(line, cells[: MAX_COLUMNS + 1]) for line, cells in islice(rows, SEARCHED_ROWS)]
 
 
 def _best(tried: Mapping[str, Sequence[Row]], hints: Hints) -> tuple[str, int, int]:
