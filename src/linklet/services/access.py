@@ -7,7 +7,7 @@ from linklet.core.guest import Guest
 from linklet.core.limits import Limit
 from linklet.services.limits import Limits
 from linklet.settings import Settings
-from linklet.store.social_protocols import ModerationStore
+from linklet.store.protocols import ModerationStore
 
 
 class Access:

@@ -12,7 +12,7 @@ from linklet.core.errors import Conflict, Gone, InvalidInput, NotFound, quoted
 from linklet.core.hosts import BlockedHost, listed_host, parse_host
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.services.users import require_admin
-from linklet.store.block_protocol import BlockStore
+from linklet.store.protocols import BlockStore
 
 MAX_BLOCKED_HOSTS = 10_000
 # A server's upkeep refreshes more often than this, so its requests do not have to.

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from linklet.core.checks import CheckRun
 from linklet.core.errors import Conflict
 from linklet.core.times import MINUTE, Clock
-from linklet.store.check_protocol import CheckStore
+from linklet.store.protocols import CheckStore
 
 HOLD_SECONDS = MINUTE
 RENEW_SECONDS = 15

@@ -11,7 +11,7 @@ from linklet.core.signing import signed_headers
 from linklet.core.times import MINUTE, Clock, to_millisecond
 from linklet.core.webhooks import Message, WebhookRecord
 from linklet.services.outbound import Outbound, RequestFailed
-from linklet.store.webhook_protocol import WebhookStore
+from linklet.store.protocols import WebhookStore
 
 # Far longer than a request can take, or than nodes' clocks differ.
 CLAIM_SECONDS = MINUTE

@@ -12,7 +12,7 @@ from linklet.core.errors import StoreError
 from linklet.core.limits import Limit, Rate, refusal
 from linklet.core.times import Clock
 from linklet.services.limits import bucket_of
-from linklet.store.user_protocols import LimitStore
+from linklet.store.protocols import LimitStore
 
 MAX_CLIENTS = 10_000
 _SHARE_SECONDS = 0.25

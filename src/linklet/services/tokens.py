@@ -9,8 +9,7 @@ from linklet.core.account import Account, Token, TokenKind
 from linklet.core.adopted import is_short
 from linklet.core.errors import Conflict
 from linklet.core.times import Clock, to_millisecond
-from linklet.store.protocols import AccountStore
-from linklet.store.user_protocols import SecretStore
+from linklet.store.protocols import AccountStore, SecretStore
 
 BEARER_KINDS = (TokenKind.KEY, TokenKind.API_SESSION)
 

@@ -23,7 +23,7 @@ from linklet.core.versions import (
 )
 from linklet.services.links import Links
 from linklet.services.users import Users
-from linklet.store.version_protocol import VersionStore
+from linklet.store.protocols import VersionStore
 
 
 class Versions:

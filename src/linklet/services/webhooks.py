@@ -12,7 +12,7 @@ from linklet.core.webhooks import Webhook, WebhookRecord
 from linklet.services.outbound import Outbound
 from linklet.services.outbox import Outbox
 from linklet.services.users import require_admin
-from linklet.store.webhook_protocol import WebhookStore
+from linklet.store.protocols import WebhookStore
 
 MAX_WEBHOOKS = 20
 

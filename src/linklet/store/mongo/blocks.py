@@ -3,8 +3,8 @@
 from pymongo import ReturnDocument
 
 from linklet.core.hosts import BlockedHost
-from linklet.store.block_protocol import REVISION
 from linklet.store.mongo.database import Database, Document, prompt
+from linklet.store.protocols import REVISION
 
 
 class MongoBlocks:

@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 from pymongo.errors import DuplicateKeyError
 
 from linklet.core.lists import ItemRecord, ListRecord
-from linklet.store.list_protocol import Plan
 from linklet.store.mongo.database import Database, Document, guarded
+from linklet.store.protocols import Plan
 
 
 class MongoLists:

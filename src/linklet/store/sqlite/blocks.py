@@ -4,7 +4,7 @@ import apsw
 from msgspec.structs import astuple
 
 from linklet.core.hosts import BlockedHost
-from linklet.store.block_protocol import REVISION
+from linklet.store.protocols import REVISION
 from linklet.store.sqlite.database import Database
 
 

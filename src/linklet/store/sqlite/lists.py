@@ -4,7 +4,7 @@ import apsw
 from msgspec.structs import astuple
 
 from linklet.core.lists import ItemRecord, ListRecord
-from linklet.store.list_protocol import Plan
+from linklet.store.protocols import Plan
 from linklet.store.sqlite.database import Database, Row
 
 _ITEMS = "SELECT * FROM list_items WHERE list_id = ? ORDER BY key, code"

@@ -1,4 +1,4 @@
-"""What the history of links needs from a store. `protocols` has the rules for every method."""
+"""What the history of links needs from a store."""
 
 from typing import Protocol
 

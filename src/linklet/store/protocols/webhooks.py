@@ -1,4 +1,4 @@
-"""What webhooks need from a store. The rules of `protocols` hold here too."""
+"""What webhooks need from a store."""
 
 from collections.abc import Sequence
 from typing import Protocol

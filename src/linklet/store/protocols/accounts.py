@@ -1,9 +1,25 @@
-"""What accounts and rate limits need from a store. The rules of `protocols` hold here too."""
+"""What accounts and rate limits need from a store."""
 
 from collections.abc import Collection, Mapping
 from typing import Protocol
 
-from linklet.core.account import Account
+from linklet.core.account import Account, Token, TokenKind
+
+
+class AccountStore(Protocol):
+    def add_token(self, token: Token) -> None: ...
+
+    def find_token(self, digest: str) -> tuple[Token, Account] | None: ...
+
+    def tokens(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
+        """One user's, or everyone's. Oldest first."""
+
+    def remove_token(self, digest: str) -> bool:
+        """True for exactly one of any number of callers."""
+
+    def remove_tokens_of(self, user_id: int) -> None: ...
+
+    def remove_ended_tokens(self, now: float) -> None: ...
 
 
 class UserStore(Protocol):

@@ -1,4 +1,4 @@
-"""What the ordered lists need from a store. The promises of `protocols` hold here too."""
+"""What the ordered lists need from a store."""
 
 from collections.abc import Callable
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""What the blocklist needs from a store. The rules of `protocols` hold here too."""
+"""What the blocklist needs from a store."""
 
 from typing import Protocol
 

@@ -1,4 +1,4 @@
-"""What the check for dead links needs from a store. The rules of `protocols` hold here too."""
+"""What the check for dead links needs from a store."""
 
 from typing import Protocol
 

@@ -1,4 +1,4 @@
-"""What comments and moderation need from a store. The promises of `protocols` hold here too."""
+"""What comments and moderation need from a store."""
 
 from typing import Protocol
 

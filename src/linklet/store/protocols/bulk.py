@@ -1,0 +1,62 @@
+"""What copies, backups and `linklet check` need from a store."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from linklet.store.kinds import Key, Kind, R
+
+
+class Shelf(Protocol[R]):
+    """All the records of one kind, with whatever indexes them.
+
+    Writing is for a store that nobody is using: it checks no rule, and tells no cache. An
+    interrupted write may store only some records, and any write is safe to repeat.
+    """
+
+    @property
+    def kind(self) -> Kind[R]: ...
+
+    @property
+    def places(self) -> Sequence[str]:
+        """The tables or collections that it covers."""
+
+    def count(self) -> int: ...
+
+    def read(self, after: Key | None, limit: int) -> list[R]:
+        """The first records with a key above `after`, in key order."""
+
+    def write(self, records: Sequence[R]) -> None:
+        """Store each record as it is, in place of any with its key."""
+
+    def remove(self, records: Sequence[R]) -> None: ...
+
+
+class Origin(Struct, frozen=True):
+    """The site that a store is a copy of. Only a whole copy has the digest of what it was given."""
+
+    site_id: str
+    digest: str | None = None
+
+
+class BulkStore(Protocol):
+    def shelf(self, kind: Kind[R]) -> Shelf[R]: ...
+
+    def origin(self) -> Origin | None: ...
+
+    def replace_origin(self, old: Origin | None, new: Origin) -> bool:
+        """False if it is no longer `old`."""
+
+    def has_unfinished_batch(self) -> bool:
+        """Whether any node has begun to apply a batch to the ledgers, and not finished it."""
+
+    def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
+        """Write all as it is at one moment to a new SQLite store, and call `begun` at that moment.
+
+        False, with nothing done, if this store cannot be read at one moment.
+        """
+
+    def faults(self) -> Iterator[str]:
+        """What is wrong beneath the shelves: in the file, the indexes, or what no shelf reads."""

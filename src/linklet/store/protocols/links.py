@@ -1,0 +1,129 @@
+"""What links and their codes need from a store."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from linklet.core.link import Holder, LinkRecord, Tombstone
+
+
+class Claim(Struct, frozen=True):
+    """A new link, whose id is still 0. It may take the code of the tombstone that it `replaces`."""
+
+    link: LinkRecord
+    replaces: Tombstone | None = None
+
+
+class LinkFilter(Struct, frozen=True):
+    owner: int | None = None
+    tag_key: str | None = None
+    words: Sequence[str] = ()
+    # Only links that are public, and do not hide their destination at this moment.
+    public_at: float | None = None
+
+
+class LinkStore(Protocol):
+    def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
+        """Store each link and give it an id.
+
+        The result is None for one whose code or reuse key is held already, or whose tombstone is
+        gone. Codes of the kinds that ignore case are also unique among themselves when folded.
+        """
+
+    def find(self, code: str) -> Holder | None:
+        """What holds exactly this code. A link holds each of its `codes`."""
+
+    def find_all(self, codes: Collection[str]) -> list[Holder]:
+        """What holds any of these codes, each once and in no order."""
+
+    def find_folded(self, folded: str) -> list[Holder]:
+        """What holds a case-ignoring code with this folded form, and each of that code's twins."""
+
+    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+        """What holds any of these codes, or a case-ignoring one with the same folded form."""
+
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]:
+        """The links that have these import keys, in no order."""
+
+    def by_ids(self, ids: Collection[int]) -> list[LinkRecord]:
+        """The links that exist, in no order."""
+
+    def notable(self, ids: Collection[int]) -> list[LinkRecord]:
+        """Those of `by_ids` that are public, tagged, or not the first admin's."""
+
+    def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
+        """The links that hold these reuse keys, ended or not."""
+
+    def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
+        """Matching links with an id below `before`, highest id first."""
+
+    def page_after(self, where: LinkFilter, after: int, limit: int) -> list[LinkRecord]:
+        """Matching links with an id above `after`, lowest id first."""
+
+    def expired(self, before: float, limit: int) -> list[LinkRecord]:
+        """Some links that expired at or before this moment, and have no fallback."""
+
+    def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
+        """A domain's tombstones whose `free_at` has come, shortest and earliest code first."""
+
+    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+        """Replace a link, and log the change. None if it was changed or removed since `old`.
+
+        The codes stay as they are, and a reuse key can only be dropped.
+        """
+
+    def recode(
+        self,
+        old: LinkRecord,
+        new: LinkRecord,
+        *,
+        replaces: Tombstone | None = None,
+        leaves: Tombstone | None = None,
+    ) -> LinkRecord | None:
+        """An update to a link with no reuse key, which reorders its codes, or gains or loses one.
+
+        One is gained as in `add`, and the result is None if it is not; `old` may then be out of
+        date. One that is lost `leaves` its tombstone.
+        """
+
+    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
+        """Put a tombstone in place of each link and all that hangs on it, and log the change.
+
+        Each alias gets one like it.
+        False for a link that was changed or removed since it was read. No link may come twice.
+        """
+
+
+class PartStore(Protocol):
+    """The parts of split destinations, by key. Only `splitting` uses it."""
+
+    def stamp(self, parts: Mapping[int, str], now: float) -> dict[int, str]:
+        """Add the parts that are new, and stamp all. Return the text that each key has."""
+
+    def get(self, keys: Collection[int]) -> dict[int, str]: ...
+
+    def stamped(self, before: float, limit: int) -> dict[int, float]:
+        """Some parts with a stamp older than this, and their stamps."""
+
+    def used(self, keys: Collection[int]) -> set[int]:
+        """Those that a link refers to."""
+
+    def unstamp(self, stamps: Mapping[int, float]) -> None:
+        """Take the stamp off each part that still has this one."""
+
+    def remove(self, stamps: Mapping[int, float]) -> int:
+        """Remove each part that still has this stamp, and return how many."""
+
+
+class CounterStore(Protocol):
+    def take(self, name: str, count: int, numbers: range) -> range:
+        """The next `count` of `numbers`, for this caller alone. Fewer when they run out."""
+
+    def give_back(self, name: str, block: range) -> bool:
+        """Rewind the counter over an unused block, if that is the last one taken."""
+
+
+class ChangeFeed(Protocol):
+    def poll(self) -> list[str] | None:
+        """The codes changed since the last call, by any process. None: it could be any of them."""

@@ -1,0 +1,82 @@
+"""What the figures need from a store."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Protocol
+
+from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
+from linklet.core.popularity import Window
+
+
+class LedgerStore(Protocol):
+    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
+        """The ledgers that exist."""
+
+    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
+        """The board's ledgers that have scores, highest first, without their journals.
+
+        Of equal ones the highest scope comes first.
+        """
+
+    def with_events_before(self, moment: int, limit: int) -> list[int]:
+        """Some scopes whose `oldest` is before this moment."""
+
+    def apply(
+        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+    ) -> None:
+        """Change each scope's ledger exactly once for this batch, however often it is applied.
+
+        With no batch it is at least once, for a change that is safe to repeat. Scopes come highest
+        first. A missing ledger starts empty, unless its link is gone. `change` may run more than
+        once for a scope, each time on a fresh copy.
+        """
+
+    def finish(self, batch: str) -> None:
+        """Forget a batch that will never be applied again."""
+
+    def remove(self, groups: Collection[int]) -> None:
+        """Remove the ledgers of unranked groups, with their rollups."""
+
+
+class HistoryStore(Protocol):
+    """What has left the ledgers' journals. Days are UTC days since 1970."""
+
+    def add(self, packs: Sequence[Pack], rollups: Sequence[Rollup]) -> None:
+        """Store the packs that are new, and then the rollups with a higher `upto` than before."""
+
+    def rollups_at(self, places: Collection[tuple[int, int]]) -> dict[tuple[int, int], Rollup]:
+        """Whole rollups, by scope and day."""
+
+    def summaries(self, scope: int, days: range, limit: int) -> list[Rollup]:
+        """The first rollups in `days`, in order, without their detail."""
+
+    def packs(self, scope: int, first_day: int, before: tuple[int, int], limit: int) -> list[Pack]:
+        """The last packs whose (day, start) is below `before`, latest first.
+
+        There may be fewer than `limit` while more remain, but never none.
+        """
+
+    def summaries_in(self, scopes: Collection[int], days: range, limit: int) -> list[Rollup]:
+        """Some of their rollups in `days`, in no order, without their detail."""
+
+    def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
+        """Their packs on these days, in no order. It stops at one that passes `max_bytes`."""
+
+    def remove(self, scope: int) -> None:
+        """Remove a link's packs and rollups."""
+
+    def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
+        """Store the labels, and note that they were in use on this day."""
+
+    def labels(self, keys: Collection[int]) -> dict[int, Label]: ...
+
+    def forget(self, *, packs_before: int, labels_before: int) -> None:
+        """Remove the packs of earlier days, and the labels that were last used on earlier days."""
+
+
+class SaltStore(Protocol):
+    """Salts are in no copy or backup."""
+
+    def settle(self, day: int, proposal: bytes) -> bytes:
+        """The day's salt: the first that any process proposed."""
+
+    def remove_before(self, day: int) -> None: ...
