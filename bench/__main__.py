@@ -4,13 +4,35 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import delays, mongo, ordering, pages, redirects, rules, shortest, splitting, stats
+from bench import (
+    delays,
+    importing,
+    mongo,
+    ordering,
+    pages,
+    redirects,
+    rules,
+    shortest,
+    splitting,
+    stats,
+)
 from bench.report import Report
 from tests.support.programs import find, missing
 
 SUITES = {
     suite.__name__.removeprefix("bench."): suite
-    for suite in (redirects, rules, stats, delays, mongo, shortest, splitting, ordering, pages)
+    for suite in (
+        redirects,
+        rules,
+        stats,
+        delays,
+        mongo,
+        shortest,
+        splitting,
+        ordering,
+        pages,
+        importing,
+    )
 }
 
 parser = argparse.ArgumentParser(prog="bench", description="Needs Linux and two idle cores.")

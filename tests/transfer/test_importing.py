@@ -275,3 +275,14 @@ def test_an_expired_link_comes_in_expired(app):
     assert run(app, row("a", created_at=1e9, expires_at=1e9 + 1)).created == 1
     with pytest.raises(Gone):
         app.links.expand("a")
+
+
+def test_a_large_batch_is_stored_as_small_ones_are(open_app):
+    app = open_app(split_urls=True)
+    shorten(app, code="c7")
+    rows = [row(f"c{n}", url=f"{URL}/{n}", tags=(f"t{n % 2}",)) for n in range(60)]
+    assert counts(run(app, *rows, row("C8"), row("c9"))) == (60, 0, 0, 2)
+    assert listed(app, query="page 59") == listed(app, tag="T1")[:1] == ["c59"]
+    assert (app.links.expand("C59"), app.links.expand("C8")) == (f"{URL}/59", URL)
+    made = app.shortener.shorten_all(ADMIN, [{"url": URL, "code": "xX"[n % 2]} for n in range(20)])
+    assert [isinstance(one, Conflict) for one in made] == [False] + [True] * 19

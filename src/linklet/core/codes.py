@@ -93,13 +93,15 @@ def parse_custom_code(text: str) -> str:
 
 def parse_kept_code(text: str) -> str:
     """A code that another site gave out. It is printed already, so any that can be served is."""
-    is_plain = text.isascii() and text.isalnum()
-    code = text if is_plain else normalise(text)
+    code = text if text.isascii() else normalise(text)
     if not 0 < len(code) <= MAX_CODE_LENGTH:
         raise InvalidInput(f"A code has 1 to {MAX_CODE_LENGTH} characters.", "code")
-    if code in ("-", ".", "..") or is_reserved(code):
+    if fold(code) in RESERVED or code in ("-", ".", ".."):
         raise reserved_error(code)
-    if not is_plain and (sign := _UNSERVED.search(_ALLOWED.sub("", code))):
+    if code.isascii() and code.isalnum():
+        return code
+    # Some invisible characters are at home in an emoji.
+    if _UNSERVED.search(code) and (sign := _UNSERVED.search(_ALLOWED.sub("", code))):
         raise InvalidInput(
             f"The code {quoted(code)} cannot be served: it contains {_named(sign[0])}.", "code"
         )

@@ -21,13 +21,18 @@ _SINGLE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Extended_Pictographic}]"
 _FLAG = r"\p{Regional_Indicator}{1,2}"
 _RUN = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_SINGLE}--\p{{Variation_Selector}}]+"
 _WORD = regex.compile(f"{_SINGLE}|{_FLAG}|{_RUN}", regex.V1)
+# The same for ASCII text, at a fifth of the cost.
+_ASCII_WORDS = bytes(n if bytes([n]).isalnum() else ord(" ") for n in range(256)).lower()
+_ASCII_SHAPES = bytes(ord("x" if bytes([n]).isalnum() else " ") for n in range(256))
+_TOO_LONG = b"x" * (_MAX_WORD_LENGTH + 1)
 
 
 def link_words(link: LinkRecord) -> list[str]:
     """The words under which a link is indexed."""
-    words = _words(" ".join([link.code, link.title or "", *link.tags, link.url, *link.codes[1:]]))[
-        :_MAX_LINK_WORDS
-    ]
+    texts = [link.code, link.title or "", *link.tags, link.url]
+    if link.extras.aliases:
+        texts += link.codes[1:]
+    words = _words(" ".join(texts))[:_MAX_LINK_WORDS]
     return [*words, FLAGGED] if link.extras.flag else words
 
 
@@ -41,6 +46,12 @@ def query_words(query: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
+    if "%" in text:
+        text = unquote(text)
+    if text.isascii():
+        raw = text.encode()
+        if _TOO_LONG not in raw.translate(_ASCII_SHAPES):
+            return list(dict.fromkeys(raw.translate(_ASCII_WORDS).decode().split()))
     # A URL may spell an accent as a separate mark, as file names from macOS do.
-    found = _WORD.findall(unicodedata.normalize("NFC", unquote(text).casefold()))
+    found = _WORD.findall(unicodedata.normalize("NFC", text.casefold()))
     return list(dict.fromkeys(word[:_MAX_WORD_LENGTH] for word in found))

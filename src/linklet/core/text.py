@@ -18,6 +18,8 @@ def parse_line(text: str, field: str, max_length: int) -> str:
     line = " ".join(text.split())
     if len(line) > max_length:
         raise InvalidInput(f"{field}: the limit is {max_length} characters.", field)
+    if line.isascii() and line.isprintable():
+        return line
     if control := _CONTROL.search(line):
         raise InvalidInput(f"{field}: {quoted(control[0])} is not a printable character.", field)
     return unicodedata.normalize("NFC", line)

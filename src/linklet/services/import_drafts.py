@@ -130,6 +130,8 @@ class Drafts:
 
     def _codes(self, given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The codes as they are here, and the warnings for them."""
+        if len(given) == 1 and "@" not in given[0]:
+            return (self._bare_code(given[0]),), ()
         codes: tuple[str, ...] = ()
         warnings: tuple[str, ...] = ()
         for text in given:
@@ -137,9 +139,7 @@ class Drafts:
             # In `me@home` the @ is part of the code, and is refused as such.
             if not (at and bare and _HOST.fullmatch(named)):
                 bare, named = text, ""
-            code = parse_kept_code(bare)
-            if self._address.path and self._address.hides(code):
-                raise reserved_error(code)
+            code = self._bare_code(bare)
             if named:
                 domain, warning = self._domain(named)
                 code = on_domain(code, domain)
@@ -149,6 +149,12 @@ class Drafts:
             if len(codes) > MAX_ALIASES + 1:
                 raise InvalidInput(f"The limit is {MAX_ALIASES} aliases for a link.", "code")
         return codes, warnings
+
+    def _bare_code(self, text: str) -> str:
+        code = parse_kept_code(text)
+        if self._address.path and self._address.hides(code):
+            raise reserved_error(code)
+        return code
 
     def _read_domain(self, named: str) -> tuple[str, str | None]:
         try:
@@ -213,7 +219,7 @@ def _import_key(owner: int, url: str, title: str | None, tags: tuple[str, ...]) 
 def _moment(moment: float, field: str) -> float:
     if not 0 <= moment < LAST_MOMENT:
         raise InvalidInput(f"{field}: the year must be from 1970 to 9998.", field)
-    return to_millisecond(moment)
+    return to_millisecond(moment) if moment % 1 else float(moment)
 
 
 def _used(max_visits: int, visits_left: object, clicks: int) -> int:

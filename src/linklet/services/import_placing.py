@@ -5,6 +5,7 @@ so whenever a run is cut short, the next finds each row either done or not begun
 in further writes, and a link that lacks some is given them.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -86,7 +87,7 @@ class Placing:
         self._generator = generator
         self._code_length = settings.code_length
         self._address = settings.address()
-        self._hosts = self._address.domain_names
+        self._own_host = re.compile("|".join(map(re.escape, self._address.domain_names)))
         self._links = links
         self._user = user
         self._now = now
@@ -113,11 +114,19 @@ class Placing:
         for draft in drafts:
             if not asked.isdisjoint(draft.codes):
                 continue
+            link = draft.link
+            folded = fold(link.code)
+            is_free = link.code not in held.exact and folded not in held.folded
             try:
-                if claim := self._claim(draft, held):
+                if is_free and len(draft.codes) == 1:
+                    self._refuse_loop(link)
+                    claim: Claim | None = Claim(link)
+                else:
+                    claim = self._claim(draft, held)
+                if claim:
                     tried.append((draft, claim))
                     asked.update(draft.codes)
-                    held.folded.setdefault(fold(claim.link.code), (claim.link.code, claim.link))
+                    held.folded.setdefault(folded, (link.code, link))
                 elif len(draft.codes) > 1:
                     held.add(draft.link)
             except StoreError:
@@ -184,7 +193,7 @@ class Placing:
         tried = []
         for draft, claim in zip(first.values(), claims, strict=False):
             try:
-                self._refuse_loop(claim.link, [])
+                self._refuse_loop(claim.link)
             except LinkletError as error:
                 if isinstance(error, StoreError):
                     raise
@@ -274,14 +283,15 @@ class Placing:
         if replaces and replaces.link_id == link.id and not self._overwrites:
             return True
         new = with_alias(link, code, name.kind)
-        self._refuse_loop(new, [])
+        self._refuse_loop(new)
         if stored := self._links.recode(link, new, replaces=replaces):
             draft.link = stored
             self._met.add(stored.id)
         return stored is not None
 
-    def _refuse_loop(self, link: LinkRecord, aliases: list[Name]) -> None:
-        if not any(host in url for url in link.destinations for host in self._hosts):
+    def _refuse_loop(self, link: LinkRecord, aliases: Sequence[Name] = ()) -> None:
+        urls = " ".join(link.destinations) if link.extras.aim or link.extras.gate else link.url
+        if not self._own_host.search(urls):
             return
         if aliases:
             link = replace(link, extras=replace(link.extras, aliases=tuple(aliases)))

@@ -33,6 +33,8 @@ class SplitLinks:
         self.free_keys = links.free_keys
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
+        if not (self._is_on or any(claim.link.split for claim in claims)):
+            return self._links.add(claims)
         links = self._as_stored([claim.link for claim in claims])
         return self._links.add(
             [replace(claim, link=link) for claim, link in zip(claims, links, strict=True)]

@@ -28,7 +28,9 @@ from linklet.settings import Settings
 from linklet.store.protocols import Store
 from linklet.store.rehearsal import ImportTarget, rehearsal
 
-BATCH = 1000
+# On SQLite a batch is one transaction. A larger one writes fewer pages for each row, but keeps
+# other writers waiting longer.
+BATCH = 4000
 _MAX_WARNINGS = 20
 
 Each = Callable[[ImportedRow], object]

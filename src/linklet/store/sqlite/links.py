@@ -25,9 +25,11 @@ from linklet.core.text import tag_key
 from linklet.store.protocols import Claim, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
+from linklet.store.sqlite.link_rows import add_many, link_values
 from linklet.store.sqlite.schema import HAS_IMPORT_KEY, IMPORT_KEY, NOTABLE
 from linklet.store.sqlite.search import indexed_text, match_query
 
+_FEW = 16
 _KINDS = tuple(CodeKind)
 _COLUMNS = """l.id, l.version, l.owner, l.code, l.kind, l.url, l.created_at, l.expires_at,
               l.title, l.tags, l.public, l.reuse_key, l.origin_key, l.path_key, l.query_key,
@@ -51,6 +53,8 @@ class SqliteLinks:
         self._database = database
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
+        if len(claims) > _FEW and not any(claim.replaces for claim in claims):
+            return add_many(self._database, [claim.link for claim in claims])
         # Words are cut here, so that it does not happen under the write lock.
         work = [(claim, link_words(claim.link)) for claim in claims]
         return self._database.write(lambda db: [_add(db, *item) for item in work])
@@ -261,25 +265,9 @@ def _make_way(
 
 
 def insert_row(db: apsw.Connection, link: LinkRecord, words: list[str]) -> int:
-    part_keys = link.split.keys if link.split else ()
     db.execute(
         "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            link.id or None,
-            link.version,
-            link.owner,
-            link.code,
-            link.kind,
-            link.split.layout if link.split else link.url,
-            link.created_at,
-            link.expires_at,
-            link.title,
-            "\n".join(link.tags),
-            link.public,
-            link.reuse_key,
-            *(*part_keys, None, None, None)[:3],
-            None if link.extras == NO_EXTRAS else msgspec.json.encode(link.extras).decode(),
-        ),
+        (link.id or None, *link_values(link)),
     )
     link_id = db.last_insert_rowid()
     text = indexed_text(link, words)

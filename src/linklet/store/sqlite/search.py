@@ -13,7 +13,8 @@ _MAX_COMPLETIONS = 16
 
 
 def indexed_text(link: LinkRecord, words: Sequence[str]) -> str:
-    return " ".join([*words, *_marks(link.owner, link.public)])
+    is_marked = link.public or link.owner != FIRST_ADMIN_ID
+    return " ".join([*words, *_marks(link.owner, link.public)] if is_marked else words)
 
 
 def match_query(database: Database, where: LinkFilter) -> str:
