@@ -3,7 +3,7 @@
 SERVE_ENV := .venv
 DEV_ENV := .venv-dev
 
-.PHONY: serve test lint bench torture docs lock
+.PHONY: serve test lint package bench torture docs lock
 
 serve: $(SERVE_ENV)/.ready
 	@exec $(SERVE_ENV)/bin/linklet serve $(ARGS)
@@ -16,6 +16,10 @@ lint: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/ruff format --check .
 	$(DEV_ENV)/bin/mypy
 	$(DEV_ENV)/bin/lint-imports --no-logo
+
+# Needs git and the package index.
+package: $(DEV_ENV)/.ready
+	scripts/check-package "$(CURDIR)/$(DEV_ENV)/bin/python"
 
 bench: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/python -m bench $(ARGS)

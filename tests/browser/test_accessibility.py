@@ -74,7 +74,7 @@ PAGES = [
     ("nobody", "/absent+"),
 ]
 NOT_PAGES = ["/-/health", "/-/login/{secret}", "/-/static/{name}", "/favicon.ico", "/robots.txt"]
-NOT_PAGES += ["/-/live", "/-/ready", "/-/metrics"]
+NOT_PAGES += ["/-/live", "/-/ready", "/-/metrics", "/-/doctor"]
 
 _PROSE = (
     "a practical guide to measuring performance of distributed databases and why the latency "

@@ -10,11 +10,13 @@ SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 
 _MONGODB = "micromamba create -p DIR -c conda-forge mongodb=8.0, and add DIR/bin to the PATH"
 _HOW_TO_GET = {
+    "bash": "sudo apt install bash",
     "chromium": "sudo apt install chromium",
     "mongod": _MONGODB,
     "mongos": _MONGODB,
     "nginx": "sudo apt install nginx",
     "node": "sudo apt install nodejs npm",
+    "openssl": "sudo apt install openssl",
     "wrk": "sudo apt install wrk",
 }
 

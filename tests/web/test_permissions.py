@@ -306,6 +306,7 @@ TABLE = """
 200     200 200 200  GET /-/ready
 200     200 200 200  HEAD /-/ready
 401     403 403 200  GET /-/metrics
+403     403 403 403  GET /-/doctor
 200     200 200 200  GET /-/static/site.css
 200     200 200 200  GET /favicon.ico
 200     200 200 200  GET /robots.txt

@@ -14,6 +14,7 @@ from linklet.cli import (
     bulk,
     checks,
     copy,
+    doctor,
     exporting,
     gc,
     hosts,
@@ -41,6 +42,7 @@ cli = typer.Typer(
 )
 for group in (serve, shorten, links, aliases, versions, steering, qr, stats, gc, copy, backup):
     cli.add_typer(group.commands)
+cli.add_typer(doctor.commands)
 cli.add_typer(importing.commands)
 cli.add_typer(exporting.commands)
 bulk.link_commands.add_typer(checks.commands)

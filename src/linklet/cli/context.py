@@ -1,5 +1,6 @@
 """What every command needs: its settings, the store, and a place for messages."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import Annotated
 
 import typer
 
+from linklet import logs
 from linklet.app import App
-from linklet.settings import ENV_PREFIX, Settings, load_settings, unknown_variables
+from linklet.settings import ENV_PREFIX, Settings, default_file, load_settings, unknown_variables
 from linklet.store.protocols import Store
 
 _CONFIG = ENV_PREFIX + "CONFIG"
@@ -28,17 +30,24 @@ ConfigOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+def say(message: str, level: int = logging.INFO) -> None:
+    if logs.is_json():
+        logs.log.log(level, "%s", message)
+    else:
+        print(message, file=sys.stderr, flush=True)
 
 
 def complain(message: str) -> None:
-    say(f"linklet: {message}")
+    say(f"linklet: {message}", logging.ERROR)
+
+
+def config_for(context: typer.Context) -> Path | None:
+    config = context.meta.get(_CONFIG) or os.environ.get(_CONFIG)
+    return Path(config) if config else default_file()
 
 
 def settings_for(context: typer.Context, **flags: object) -> Settings:
-    config = context.meta.get(_CONFIG) or os.environ.get(_CONFIG)
-    return load_settings(flags, os.environ, Path(config) if config else None)
+    return load_settings(flags, os.environ, config_for(context))
 
 
 def checked_settings(context: typer.Context, **flags: object) -> Settings:

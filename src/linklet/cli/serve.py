@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from linklet import logs
 from linklet.app import App
 from linklet.cli.context import ConfigOption, open_app, say, settings_for
 from linklet.cli.options import given
@@ -60,15 +61,19 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
     # The web framework is slow to import, and no other command needs it.
     from linklet.web import server
 
+    logs.start(settings.log_format)
     server.check_port(settings.host, settings.port)
     with open_site() as app:
-        sign_in_link = app.accounts.sign_in_link(FIRST_ADMIN)
+        if settings.log_format == "json":
+            # Such a log is shipped and kept, and whoever read the link first would be the admin.
+            way_in = "Sign in with the link that `linklet login` prints."
+        else:
+            way_in = f"Sign in, once and within the hour: {app.accounts.sign_in_link(FIRST_ADMIN)}"
 
     def announce() -> None:
         say(
             f"Linklet is running at {settings.base_url} "
-            f"(listening on {settings.host}, port {settings.port})\n"
-            f"Sign in, once and within the hour: {sign_in_link}"
+            f"(listening on {settings.host}, port {settings.port})\n{way_in}"
         )
 
     server.serve(settings, announce)

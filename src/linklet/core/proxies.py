@@ -13,14 +13,14 @@ class TrustedProxies:
     def __init__(self, networks: Iterable[IPv4Network | IPv6Network]) -> None:
         # Ranges of integers, because `ipaddress` is too slow to run on every redirect.
         self._ranges = [(_number(str(net[0])), _number(str(net[-1]))) for net in networks]
-        self._trusts = lru_cache(maxsize=64)(self._is_in_range)
+        self.trusts = lru_cache(maxsize=64)(self._is_in_range)
 
     def visitor(self, peer: str, forwarded_for: Sequence[str]) -> str:
         """The nearest hop that is not a trusted proxy. What lies beyond it can be forged."""
         address = peer
         if forwarded_for:
             hops = ",".join(forwarded_for).rsplit(",", _MAX_HOPS)
-            while hops and self._trusts(address):
+            while hops and self.trusts(address):
                 address = _without_port(hops.pop().strip()) or address
         return address.removeprefix("::ffff:")
 

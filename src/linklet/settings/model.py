@@ -123,6 +123,7 @@ class Settings(BaseModel):
         1024, ge=8, description="Disk for visits that the store has not taken yet, in MiB."
     )
     metrics: Literal["admin", "public"] = Field("admin", description="Who may read /-/metrics.")
+    log_format: Literal["text", "json"] = Field("text", description="The form of the server's log.")
     fetch_pages: bool = Field(True, description="False: the server never makes its own request.")
     fetch_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
         (), description="Addresses or networks that are not public, but may be fetched from."

@@ -1,6 +1,7 @@
 """Gather settings from flags, the environment and a file."""
 
 import json
+import os
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -18,7 +19,7 @@ def load_settings(
     flags: Mapping[str, object], environment: Mapping[str, str], config: Path | None
 ) -> Settings:
     """A flag wins over LINKLET_<NAME>, which wins over the file."""
-    config = config or next((path for path in _DEFAULT_FILES if path.exists()), None)
+    config = config or default_file()
     values = _read_file(config) if config else {}
     for name in Settings.model_fields:
         value = environment.get(ENV_PREFIX + name.upper())
@@ -26,6 +27,14 @@ def load_settings(
         if value or (value == "" and name == "trusted_proxies"):
             values[name] = value
     return Settings.parse(values | {name: v for name, v in flags.items() if v is not None})
+
+
+def default_file() -> Path | None:
+    # `sudo -u` leaves a user in a folder that is closed to them, where Path.exists would raise.
+    here, system = _DEFAULT_FILES
+    if os.path.exists(here):  # noqa: PTH110
+        return here
+    return system if system.exists() else None
 
 
 def unknown_variables(environment: Mapping[str, str]) -> list[str]:

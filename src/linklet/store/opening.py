@@ -10,6 +10,7 @@ from linklet.settings.model import full_path
 from linklet.store.protocols import Store
 from linklet.store.splitting import SplitLinks
 from linklet.store.sqlite import SqliteStore
+from linklet.store.sqlite.peek import site_id_in
 
 
 def open_store(settings: Settings, clock: Clock) -> Store:
@@ -34,24 +35,42 @@ def _require_whole(store: Store) -> None:
 
 def connect(address: str, data_dir: Path) -> Store:
     """The store as it is, even an unfinished copy. It is for bulk work only."""
-    if path := _file_of(address, data_dir):
+    if path := file_of(address, data_dir):
         return SqliteStore(path)
-    if address.startswith(("mongodb://", "mongodb+srv://")):
-        if find_spec("pymongo") is None:
-            raise StoreError('MongoDB needs the mongo extra. In the clone: pip install ".[mongo]"')
-        from linklet.store.mongo import MongoStore
+    _require_mongo(address)
+    from linklet.store.mongo import MongoStore
 
-        return MongoStore(address)
-    raise InvalidInput("store: expected sqlite, sqlite:PATH or mongodb://HOST/DATABASE.", "store")
+    return MongoStore(address)
+
+
+def peek(settings: Settings) -> tuple[str, str | None]:
+    """Where the store is, and its site's id if it exists. Nothing is created or migrated."""
+    if path := file_of(settings.store, settings.data_dir):
+        try:
+            return str(path), site_id_in(path) if path.exists() else None
+        except OSError as error:
+            raise StoreError(f"Cannot open the store {path}: {error.strerror}.") from error
+    _require_mongo(settings.store)
+    from linklet.store.mongo.peek import peek
+
+    return peek(settings.store)
+
+
+def _require_mongo(address: str) -> None:
+    if not address.startswith(("mongodb://", "mongodb+srv://")):
+        message = "store: expected sqlite, sqlite:PATH or mongodb://HOST/DATABASE."
+        raise InvalidInput(message, "store")
+    if find_spec("pymongo") is None:
+        raise StoreError('MongoDB needs the mongo extra. In the clone: pip install ".[mongo]"')
 
 
 def missing_file(settings: Settings) -> Path | None:
     """The file that opening the store would create, if any."""
-    path = _file_of(settings.store, settings.data_dir)
+    path = file_of(settings.store, settings.data_dir)
     return None if path is None or path.exists() else path
 
 
-def _file_of(address: str, data_dir: Path) -> Path | None:
+def file_of(address: str, data_dir: Path) -> Path | None:
     if address.startswith("sqlite:"):
         return full_path(Path(address.removeprefix("sqlite:").removeprefix("//")))
     return data_dir / "linklet.db" if address == "sqlite" else None

@@ -22,7 +22,7 @@ def embedded_site(app: App) -> Iterator[AsgiSite]:
     for thread in threads:
         thread.start()
     try:
-        yield AsgiSite(redirects, build_framework(app))
+        yield AsgiSite(redirects, build_framework(app, is_mounted=True))
     finally:
         stop.set()
         redirects.close()

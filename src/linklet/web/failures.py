@@ -12,6 +12,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Match
 
 from linklet.core import errors
+from linklet.core.arrival import PROBE_PATH
 from linklet.core.errors import InvalidInput, LinkletError, StoreError
 from linklet.core.gate import NotStarted
 from linklet.services.blocklist import Blocked
@@ -24,7 +25,7 @@ from linklet.web.rendering import render
 MISS = "linklet.miss"
 """The scope key under which the redirect path passes on why a code led nowhere."""
 
-MONITORED = ("/-/live", "/-/health", "/-/ready", "/-/metrics")
+MONITORED = ("/-/live", "/-/health", "/-/ready", "/-/metrics", PROBE_PATH)
 """The paths that programs ask of a node, by any name that it has."""
 
 PROBLEM_JSON = "application/problem+json"

@@ -15,7 +15,7 @@ from linklet.web.pooling import Pool
 from linklet.web.uploads import Uploads
 
 
-def build_framework(app: App) -> FastAPI:
+def build_framework(app: App, *, is_mounted: bool = False) -> FastAPI:
     framework = DocumentedApp(
         title="Linklet",
         version=VERSION,
@@ -31,6 +31,7 @@ def build_framework(app: App) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     framework.state.app = app
+    framework.state.is_mounted = is_mounted
     framework.state.domains = app.settings.by_domain()
     framework.state.creates = Pool(app.shortener.shorten_all)
     framework.state.uploads = Uploads()

@@ -13,6 +13,7 @@ from linklet.core.address import panel_path
 from linklet.core.display import ARROWS, bucket_name, code_name, shortlist, state_name
 from linklet.core.guest import Guest, guest
 from linklet.core.passwords import MIN_PASSWORD_LENGTH
+from linklet.web.arrival import address_trouble, troubles
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
 from linklet.web.context import app_of, csrf_token
@@ -64,6 +65,9 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
     shared = {
         "user": member,
         "has_reports": member and app.moderation.is_waiting_for(member),
+        "troubles": troubles(request) if member and member.admin else (),
+        "is_elsewhere": partial(address_trouble, request),
+        "base_url": app.address.url,
         "is_open": app.access.is_open,
         "may_shorten": app.access.may_shorten(member or guest()),
         "fetches_pages": app.outbound.is_on,

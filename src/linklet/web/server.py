@@ -26,6 +26,7 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server import Server
 
+from linklet import logs
 from linklet.app import App
 from linklet.core.errors import InvalidInput, StoreError
 from linklet.settings import Settings
@@ -39,14 +40,6 @@ _STOP_SECONDS = 5
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
-
-_LOGGING = {
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "loggers": {
-        name: {"handlers": ["stderr"], "propagate": False} for name in ("_granian", "linklet")
-    },
-}
 
 
 def check_port(host: str, port: int) -> str:
@@ -81,16 +74,17 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
         log_level=LogLevels.warning,
-        log_dictconfig=_LOGGING,
+        log_dictconfig=logs.configuration(settings.log_format),
     )
     # Objects that the collector never visits stay in pages shared with the children.
     gc.freeze()
-    background = _Supervisor(partial(_run_background, settings, os.getpid()))
+    background = _Supervisor(partial(_as_child, _run_background, settings, os.getpid()))
     threading.Thread(
         target=_when_listening, args=(host, settings.port, on_ready), daemon=True
     ).start()
     try:
-        server.serve(target_loader=partial(_load_site, settings, os.getpid()), wrap_loader=False)
+        load = partial(_as_child, _load_site, settings, os.getpid())
+        server.serve(target_loader=load, wrap_loader=False)
     finally:
         background.stop()
         # Visits that the store cannot take now stay in the spool for the next start.
@@ -128,6 +122,11 @@ class _Supervisor:
                 if not self._stopping.is_set() and not self._process.is_alive():
                     log.error("The background process ended. Starting another.")
                     self._process = self._start()
+
+
+def _as_child(work: Callable[[Settings, int], T], settings: Settings, parent: int) -> T:
+    with logs.child_process(settings.log_format):
+        return work(settings, parent)
 
 
 def _load_site(settings: Settings, parent: int) -> Callable[..., object]:

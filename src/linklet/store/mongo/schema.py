@@ -86,11 +86,7 @@ SHARD_KEYS = {
 def prepare(db: Database) -> tuple[str, bool]:
     """Bring the database up to date. Return the site's id, and whether this call created it."""
     site, is_new = _site(db)
-    if site["format"] > FORMAT:
-        raise StoreError(
-            f"The database {db.name} has format {site['format']}, from a newer Linklet. "
-            f"This one reads up to format {FORMAT}: upgrade it."
-        )
+    refuse_newer(db, site)
     must_shard = db.client.is_mongos and not site.get("sharded")
     if site["format"] < FORMAT or must_shard:
         with pymongo.timeout(_SETUP_SECONDS):
@@ -98,6 +94,14 @@ def prepare(db: Database) -> tuple[str, bool]:
         done = {"format": FORMAT, "sharded": db.client.is_mongos}
         db.site.update_one(SITE, {"$max": done})
     return site["id"], is_new
+
+
+def refuse_newer(db: Database, site: Document) -> None:
+    if site["format"] > FORMAT:
+        raise StoreError(
+            f"The database {db.name} has format {site['format']}, from a newer Linklet. "
+            f"This one reads up to format {FORMAT}: upgrade it."
+        )
 
 
 def _site(db: Database) -> tuple[Document, bool]:

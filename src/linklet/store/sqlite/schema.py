@@ -283,7 +283,7 @@ _IDENTITY = """
 
 def migrate(database: Database) -> bool:
     """Bring the file up to date, and say whether it was empty. Any other file is left untouched."""
-    if _version(database, *database.read(_IDENTITY)[0]) == len(MIGRATIONS):
+    if format_of(database) == len(MIGRATIONS):
         return False
 
     def run(db: apsw.Connection) -> bool:
@@ -295,6 +295,11 @@ def migrate(database: Database) -> bool:
         return version == 0
 
     return database.write(run)
+
+
+def format_of(database: Database) -> int:
+    """0 for an empty file. Raises StoreError for one that this Linklet cannot read."""
+    return _version(database, *database.read(_IDENTITY)[0])
 
 
 def is_store_header(header: bytes) -> bool:

@@ -8,6 +8,7 @@ from linklet.web.api import (
     bulk,
     checks,
     community,
+    doctor,
     domains,
     exporting,
     fetch,
@@ -56,4 +57,5 @@ ROUTERS = (
     users.router,
     webhooks.router,
     health.router,
+    doctor.router,
 )

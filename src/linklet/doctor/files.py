@@ -1,0 +1,136 @@
+"""Whether the site's files are its own, private, and on a fit disk."""
+
+import os
+import pwd
+import re
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from shlex import quote
+
+from linklet.doctor.findings import Finding
+from linklet.settings import Settings
+from linklet.store.opening import file_of
+
+_LOW_DISK_BYTES = 256 << 20
+_MOUNTS = Path("/proc/mounts")
+_NETWORK_DISKS = re.compile(r"nfs4?|cifs|smb3|9p|ceph|fuse\.(sshfs|glusterfs|s3fs|rclone)")
+
+
+def check_files(settings: Settings, config: Path | None) -> Iterator[Finding]:
+    database = file_of(settings.store, settings.data_dir)
+    yield from _check_folder(settings.data_dir, _own_files(settings.data_dir, database))
+    if database and not database.is_relative_to(settings.data_dir):
+        yield from _check_disk(_nearest(database.parent))
+    for path in filter(None, (database, settings.data_dir / "spool")):
+        if _is_open_to_all(path):
+            what = f"Every user of this machine can read {path}."
+            yield Finding("problem", what, f"chmod o-rwx {_word(path)}")
+    if config and _has_password(config) and _is_open_to_all(config):
+        what = f"{config} holds the store's password, and every user of this machine can read it."
+        remedy = f"Give it to the server's group, then: chmod o-rwx {_word(config)}"
+        yield Finding("problem", what, remedy)
+
+
+def _check_folder(folder: Path, files: list[Path]) -> Iterator[Finding]:
+    nearest, me = _nearest(folder), _name(os.geteuid())
+    if not nearest.is_dir():
+        yield Finding("problem", f"{nearest} is not a folder.", "Set data_dir to a folder.")
+        return
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        if nearest == folder and (uid := folder.stat().st_uid) not in (0, os.geteuid()):
+            remedy = f"Run commands as its owner: sudo -u {_name(uid)} linklet ..."
+        else:
+            remedy = f"If the server runs as {me}: sudo install -d -o {me} -m 700 {_word(folder)}"
+        yield Finding("problem", f"The user {me} cannot write to {nearest}.", remedy)
+        return
+    # Root can use anything, so what counts then is whether the folder's owner can.
+    user = os.geteuid() or (folder.stat().st_uid if nearest == folder else 0)
+    if user and (barred := [path for path in files if _is_barred(path, user)]):
+        owner = _name(user)
+        place = _word(folder if barred[0].is_relative_to(folder) else barred[0])
+        yield Finding(
+            "problem",
+            f"The user {owner} cannot use {barred[0]}. A command run as root leaves such files.",
+            f"sudo chown -R {owner} {place} && sudo chmod -R u+rwX {place}",
+        )
+    elif user != os.geteuid():
+        yield Finding(
+            "warning",
+            f"{folder} belongs to {_name(user)}, who could not use files that root makes there.",
+            f"Run commands as that user: sudo -u {_name(user)} linklet ...",
+        )
+    else:
+        yield Finding("ok", f"The user {me} can write to {folder}.")
+    yield from _check_disk(nearest)
+
+
+def _check_disk(folder: Path) -> Iterator[Finding]:
+    if (free := shutil.disk_usage(folder).free) < _LOW_DISK_BYTES:
+        what = f"The disk of {folder} has only {free >> 20} MiB free."
+        yield Finding("problem", what, "Make room, or move the data to a larger disk.")
+    if _NETWORK_DISKS.fullmatch(kind := _file_system(folder)):
+        what = f"{folder} is on a network disk ({kind}), where locks and mapped files are not safe."
+        yield Finding("problem", what, "Move the data to a local disk.")
+
+
+def _own_files(folder: Path, database: Path | None) -> list[Path]:
+    """`data_dir` may be a home folder, with much that is not Linklet's."""
+    files = []
+    with suppress(OSError):
+        roots = [folder / "spool", folder / "metrics"]
+        roots += database.parent.glob(f"{database.name}*") if database else ()
+        for root in filter(Path.exists, roots):
+            files += [root, *root.rglob("*")]
+    return files
+
+
+def _is_barred(path: Path, user: int) -> bool:
+    try:
+        owner = path.stat().st_uid
+    except OSError as error:
+        # A running server removes files.
+        return not isinstance(error, FileNotFoundError)
+    if user != os.geteuid():
+        return owner != user
+    return not os.access(path, os.R_OK | os.W_OK) and os.path.lexists(path)
+
+
+def _is_open_to_all(path: Path) -> bool:
+    with suppress(OSError):
+        path = path.resolve()
+        is_reachable = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
+        return is_reachable and bool(path.stat().st_mode & stat.S_IROTH)
+    return False
+
+
+def _has_password(config: Path) -> bool:
+    text = config.read_text(errors="replace") if config.is_file() else ""
+    return bool(re.search(r"mongodb(\+srv)?://[^/@\s]+:[^/@\s]+@", text))
+
+
+def _file_system(folder: Path) -> str:
+    """Empty where the system does not say."""
+    with suppress(OSError):
+        mounts = (line.split() for line in _MOUNTS.read_text(errors="replace").splitlines())
+        kinds = {Path(place.replace(r"\040", " ")): kind for _, place, kind, *_ in mounts}
+        folder = folder.resolve()
+        return next((kinds[one] for one in (folder, *folder.parents) if one in kinds), "")
+    return ""
+
+
+def _nearest(path: Path) -> Path:
+    return next(filter(os.path.exists, (path, *path.parents)))
+
+
+def _word(path: Path) -> str:
+    return quote(str(path))
+
+
+def _name(user: int) -> str:
+    try:
+        return pwd.getpwuid(user).pw_name
+    except KeyError:
+        return str(user)

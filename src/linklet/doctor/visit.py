@@ -1,0 +1,96 @@
+"""Ask base_url, as a visitor would, whether it leads to this site and what arrives there."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from linklet.core.answer import Answer
+from linklet.core.arrival import PROBE_HEADER, PROBE_PATH, UNNAMED_VISITORS, Trouble, probe_token
+from linklet.core.errors import quoted
+from linklet.doctor.findings import Finding
+from linklet.services.outbound import MAX_SECONDS, Outbound, RequestFailed
+from linklet.settings import Settings
+
+_MAX_BYTES = 16 << 10
+_GATEWAY_STATUSES = (502, 503, 504)
+
+
+class _Report(msgspec.Struct):
+    base_url: str
+    is_forwarded: bool
+    troubles: list[Trouble]
+
+
+def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]:
+    url = settings.base_url
+    try:
+        answer = _ask(url + PROBE_PATH, site_id)
+    except RequestFailed as error:
+        yield Finding(
+            "problem",
+            f"{url} does not answer. {error}",
+            "Start the server and the proxy, and check base_url, its DNS name and its certificate. "
+            "If this machine cannot reach that address, use --offline.",
+        )
+        return
+    if (report := _report_in(answer)) is None:
+        yield _wrong_answer(settings, answer)
+        return
+    yield Finding("ok", f"{url} reaches this site.")
+    if report.base_url != url:
+        yield Finding(
+            "problem",
+            f"The running server has another base_url: {quoted(report.base_url)}.",
+            "Restart it if the setting has changed, and give commands the same settings.",
+        )
+        return
+    # Linklet has no TLS of its own, so https means that there is a proxy.
+    if settings.address().is_https and not report.is_forwarded:
+        report.troubles.append(UNNAMED_VISITORS)
+    yield from (Finding("problem", *trouble) for trouble in report.troubles)
+    if report.is_forwarded and not report.troubles:
+        yield Finding("ok", "The proxy is trusted, and passes on the visitor's address.")
+    if not _takes_long_headers(url, site_id):
+        yield Finding(
+            "problem",
+            f"The proxy fails on a destination of {settings.max_url_bytes} bytes (max_url_bytes).",
+            "Let it take longer response headers. In nginx, raise proxy_buffer_size.",
+        )
+
+
+def _ask(url: str, site_id: str | None) -> Answer:
+    # The operator has named this address, so it may be a private one.
+    outbound = Outbound(is_on=True, may_connect=lambda address: True, blocks=lambda url: False)
+    headers = {PROBE_HEADER: probe_token(site_id)} if site_id else {}
+    return outbound.ask(url, "GET", headers, None, seconds=MAX_SECONDS, max_bytes=_MAX_BYTES)
+
+
+def _report_in(answer: Answer) -> _Report | None:
+    try:
+        return msgspec.json.decode(answer.body, type=_Report) if answer.status == 200 else None
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+
+
+def _takes_long_headers(url: str, site_id: str | None) -> bool:
+    try:
+        return _ask(f"{url}{PROBE_PATH}?long=1", site_id).status == 200
+    except RequestFailed:
+        return False
+
+
+def _wrong_answer(settings: Settings, answer: Answer) -> Finding:
+    url, status = settings.base_url, answer.status
+    if location := answer.headers.get("location"):
+        what = f"{url} redirects to {quoted(location.removesuffix(PROBE_PATH))}."
+        remedy = "If that is the site's address, set base_url to it."
+    elif status == 403 and b"linklet doctor" in answer.body:
+        what = f"{url} reaches a Linklet with another store."
+        remedy = "Run this with the server's user and settings, or correct base_url."
+    elif status in _GATEWAY_STATUSES:
+        what = f"The proxy at {url} does not reach Linklet: it answers {status}."
+        remedy = f"Start the server, and point the proxy at {settings.host}, port {settings.port}."
+    else:
+        what = f"{url} answers {status}, but not as this site."
+        remedy = "Check base_url and its path, and that the proxy passes on all below it, /-/ too."
+    return Finding("problem", what, remedy)
