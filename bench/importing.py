@@ -128,7 +128,8 @@ def _meanwhile(folder, file, count, report):
                     done.set()
             for kind, future in times.items():
                 ms = future.result()
-                figures = f"median {median(ms):.1f}, p99 {quantiles(ms, n=100)[98]:.0f}"
+                p99 = quantiles(ms, n=100, method="inclusive")[98]
+                figures = f"median {median(ms):.1f}, p99 {p99:.0f}"
                 report.note(f"{len(ms):,} {kind} {name}, ms", f"{figures}, worst {max(ms):.0f}")
         report.target("  seconds for the slowest create", max(ms) / 1000, "<=", 1)
 

@@ -29,7 +29,7 @@ from linklet.services.links import Links
 MAX_CLICKS = 10**12
 
 _API_FIELDS = AIM_FIELDS | {"public", "mode", "starts_at", "max_visits", "disabled", "fallback_url"}
-_OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left", "imported_visits"})
+_OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
 _NOT_IN_TAGS = str.maketrans(",[]", " ()")
 
 # Each is followed by how many links it concerns.

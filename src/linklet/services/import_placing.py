@@ -260,7 +260,6 @@ class Placing:
             row.clicks > imported
             and row.created_at is not None
             and abs(row.created_at - link.created_at) < 1
-            and (row.fields or {}).get("imported_visits") in (None, imported)
             and row.clicks <= self._describe([link])[0].visits
         )
 

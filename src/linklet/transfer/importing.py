@@ -1,6 +1,7 @@
 """Take a source's rows into the site in batches, and account for each of them."""
 
 import pickle
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
@@ -29,8 +30,10 @@ from linklet.store.protocols import Store
 from linklet.store.rehearsal import ImportTarget, rehearsal
 
 # On SQLite a batch is one transaction. A larger one writes fewer pages for each row, but keeps
-# other writers waiting longer.
+# other writers waiting longer, so a slow or busy machine gets smaller ones.
 BATCH = 4000
+_SMALLEST_BATCH = 250
+_BATCH_SECONDS = 0.5
 _MAX_WARNINGS = 20
 
 Each = Callable[[ImportedRow], object]
@@ -86,8 +89,11 @@ class Importer:
             )
             tally = stack.enter_context(closing(_Tally(source, options.dry_run, each, bad_rows)))
             rows = _codeless_last(source) if self._counts_codes else iter(source)
-            while batch := [_checked(row, drafts) for row in islice(rows, BATCH)]:
+            size = _SMALLEST_BATCH
+            while batch := [_checked(row, drafts) for row in islice(rows, min(size, BATCH))]:
+                start = time.monotonic()
                 placing.place([one for one in batch if isinstance(one, Draft)])
+                size = _next_size(len(batch), time.monotonic() - start)
                 tally.add(batch)
                 if each_link:
                     for one in batch:
@@ -96,6 +102,11 @@ class Importer:
                 if progress:
                     progress(tally.report.rows)
             return tally.finished()
+
+
+def _next_size(last: int, seconds: float) -> int:
+    growth = _BATCH_SECONDS / max(seconds, _BATCH_SECONDS / 4)
+    return max(_SMALLEST_BATCH, int(last * growth))
 
 
 def _checked(row: Incoming | BadRow, drafts: Drafts) -> Draft | BadRow:
