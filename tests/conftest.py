@@ -21,6 +21,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
     parser.addoption("--full", action="store_true", help="Run the long tests at their full size.")
+    parser.addoption("--seed", type=int, help="The seed of tests/faults. --full picks a new one.")
 
 
 @pytest.fixture

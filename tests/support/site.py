@@ -36,6 +36,13 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def visit(connection, path):
     """(status, Location) of a person's GET on a connection from `Site.connect`."""
     connection.request("GET", path, headers={"user-agent": BROWSER})
@@ -103,7 +110,7 @@ class Site:
     def api(self):
         """A client with an admin's key, whose base is /api/v1."""
         if self._api is None:
-            with self._open_app() as app:
+            with self.open_app() as app:
                 key = app.accounts.create_key(FIRST_ADMIN, "tests")
             self._api = self._client({"authorization": f"Bearer {key}"}, "/api/v1")
         return self._api
@@ -125,7 +132,7 @@ class Site:
     @contextmanager
     def sign_in(self):
         """A new client with an admin's browser session, for a `with`."""
-        with self._open_app() as app:
+        with self.open_app() as app:
             path = app.accounts.sign_in_link(FIRST_ADMIN).removeprefix(self.settings["base_url"])
         with self._client({"user-agent": BROWSER}) as client:
             client.get(path)
@@ -149,10 +156,14 @@ class Site:
                     answer.status, headers=answer.getheaders(), content=answer.read()
                 )
 
+    def launch(self, *arguments, log, wrapper=()):
+        """Start a command, and do not wait for it. `log` names a file in `folder`."""
+        with Path(os.devnull).open() as nothing, (self.folder / log).open("w") as output:
+            return self._spawn(arguments, [nothing, output, output], wrapper)
+
     def start(self, *arguments, command="serve", wrapper=()):
-        with Path(os.devnull).open() as nothing, (self.folder / "server.log").open("w") as log:
-            self.process = self._spawn([command, *arguments], [nothing, log, log], wrapper)
-        eventually(lambda: "Sign in" in self.log or self.process.poll() is not None, 90)
+        self.process = self.launch(command, *arguments, log="server.log", wrapper=wrapper)
+        eventually(lambda: "is running at" in self.log or self.process.poll() is not None, 90)
         assert self.process.poll() is None, self.log
         return self
 
@@ -213,7 +224,7 @@ class Site:
             start_new_session=True,
         )
 
-    def _open_app(self):
+    def open_app(self):
         """For setting up, without the cost of a process."""
         return App(load_settings({}, self.environment, None))
 

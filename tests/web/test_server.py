@@ -3,26 +3,16 @@ import os
 import signal
 import socket
 
-import psutil
 import pytest
 
-from tests.support.site import free_port, is_listening, visit
+from tests.support.site import free_port, has_ended, is_listening, visit
 from tests.support.waiting import eventually
 
 URL = "https://example.com/"
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def complaints(site, since):
-    # Now and then granian says this of a worker during a stop that is prompt and loses nothing.
-    lines = site.log.removeprefix(since).splitlines()
-    return [line for line in lines if "refused to gracefully stop" not in line]
+    return site.log.removeprefix(since).splitlines()
 
 
 def start_with_a_link(site, workers=1):
@@ -64,25 +54,6 @@ def test_a_port_that_another_linklet_has_is_refused(site, new_site):
     result = new_site(port=site.port).run("serve", check=False)
     assert result.returncode == 1
     assert "Address already in use" in result.stderr
-
-
-def test_a_dead_worker_is_replaced_and_its_visits_count(new_site):
-    site = start_with_a_link(new_site())
-    visit_once(site)
-    [worker] = site.workers()
-    worker.kill()
-    eventually(lambda: set(site.workers()) - {worker})
-    visit_once(site)
-    assert site.figures("a") == (2, 0)
-
-
-def test_a_dead_background_process_is_replaced(new_site):
-    site = start_with_a_link(new_site())
-    for process in set(site.processes()[1:]) - set(site.workers()):
-        process.kill()
-    visit_once(site)
-    assert site.figures("a") == (1, 0)
-    assert "The background process ended" in site.log
 
 
 def test_the_children_end_with_a_killed_parent(new_site):

@@ -24,13 +24,13 @@ from typing import TypeVar
 from granian.constants import HTTPModes, Interfaces, RuntimeModes
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
-from granian.server import Server
 
 from linklet import logs
 from linklet.app import App
 from linklet.core.errors import InvalidInput, StoreError
 from linklet.settings import Settings
 from linklet.web.shortcut import try_first
+from linklet.web.workers import Server
 
 MAX_HEADER_BYTES = 64 << 10
 _HEADER_SECONDS = 30
@@ -71,7 +71,6 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
         http1_settings=HTTP1Settings(
             header_read_timeout=_HEADER_SECONDS * 1000, max_buffer_size=MAX_HEADER_BYTES
         ),
-        respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
         log_level=LogLevels.warning,
         log_dictconfig=logs.configuration(settings.log_format),
