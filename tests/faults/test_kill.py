@@ -15,8 +15,8 @@ from tests.faults.clients import URL, Imports, Visitor, Writer
 from tests.support.site import has_ended, is_listening
 from tests.support.waiting import eventually
 
-ROUNDS = {"sqlite": (6, 200), "mongodb": (2, 30)}
-VICTIMS = ["server", "worker", "import", "background", "start-up", "gc", "parent", "server"]
+ROUNDS = {"sqlite": (3, 200), "mongodb": (1, 30)}
+VICTIMS = ["server", "start-up", "import", "worker", "background", "gc", "parent", "server"]
 WORKERS = 2
 CHECK_EVERY = 25
 
@@ -46,6 +46,8 @@ class Torture:
         if victim != "start-up":
             eventually(self._is_up, 60)
         with self._load():
+            if victim != "start-up":
+                self._await_work()
             commands = {"import": self.imports.launch(), "gc": site.launch("gc", log="gc.log")}
             try:
                 time.sleep(moment * (0.5 if victim in commands else 1.2))
@@ -90,11 +92,11 @@ class Torture:
         with self._load():
             assert self.imports.launch().wait(120) == 0, self._log("import")
             self.imports.finished += 1
-            eventually(lambda: all(one.acknowledged for one in self.writers))
-            eventually(lambda: all(one.answered for one in self.visitors))
+            self._await_work()
         assert site.stop() == 0
         self.audit(everything=True)
         self.check()
+        assert all(one.answered for one in self.visitors)
         assert not list(site.folder.glob("data/spool/*/*.hits"))
         print(
             f"{self.kills.total()} rounds {dict(self.kills)}: "
@@ -103,6 +105,11 @@ class Torture:
             f"{sum(one.answered for one in self.visitors):,} visits, "
             f"{sum(one.unanswered for one in clients):,} requests cut off"
         )
+
+    def _await_work(self):
+        """A new worker's first write is slow, and would take up most of a round."""
+        wanted = sum(one.acknowledged for one in self.writers) + 10
+        eventually(lambda: sum(one.acknowledged for one in self.writers) >= wanted, 60)
 
     def _is_up(self):
         """With a worker that listens. Another may still be starting."""

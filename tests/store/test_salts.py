@@ -8,9 +8,10 @@ def test_every_process_gets_the_first_salt_of_a_day(store, other_store):
     assert store.salts.settle(6, b"next") == b"next"
 
 
-def test_only_the_salts_of_earlier_days_are_removed(store):
-    store.salts.remove_before(9)
-    for day in (9, 10, 11):
+def test_only_the_salts_of_today_and_tomorrow_are_kept(store):
+    store.salts.keep_only(9)
+    for day in range(9, 13):
         store.salts.settle(day, b"old")
-    store.salts.remove_before(10)
-    assert [store.salts.settle(day, b"new") for day in (9, 10, 11)] == [b"new", b"old", b"old"]
+    store.salts.keep_only(10)
+    salts = [store.salts.settle(day, b"new") for day in range(9, 13)]
+    assert salts == [b"new", b"old", b"old", b"new"]

@@ -19,7 +19,7 @@ class Flaky:
         self.salts = salts
         self.is_down = False
         self.meanwhile = lambda: None
-        self.remove_before = salts.remove_before
+        self.keep_only = salts.keep_only
 
     def settle(self, day, proposal):
         meanwhile, self.meanwhile = self.meanwhile, lambda: None

@@ -11,6 +11,7 @@ from linklet.app import App
 from linklet.cli.context import ConfigOption, open_app, say, settings_for
 from linklet.cli.options import given
 from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import StoreError
 from linklet.settings import Settings
 
 commands = typer.Typer()
@@ -68,7 +69,7 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
             # Such a log is shipped and kept, and whoever read the link first would be the admin.
             way_in = "Sign in with the link that `linklet login` prints."
         else:
-            way_in = f"Sign in, once and within the hour: {app.accounts.sign_in_link(FIRST_ADMIN)}"
+            way_in = _sign_in_line(app)
 
     def announce() -> None:
         say(
@@ -77,6 +78,14 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
         )
 
     server.serve(settings, announce)
+
+
+def _sign_in_line(app: App) -> str:
+    try:
+        return f"Sign in, once and within the hour: {app.accounts.sign_in_link(FIRST_ADMIN)}"
+    except StoreError as error:
+        # A store that can only be read, as on a full disk, still serves redirects.
+        return f"{error} Once it takes writes, `linklet login` prints a sign-in link."
 
 
 @commands.command()

@@ -8,6 +8,7 @@ from linklet.core.errors import InvalidInput, TooManyRequests, quoted
 from linklet.core.times import DAY, HOUR, MINUTE, parse_duration
 
 _MAX_USES = 1_000_000
+_MAX_OVERDRAFT = 10
 
 
 class Limit(enum.StrEnum):
@@ -40,6 +41,10 @@ class Rate(NamedTuple):
     def latest(self, now: float) -> float:
         """The latest `full_at` that leaves a use. The margin is for the rounding of sums."""
         return now + self.seconds - self.cost * 0.999
+
+    def deepest(self, now: float) -> float:
+        """The latest `full_at` of a bucket that can be overdrawn, as it is charged after a use."""
+        return now + _MAX_OVERDRAFT * self.seconds
 
 
 # The default, and what there were too many of.

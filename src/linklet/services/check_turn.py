@@ -16,6 +16,11 @@ HOLD_SECONDS = MINUTE
 RENEW_SECONDS = 15
 
 
+def is_held(run: CheckRun, now: float) -> bool:
+    """A hold that ends far ahead was taken before the clock was set back."""
+    return now < run.held_until < now + 2 * HOLD_SECONDS
+
+
 def change_run(store: CheckStore, change: Callable[[CheckRun], CheckRun | None]) -> CheckRun | None:
     """What was stored, or None if `change` declined."""
     while True:
@@ -37,16 +42,16 @@ class CheckTurn:
     @property
     def is_fresh(self) -> bool:
         """Whether a request that starts now ends before anyone else can have the turn."""
-        return self._clock() < self._since + HOLD_SECONDS - RENEW_SECONDS
+        return self._since <= self._clock() < self._since + HOLD_SECONDS - RENEW_SECONDS
 
     def take(
         self, only_if: Callable[[CheckRun], bool] = lambda run: True, **changes: Any
     ) -> CheckRun | None:
-        return self._hold(lambda run: run.held_until <= self._clock() and only_if(run), changes)
+        return self._hold(lambda run: not is_held(run, self._clock()) and only_if(run), changes)
 
     def renew(self, **changes: Any) -> None:
         """Raises Conflict if it has passed to another."""
-        is_due = changes or self._clock() >= self._since + RENEW_SECONDS
+        is_due = changes or not self._since <= self._clock() < self._since + RENEW_SECONDS
         if is_due and not self._hold(self._is_ours, changes):
             raise Conflict("This check stalled, and another has taken over.")
 

@@ -24,7 +24,7 @@ from linklet.core.errors import Conflict, InvalidInput, StoreError
 from linklet.core.link import LinkRecord
 from linklet.core.text import parse_tag, tag_key
 from linklet.core.times import Clock, to_datetime, to_millisecond
-from linklet.services.check_turn import CheckTurn, change_run
+from linklet.services.check_turn import CheckTurn, change_run, is_held
 from linklet.services.links import Links
 from linklet.services.lookup import read_again
 from linklet.services.outbound import Outbound
@@ -95,7 +95,7 @@ class Checker:
         require_admin(admin)
         run = self._store.checks.run()
         finished_at = None if run.finished_at is None else to_datetime(run.finished_at)
-        if run.held_until > self._clock():
+        if is_held(run, self._clock()):
             return CheckStatus("running", finished_at)
         return CheckStatus("waiting" if self._is_due(run) else "idle", finished_at)
 
@@ -138,7 +138,8 @@ class Checker:
     def _is_due(self, run: CheckRun) -> bool:
         if run.is_pending or self._interval is None:
             return run.is_pending
-        return run.finished_at is None or self._clock() >= run.finished_at + self._interval
+        # A run that ended in the future did so before the clock was set back.
+        return run.finished_at is None or abs(self._clock() - run.finished_at) >= self._interval
 
     def _check_page(
         self,

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from linklet.core.errors import StoreError
+from linklet.core.jumps import WaryClock
 from linklet.core.periods import day_number
 from linklet.core.times import Clock
 from linklet.services.links import Links
@@ -46,17 +47,23 @@ class Collector:
         report: Callable[[Collected], None] = lambda collected: None,
     ) -> None:
         """Collect now, and then every `gc_interval` until `stopped_within(seconds)` is true."""
+        clock = WaryClock(self._clock)
         while True:
+            was_sure, now = clock.doubts_since is None, clock()
+            if was_sure and clock.doubts_since is not None:
+                log.warning("The clock has leapt ahead. For an hour, nothing is removed by it.")
             try:
-                report(self.collect(lambda: stopped_within(0)))
+                report(self.collect(lambda: stopped_within(0), now))
             except StoreError as error:
                 log.error("The collector will try again: %s", error)
             if stopped_within(self._interval):
                 return
 
-    def collect(self, is_stopped: Callable[[], bool] = lambda: False) -> Collected:
+    def collect(
+        self, is_stopped: Callable[[], bool] = lambda: False, now: float | None = None
+    ) -> Collected:
         """Remove all that is due. `is_stopped` is asked after each batch."""
-        now = self._clock()
+        now = self._clock() if now is None else now
         collected = Collected()
         if self._keep_expired is not None:
             while expired := self._store.links.expired(now - self._keep_expired, _BATCH):
@@ -71,7 +78,7 @@ class Collector:
             if is_stopped():
                 return collected
         self._rollups.forget_old_visits(now)
-        self._store.salts.remove_before(day_number(now, self._zone))
+        self._store.salts.keep_only(day_number(self._clock(), self._zone))
         self._store.accounts.remove_ended_tokens(now)
         self._store.limits.remove_full(now)
         self._store.tidy()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from linklet.core.answer import Answer
 from linklet.core.backoff import setback
 from linklet.core.errors import StoreError
+from linklet.core.jumps import Setbacks
 from linklet.core.signing import signed_headers
 from linklet.core.times import MINUTE, Clock, to_millisecond
 from linklet.core.webhooks import Message, WebhookRecord
@@ -29,10 +30,15 @@ class Courier:
     def run(self, stopped_within: Callable[[float], bool]) -> None:
         """A webhook has a thread of its own while it has work, so none waits for another."""
         threads: dict[str, threading.Thread] = {}
-        is_failing = False
+        is_failing = is_set_back = False
+        setbacks = Setbacks()
         while not stopped_within(_POLL_SECONDS):
             threads = {id_: thread for id_, thread in threads.items() if thread.is_alive()}
+            is_set_back |= setbacks.noticed(self._clock())
             try:
+                if is_set_back:
+                    self._resume_all()
+                    is_set_back = False
                 for id_ in [one.id for one in self._ready() if one.id not in threads]:
                     if self._store.first_due(id_, self._clock()):
                         threads[id_] = self._start(id_, lambda: stopped_within(0))
@@ -52,6 +58,12 @@ class Courier:
                 return
             if message := self._store.claim(due, self._clock() + CLAIM_SECONDS):
                 self._settle(webhook, message, self._post(webhook, message))
+
+    def _resume_all(self) -> None:
+        """What was due by the clock as it stood would wait until that time came again."""
+        for webhook in self._store.all():
+            if webhook.enabled:
+                self._store.resume(webhook.id, self._clock())
 
     def _ready(self) -> list[WebhookRecord]:
         now = self._clock()

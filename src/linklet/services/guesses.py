@@ -35,6 +35,9 @@ class Guesses:
         bucket, now, cost = bucket_of(Limit.GUESSES, client), self._clock(), self._rate.cost
         with self._lock:
             full_at = max(self._full_at.get(bucket, now), now)
+            if full_at > self._rate.deepest(now):
+                # The clock was set back. The next batch tells what the store makes of that.
+                full_at = now
             if (wait := self._rate.wait(full_at, now)) > 0:
                 raise refusal(Limit.GUESSES, wait)
             self._full_at.pop(bucket, None)
@@ -48,7 +51,11 @@ class Guesses:
     def share(self) -> None:
         with self._lock:
             costs, self._unshared = self._unshared, {}
-        shared = self._store.charge(costs, self._clock()) if costs else {}
+        now = self._clock()
+        shared = self._store.charge(costs, now) if costs else {}
+        for bucket in [one for one in shared if shared[one] > self._rate.deepest(now)]:
+            shared[bucket] = now + self._rate.seconds
+            self._store.cap(bucket, shared[bucket])
         with self._lock:
             for bucket in shared.keys() & self._full_at.keys():
                 self._full_at[bucket] = shared[bucket] + self._unshared.get(bucket, 0)

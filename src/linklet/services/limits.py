@@ -13,6 +13,8 @@ from linklet.store.protocols import Store
 # Clients share this many buckets of each limit, which bounds the rows however many there are.
 # Nobody can choose a neighbour, because a client's name is a keyed hash.
 BUCKETS = 1 << 20
+# Nodes' clocks differ a little, and a refusal should not cost a write for that.
+_SKEW_SECONDS = 5
 
 
 class Limits:
@@ -35,14 +37,16 @@ class Limits:
             bucket = bucket_of(limit, client)
             full_at = self._store.limits.spend(bucket, rate.cost, now, rate.latest(now))
             if full_at is not None:
+                full_at = self._capped(bucket, full_at, now + rate.seconds)
                 raise refusal(limit, rate.wait(full_at, now))
 
     def check(self, limit: Limit, client: str) -> None:
         """Raise TooManyRequests if no use is left. With `charge`, it counts only failures."""
-        rate = self._rates.get(limit)
-        full_at = self._store.limits.full_at(bucket_of(limit, client)) if rate else None
-        if rate and full_at and (wait := rate.wait(full_at, self._clock())) > 0:
-            raise refusal(limit, wait)
+        rate, bucket, now = self._rates.get(limit), bucket_of(limit, client), self._clock()
+        if rate and (full_at := self._store.limits.full_at(bucket)):
+            full_at = self._capped(bucket, full_at, rate.deepest(now))
+            if (wait := rate.wait(full_at, now)) > 0:
+                raise refusal(limit, wait)
 
     def charge(self, limit: Limit, client: str) -> None:
         """Count a use that has happened. A burst that passed `check` together waits longer."""
@@ -53,6 +57,13 @@ class Limits:
         """Give back a use that was just spent."""
         if rate := self._rates.get(limit):
             self._store.limits.charge({bucket_of(limit, client): -rate.cost}, self._clock())
+
+    def _capped(self, bucket: str, full_at: float, latest: float) -> float:
+        """A clock that is set back would otherwise lock a client out for as long."""
+        if full_at > latest + _SKEW_SECONDS:
+            self._store.limits.cap(bucket, latest)
+            return latest
+        return full_at
 
 
 def bucket_of(limit: Limit, client: str) -> str:

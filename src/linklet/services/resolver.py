@@ -9,6 +9,7 @@ from msgspec import Struct, msgpack
 from linklet.core.address import SiteAddress
 from linklet.core.course import Course
 from linklet.core.errors import Gone, NotFound, StoreError
+from linklet.core.jumps import Setbacks
 from linklet.core.link import LinkRecord
 from linklet.services.lookup import Lookup
 from linklet.store.protocols import ChangeFeed
@@ -64,6 +65,7 @@ class Resolver:
         self._young_bytes = 0
         self._forgets = 0
         self._fresh_until = 0.0
+        self._setbacks = Setbacks()
         self._lock = threading.Lock()
 
     def cached(self, code: str, now: float) -> Route | None:
@@ -113,6 +115,11 @@ class Resolver:
         for code in codes or ():
             self.forget(code)
         self._lookup.blocklist.refresh()
+
+    def follow_clock(self, now: float) -> None:
+        """Entries would stay fresh for as long as the clock was set back."""
+        if self._setbacks.noticed(now):
+            self.forget_all()
 
     def forget_all(self) -> None:
         with self._lock:

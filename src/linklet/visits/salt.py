@@ -36,11 +36,11 @@ class DailySalt:
     def refresh(self, now: float) -> None:
         """Call it often. It gets tomorrow's salt early, so that no request waits for the store."""
         today = day_number(now, self._zone)
-        if ended := [day for day in list(self._salts) if day < today]:
+        if ended := [day for day in list(self._salts) if day not in (today, today + 1)]:
             for day in ended:
                 del self._salts[day]
                 self._shared.discard(day)
-            self._store.remove_before(today)
+            self._store.keep_only(today)
         for day in {today, day_number(now + MINUTE, self._zone)} - self._shared:
             self._fetch(day)
 

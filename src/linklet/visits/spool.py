@@ -20,6 +20,7 @@ UNFINISHED_SUFFIX = ".new"
 
 _RETRY_SECONDS = 1
 _MAX_OPEN_SECONDS = 600
+_REPORT_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class SpoolWriter:
         self._map.close()
         self._opened_at = 0.0
         self._retry_at = 0.0
+        self._report_at = 0.0
         self._dropped = 0
         self.dropped_in_all = 0
 
@@ -49,6 +51,10 @@ class SpoolWriter:
         if time.monotonic() - self._opened_at > _MAX_OPEN_SECONDS:
             with self._lock:
                 self._segment.close()
+        # A fault may last for days, and the process may not live to see its end.
+        if self._dropped and time.monotonic() >= self._report_at:
+            with self._lock:
+                self._report_dropped()
 
     def close(self) -> None:
         with self._lock:
@@ -65,6 +71,7 @@ class SpoolWriter:
                     self._retry_at = time.monotonic() + _RETRY_SECONDS
                     if not self._dropped:
                         log.error("Visits are not being counted: %s.", error)
+                        self._report_at = time.monotonic() + _REPORT_SECONDS
                 else:
                     self._map.write(line)
                     self._report_dropped()
@@ -92,4 +99,5 @@ class SpoolWriter:
     def _report_dropped(self) -> None:
         if self._dropped:
             log.error("%d visits were not counted, because the spool had no room.", self._dropped)
+            self._report_at = time.monotonic() + _REPORT_SECONDS
             self._dropped = 0

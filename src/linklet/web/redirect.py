@@ -162,6 +162,7 @@ class Redirects:
             self._meters.share()
             try:
                 self._resolver.follow_changes()
+                self._resolver.follow_clock(self._clock())
                 self._recorder.tidy(self._clock())
             except StoreError as error:
                 if not self._store_is_down:

@@ -31,6 +31,10 @@ class MongoLimits:
         found = self._limits.find({"_id": {"$in": list(costs)}})
         return {document["_id"]: document["full_at"] for document in found}
 
+    @prompt
+    def cap(self, bucket: str, latest: float) -> None:
+        self._limits.update_one({"_id": bucket}, {"$min": {"full_at": latest}})
+
     @guarded
     def remove_full(self, now: float) -> None:
         self._limits.delete_many({"full_at": {"$lte": now}})

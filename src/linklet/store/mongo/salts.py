@@ -21,5 +21,5 @@ class MongoSalts:
         return bytes(document["salt"])
 
     @guarded
-    def remove_before(self, day: int) -> None:
-        self._salts.delete_many({"_id": {"$lt": day}})
+    def keep_only(self, day: int) -> None:
+        self._salts.delete_many({"_id": {"$nin": [day, day + 1]}})

@@ -58,6 +58,9 @@ class LimitStore(Protocol):
     def charge(self, costs: Mapping[str, float], now: float) -> dict[str, float]:
         """Put each moment off, however late it is, and return the new ones."""
 
+    def cap(self, bucket: str, latest: float) -> None:
+        """Bring the moment forward to `latest`, if it is after that."""
+
     def remove_full(self, now: float) -> None: ...
 
 

@@ -79,4 +79,5 @@ class SaltStore(Protocol):
     def settle(self, day: int, proposal: bytes) -> bytes:
         """The day's salt: the first that any process proposed."""
 
-    def remove_before(self, day: int) -> None: ...
+    def keep_only(self, day: int) -> None:
+        """Remove all but this day's and the next. A clock that ran ahead leaves later ones."""

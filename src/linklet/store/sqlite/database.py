@@ -1,6 +1,9 @@
 """Connections to one SQLite file: pooled readers, and a single writer with group commit."""
 
+import ctypes
+import math
 import threading
+import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextlib import closing
@@ -17,6 +20,9 @@ Row = tuple[Any, ...]
 _Job = tuple[Callable[[apsw.Connection], Any], Future[Any]]
 
 _BUSY_TIMEOUT_MS = 5000
+# Once a write has waited in vain, those behind it only try. Each holds a thread that reads need.
+_LOCKED_TIMEOUT_MS = 20
+_LOCKED_SECONDS = 2
 _IDLE_READERS = 8
 
 IN_LIST = "(SELECT value FROM json_each(?))"
@@ -36,6 +42,7 @@ class Database:
         self._is_committing = False
         self._turn = threading.Condition()
         self._is_closed = False
+        self._locked_at = -math.inf
 
     def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
@@ -106,7 +113,7 @@ class Database:
     def _commit(self, jobs: list[_Job]) -> None:
         try:
             db = self._writer = self._writer or self._connect_writer()
-            db.execute("BEGIN IMMEDIATE")
+            self._begin(db)
             try:
                 results = [work(db) for work, _ in jobs]
                 db.execute("COMMIT")
@@ -128,11 +135,26 @@ class Database:
             for (_, done), result in zip(jobs, results, strict=True):
                 done.set_result(result)
 
+    def _begin(self, db: apsw.Connection) -> None:
+        is_locked = time.monotonic() - self._locked_at < _LOCKED_SECONDS
+        db.set_busy_timeout(_LOCKED_TIMEOUT_MS if is_locked else _BUSY_TIMEOUT_MS)
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except apsw.BusyError:
+            self._locked_at = time.monotonic()
+            raise
+        self._locked_at = -math.inf
+
     def _connect(self) -> apsw.Connection:
         if self._is_closed:
             raise StoreError("The store is closed.")
         connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
         connection.set_busy_timeout(_BUSY_TIMEOUT_MS)
+        # Even a reader needs the log and its index, and could not make them on a full disk. So
+        # the last connection to close leaves them, and with a size limit it empties the log.
+        keep = ctypes.c_int(1)
+        connection.file_control("main", apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(keep))
+        connection.pragma("journal_size_limit", 16 << 20)
         return connection
 
     def _connect_writer(self) -> apsw.Connection:
@@ -148,7 +170,6 @@ class Database:
                     raise
                 apsw.sleep(10)
         connection.pragma("synchronous", "full")
-        connection.pragma("journal_size_limit", 16 << 20)
         return connection
 
     def _failure(self, error: apsw.Error) -> StoreError:

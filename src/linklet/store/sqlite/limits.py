@@ -37,5 +37,9 @@ class SqliteLimits:
         rows = [(bucket, now, cost) for bucket, cost in costs.items()]
         return dict(self._database.execute_many(_CHARGE, rows))
 
+    def cap(self, bucket: str, latest: float) -> None:
+        sql = "UPDATE limits SET full_at = ?2 WHERE bucket = ?1 AND full_at > ?2"
+        self._database.execute(sql, (bucket, latest))
+
     def remove_full(self, now: float) -> None:
         self._database.execute("DELETE FROM limits WHERE full_at <= ?", (now,))

@@ -31,10 +31,10 @@ class FileSalts:
         except OSError as error:
             raise self._failure(error) from error
 
-    def remove_before(self, day: int) -> None:
+    def keep_only(self, day: int) -> None:
         try:
             for path in self._folder.glob("*"):
-                if path.stem.isdecimal() and int(path.stem) < day:
+                if path.stem.isdecimal() and int(path.stem) not in (day, day + 1):
                     path.unlink(missing_ok=True)
         except OSError as error:
             raise self._failure(error) from error
