@@ -4,18 +4,23 @@ Whatever is not a redirect is handed to the framework as an ASGI call.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Container
+import logging
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from granian.rsgi import HTTPProtocol, ProtocolClosed
-from starlette.types import ASGIApp, Message
+from starlette.types import ASGIApp, Message, Scope
 
+from linklet.core.errors import StoreError
 from linklet.web.failures import MISS
 from linklet.web.redirect import Redirects
 from linklet.web.replies import Reply
+from linklet.web.sockets import Connection
 
 _NO_STORE = ("cache-control", "no-store")
 _LAST_REQUESTS_SECONDS = 3
+
+log = logging.getLogger(__name__)
 
 
 class RsgiSite:
@@ -61,8 +66,7 @@ class RsgiSite:
             "client": (peer, 0),
             MISS: answer,
         }
-        exchange = _Exchange(protocol, scope.headers)
-        await self._framework(asgi_scope, exchange.receive, exchange.send)
+        await _Exchange(scope, protocol).run(self._framework, asgi_scope)
 
     def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
         # Granian waits for open connections, but not for requests whose client has left.
@@ -79,14 +83,32 @@ def _peer(client: str) -> str:
 class _Exchange:
     """ASGI's `receive` and `send` for one RSGI request."""
 
-    def __init__(self, protocol: HTTPProtocol, headers: Container[str]) -> None:
+    def __init__(self, scope: Any, protocol: HTTPProtocol) -> None:
+        headers = scope.headers
+        self._scope = scope
         self._protocol = protocol
         self._has_length = "content-length" in headers and "transfer-encoding" not in headers
         self._chunks: AsyncIterator[bytes] | None = None
+        # Granian gives an empty chunk for a body's end, for its trailers, and for a break in it.
+        self._empty_chunks_left = 2 if "trailer" in headers else 1
         self._has_ended = False
         self._status = 500
         self._headers: list[tuple[str, str]] = []
         self._stream: Any = None
+        self._connection: Connection | None = None
+
+    async def run(self, app: ASGIApp, scope: Scope) -> None:
+        try:
+            await app(scope, self.receive, self.send)
+        except ProtocolClosed:
+            pass  # The client has left in the middle of a streamed answer.
+        except Exception as error:
+            if self._connection:
+                self._connection.cut()
+            # Starlette wraps an error that came too late to be answered.
+            if not isinstance(error.__cause__, StoreError):
+                raise
+            log.error("An answer was cut off: %s", error.__cause__)
 
     async def receive(self) -> Message:
         if self._has_ended:
@@ -100,6 +122,9 @@ class _Exchange:
                 self._chunks = self._chunks or aiter(self._protocol)
                 # With a default, `anext` crashes Python 3.11 on this iterator.
                 chunk = await anext(self._chunks)
+                self._empty_chunks_left -= not chunk
+                if self._empty_chunks_left < 0:
+                    return {"type": "http.disconnect"}
         except StopAsyncIteration:
             chunk, self._has_ended = b"", True
         except ProtocolClosed:
@@ -116,6 +141,8 @@ class _Exchange:
         elif self._stream is None and not message.get("more_body"):
             self._protocol.response_bytes(self._status, self._headers, message.get("body", b""))
         else:
-            if self._stream is None:
+            if self._connection is None:
+                self._connection = Connection(self._scope.client, self._scope.server)
                 self._stream = self._protocol.response_stream(self._status, self._headers)
+            await self._connection.wait_for_room()
             await self._stream.send_bytes(message.get("body", b""))

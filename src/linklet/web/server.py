@@ -30,6 +30,7 @@ from linklet.app import App
 from linklet.core.errors import InvalidInput, StoreError
 from linklet.settings import Settings
 from linklet.web.shortcut import try_first
+from linklet.web.sockets import drop_stalled_clients
 from linklet.web.workers import Server
 
 MAX_HEADER_BYTES = 64 << 10
@@ -142,6 +143,7 @@ def _load_site(settings: Settings, parent: int) -> Callable[..., object]:
     redirects = _when_possible(partial(Redirects, app))
     site = RsgiSite(redirects, build_framework(app), on_stop=app.close)
     try_first(site.answer_at_once)
+    threading.Thread(target=drop_stalled_clients, daemon=True).start()
     return site
 
 

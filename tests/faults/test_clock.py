@@ -1,0 +1,149 @@
+"""The wall clock jumps ahead or back, under a server and under each service that reads it."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import TooManyRequests
+from linklet.core.jumps import DOUBT_SECONDS, WaryClock
+from linklet.core.limits import Limit
+from linklet.core.periods import day_number
+from linklet.core.times import DAY, HOUR
+from linklet.core.webhook_fields import NewWebhook
+from linklet.services.check_turn import CheckTurn
+from tests.faults.clients import URL
+from tests.services.cast import shorten
+from tests.support.destination import Destination
+from tests.support.waiting import FakeClock, eventually
+
+YEAR = 365 * DAY
+
+
+@pytest.mark.long
+def test_a_server_redirects_counts_and_keeps_its_links_through_jumps(new_site, store_address, rng):
+    site = new_site(store=store_address, keep_expired=0, gc_interval="1s")
+
+    def shift(seconds):
+        (draft := site.folder / "draft").write_text(str(seconds))
+        draft.rename(site.folder / "shift")
+
+    shift(0)
+    site.start(wrapper=[sys.executable, Path(__file__).with_name("shifted.py")])
+    site.shorten(URL, code="lasting")
+    site.shorten(URL, code="for-a-week", ttl=7 * DAY)
+    assert site.visitor.get("/lasting").status_code == 302
+    site.figures("lasting")
+    processes = site.processes()
+    shifts = [YEAR, -YEAR, *(rng.randrange(-20 * YEAR, 20 * YEAR) for _ in range(8)), -HOUR, 0]
+    for visits, seconds in enumerate(shifts, 2):
+        shift(seconds)
+        site.api.patch("/links/lasting", json={"url": f"{URL}{visits}"}).raise_for_status()
+        assert site.visitor.get("/lasting").headers["location"] == f"{URL}{visits}"
+        assert site.visitor.get("/for-a-week").status_code == (410 if seconds > 7 * DAY else 302)
+        assert site.figures("lasting") == (visits, 0)
+        for path in ("/links/lasting/stats", "/popular", "/links"):
+            assert site.api.get(path).status_code == 200
+        with site.sign_in() as browser:
+            assert browser.get("/").status_code == 200
+        eventually(lambda: "The clock has leapt ahead" in site.log)
+    assert site.processes() == processes
+    assert "Traceback" not in site.log
+    site.run("check")
+
+
+def test_the_collector_removes_nothing_by_a_leap_that_is_taken_back(open_app, clock):
+    app = open_app(keep_expired=0)
+    code, shifts = shorten(app, ttl=DAY).code, [-YEAR, YEAR]
+
+    def stopped_within(seconds):
+        if seconds and shifts:
+            clock.now += shifts.pop()
+            return False
+        return bool(seconds)
+
+    app.collector.run(stopped_within)
+    assert app.links.expand(code)
+
+
+def test_a_leap_is_believed_once_it_has_lasted(clock):
+    steady, start = FakeClock(0), clock.now
+    wary = WaryClock(clock, steady)
+    clock.now += YEAR
+    assert wary() == start
+    clock.now, steady.now = clock.now + DOUBT_SECONDS, DOUBT_SECONDS
+    assert wary() == clock.now
+    clock.now = start
+    assert wary() == start
+
+
+def test_a_setback_locks_no_client_out_for_long(open_app, clock):
+    app = open_app(rate_limits="sign_ins=2/1m, short_keys=2/1m, guesses=2/1m")
+    uses = [
+        lambda: app.limits.spend(Limit.SIGN_INS, "a"),
+        lambda: app.limits.check(Limit.SHORT_KEYS, "a"),
+        lambda: app.guesses.count("a"),
+    ]
+    app.limits.charge(Limit.SHORT_KEYS, "a")
+    for use in uses:
+        use()
+    app.guesses.share()
+    clock.now -= YEAR
+    app.guesses.count("a")
+    app.guesses.share()
+    waits = []
+    for use in uses:
+        with pytest.raises(TooManyRequests) as refusal:
+            use()
+        waits.append(refusal.value.retry_after)
+    assert max(waits) <= 600
+    clock.now += max(waits)
+    for use in uses:
+        use()
+
+
+def test_a_setback_keeps_no_link_in_the_cache(app, clock):
+    resolver, code = app.new_resolver(), shorten(app).code
+    resolver.resolve(code, clock.now)
+    resolver.follow_clock(clock.now)
+    assert resolver.cached(code, clock.now)
+    resolver.follow_clock(clock.now - HOUR)
+    assert resolver.cached(code, clock.now - HOUR) is None
+
+
+def test_the_salt_of_a_day_that_was_leapt_to_is_not_kept_until_then(app, clock):
+    day = day_number(clock.now + YEAR, app.settings.zone)
+    with closing(app.new_recorder()) as recorder:
+        recorder.tidy(clock.now + YEAR)
+        assert app.store.salts.settle(day, b"new") != b"new"
+        recorder.tidy(clock.now)
+    assert app.store.salts.settle(day, b"new") == b"new"
+
+
+def test_a_setback_does_not_prolong_the_turn_of_a_dead_checker(app, clock):
+    assert CheckTurn(app.store.checks, clock).take()
+    clock.now -= HOUR
+    assert CheckTurn(app.store.checks, clock).take()
+
+
+def test_a_setback_holds_up_no_webhook(open_app, clock):
+    app = open_app(fetch_pages=True, webhook_networks="127.0.0.1")
+    with Destination() as receiver:
+        app.webhooks.add(FIRST_ADMIN, NewWebhook.parse(url=receiver.page("/", status=204)))
+        steps = iter(range(3))
+
+        def stopped_within(seconds):
+            if not seconds:
+                return False
+            step = next(steps)
+            if step == 1:
+                shorten(app)
+                clock.now -= YEAR
+            return step == 2
+
+        app.courier.run(stopped_within)
+        [webhook] = app.store.webhooks.all()
+        eventually(lambda: not app.store.webhooks.waiting(webhook.id))
+        assert len(receiver.posts) == 1
