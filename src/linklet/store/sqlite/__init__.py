@@ -37,7 +37,7 @@ class SqliteStore:
         try:
             self.is_new = migrate(self._database)
         except StoreError:
-            self.close()
+            self._database.close()
             raise
         self.location = str(path)
         self.parts = SqliteParts(self._database)
@@ -71,7 +71,7 @@ class SqliteStore:
         self._database.read("SELECT id FROM site")
 
     def close(self) -> None:
-        self._database.close()
+        self._database.close(keep_log=True)
 
 
 def _create_privately(path: Path) -> None:

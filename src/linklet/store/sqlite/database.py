@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +24,7 @@ _BUSY_TIMEOUT_MS = 5000
 _LOCKED_TIMEOUT_MS = 20
 _LOCKED_SECONDS = 2
 _IDLE_READERS = 8
+_LOG_BYTES = 16 << 20
 
 IN_LIST = "(SELECT value FROM json_each(?))"
 """Stands after IN, and takes one `as_list` parameter of any length."""
@@ -100,14 +101,14 @@ class Database:
         except apsw.Error as error:
             raise StoreError(f"Cannot copy {self.path} to {path}: {error}.") from error
 
-    def close(self) -> None:
+    def close(self, *, keep_log: bool = False) -> None:
         with self._turn:
             self._turn.wait_for(lambda: not self._is_committing)
             self._is_closed = True
             while self._readers:
-                self._readers.pop().close()
+                _close(self._readers.pop(), keep_log)
             if self._writer:
-                self._writer.close()
+                _close(self._writer, keep_log)
                 self._writer = None
 
     def _commit(self, jobs: list[_Job]) -> None:
@@ -150,11 +151,6 @@ class Database:
             raise StoreError("The store is closed.")
         connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
         connection.set_busy_timeout(_BUSY_TIMEOUT_MS)
-        # Even a reader needs the log and its index, and could not make them on a full disk. So
-        # the last connection to close leaves them, and with a size limit it empties the log.
-        keep = ctypes.c_int(1)
-        connection.file_control("main", apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(keep))
-        connection.pragma("journal_size_limit", 16 << 20)
         return connection
 
     def _connect_writer(self) -> apsw.Connection:
@@ -170,7 +166,19 @@ class Database:
                     raise
                 apsw.sleep(10)
         connection.pragma("synchronous", "full")
+        connection.pragma("journal_size_limit", _LOG_BYTES)
         return connection
 
     def _failure(self, error: apsw.Error) -> StoreError:
         return StoreError(f"The SQLite store {self.path} failed: {error}.")
+
+
+def _close(connection: apsw.Connection, keep_log: bool) -> None:
+    # Even a reader needs the log and its index, and could not make them on a full disk. So the
+    # last connection leaves them. With a size limit, it empties the log.
+    if keep_log:
+        on = ctypes.c_int(1)
+        with suppress(apsw.Error):
+            connection.pragma("journal_size_limit", _LOG_BYTES)
+            connection.file_control("main", apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(on))
+    connection.close()
