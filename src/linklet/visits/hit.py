@@ -1,22 +1,28 @@
 """A request that was answered, as one line of the spool."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 MISSED = 0
 """In place of a link's id, for a code that was not found. `source` is then the code."""
+
+# Checked as a line is read. Damage can leave valid JSON, with a number that no event can hold.
+_Id = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
+_Unsigned = Annotated[int, Meta(ge=0, lt=1 << 32)]
 
 
 class Hit(Struct, array_like=True, gc=False):
     """Spools outlive an upgrade, so fields are only ever appended, with a default."""
 
-    link_id: int
-    at: int
+    link_id: _Id
+    at: _Unsigned
     # HEAD requests and prefetches, which no person sees.
     is_automatic: bool
     agent: str
     # 32 bits of a hash of address and agent, under a salt that lasts one day. None, with all
     # that follows, where only totals are counted.
-    visitor: int | None = None
+    visitor: _Unsigned | None = None
     country: str | None = None
     referrer: str = ""
     language: str = ""
