@@ -22,7 +22,9 @@ def test_workers_and_the_background_process_are_replaced_however_often_they_die(
             assert visit(connection, "/a") == (302, URL)
         for process in (*workers[:deaths], *others):
             process.kill()
-            eventually(lambda process=process: has_ended(process))
+        # Until it is reaped, a worker's last threads may still hold its socket.
+        eventually(lambda dead=workers[:deaths]: not any(one.is_running() for one in dead))
+        eventually(lambda dead=others: all(map(has_ended, dead)))
         if deaths == 1:
             with site.connect() as connection:
                 assert visit(connection, "/a") == (302, URL)

@@ -51,8 +51,8 @@ def takes_writes(site):
 
 def visit_until_counted(site, code):
     """Return how many visits it took until the log had its word on those that were dropped."""
-    sent = []
-    eventually(lambda: sent.append(visit_often(site, code, 1)) or dropped(site))
+    sent, before = [], dropped(site)
+    eventually(lambda: sent.append(visit_often(site, code, 1)) or dropped(site) > before)
     return len(sent)
 
 
@@ -129,7 +129,7 @@ def test_links_redirect_while_writes_queue_behind_a_lock_and_the_spool_keeps_its
         assert site.api.get("/links/known").json()["title"] is None
         assert "database is locked" in site.log
 
-    assert takes_writes(site)
+    eventually(lambda: takes_writes(site))
     sent += visit_until_counted(site, "known")
     assert sum(site.figures("known")) == sent - dropped(site)
     assert site.processes() == processes

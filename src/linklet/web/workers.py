@@ -39,7 +39,7 @@ class Server(MPServer):
         # A worker that died during the stop does not make that a failure.
         self.interrupt_children.clear()
 
-    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> WorkerProcess:
+    def _spawn_worker(self, idx: int, target: Any, callback_loader: Any) -> WorkerProcess:  # type: ignore[override]
         worker = super()._spawn_worker(idx, target, callback_loader)
         process = worker.inner
         # Two of granian's threads wait for a worker. The one that loses would take it for alive,
