@@ -44,6 +44,10 @@ def test_users_see_the_same_site_in_the_other_store(app, secrets, target, file, 
     there = restored(target)
     assert counts["codes"] == 16
     assert seen(there, *secrets) == seen(app, *secrets)
+    for kind in ("csv", "jsonl"):
+        before, after = ("".join(one.exporter.chunks(FIRST_ADMIN, kind)) for one in (app, there))
+        assert before == after
+        assert "Zebra" in before
     assert there.store.links.find("a").split == app.store.links.find("a").split is not None
     assert next_links(there) == next_links(app)
     assert there.store.site_id != app.store.site_id
