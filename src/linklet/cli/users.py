@@ -1,18 +1,15 @@
 """user add, list, reset, disable, enable, role, sign-out, delete"""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from linklet.app import App
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_text, print_records
 from linklet.cli.passwords import Password, ask_password
 from linklet.core.account import FIRST_ADMIN
-from linklet.core.account_views import OneTimeLink, Role, UserInfo
-from linklet.core.paging import MAX_PAGE_SIZE
+from linklet.core.account_views import OneTimeLink, Role
 
 commands = typer.Typer(help="Add and manage users.")
 
@@ -43,7 +40,7 @@ def list_users(
 ) -> None:
     """List the users, oldest first."""
     with open_app(context) as app:
-        print_records(map(asdict, _every(app)), json)
+        print_records(map(asdict, app.administration.every(FIRST_ADMIN)), json)
 
 
 @commands.command()
@@ -104,14 +101,6 @@ def delete(
         context.fail("This deletes the user's links too, for good. Add --yes to go on.")
     with open_app(context) as app:
         app.administration.delete(FIRST_ADMIN, name)
-
-
-def _every(app: App) -> Iterator[UserInfo]:
-    cursor: str | None = ""
-    while cursor is not None:
-        page = app.administration.page(FIRST_ADMIN, MAX_PAGE_SIZE, cursor)
-        yield from page.items
-        cursor = page.next_cursor
 
 
 def _print_link(name: str, link: OneTimeLink) -> None:

@@ -1,6 +1,6 @@
 """Pages of records in the order of their ids. A cursor is the id of a page's last record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from linklet.core.errors import InvalidInput
@@ -15,6 +15,15 @@ class _Numbered(Protocol):
 
 
 R = TypeVar("R", bound=_Numbered)
+T_co = TypeVar("T_co", covariant=True)
+
+
+class _Page(Protocol[T_co]):
+    @property
+    def items(self) -> Sequence[T_co]: ...
+
+    @property
+    def next_cursor(self) -> str | None: ...
 
 
 def check_limit(limit: int) -> None:
@@ -34,15 +43,28 @@ def parse_cursor(cursor: str | None) -> int | None:
     return int(cursor, 16)
 
 
+def cursor_of(number: int) -> str:
+    return f"{number:x}"
+
+
 def cursor_after(record: _Numbered) -> str:
-    return f"{record.id:x}"
+    return cursor_of(record.id)
 
 
 def cursor_from(record: _Numbered) -> str:
     """Of a page that starts with this record, where the highest id comes first."""
-    return f"{record.id + 1:x}"
+    return cursor_of(record.id + 1)
 
 
 def cut_page(records: Sequence[R], limit: int) -> tuple[Sequence[R], str | None]:
     """A page and the next one's cursor, from up to `limit + 1` records."""
     return records[:limit], cursor_after(records[limit - 1]) if len(records) > limit else None
+
+
+def all_items(first: _Page[T_co], page_at: Callable[[str], _Page[T_co]]) -> Iterator[T_co]:
+    """Those of `first` and of each later page, which is read as the iterator advances."""
+    page = first
+    yield from page.items
+    while page.next_cursor:
+        page = page_at(page.next_cursor)
+        yield from page.items

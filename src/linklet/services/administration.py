@@ -1,5 +1,8 @@
 """What an admin does to users, by name. Anyone else is refused before a name is looked up."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN_ID, Account, User
@@ -7,6 +10,8 @@ from linklet.core.account_views import ApiKey, OneTimeLink, Role, UserInfo, User
 from linklet.core.errors import Forbidden, NotFound, quoted
 from linklet.core.paging import (
     DEFAULT_PAGE_SIZE,
+    MAX_PAGE_SIZE,
+    all_items,
     check_limit,
     cut_page,
     parse_cursor,
@@ -39,6 +44,10 @@ class Administration:
         found = self._stored_users.page(parse_cursor(cursor) or 0, limit + 1)
         shown, next_cursor = cut_page(found, limit)
         return UserPage([UserInfo.of(one) for one in shown if one.deleted_at is None], next_cursor)
+
+    def every(self, actor: User) -> Iterator[UserInfo]:
+        page = partial(self.page, actor, MAX_PAGE_SIZE)
+        return all_items(page(), page)
 
     def account(self, actor: User, name: str) -> Account:
         require_admin(actor)

@@ -13,7 +13,7 @@ from linklet.core.errors import Forbidden, NotFound, Unauthorized, quoted
 from linklet.core.figures import GroupStats, MissingCode, PublicStats, Stats, Visit, VisitPage
 from linklet.core.ledger import NOT_FOUND, SITE, Ledger, group_scope
 from linklet.core.link import Link, LinkRecord
-from linklet.core.paging import MAX_PAGE_SIZE, bad_cursor, check_limit
+from linklet.core.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
 from linklet.core.periods import PeriodQuery, day_number, parse_zone
 from linklet.core.popularity import trend
 from linklet.core.text import parse_tag, tag_key
@@ -100,15 +100,8 @@ class Analytics:
 
     def every_visit(self, user: User, code: str, period: PeriodQuery) -> Iterator[Visit]:
         """All the pages. The first is read at once, so that a refusal comes before any output."""
-        link = self._links.record(user, code)
-
-        def walk(page: VisitPage) -> Iterator[Visit]:
-            yield from page.items
-            while page.next_cursor:
-                page = self._visits(link, period, 10 * MAX_PAGE_SIZE, page.next_cursor)
-                yield from page.items
-
-        return walk(self._visits(link, period, MAX_PAGE_SIZE, None))
+        page = partial(self._visits, self._links.record(user, code), period)
+        return all_items(page(MAX_PAGE_SIZE, None), partial(page, 10 * MAX_PAGE_SIZE))
 
     def _visits(
         self, link: LinkRecord, period: PeriodQuery, limit: int, cursor: str | None

@@ -1,6 +1,7 @@
 """Find, list and delete links."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import compress
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from linklet.core.link_view import link_view
 from linklet.core.paging import (
     DEFAULT_PAGE_SIZE,
     MAX_PAGE_SIZE,
+    all_items,
     check_limit,
     cut_page,
     parse_cursor,
@@ -123,11 +125,8 @@ class Links:
         self, user: User, query: str = "", tag: str | None = None, flagged: bool = False
     ) -> Iterator[Link]:
         """All the pages, read as the iterator advances."""
-        page = self.page(user, query, tag, flagged=flagged)
-        yield from page.items
-        while page.next_cursor:
-            page = self.page(user, query, tag, MAX_PAGE_SIZE, page.next_cursor, flagged)
-            yield from page.items
+        page = partial(self.page, user, query, tag, flagged=flagged)
+        yield from all_items(page(), partial(page, MAX_PAGE_SIZE))
 
     def forget(self, links: Sequence[LinkRecord]) -> None:
         for link in links:

@@ -9,7 +9,7 @@ from linklet.core.account import User
 from linklet.core.errors import NotFound, quoted
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Edit, LinkRecord
-from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, parse_cursor
+from linklet.core.paging import DEFAULT_PAGE_SIZE, all_items, check_limit, cursor_of, parse_cursor
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.core.versions import (
     Fields,
@@ -40,9 +40,10 @@ class Versions:
 
         What is kept is true whether or not `new` is then stored, so no transaction is needed.
         """
-        if self._fields(new) == self._fields(old):
+        fields = self._fields(old)
+        if self._fields(new) == fields:
             return new
-        kept = self._latest(old)
+        kept = _latest(old, fields)
         self._store.keep(kept)
         edit = Edit(kept.number + 1, user.id, to_millisecond(self._clock()))
         return replace(new, extras=replace(new.extras, edit=edit))
@@ -65,15 +66,12 @@ class Versions:
             )
             for record, after, before in zip(records, fields, fields[1:], strict=False)
         ][:limit]
-        return VersionPage(items, f"{items[-1].number:x}" if len(records) > limit else None)
+        return VersionPage(items, cursor_of(items[-1].number) if len(records) > limit else None)
 
     def every(self, user: User, code: str) -> Iterator[Version]:
         """All the pages, read as the iterator advances."""
-        page = self.page(user, code)
-        yield from page.items
-        while page.next_cursor:
-            page = self.page(user, code, cursor=page.next_cursor)
-            yield from page.items
+        first = self.page(user, code)
+        yield from all_items(first, lambda cursor: self.page(user, code, cursor=cursor))
 
     def way_back(self, link: LinkRecord, number: int) -> LinkEdit:
         """The edit that restores a version."""
@@ -89,14 +87,15 @@ class Versions:
         return restoring_edit(link, self._fields(link), wanted, self._clock())
 
     def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
-        latest = self._latest(link)
+        latest = _latest(link, self._fields(link))
         if number is not None and number <= latest.number:
             return self._store.before(link.id, number, limit)
         return [latest, *self._store.before(link.id, latest.number, limit)][:limit]
 
-    def _latest(self, link: LinkRecord) -> VersionRecord:
-        edit, fields = last_edit(link), msgspec.json.encode(self._fields(link)).decode()
-        return VersionRecord(link.id, edit.number, edit.editor, edit.at, fields)
-
     def _fields(self, link: LinkRecord) -> Fields:
         return fields_of(link, self._links.view(link, None))
+
+
+def _latest(link: LinkRecord, fields: Fields) -> VersionRecord:
+    edit, as_json = last_edit(link), msgspec.json.encode(fields).decode()
+    return VersionRecord(link.id, edit.number, edit.editor, edit.at, as_json)
