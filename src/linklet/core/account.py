@@ -18,6 +18,11 @@ class User(Struct, frozen=True):
     def manages(self, owner: int) -> bool:
         return self.admin or self.id == owner
 
+    @property
+    def owner_filter(self) -> int | None:
+        """Whose links and figures they see. None is everyone's."""
+        return None if self.admin else self.id
+
 
 FIRST_ADMIN = User(FIRST_ADMIN_ID, "admin", admin=True)
 """Every store starts with this user, who owns the links made by the CLI and the Python API.

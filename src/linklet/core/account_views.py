@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, Self
 
 from linklet.core.account import Account, Token
-from linklet.core.times import to_datetime
+from linklet.core.times import optional_datetime, to_datetime
 
 Role = Literal["member", "admin"]
 RegistrationMode = Literal["closed", "invite", "open"]
@@ -23,7 +23,13 @@ class UserInfo:
     def of(cls, account: Account) -> Self:
         role: Role = "admin" if account.admin else "member"
         has_password = account.password_hash is not None
-        return cls(account.name, role, account.disabled, has_password, _time(account.created_at))
+        return cls(
+            account.name,
+            role,
+            account.disabled,
+            has_password,
+            optional_datetime(account.created_at),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +50,7 @@ class ApiKey:
 
     @classmethod
     def of(cls, token: Token) -> Self:
-        times = to_datetime(token.created_at), _time(token.expires_at)
+        times = to_datetime(token.created_at), optional_datetime(token.expires_at)
         return cls(token.id, token.name, *times, list(token.scopes))
 
 
@@ -57,7 +63,9 @@ class Invitation:
 
     @classmethod
     def of(cls, token: Token) -> Self:
-        return cls(token.id, token.name, to_datetime(token.created_at), _time(token.expires_at))
+        return cls(
+            token.id, token.name, to_datetime(token.created_at), optional_datetime(token.expires_at)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +79,4 @@ class OneTimeLink:
 
     @classmethod
     def of(cls, token: Token, secret: str, start: str) -> Self:
-        return cls(token.id, start + secret, secret, _time(token.expires_at))
-
-
-def _time(moment: float | None) -> datetime | None:
-    return None if moment is None else to_datetime(moment)
+        return cls(token.id, start + secret, secret, optional_datetime(token.expires_at))

@@ -10,7 +10,7 @@ from msgspec import UNSET, Struct, UnsetType
 from linklet.core.aim import NO_AIM, Preview, Rule, Side, Status
 from linklet.core.link import LinkRecord, Mode
 from linklet.core.spreadsheet import as_text_cell, csv_text
-from linklet.core.times import to_datetime
+from linklet.core.times import optional_datetime, to_datetime
 
 ExportFormat = Literal["csv", "jsonl"]
 
@@ -63,8 +63,8 @@ def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) 
         link.codes[1:],
         link.public,
         link.extras.mode,
-        None if gate.starts_at is None else to_datetime(gate.starts_at),
-        None if link.expires_at is None else to_datetime(link.expires_at),
+        optional_datetime(gate.starts_at),
+        optional_datetime(link.expires_at),
         gate.max_visits,
         gate.visits_left,
         gate.disabled,

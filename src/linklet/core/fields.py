@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Annotated, Self
 
 from pydantic import (
@@ -22,8 +22,6 @@ from linklet.core.model import Model
 from linklet.core.passwords import MAX_PASSWORD_LENGTH
 from linklet.core.times import MAX_DURATION, Moment, parse_duration, to_millisecond
 from linklet.core.utm import UTM_NAMES
-
-LAST_MOMENT = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 
 def _seconds(value: object) -> object:

@@ -169,6 +169,11 @@ class LinkRecord(Struct, frozen=True, gc=False):
         return self.expires_at is not None and now >= self.expires_at
 
     @property
+    def opens_in_panel(self) -> bool:
+        """A guarded link's panel would not show the destination to one who has passed the gate."""
+        return self.extras.mode == "panel" and not self.gate.is_guarded
+
+    @property
     def needs_steering(self) -> bool:
         """Whether its redirect is more than a plain 302."""
         return self.extras.gate is not None or self.extras.aim is not None

@@ -9,7 +9,7 @@ from linklet.core.ledger import Ledger
 from linklet.core.link import Link, LinkRecord
 from linklet.core.periods import day_number
 from linklet.core.popularity import trend
-from linklet.core.times import to_datetime
+from linklet.core.times import optional_datetime, to_datetime
 
 
 def link_view(
@@ -36,10 +36,10 @@ def link_view(
         flag_reason=record.extras.flag.reason if record.extras.flag else None,
         mode=record.extras.mode,
         created_at=to_datetime(record.created_at),
-        expires_at=None if expires_at is None else to_datetime(expires_at),
+        expires_at=optional_datetime(expires_at),
         ttl=None if expires_at is None else _seconds_left(expires_at, now),
         state=gate.state(record, now),
-        starts_at=None if its_gate.starts_at is None else to_datetime(its_gate.starts_at),
+        starts_at=optional_datetime(its_gate.starts_at),
         max_visits=its_gate.max_visits,
         visits_left=its_gate.visits_left,
         disabled=its_gate.disabled,

@@ -61,3 +61,8 @@ def parse_tags(texts: Iterable[str]) -> tuple[str, ...]:
 def tag_key(tag: str) -> str:
     """The form under which a tag is matched."""
     return tag.casefold()
+
+
+def tag_filter(text: str | None) -> str | None:
+    """The key of the tag that a caller asks for. None if they name none."""
+    return tag_key(parse_tag(text)) if text else None

@@ -15,6 +15,8 @@ MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 MAX_DURATION = 36_500 * DAY
+_END = datetime(9999, 1, 1, tzinfo=UTC)
+LAST_MOMENT = _END.timestamp()
 
 _UNITS = {"": 1, "s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _DURATION = re.compile(r"([0-9]{1,12}) ?([smhdw]?)")
@@ -32,6 +34,10 @@ def to_datetime(moment: float) -> datetime:
     return datetime.fromtimestamp(moment, UTC)
 
 
+def optional_datetime(moment: float | None) -> datetime | None:
+    return None if moment is None else to_datetime(moment)
+
+
 def to_millisecond(moment: float) -> float:
     """Round a moment that is stored, so that it reads back as it was shown."""
     return round(moment, 3)
@@ -47,7 +53,7 @@ def _written_time(value: object) -> object:
 def _with_zone(value: datetime) -> datetime:
     if value.tzinfo is None:
         raise ValueError("the time needs a zone, as in 2030-01-31T18:00:00Z")
-    if not datetime(1970, 1, 1, tzinfo=UTC) <= value < datetime(9999, 1, 1, tzinfo=UTC):
+    if not datetime(1970, 1, 1, tzinfo=UTC) <= value < _END:
         raise ValueError("the year must be from 1970 to 9998")
     return value
 

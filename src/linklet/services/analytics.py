@@ -16,7 +16,7 @@ from linklet.core.link import Link, LinkRecord
 from linklet.core.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
 from linklet.core.periods import PeriodQuery, day_number, parse_zone
 from linklet.core.popularity import trend
-from linklet.core.text import parse_tag, tag_key
+from linklet.core.text import tag_filter, tag_key
 from linklet.core.times import Clock
 from linklet.services.links import Links
 from linklet.settings import Settings
@@ -74,10 +74,10 @@ class Analytics:
 
     def for_group(self, user: User, tag: str | None, period: PeriodQuery) -> GroupStats:
         """A tag has the visits that links got while they carried it."""
-        owner = None if user.admin else user.id
+        owner = user.owner_filter
         if owner == FIRST_ADMIN_ID:
             raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
-        key = tag_key(parse_tag(tag)) if tag else None
+        key = tag_filter(tag)
         ledger = self._ledger(group_scope(owner, key))
         is_unused = tag and ledger.first_at is None
         if is_unused and not self._store.links.page(LinkFilter(owner, key), None, 1):

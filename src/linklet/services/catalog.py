@@ -91,7 +91,7 @@ class Catalog:
 
     def imported_visits(self, user: User) -> int:
         """Of all the user's links. `totals` has none of them."""
-        return self._store.catalog.imported_visits(_owner(user))
+        return self._store.catalog.imported_visits(user.owner_filter)
 
     def ids(self, user: User, where: Selection, purpose: str) -> list[int]:
         """All that match, for a scan. `purpose` starts the refusal when there are too many."""
@@ -137,7 +137,7 @@ class Catalog:
 
     def tags(self, user: User, containing: str = "") -> list[Tag]:
         """In the order of their names, ignoring case."""
-        uses = self._store.catalog.tags(_owner(user), tag_key(containing), MAX_LISTED_TAGS + 1)
+        uses = self._store.catalog.tags(user.owner_filter, tag_key(containing), MAX_LISTED_TAGS + 1)
         if len(uses) > MAX_LISTED_TAGS:
             raise InvalidInput(f"More than {MAX_LISTED_TAGS:,} tags match. Search for fewer.")
         newest = self._records(list({use.newest_id for use in uses}))
@@ -146,7 +146,7 @@ class Catalog:
 
     def totals(self, user: User, tags: Sequence[str | None]) -> list[Totals]:
         """The figures of each tag, as `Analytics.for_group` has them. None is all links."""
-        owner, keys = _owner(user), [tag and tag_key(tag) for tag in tags]
+        owner, keys = user.owner_filter, [tag and tag_key(tag) for tag in tags]
         if owner == FIRST_ADMIN_ID:
             return self._added_up(user, keys)
         scopes = [group_scope(owner, key) for key in keys]
@@ -184,9 +184,5 @@ class Catalog:
                 yield scope, Totals(ledger.visits, ledger.bots) if ledger else Totals()
 
 
-def _owner(user: User) -> int | None:
-    return None if user.admin else user.id
-
-
 def _theirs(user: User, where: Selection) -> Selection:
-    return replace(where, owner=_owner(user))
+    return replace(where, owner=user.owner_filter)

@@ -22,8 +22,8 @@ from linklet.core.checks import (
 )
 from linklet.core.errors import Conflict, InvalidInput, StoreError
 from linklet.core.link import LinkRecord
-from linklet.core.text import parse_tag, tag_key
-from linklet.core.times import Clock, to_datetime, to_millisecond
+from linklet.core.text import tag_filter
+from linklet.core.times import Clock, optional_datetime, to_millisecond
 from linklet.services.check_turn import CheckTurn, change_run, is_held
 from linklet.services.links import Links
 from linklet.services.lookup import read_again
@@ -67,7 +67,7 @@ class Checker:
         if codes and tag:
             raise InvalidInput("Give either links or a tag, not both.", "tag")
         chosen = [self._links.record(admin, code) for code in codes]
-        where = LinkFilter(tag_key=tag_key(parse_tag(tag)) if tag else None)
+        where = LinkFilter(tag_key=tag_filter(tag))
         turn = CheckTurn(self._store.checks, self._clock)
         if not turn.take():
             raise Conflict("Another check is running. Try again when it has ended.")
@@ -94,7 +94,7 @@ class Checker:
     def status(self, admin: User) -> CheckStatus:
         require_admin(admin)
         run = self._store.checks.run()
-        finished_at = None if run.finished_at is None else to_datetime(run.finished_at)
+        finished_at = optional_datetime(run.finished_at)
         if is_held(run, self._clock()):
             return CheckStatus("running", finished_at)
         return CheckStatus("waiting" if self._is_due(run) else "idle", finished_at)

@@ -10,7 +10,7 @@ from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cu
 from linklet.core.search import query_words
 from linklet.core.sharing import is_poster, may_see, may_withdraw
 from linklet.core.social import Panel, PanelDetails, PublicPage
-from linklet.core.text import parse_tag, tag_key
+from linklet.core.text import tag_filter
 from linklet.core.times import Clock
 from linklet.services.access import Access
 from linklet.services.links import Links
@@ -97,7 +97,7 @@ class Community:
         check_limit(limit)
         where = LinkFilter(
             owner=owner.id if owner else None,
-            tag_key=tag_key(parse_tag(tag)) if tag else None,
+            tag_key=tag_filter(tag),
             words=query_words(query),
             public_at=self._clock(),
         )

@@ -15,13 +15,13 @@ from linklet.core.aiming import aim_after, check_aim
 from linklet.core.aliases import MAX_ALIASES
 from linklet.core.codes import CodeKind, on_domain, parse_kept_code, reserved_error
 from linklet.core.errors import Forbidden, InvalidInput, quoted
-from linklet.core.fields import LAST_MOMENT, LinkEdit
+from linklet.core.fields import LinkEdit
 from linklet.core.gate import check_span, with_gate
 from linklet.core.importing import Outcome
 from linklet.core.incoming import Incoming
 from linklet.core.link import NO_EXTRAS, Extras, LinkRecord
 from linklet.core.text import MAX_TAG_LENGTH, MAX_TITLE_LENGTH, as_line, parse_tags, parse_title
-from linklet.core.times import to_millisecond
+from linklet.core.times import LAST_MOMENT, to_millisecond
 from linklet.services.editor import Editor
 from linklet.services.hashing import is_own_hash
 from linklet.services.links import Links

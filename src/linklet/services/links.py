@@ -26,7 +26,7 @@ from linklet.core.paging import (
 )
 from linklet.core.search import FLAGGED, query_words
 from linklet.core.sharing import is_poster, require_withdrawable
-from linklet.core.text import parse_tag, tag_key
+from linklet.core.text import tag_filter, tag_key
 from linklet.core.times import Clock
 from linklet.core.webhooks import Change
 from linklet.services.lookup import Lookup, read_again
@@ -101,8 +101,8 @@ class Links:
 
     def filter_for(self, user: User, query: str, tag: str | None, flagged: bool) -> LinkFilter:
         return LinkFilter(
-            owner=None if user.admin else user.id,
-            tag_key=tag_key(parse_tag(tag)) if tag else None,
+            owner=user.owner_filter,
+            tag_key=tag_filter(tag),
             words=query_words(self._address.code_or_short_url(query)) + [FLAGGED] * flagged,
         )
 

@@ -78,9 +78,7 @@ class Lookup:
             raise NotFound(f"There is no link {quoted(typed)}.")
         if isinstance(holder, Tombstone) and not holder.expired:
             raise Gone(f"The link {quoted(holder.code)} was deleted.")
-        if isinstance(holder, Tombstone) or (
-            holder.has_ended(now) and not holder.gate.fallback_url
-        ):
+        if isinstance(holder, Tombstone) or holder.has_lapsed(now):
             raise Gone(f"The link {quoted(holder.code)} has expired.")
         if self.is_blocked(holder):
             raise Blocked(f"The link {quoted(holder.code)} leads to a host that is blocked here.")

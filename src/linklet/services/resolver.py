@@ -149,12 +149,8 @@ class Resolver:
                 self._young, self._old, self._young_bytes = {}, self._young, 0
 
     def _route(self, link: LinkRecord, now: float) -> Route:
-        # The panel of a guarded link would not show the destination to one who has passed the gate.
-        in_panel = link.extras.mode == "panel" and not link.gate.is_guarded
-        url = self._address.panel_url(link.code) if in_panel else link.url
-        expires_at = (
-            math.inf if link.expires_at is None or link.gate.fallback_url else link.expires_at
-        )
+        url = self._address.panel_url(link.code) if link.opens_in_panel else link.url
+        expires_at = math.inf if (lapses_at := link.lapses_at) is None else lapses_at
         # The entries of one second share this number's object, which is a tenth of their memory.
         fresh_until = self._fresh_until
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:

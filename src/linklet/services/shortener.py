@@ -16,13 +16,13 @@ from linklet.core.errors import (
     LinkletError,
     StoreError,
 )
-from linklet.core.fields import LAST_MOMENT, NewLink
+from linklet.core.fields import NewLink
 from linklet.core.gate import check_span, with_gate
 from linklet.core.guest import guest_browser, guest_client
 from linklet.core.link import Extras, Link, LinkRecord, reuse_key
 from linklet.core.sharing import joined_by
 from linklet.core.text import parse_tags, parse_title
-from linklet.core.times import Clock, to_millisecond
+from linklet.core.times import LAST_MOMENT, Clock, to_millisecond
 from linklet.core.utm import with_utm
 from linklet.services.access import Access
 from linklet.services.claims import last_holder

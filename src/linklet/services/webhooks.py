@@ -6,7 +6,7 @@ from collections.abc import Callable
 from linklet.core.account import User
 from linklet.core.errors import Conflict, NotFound, quoted
 from linklet.core.signing import new_secret
-from linklet.core.times import Clock, to_datetime, to_millisecond
+from linklet.core.times import Clock, optional_datetime, to_datetime, to_millisecond
 from linklet.core.webhook_fields import NewWebhook
 from linklet.core.webhooks import Webhook, WebhookRecord
 from linklet.services.outbound import Outbound
@@ -69,7 +69,7 @@ class Webhooks:
             enabled=record.enabled,
             waiting=self._store.waiting(record.id),
             dropped=record.dropped,
-            delivered_at=None if record.delivered_at is None else to_datetime(record.delivered_at),
+            delivered_at=optional_datetime(record.delivered_at),
             error=record.error,
             secret=secret,
         )

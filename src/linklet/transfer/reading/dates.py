@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from linklet.core.errors import InvalidInput, quoted
-from linklet.core.fields import LAST_MOMENT
+from linklet.core.times import LAST_MOMENT
 from linklet.transfer.reading.hints import DateOrder, Hints
 from linklet.transfer.reading.values import is_nothing
 
