@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from linklet.core.account import User
 from linklet.core.address import SiteAddress
 from linklet.core.aim import AIM_FIELDS, NO_AIM, Aim, Preview
-from linklet.core.destination import parse_destination
-from linklet.core.errors import InvalidInput, Unauthorized, quoted
+from linklet.core.destination import Destination, parse_destination
+from linklet.core.errors import InvalidInput, Unauthorized, blaming, quoted
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.forwarding import origin_of
 from linklet.core.guest import Guest
 from linklet.core.link import LinkRecord
-from linklet.core.rules import Destination, blaming, parse_rules, parse_split
+from linklet.core.rules import parse_rules, parse_split
 from linklet.core.templates import parse_template
 from linklet.core.text import MAX_TITLE_LENGTH, parse_line
 from linklet.core.utm import with_utm

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+REDIRECTS = (301, 302, 303, 307, 308)
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
@@ -20,6 +22,11 @@ class Answer:
     @property
     def has_content(self) -> bool:
         return 200 <= self.status < 300 and self.status not in (204, 205)
+
+    @property
+    def is_unavailable(self) -> bool:
+        """Whether the server is busy or failing, so that the answer says nothing of the URL."""
+        return self.status == 429 or self.status >= 500
 
     @property
     def media_type(self) -> str:

@@ -1,6 +1,5 @@
 """What a line typed into the box means. The pages and the API share this one parser."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import ClassVar, Literal
@@ -9,7 +8,12 @@ import regex
 
 from linklet.core.address import SiteAddress
 from linklet.core.codes import normalise
-from linklet.core.destination import DEFAULT_SCHEMES, FORBIDDEN_SCHEMES, starts_with_host
+from linklet.core.destination import (
+    DEFAULT_SCHEMES,
+    FORBIDDEN_SCHEMES,
+    Destination,
+    starts_with_host,
+)
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.text import parse_line, parse_tag, parse_tags
 from linklet.core.times import parse_duration
@@ -118,8 +122,8 @@ def parse_panel_box(text: str, code: str) -> Say | Help:
     return Help() if text.strip() == "?" else Say(code, parse_remark(text))
 
 
-def parse_box(text: str, address: SiteAddress, destination: Callable[[str], str]) -> Command:
-    """The box on the home page. `destination` returns a URL as it is stored, or raises."""
+def parse_box(text: str, address: SiteAddress, destination: Destination) -> Command:
+    """The box on the home page."""
     if len(text) > _MAX_BOX_LENGTH:
         raise InvalidInput(f"text: the limit is {_MAX_BOX_LENGTH} characters.", "text")
     words = text.split()
@@ -160,7 +164,7 @@ def _take_options(words: list[str]) -> tuple[dict[str, str], list[str]]:
     return options, rest
 
 
-def _leading_url(word: str, destination: Callable[[str], str]) -> str | None:
+def _leading_url(word: str, destination: Destination) -> str | None:
     """None for a plain word. What is plainly meant as a URL is refused if it is not a good one."""
     try:
         return destination(word)

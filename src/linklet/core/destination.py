@@ -1,11 +1,14 @@
 """Turn what someone typed into the URL that a link redirects to."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from ada_url import URL, HostType
 
 from linklet.core.errors import InvalidInput, quoted
+
+Destination = Callable[[str], str]
+"""`parse_destination` under a site's settings and blocklist."""
 
 DEFAULT_SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel", "sms", "magnet"})
 # These run code or read files in the visitor's browser, so no setting can allow them.

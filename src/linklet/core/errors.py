@@ -1,6 +1,8 @@
 """Every failure that Linklet reports on purpose. A message is one line that names the cause."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from pydantic import ValidationError
@@ -94,3 +96,12 @@ _ITEMS = {"rules": "Rule", "split": "Side"}
 def quoted(text: str) -> str:
     """Quote users' text for a message: short, on one line, with no control characters."""
     return repr(text if len(text) <= _QUOTE_LENGTH else text[:_QUOTE_LENGTH] + "…")
+
+
+@contextmanager
+def blaming(field: str, subject: str) -> Iterator[None]:
+    """Say which part of a link a refusal is about."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{subject}: {error}", field) from None

@@ -1,15 +1,15 @@
 """Check rules and splits when they are saved, and put a rule into words."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from string import ascii_uppercase
 
 from linklet.core.aim import Rule, Side
+from linklet.core.destination import Destination
 from linklet.core.display import countries
-from linklet.core.errors import InvalidInput, quoted
+from linklet.core.errors import InvalidInput, blaming, quoted
 from linklet.core.figures import OTHER
 from linklet.core.platforms import DEVICES, SYSTEMS
 from linklet.core.text import parse_line
@@ -24,17 +24,6 @@ _MAX_VALUES = 250
 _MAX_QUERY_LENGTH = 256
 _MAX_NAME_LENGTH = 32
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
-
-Destination = Callable[[str], str]
-
-
-@contextmanager
-def blaming(field: str, subject: str) -> Iterator[None]:
-    """Say which part of a link a refusal is about."""
-    try:
-        yield
-    except InvalidInput as error:
-        raise InvalidInput(f"{subject}: {error}", field) from None
 
 
 def parse_value(condition: str, text: str) -> str:

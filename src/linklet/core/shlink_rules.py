@@ -14,10 +14,9 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from linklet.core.aim import Rule
-from linklet.core.errors import InvalidInput, quoted
+from linklet.core.errors import InvalidInput, blaming, quoted
 from linklet.core.fields import LinkEdit
 from linklet.core.platforms import SYSTEMS
-from linklet.core.rules import blaming
 
 MAX_SHOWN_RULES = 250
 

@@ -2,9 +2,9 @@
 
 import re
 import secrets
-from collections.abc import Callable
 from urllib.parse import quote
 
+from linklet.core.destination import Destination
 from linklet.core.errors import InvalidInput, NotFound
 from linklet.core.forwarding import origin_of, with_path
 
@@ -13,7 +13,7 @@ _IN_HOST = re.compile(r"(?:[^/?#]*:/*)?[^/?#{]*\{")
 _IN_ESCAPE = re.compile(r"%[0-9a-fA-F]?\{")
 
 
-def parse_template(text: str, destination: Callable[[str], str]) -> str:
+def parse_template(text: str, destination: Destination) -> str:
     """The template, written as `destination` writes a URL. Raises InvalidInput with the reason."""
     text = text.strip()
     names = _PLACEHOLDER.findall(text)

@@ -1,8 +1,9 @@
 """The UTM builder: write campaign parameters into a destination, and read them back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from urllib.parse import quote, unquote_plus
 
+from linklet.core.destination import Destination
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.forwarding import origin_of
 from linklet.core.text import parse_line
@@ -11,7 +12,7 @@ UTM_NAMES = ("source", "medium", "campaign", "term", "content")
 _MAX_LENGTH = 256
 
 
-def with_utm(url: str, values: Mapping[str, str | None], destination: Callable[[str], str]) -> str:
+def with_utm(url: str, values: Mapping[str, str | None], destination: Destination) -> str:
     """Set these parameters, and remove those with no value. `destination` checks the result."""
     if not values:
         return url

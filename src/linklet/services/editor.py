@@ -10,7 +10,7 @@ from linklet.core.account import User
 from linklet.core.aiming import aim_after, check_aim
 from linklet.core.aliases import names_beyond, renamed, with_alias, without_alias
 from linklet.core.codes import normalise
-from linklet.core.errors import Conflict, InvalidInput
+from linklet.core.errors import Conflict, InvalidInput, blaming
 from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.ledger import Board, Ledger
@@ -191,10 +191,8 @@ class Editor:
         self._store.ledgers.apply(None, [link.id], set_board)
 
     def _fallback(self, text: str | None) -> str | None:
-        try:
+        with blaming("fallback_url", "fallback_url"):
             return None if text is None else self._links.destination(text)
-        except InvalidInput as error:
-            raise InvalidInput(f"fallback_url: {error}", "fallback_url") from None
 
     def _changes(self, edit: LinkEdit) -> dict[str, Any]:
         given = edit.model_fields_set

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ada_url import URL
 
-from linklet.core.answer import Answer
+from linklet.core.answer import REDIRECTS, Answer
 from linklet.core.errors import quoted
 from linklet.core.version import VERSION
 
@@ -24,7 +24,6 @@ MAX_SECONDS = 10
 MAX_BYTES = 1 << 20
 MAX_REDIRECTS = 5
 USER_AGENT = f"Mozilla/5.0 (compatible; Linklet/{VERSION}; bot)"
-_REDIRECTS = (301, 302, 303, 307, 308)
 _ANYTHING = {"accept": "text/html,*/*;q=0.8"}
 
 
@@ -75,7 +74,7 @@ class Outbound:
             urls.append(target.href)
             with self._exchange(target, method, headers, content, deadline) as response:
                 status, url = response.status_code, response.headers.get("location", "")
-                if not (url and status in _REDIRECTS and method in ("GET", "HEAD")):
+                if not (url and status in REDIRECTS and method in ("GET", "HEAD")):
                     body = _body(response, MAX_BYTES)
                     return Answer(tuple(urls), status, dict(response.headers), body)
         raise RequestFailed(f"It redirects more than {MAX_REDIRECTS} times.")
@@ -101,7 +100,7 @@ class Outbound:
         # Not HEAD, which many servers answer wrongly.
         with self._exchange(target, "GET", _ANYTHING, None, _Deadline(MAX_SECONDS)) as got:
             status, location = got.status_code, got.headers.get("location")
-        is_redirect = location and status in _REDIRECTS
+        is_redirect = location and status in REDIRECTS
         return status, self._target(location, target.href).href if is_redirect else None
 
     def _target(self, text: str, base: str | None) -> URL:

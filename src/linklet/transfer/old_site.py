@@ -45,7 +45,7 @@ class OldSite:
                 if not self._has_answered:
                     raise
             else:
-                if answer.status != 429 and (answer.status < 500 or answer.status == 501):
+                if not answer.is_unavailable or answer.status == 501:
                     return answer
                 asked = answer.headers.get("retry-after", "")
                 if asked.isascii() and asked.isdecimal() and len(asked) < 10:

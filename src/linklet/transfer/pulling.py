@@ -15,8 +15,8 @@ from typing import BinaryIO
 
 import msgspec
 
+from linklet.core.destination import Destination
 from linklet.core.incoming import Aside, BadRow, Incoming
-from linklet.core.rules import Destination
 from linklet.transfer.old_site import OldSite, OldSiteFailed
 from linklet.transfer.pulling_apis import APIS, Api, Item
 from linklet.transfer.pulling_rules import rules_of

@@ -67,7 +67,7 @@ class Api:
                 f"{url} redirects to {quoted(place)}, and the token is not sent on. "
                 f"Give the address at which {self.name} itself answers."
             )
-        if status == 429 or status >= 500:
+        if answer.is_unavailable:
             raise OldSiteFailed(f"{url} keeps answering {status}. Try again later.")
         if status != 200:
             raise self._stranger(f"It answers {status}")
@@ -144,7 +144,7 @@ class Kutt(Api):
             if answer.status == 200 and answer.media_type == "application/json":
                 self._path = "/api/v2/links/admin"
                 return answer
-            if answer.status == 429 or answer.status >= 500:
+            if answer.is_unavailable:
                 return answer
             self._path = "/api/v2/links"
             self.notes.append("Unless the key is an admin's, these are only its user's links.")

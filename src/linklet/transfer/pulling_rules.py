@@ -5,8 +5,9 @@ from typing import Any
 import msgspec
 
 from linklet.core.aim import Rule
+from linklet.core.destination import Destination
 from linklet.core.errors import InvalidInput, LinkletError, StoreError, quoted
-from linklet.core.rules import Destination, parse_rules
+from linklet.core.rules import parse_rules
 from linklet.core.shlink_rules import Condition, ShlinkRule, from_shlink
 from linklet.transfer.pulling_apis import Item
 

@@ -12,7 +12,7 @@ import msgspec
 from ada_url import URL
 
 from linklet.core import gate
-from linklet.core.answer import Answer
+from linklet.core.answer import REDIRECTS, Answer
 from linklet.core.codes import split_code
 from linklet.core.importing import counted
 from linklet.core.link import LinkRecord
@@ -22,7 +22,6 @@ from linklet.transfer.old_site import OldSite, OldSiteFailed
 THREADS = 4
 _BATCH = 100
 _MAX_FAILURES = 8
-_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class _Check(msgspec.Struct, array_like=True):
@@ -127,7 +126,7 @@ class Verifier:
 
     def _head(self, path: str, headers: dict[str, str]) -> Answer:
         answer = self._site.ask("HEAD", path, headers)
-        if answer.status == 429 or answer.status >= 500:
+        if answer.is_unavailable:
             raise OldSiteFailed(f"the old site keeps answering {answer.status}")
         return answer
 
@@ -146,7 +145,7 @@ def _leads_to(answer: Answer, urls: list[str]) -> bool:
 
 
 def _location(answer: Answer) -> str | None:
-    if answer.status not in _REDIRECTS or not answer.headers.get("location"):
+    if answer.status not in REDIRECTS or not answer.headers.get("location"):
         return None
     try:
         return URL(answer.headers["location"], answer.urls[0]).href
