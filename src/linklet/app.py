@@ -124,7 +124,7 @@ class App:
             self.address,
         )
         self.blocklist = Blocklist(store.blocks, clock)
-        self.lookup = Lookup(store.links, settings, self.address, self.blocklist)
+        self.lookup = Lookup(store.links, settings, self.blocklist)
         self.links = Links(store, settings, self.address, self.lookup, clock)
         self.exporter = Exporter(store, self.links, self.address)
         self.versions = Versions(store.versions, self.links, self.users, clock)

@@ -215,6 +215,28 @@ def test_every_url_is_checked_like_a_destination(app):
 
 
 @on_one_store
+def test_a_loop_is_blamed_on_the_field_that_closes_it(app):
+    shorten(app, f"{SITE}/menu", code="back")
+    shorten(app, f"{SITE}/back", code="other")
+
+    def blamed(save, *arguments, **fields):
+        with pytest.raises(InvalidInput, match="would loop") as refusal:
+            save(*arguments, **fields)
+        return refusal.value.field, str(refusal.value).partition("The link")[0]
+
+    assert blamed(update, app, "other", code="menu") == ("code", "")
+    assert blamed(app.editor.add_alias, OWNER, "other", "menu") == ("code", "")
+    url = f"{SITE}/back"
+    cases = [*everywhere(url), {"fallback_url": url}, {"url": url}]
+    subjects = ["Rule 1: ", "Side 2: ", "Template: ", "fallback_url: ", ""]
+    expected = [(*fields, subject) for fields, subject in zip(cases, subjects, strict=True)]
+    assert [blamed(shorten, app, code="menu", **fields) for fields in cases] == expected
+    # Its own URL is on this site too, and is innocent.
+    shorten(app, f"{SITE}/elsewhere", code="menu")
+    assert [blamed(update, app, "menu", **fields) for fields in cases] == expected
+
+
+@on_one_store
 def test_a_stranger_sees_its_urls_only_while_they_may_see_the_destination(app, clock):
     later = to_datetime(clock() + HOUR)
     with_members(app)

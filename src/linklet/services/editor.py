@@ -10,7 +10,7 @@ from linklet.core.account import User
 from linklet.core.aiming import aim_after, check_aim
 from linklet.core.aliases import names_beyond, renamed, with_alias, without_alias
 from linklet.core.codes import normalise
-from linklet.core.errors import Conflict, InvalidInput, blaming
+from linklet.core.errors import Conflict, blaming
 from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.ledger import Board, Ledger
@@ -24,15 +24,12 @@ from linklet.services.claims import last_holder
 from linklet.services.hashing import Hasher
 from linklet.services.links import Links, require_as_seen
 from linklet.services.lookup import Lookup, read_again
+from linklet.services.loops import loop_error, looping_url
 from linklet.services.versions import Versions
 from linklet.settings import Settings
 from linklet.store.protocols import Store
 
 _Recode = Callable[[LinkRecord], LinkRecord]
-
-
-def loop_error() -> InvalidInput:
-    return InvalidInput("The link would loop: its destination leads back to itself.", "url")
 
 
 class Editor:
@@ -137,8 +134,8 @@ class Editor:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
             check_aim(new, self._address)
             could_loop = new.destinations != old.destinations or names_beyond(new, old)
-            if could_loop and self._lookup.would_loop(new, self._clock()):
-                raise loop_error()
+            if could_loop and (url := looping_url(self._lookup, self._address, new, self._clock())):
+                raise loop_error(new, url, old)
             if dry_run:
                 return self._links.view(new, None)
             # An edit that changes nothing is written too: it may be the retry of one whose

@@ -18,11 +18,12 @@ from linklet.core.errors import CodesExhausted, Conflict, LinkletError, StoreErr
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Holder, LinkRecord, Name, Tombstone
 from linklet.core.overwriting import overwritten
-from linklet.services.editor import Editor, loop_error
+from linklet.services.editor import Editor
 from linklet.services.generators import CodeGenerator
 from linklet.services.import_drafts import Draft
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
+from linklet.services.loops import loop_error, looping_url
 from linklet.settings import Settings
 from linklet.store.protocols import Claim
 from linklet.store.rehearsal import ImportTarget
@@ -294,8 +295,8 @@ class Placing:
             return
         if aliases:
             link = replace(link, extras=replace(link.extras, aliases=tuple(aliases)))
-        if self._lookup.would_loop(link, self._now, self._beside):
-            raise loop_error()
+        if url := looping_url(self._lookup, self._address, link, self._now, self._beside):
+            raise loop_error(link, url)
         for code in link.codes:
             self._beside.setdefault(fold(code), link)
 

@@ -1,19 +1,14 @@
 """Find the link that someone means, however its code was retyped."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from linklet.core import gate, readable
-from linklet.core.account import ANONYMOUS_ID
-from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, fold, on_domain, spellings, split_code
 from linklet.core.errors import Gone, NotFound, quoted
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.services.blocklist import Blocked, Blocklist
 from linklet.settings import Settings
 from linklet.store.protocols import LinkStore
-
-_MAX_HOPS = 20
-_MAX_FOLLOWED = 200
 
 
 class Mistyped(NotFound):
@@ -33,12 +28,9 @@ def read_again(links: LinkStore, code: str, link_id: int) -> LinkRecord | None:
 
 
 class Lookup:
-    def __init__(
-        self, links: LinkStore, settings: Settings, address: SiteAddress, blocklist: Blocklist
-    ) -> None:
+    def __init__(self, links: LinkStore, settings: Settings, blocklist: Blocklist) -> None:
         self.blocklist = blocklist
         self._links = links
-        self._address = address
         self._frees_keys = settings.codes == "shortest"
         self._readable_length = settings.code_length if settings.codes == "readable" else None
 
@@ -106,46 +98,6 @@ class Lookup:
         near = [on_domain(code, domain) for code in readable.corrections(bare)] if bare else []
         links = self.all_live(near, now) if near else []
         return sorted(link.code for link in links if gate.is_discoverable(link, now))
-
-    def would_loop(
-        self, link: LinkRecord, now: float, beside: Mapping[str, LinkRecord] = {}
-    ) -> bool:
-        """Whether one of a link's destinations comes back to it, through other links or not.
-
-        `beside` has the links that are being made with it, by folded code.
-        """
-
-        def onward(other: LinkRecord) -> Collection[str]:
-            # The refusal would tell a stranger where a hidden destination is.
-            if other.owner == link.owner != ANONYMOUS_ID:
-                return other.destinations
-            fallbacks = [other.gate.fallback_url] if other.gate.fallback_url else []
-            return gate.open_destinations(other, now) + fallbacks
-
-        urls, followed = list(link.destinations), 0
-        for _ in range(_MAX_HOPS):
-            # Only the first part of a path is a code. The link may take the rest, now or later.
-            reached = {
-                path.partition("/")[0] for url in urls if (path := self._address.code_in(url))
-            }
-            if (followed := followed + len(reached)) > _MAX_FOLLOWED:
-                break
-            urls = []
-            for typed in reached:
-                codes = spellings(typed)
-                holder = self.find(typed)
-                # Where nothing has the exact spelling, the new code can be reached in another case.
-                by_case = holder is None or set(codes).isdisjoint(holder.codes)
-                if any(link.spelling_of(one) if by_case else one in link.codes for one in codes):
-                    return True
-                if isinstance(holder, LinkRecord):
-                    urls += onward(holder)
-                elif known := [beside[key] for key in map(fold, codes) if key in beside]:
-                    urls += known[0].destinations
-            if not urls:
-                return False
-        # Browsers give up on a chain this long.
-        return True
 
     def _mistyped_code(self, typed: str) -> str | None:
         codes = spellings(typed)

@@ -26,10 +26,11 @@ from linklet.core.times import LAST_MOMENT, Clock, to_millisecond
 from linklet.core.utm import with_utm
 from linklet.services.access import Access
 from linklet.services.claims import last_holder
-from linklet.services.editor import Editor, loop_error
+from linklet.services.editor import Editor
 from linklet.services.generators import CodeGenerator
 from linklet.services.links import Links
 from linklet.services.lookup import Lookup
+from linklet.services.loops import loop_error, looping_url
 from linklet.settings import Settings
 from linklet.store.protocols import Claim, Store
 from linklet.visits.counting import Counting
@@ -217,8 +218,8 @@ class Shortener:
             if self._address.hides(new.code):
                 continue
             tried.append((job, claim))
-            if self._lookup.would_loop(new, now, beside):
-                job.result = loop_error()
+            if url := looping_url(self._lookup, self._address, new, now, beside):
+                job.result = loop_error(new, url)
             else:
                 beside.setdefault(fold(new.code), new)
         if sound := [(job, claim) for job, claim in tried if job.result is None]:
@@ -237,8 +238,8 @@ class Shortener:
             return error
         if not isinstance(holder, LinkRecord):
             return Claim(draft, holder)
-        if self._lookup.would_loop(draft, now):
-            return loop_error()
+        if url := looping_url(self._lookup, self._address, draft, now):
+            return loop_error(draft, url)
         return Claim(draft, *self._links.remove([holder], expired=True))
 
 
