@@ -5,7 +5,7 @@ from linklet.core.errors import Conflict, Forbidden, Gone, InvalidInput, StoreEr
 from linklet.core.ledger import group_scope
 from linklet.services import links
 from linklet.services.deletion import SETTLE_SECONDS
-from tests.services.cast import ADMIN, OTHER_URL, PASSWORD, listed, member, shorten
+from tests.services.cast import ADMIN, OTHER_URL, PASSWORD, listed, member, shorten, update
 from tests.transfer.sample import visit
 
 pytestmark = pytest.mark.usefixtures("quick_hashes")
@@ -33,6 +33,24 @@ def test_deleting_an_account_removes_all_that_it_owns_and_nothing_else(app, monk
     assert app.store.ledgers.get(groups).keys() == set(groups[2:])
     assert [key.user_id for key in app.store.accounts.tokens(TokenKind.KEY)] == [bo.id]
     assert app.accounts.key_holder(keys[1]) == bo
+
+
+def test_the_figures_of_tags_that_no_link_has_any_more_go_too(app, monkeypatch):
+    ana, bo = member(app), member(app, "bo")
+    for user in (ana, bo):
+        untagged, deleted = (shorten(app, user=user, tags=[tag], public=True).code for tag in "Xy")
+        visit(app, untagged)
+        visit(app, deleted)
+        app.fold.drain()
+        update(app, untagged, user=user, tags=[])
+        app.links.delete(user, deleted)
+    groups = [group_scope(owner, tag) for owner in (ana.id, bo.id, None) for tag in "xy"]
+    assert app.store.ledgers.get(groups).keys() == set(groups)
+
+    monkeypatch.setattr(links, "MAX_PAGE_SIZE", 2)
+    app.deletion.delete(ana)
+
+    assert app.store.ledgers.get(groups).keys() == set(groups[2:])
 
 
 def test_it_needs_the_password_and_spares_the_first_admin(app):

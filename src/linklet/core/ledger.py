@@ -45,6 +45,7 @@ class Ledger(Struct, array_like=True, gc=False):
     first_at: int | None = None
     scores: Scores = ()
     board: Board = Board.NONE
+    # The key of a group's tag, which its scope does not give back.
     tag: str = ""
     # Visits on each of the last days, by the day's number in the site's zone.
     recent: dict[int, int] = {}

@@ -172,7 +172,7 @@ class Links:
     def remove_all_of(self, owner: int) -> None:
         """Delete a user's links, and the figures that were kept of them as a group."""
         while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
-            # These go first, because only the links know their tags.
+            # These go first, so that a removal that is cut short is made again.
             tags = {tag_key(tag) for link in links for tag in link.tags}
             self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
             for link in links:
@@ -180,7 +180,16 @@ class Links:
                 if link.extras.is_joined:
                     self.amend(link, lambda old: replace(old, owner=ANONYMOUS_ID))
             self.remove([link for link in links if not link.extras.is_joined], expired=False)
-        self._store.ledgers.remove([group_scope(owner, None)])
+        self._remove_figures_of(owner)
+
+    def _remove_figures_of(self, owner: int) -> None:
+        """No index finds those of tags that they no longer use, so every group is looked at."""
+        ledgers, below = self._store.ledgers, 0
+        while groups := ledgers.groups(below, MAX_PAGE_SIZE):
+            if theirs := [one.scope for one in groups if one.scope == group_scope(owner, one.tag)]:
+                ledgers.remove(theirs)
+            below = groups[-1].scope
+        ledgers.remove([group_scope(owner, None)])
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
         """The links with their figures."""

@@ -80,7 +80,7 @@ class Counting:
         self._labels.save(classified.labels, classified.latest)
         events = classified.events
         links = self._store.links.notable(events.keys()) if events else []
-        groups, public_tags = _groups(list(events), links)
+        groups, tags, ranked = _groups(list(events), links)
         public = {link.id for link in links if link.public}
         scopes = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
         # What is left in these was counted by an earlier try at this batch, or has been deleted.
@@ -105,11 +105,11 @@ class Counting:
                     week_scores[scope] = ledger.scores[_WEEK]
             elif scope == NOT_FOUND:
                 post_missing(ledger, classified.missing)
-            elif scope in public_tags:
-                ledger.board, ledger.tag = Board.TAGS, public_tags[scope]
+            elif scope in ranked:
+                ledger.board, ledger.tag = Board.TAGS, tags[scope]
                 post(ledger, _apart_by_link(events, groups[scope]), keep=False)
             else:
-                ids = groups[scope]
+                ids, ledger.tag = groups[scope], tags.get(scope, "")
                 is_all = len(ids) == len(events)
                 is_full = post(ledger, classified.together if is_all else _merged(events, ids))
                 if passed_links:
@@ -129,8 +129,8 @@ class Counting:
 
 def _groups(
     ids: list[int], notable: Sequence[LinkRecord]
-) -> tuple[dict[int, list[int]], dict[int, str]]:
-    """The ids of these links in each group, and the tag of each group that is ranked."""
+) -> tuple[dict[int, list[int]], dict[int, str], set[int]]:
+    """The ids of these links in each group, the tag of each that has one, and those ranked."""
     members: dict[tuple[int | None, str | None], list[int]] = defaultdict(list)
     public: dict[str, list[int]] = defaultdict(list)
     for link in notable:
@@ -145,7 +145,9 @@ def _groups(
                 members[link.owner, own_tag].append(link.id)
     groups = {group_scope(*group): ids for group, ids in members.items()}
     groups |= {public_tag_scope(tag): ids for tag, ids in public.items()}
-    return groups | ({SITE: ids} if ids else {}), {public_tag_scope(tag): tag for tag in public}
+    ranked = {public_tag_scope(tag): tag for tag in public}
+    tagged = {group_scope(owner, tag): tag for owner, tag in members if tag}
+    return groups | ({SITE: ids} if ids else {}), tagged | ranked, set(ranked)
 
 
 def _merged(events: dict[int, bytearray], ids: list[int]) -> bytes:

@@ -37,6 +37,11 @@ class MongoLedgers:
         return [from_document(one) for one in documents.sort([(window, -1), ("_id", -1)])]
 
     @guarded
+    def groups(self, below: int, limit: int) -> list[Ledger]:
+        documents = self._ledgers.find({"_id": {"$lt": below}}, ["head"]).limit(limit)
+        return [from_document(one) for one in documents.sort("_id", -1)]
+
+    @guarded
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         documents = self._ledgers.find({"oldest": {"$lt": moment}}, ["_id"]).limit(limit)
         return [int(document["_id"]) for document in documents]

@@ -17,6 +17,9 @@ class LedgerStore(Protocol):
         Of equal ones the highest scope comes first.
         """
 
+    def groups(self, below: int, limit: int) -> list[Ledger]:
+        """The ledgers under a scope of 0 or less, highest first, without their journals."""
+
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         """Some scopes whose `oldest` is before this moment."""
 

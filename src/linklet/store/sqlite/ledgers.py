@@ -33,6 +33,10 @@ class SqliteLedgers:
         )
         return [to_ledger(*row) for row in rows]
 
+    def groups(self, below: int, limit: int) -> list[Ledger]:
+        sql = "SELECT head FROM ledgers WHERE scope < ? ORDER BY scope DESC LIMIT ?"
+        return [to_ledger(*row) for row in self._database.read(sql, (below, limit))]
+
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         sql = "SELECT scope FROM ledgers INDEXED BY ledgers_by_oldest WHERE oldest < ? LIMIT ?"
         return [scope for (scope,) in self._database.read(sql, (moment, limit))]
