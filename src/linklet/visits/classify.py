@@ -78,7 +78,8 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
                     sides[origin, hit.side] = keyed((*result.labels[origin], hit.side))
                 origin = sides[origin, hit.side]
             flags = (BOT if hit.is_automatic else client[0]) | (SCAN if hit.is_scan else 0)
-            country = hit.country.encode() if hit.country else NO_COUNTRY
+            code = hit.country
+            country = code.encode() if code and len(code) == 2 and code.isascii() else NO_COUNTRY
             events += pack(at, day, flags, hit.visitor, country + client[1] + origin)
     for at in sorted(seconds):
         result.add(at, *seconds.pop(at)[1:])
