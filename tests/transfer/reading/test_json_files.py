@@ -81,3 +81,8 @@ def test_a_document_has_a_limit_and_jsonl_none(monkeypatch):
     monkeypatch.setattr("linklet.transfer.reading.json_files.MAX_DOCUMENT_BYTES", 50)
     assert refusal(json.dumps(ITEMS))[1].startswith("The limit for a JSON document is")
     assert read("\n".join(LINES)) == LINKS
+
+
+def test_a_document_that_would_fill_the_memory_is_refused_undecoded():
+    assert "4,000,000 values" in refusal("[{}" + ",1" * 4_000_001 + "]")[1]
+    assert "over the limit of 1,048,576 bytes" in refusal(f'[{{"url": "{"a" * 2**20}"}}]')[1]

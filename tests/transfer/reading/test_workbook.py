@@ -81,3 +81,13 @@ def test_a_damaged_or_swollen_workbook_is_refused_before_any_row():
     assert refusal(swollen)[1] == "It unpacks to over 32 MiB. Save the sheet as CSV."
     zipfile.ZipFile(archive := io.BytesIO(), "w").writestr("links.csv", URL)
     assert refusal(archive.getvalue())[1].startswith("It is an archive")
+
+
+def test_a_small_workbook_that_would_fill_the_memory_is_refused_unopened(monkeypatch):
+    monkeypatch.setattr("linklet.transfer.reading.unpacking._MAX_HELD_ELEMENTS", 1000)
+    content = workbook(Links=PLAIN + [[f"{URL}{n}"] for n in range(1001)])
+    assert len(read(content)) == 1002
+    wide = repacked(content, SHEET, lambda xml: xml.replace(b"</row>", b"<c/>" * 999 + b"</row>"))
+    assert refusal(wide)[1] == "It has too many styles, or cells in a row. Save it as CSV."
+    entity = repacked(content, SHEET, lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml)
+    assert refusal(entity)[1] == "It defines XML entities, which no workbook does."

@@ -21,6 +21,8 @@ from linklet.transfer.reading.values import MAX_NESTING
 
 MAX_DOCUMENT_BYTES = 64 << 20
 MAX_DOCUMENT_ITEMS = 500_000
+# Items can be counted only once each has an object, at 25 times the size of the smallest.
+_MAX_DOCUMENT_COMMAS = 4_000_000
 
 _Piece = tuple[int, str | Raw]
 """An item's line, and its JSON."""
@@ -49,12 +51,16 @@ def open_json(text: Text, hints: Hints) -> Source:
     # A code fence goes, and its lines stay.
     data = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), whole).encode()
     del whole
+    if data.count(b",") > _MAX_DOCUMENT_COMMAS:
+        raise _too_large(f"{_MAX_DOCUMENT_COMMAS:,} values")
     try:
         items, expected = _listed(data)
     except _DAMAGE as error:
         raise InvalidInput(_damage(error, data)) from None
     if len(items) > MAX_DOCUMENT_ITEMS:
         raise _too_large(f"{MAX_DOCUMENT_ITEMS:,} links")
+    if any(len(item) > MAX_LINE_LENGTH for item in items):
+        raise InvalidInput(f"One of its items is over the limit of {MAX_LINE_LENGTH:,} bytes.")
     lines = _lines_of(items, data)
     numbers = lines or range(1, len(items) + 1)
     source = _Items("JSON", lambda: zip(numbers, items, strict=True), len(items), hints)

@@ -1,7 +1,6 @@
 """A sheet of an xlsx workbook."""
 
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -17,12 +16,8 @@ from linklet.transfer.reading.columns import MAX_COLUMNS, check_fields
 from linklet.transfer.reading.header import SEARCHED_ROWS, Row, find_layout, likeness
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.table import Table
+from linklet.transfer.reading.unpacking import MAX_ROWS, check_size, too_many_rows
 from linklet.transfer.reading.values import number_cell
-
-MAX_UNPACKED_BYTES = 128 << 20
-# Sheets are read row by row, but all else is held in memory, the texts of the cells too.
-MAX_HELD_BYTES = 32 << 20
-MAX_ROWS = 1 << 20
 
 # It warns of each feature that it could not write back.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
@@ -31,7 +26,7 @@ warnings.filterwarnings("ignore", module=r"openpyxl\.")
 def open_workbook(file: BinaryIO, hints: Hints) -> Source:
     check_fields(hints.columns)
     with _refusing_damage():
-        _check_size(file)
+        check_size(file)
         book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheet = _chosen(book.worksheets, hints)
         layout = find_layout(_first_rows(sheet), hints.columns)
@@ -52,18 +47,6 @@ def _refusing_damage() -> Iterator[None]:
     # openpyxl has no error of its own for a broken file, and raises whatever it runs into.
     except Exception:
         raise InvalidInput("It is a damaged workbook. Save it again, or as CSV.") from None
-
-
-def _check_size(file: BinaryIO) -> None:
-    """No part can unpack to more than the size that it states."""
-    parts = zipfile.ZipFile(file).infolist()
-    if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
-        raise InvalidInput("It is an archive, and no xlsx workbook. Unpack it, or save it as xlsx.")
-    read = [part for part in parts if not part.filename.startswith("xl/media/")]
-    held = [part for part in read if not part.filename.startswith("xl/worksheets/sheet")]
-    for some, limit in ((parts, MAX_UNPACKED_BYTES), (held, MAX_HELD_BYTES)):
-        if sum(part.file_size for part in some) > limit:
-            raise InvalidInput(f"It unpacks to over {limit >> 20} MiB. Save the sheet as CSV.")
 
 
 def _chosen(sheets: list[Any], hints: Hints) -> Any:
@@ -95,7 +78,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()
     for number, row in enumerate(sheet.iter_rows(), 1):
         if number > MAX_ROWS:
-            raise InvalidInput(f"It has more than {MAX_ROWS:,} rows, which is the limit.")
+            raise too_many_rows()
         cells = [_text(cell) for cell in row[: MAX_COLUMNS + 1]]
         while cells and not cells[-1].strip():
             cells.pop()
