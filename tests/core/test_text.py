@@ -50,3 +50,9 @@ def test_bad_tags_are_refused_with_the_reason(tags, reason):
     with pytest.raises(InvalidInput, match=reason) as refusal:
         parse_tags(tags)
     assert refusal.value.field == "tags"
+
+
+def test_a_line_that_normalising_lengthens_is_still_within_its_limit():
+    assert parse_title("\u0958" * 256) == "\u0915\u093c" * 256
+    with pytest.raises(InvalidInput, match="limit is 512"):
+        parse_title("\u0958" * 257)

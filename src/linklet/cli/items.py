@@ -9,7 +9,7 @@ from linklet.cli.context import complain
 from linklet.core.errors import InvalidInput, LinkletError, StoreError
 from linklet.services.shortener import MAX_BATCH
 
-_MAX_LINE_LENGTH = 1 << 16
+MAX_LINE_LENGTH = 1 << 16
 
 Handler = Callable[[list[str]], Sequence[str | LinkletError]]
 
@@ -54,13 +54,13 @@ def _batches() -> Iterator[list[str | InvalidInput]]:
     """Lines in batches. A batch ends early when input pauses, so a pipe gets prompt answers."""
     batch: list[str | InvalidInput] = []
     with open(0, encoding="utf-8-sig", errors="surrogateescape", closefd=False) as text:
-        while line := text.readline(_MAX_LINE_LENGTH):
-            if len(line) < _MAX_LINE_LENGTH or line.endswith("\n"):
+        while line := text.readline(MAX_LINE_LENGTH + 1):
+            if len(line) <= MAX_LINE_LENGTH or line.endswith("\n"):
                 batch.append(_checked(line.removesuffix("\n")))
             else:
-                batch.append(InvalidInput(f"The line is over {_MAX_LINE_LENGTH} characters."))
+                batch.append(InvalidInput(f"The line is over {MAX_LINE_LENGTH} characters."))
                 while line and not line.endswith("\n"):
-                    line = text.readline(_MAX_LINE_LENGTH)
+                    line = text.readline(MAX_LINE_LENGTH)
             if len(batch) == MAX_BATCH or not select.select([0], [], [], 0)[0]:
                 yield batch
                 batch = []

@@ -16,13 +16,14 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 def parse_line(text: str, field: str, max_length: int) -> str:
     """Return `text` on one line with single spaces, in NFC. It may be empty."""
     line = " ".join(text.split())
-    if len(line) > max_length:
+    # Normalising can lengthen a line, and is quadratic in a run of marks.
+    if len(line) > max_length or len(line := unicodedata.normalize("NFC", line)) > max_length:
         raise InvalidInput(f"{field}: the limit is {max_length} characters.", field)
     if line.isascii() and line.isprintable():
         return line
     if control := _CONTROL.search(line):
         raise InvalidInput(f"{field}: {quoted(control[0])} is not a printable character.", field)
-    return unicodedata.normalize("NFC", line)
+    return line
 
 
 def as_line(text: str, max_length: int) -> str:
