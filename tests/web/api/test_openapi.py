@@ -37,3 +37,10 @@ def test_shlinks_api_is_not_in_the_document_and_only_it_is_open_to_other_sites(s
     for path, is_open in (("/rest/health", True), ("/-/health", False), ("/api/v1/links", False)):
         answer = site.visitor.get(path, headers={"origin": "https://app.example"})
         assert ("access-control-allow-origin" in answer.headers) == is_open
+
+
+def test_what_any_route_or_any_body_can_cause_is_documented_everywhere(document):
+    for path, methods in document["paths"].items():
+        for operation in methods.values() if path.startswith("/api/") else ():
+            assert "429" in operation["responses"]
+            assert ("413" in operation["responses"]) == ("requestBody" in operation)

@@ -54,7 +54,7 @@ def get_registration(request: Request) -> RegistrationInfo:
     return RegistrationInfo(registration=app_of(request).registration.mode)
 
 
-@public_router.post("/registration", status_code=201, responses=problems(409, 429))
+@public_router.post("/registration", status_code=201, responses=problems(409))
 def register(request: Request, fields: Application) -> UserInfo:
     account = app_of(request).registration.register(
         fields.name, fields.password, fields.invitation, client_of(request)
@@ -62,7 +62,7 @@ def register(request: Request, fields: Application) -> UserInfo:
     return UserInfo.of(account)
 
 
-@public_router.post("/sessions", status_code=201, responses=problems(429))
+@public_router.post("/sessions", status_code=201)
 def start_session(request: Request, fields: Credentials) -> Session:
     """Sign in with a name and password."""
     app = app_of(request)
@@ -71,7 +71,7 @@ def start_session(request: Request, fields: Credentials) -> Session:
     return Session(token=secret, expires_at=session.expires_at)
 
 
-@public_router.post("/password-reset", status_code=204, responses=problems(404, 429))
+@public_router.post("/password-reset", status_code=204, responses=problems(404))
 def finish_password_reset(request: Request, fields: PasswordReset) -> None:
     """Choose a password, with the token of a link from an admin."""
     app_of(request).passwords.finish_reset(fields.token, fields.password)
@@ -94,7 +94,7 @@ def get_account(request: Request) -> UserInfo:
     return app_of(request).users.info(caller(request).id)
 
 
-@router.put("/account/password", status_code=204, responses=problems(429))
+@router.put("/account/password", status_code=204, responses=problems(409))
 def change_password(request: Request, fields: PasswordChange) -> None:
     """It ends all of your sessions, this one too. Keys go on working."""
     app_of(request).passwords.change(
@@ -102,7 +102,7 @@ def change_password(request: Request, fields: PasswordChange) -> None:
     )
 
 
-@router.post("/account/delete", status_code=204, responses=problems(429))
+@router.post("/account/delete", status_code=204, responses=problems(409))
 def delete_account(request: Request, fields: Confirmation) -> None:
     """Delete your account and all that it owns, for good."""
     app_of(request).deletion.delete_own(caller(request), fields.password, client_of(request))

@@ -4,7 +4,7 @@ from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field, StrictStr
 
 from linklet.core.link import Link
-from linklet.web.api.routing import BODY_STATUSES, caller, keyed_router, problems
+from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 
 router = keyed_router("links")
@@ -16,7 +16,7 @@ class NewAlias(BaseModel):
     code: StrictStr = Field(description="A custom code: menu, or menu@go.example.")
 
 
-@router.post("/links/{code}/aliases", responses=problems(404, 409, *BODY_STATUSES))
+@router.post("/links/{code}/aliases", responses=problems(404, 409))
 def add_alias(request: Request, code: str, alias: NewAlias) -> Link:
     """Give a link one more code. It is safe to repeat."""
     return app_of(request).editor.add_alias(caller(request), code, alias.code)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr
 
 from linklet.core.errors import NotFound
 from linklet.core.social import BoxHint, BoxResult
-from linklet.web.api.routing import BODY_STATUSES, open_router, poster, problems, visitor
+from linklet.web.api.routing import open_router, poster, problems, visitor
 from linklet.web.context import app_of
 from linklet.web.failures import count_guess
 from linklet.web.guests import remember_guest
@@ -37,7 +37,7 @@ def box_hint(
     "/box",
     responses={
         201: {"model": BoxResult, "description": "A link or a comment was made"},
-        **problems(404, 409, 410, 429, *BODY_STATUSES),
+        **problems(404, 409, 410),
     },
 )
 def run_box(request: Request, response: Response, line: BoxLine) -> BoxResult:

@@ -3,13 +3,13 @@
 from fastapi import Request
 
 from linklet.core.bulk import BulkJob, BulkReport
-from linklet.web.api.routing import BODY_STATUSES, caller, keyed_router, problems
+from linklet.web.api.routing import caller, keyed_router
 from linklet.web.context import app_of
 
 router = keyed_router("links")
 
 
-@router.post("/links/bulk", responses=problems(*BODY_STATUSES))
+@router.post("/links/bulk")
 def change_links(request: Request, job: BulkJob) -> BulkReport:
     """Tag, switch off, delete or move many links, or rename tags.
 

@@ -9,7 +9,7 @@ from linklet.core.box import parse_remark
 from linklet.core.lists import LinkList
 from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.core.social import Comment, CommentPage, Panel, PublicPage
-from linklet.web.api.routing import BODY_STATUSES, open_router, poster, problems, visitor
+from linklet.web.api.routing import open_router, poster, problems, visitor
 from linklet.web.context import app_of
 from linklet.web.guests import remember_guest
 
@@ -66,7 +66,7 @@ def list_comments(
     return app_of(request).comments.page(visitor(request), code, limit, cursor)
 
 
-@router.post("/links/{code}/comments", status_code=201, responses=problems(*_LINK, *BODY_STATUSES))
+@router.post("/links/{code}/comments", status_code=201, responses=problems(*_LINK))
 def add_comment(request: Request, response: Response, code: str, new: NewComment) -> Comment:
     """Comment on a link, and tag it. A guest gets a cookie with which to delete the comment."""
     comment = app_of(request).comments.post(poster(request), code, parse_remark(new.text))

@@ -12,7 +12,7 @@ router = keyed_router("links")
     "/links/{code}/fetch",
     status_code=202,
     response_class=Response,
-    responses=problems(404, 409, 410, 429),
+    responses=problems(404, 409, 410),
 )
 def fetch_page(request: Request, code: str) -> None:
     """Fetch the destination in the background, for a missing title and whether it may be framed."""

@@ -46,7 +46,7 @@ def ready(request: Request) -> Health:
 @router.get(
     "/-/metrics",
     response_class=PlainTextResponse,
-    responses=problems(401, 403, 429, 503),
+    responses=problems(401, 403, 503),
     openapi_extra={"security": [{"key": []}, {}]},
 )
 def metrics(request: Request) -> Response:

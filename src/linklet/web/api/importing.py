@@ -7,7 +7,7 @@ from fastapi import Depends, Query, Request
 
 from linklet.core.errors import InvalidInput
 from linklet.core.importing import ImportedRow, ImportOptions, ImportReport
-from linklet.web.api.routing import BODY_STATUSES, caller, keyed_router, problems
+from linklet.web.api.routing import caller, keyed_router
 from linklet.web.context import app_of
 from linklet.web.uploads import LIMITS, uploads_of
 
@@ -31,7 +31,6 @@ async def _content(request: Request) -> bytes:
 
 @router.post(
     "/import",
-    responses=problems(*BODY_STATUSES, 429),
     description=f"Import the file that is the body, of up to {LIMITS}. Safe to repeat.",
     openapi_extra={"requestBody": {"required": True, "content": _FILE}},
 )

@@ -13,7 +13,6 @@ from linklet.core.link import Link, LinkPage
 from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.services.shortener import MAX_BATCH, Shortened
 from linklet.web.api.routing import (
-    BODY_STATUSES,
     caller,
     keyed_router,
     open_site_router,
@@ -45,7 +44,7 @@ class BatchResult(BaseModel):
 @guest_router.post(
     "/links",
     status_code=201,
-    responses={200: {"model": Link, "description": "Reused"}, **problems(409, 429, *BODY_STATUSES)},
+    responses={200: {"model": Link, "description": "Reused"}, **problems(409)},
 )
 async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
@@ -59,7 +58,7 @@ async def create_link(request: Request, response: Response, fields: NewLink) -> 
     return result.link
 
 
-@router.post("/links/batch", responses=problems(*BODY_STATUSES))
+@router.post("/links/batch")
 def create_links(request: Request, batch: Batch) -> BatchResult:
     """Shorten many URLs. The reply has a link or a problem for each, in order."""
     results = app_of(request).shortener.shorten_all(caller(request), batch.links)
@@ -86,7 +85,7 @@ def get_link(request: Request, code: str) -> Link:
     return app_of(request).links.get(caller(request), code)
 
 
-@router.patch("/links/{code}", responses=problems(404, 409, *BODY_STATUSES))
+@router.patch("/links/{code}", responses=problems(404, 409))
 def edit_link(request: Request, code: str, edit: LinkEdit) -> Link:
     return app_of(request).editor.update(caller(request), code, edit)
 

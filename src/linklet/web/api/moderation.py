@@ -5,7 +5,6 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
 
 from linklet.core.social import Ban, Report, Verdict
 from linklet.web.api.routing import (
-    BODY_STATUSES,
     caller,
     keyed_router,
     open_router,
@@ -41,9 +40,7 @@ class Bans(BaseModel):
     items: list[Ban]
 
 
-@public_router.post(
-    "/links/{code}/reports", status_code=204, responses=problems(404, 410, 429, *BODY_STATUSES)
-)
+@public_router.post("/links/{code}/reports", status_code=204, responses=problems(404, 410))
 def report_link(request: Request, code: str, new: NewReport) -> None:
     """Bring a link, or one of its comments, to the admins' notice."""
     app_of(request).moderation.report(poster(request), code, new.comment, new.reason)
@@ -55,7 +52,7 @@ def list_reports(request: Request) -> Reports:
     return Reports(items=app_of(request).moderation.queue(caller(request)))
 
 
-@router.post("/reports/{report_id}", status_code=204, responses=problems(404, *BODY_STATUSES))
+@router.post("/reports/{report_id}", status_code=204, responses=problems(404))
 def decide_report(request: Request, report_id: str, decision: Decision) -> None:
     app_of(request).moderation.decide(caller(request), report_id, decision.verdict)
 

@@ -4,8 +4,10 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from linklet.web.api.routing import SECURITY_SCHEMES
+from linklet.web.api.routing import SECURITY_SCHEMES, problems
 from linklet.web.failures import Problem
+
+_BODY_STATUSES = (400, 408, 413)
 
 
 class DocumentedApp(FastAPI):
@@ -13,4 +15,9 @@ class DocumentedApp(FastAPI):
         document = super().openapi()
         document["components"]["securitySchemes"] = SECURITY_SCHEMES
         document["components"]["schemas"].setdefault("Problem", Problem.model_json_schema())
+        refused = {str(status): reply for status, reply in problems(*_BODY_STATUSES).items()}
+        for path in document["paths"].values():
+            for operation in path.values():
+                if "requestBody" in operation:
+                    operation["responses"] |= refused
         return document

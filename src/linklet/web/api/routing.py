@@ -20,7 +20,6 @@ from linklet.web.failures import PROBLEM_JSON
 from linklet.web.guests import reading_guest, writing_guest
 
 SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
-BODY_STATUSES = (400, 408, 413)
 
 
 class _KeyedRoute(APIRoute):
@@ -103,9 +102,9 @@ def account_router(tag: str) -> APIRouter:
 
 
 def _router(tag: str, kind: type[APIRoute]) -> APIRouter:
-    return APIRouter(
-        prefix="/api/v1", tags=[tag], route_class=kind, responses=problems(401, 403, 422, 503)
-    )
+    # Guessing at short keys is limited, so any route can answer 429.
+    responses = problems(401, 403, 422, 429, 503)
+    return APIRouter(prefix="/api/v1", tags=[tag], route_class=kind, responses=responses)
 
 
 def caller(request: Request) -> User:

@@ -45,7 +45,7 @@ def list_users(
     return app_of(request).administration.page(caller(request), limit, cursor)
 
 
-@router.post("/admin/users", status_code=201, responses=problems(409, 429))
+@router.post("/admin/users", status_code=201, responses=problems(409))
 def add_user(request: Request, fields: NewUser) -> AddedUser:
     """It works whatever `registration` is."""
     user, link = app_of(request).administration.add(

@@ -5,7 +5,7 @@ from fastapi import Request
 from linklet.core.model import Model
 from linklet.core.webhook_fields import NewWebhook
 from linklet.core.webhooks import Webhook
-from linklet.web.api.routing import BODY_STATUSES, account_router, caller, problems
+from linklet.web.api.routing import account_router, caller, problems
 from linklet.web.context import app_of
 
 # A webhook reads every link, and outlives the key that added it.
@@ -22,7 +22,7 @@ def list_webhooks(request: Request) -> WebhookList:
     return WebhookList(items=app_of(request).webhooks.list(caller(request)))
 
 
-@router.post("/admin/webhooks", status_code=201, responses=problems(409, *BODY_STATUSES))
+@router.post("/admin/webhooks", status_code=201, responses=problems(409))
 def add_webhook(request: Request, fields: NewWebhook) -> Webhook:
     """Have events posted to a URL. Only this reply has the secret that signs them."""
     return app_of(request).webhooks.add(caller(request), fields)
