@@ -1,0 +1,130 @@
+"""Real things for generated requests to name, so that they get past the 404s and 422s.
+
+Whatever a request may change or delete is made for it, its caller too. So no request can lock the
+later ones out, or leave them nothing to work on.
+"""
+
+import secrets
+from functools import cached_property
+
+from linklet.core.social import BanRecord
+from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
+from tests.transfer.sample import visit
+
+PASSWORD = "correct horse"
+
+
+class Scene:
+    """A path parameter is the property of its name, and is made when it is first asked for."""
+
+    def __init__(self, site, app, number):
+        self._site, self._app = site, app
+        self.word = f"w{number}"
+        self.url = f"https://{self.word}.example/page"
+
+    def _call(self, method, path, body=None):
+        answer = self._site.api.request(method, path, json=body)
+        assert answer.is_success, answer.text
+        return answer.json() if answer.content else None
+
+    def key(self, role):
+        name = f"{role}-{secrets.token_hex(4)}"
+        self._call("POST", "/admin/users", {"name": name, "role": role})
+        return self._app.accounts.create_key(self._app.users.named(name), "fuzz")
+
+    @property
+    def owners_key(self):
+        """That of the first admin, who owns the links and lists."""
+        return self._site.api.headers["authorization"].split()[1]
+
+    @cached_property
+    def credentials(self):
+        credentials = {"name": f"own-{self.word}", "password": PASSWORD}
+        self._call("POST", "/admin/users", credentials)
+        return credentials
+
+    @cached_property
+    def session(self):
+        return self._call("POST", "/sessions", self.credentials)["token"]
+
+    @cached_property
+    def code(self):
+        fields = {"url": self.url, "code": self.word, "tags": [self.word], "public": True}
+        self._call("POST", "/links", fields)
+        rules = [{"country": "DE", "url": f"{self.url}/de"}]
+        self._call("PATCH", f"/links/{self.word}", {"title": "A page", "rules": rules})
+        return self.word
+
+    def bring_to_life(self):
+        """For requests that read: lists with nothing in them fit any schema."""
+        for name in ("alias", "report_id", "list_id", "host", "ban_id", "webhook_id"):
+            getattr(self, name)
+        visit(self._app, self.code, 3)
+        self._app.fold.drain()
+
+    @property
+    def tag(self):
+        return self.code
+
+    @property
+    def number(self):
+        return 1
+
+    @cached_property
+    def alias(self):
+        self._call("POST", f"/links/{self.code}/aliases", {"code": f"{self.word}-too"})
+        return f"{self.word}-too"
+
+    @cached_property
+    def name(self):
+        return self._call("POST", "/admin/users", {"name": self.word})["name"]
+
+    @cached_property
+    def key_id(self):
+        return self._app.accounts.describe_key(self.members_key).id
+
+    @cached_property
+    def members_key(self):
+        return self._app.accounts.create_key(self._app.users.named(self.name), "fuzz")
+
+    @cached_property
+    def comment_id(self):
+        return self._call("POST", f"/links/{self.code}/comments", {"text": "ana: yes [a]"})["id"]
+
+    @cached_property
+    def report_id(self):
+        self._call("POST", f"/links/{self.code}/reports", {"comment": self.comment_id})
+        return self._call("GET", "/reports")["items"][-1]["id"]
+
+    @cached_property
+    def list_id(self):
+        made = self._call("POST", "/lists", {"name": self.word, "published": True})["id"]
+        self._call("POST", f"/lists/{made}/items", {"link": self.code})
+        return made
+
+    @cached_property
+    def host(self):
+        return self._call("POST", "/blocked-hosts", {"host": f"bad-{self.word}.example"})["host"]
+
+    @cached_property
+    def ban_id(self):
+        self._app.store.moderation.add_ban(BanRecord(self.word, self._app.clock(), "spam"))
+        return self._call("GET", "/bans")["items"][0]["id"]
+
+    @cached_property
+    def invitation_id(self):
+        if not self._call("GET", "/admin/invitations")["items"]:
+            self._call("POST", "/admin/invitations", {})
+        return self._call("GET", "/admin/invitations")["items"][0]["id"]
+
+    @cached_property
+    def webhook_id(self):
+        """The API adds none while `fetch_pages` is off, and nothing is sent to this one."""
+        url = "https://hooks.example/"
+        record = WebhookRecord(secrets.token_hex(4), url, EVENT_TYPES, "whsec_", self._app.clock())
+        self._app.store.webhooks.add(record)
+        return record.id
+
+    @property
+    def reset_token(self):
+        return self._call("POST", f"/admin/users/{self.name}/reset")["token"]
