@@ -3,7 +3,7 @@
 SERVE_ENV := .venv
 DEV_ENV := .venv-dev
 
-.PHONY: serve test lint package bench torture docs lock
+.PHONY: serve test lint package bench torture docs record lock
 
 serve: $(SERVE_ENV)/.ready
 	@exec $(SERVE_ENV)/bin/linklet serve $(ARGS)
@@ -29,6 +29,9 @@ torture: $(DEV_ENV)/.ready
 
 docs: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/python -m tests.references
+
+record: $(DEV_ENV)/.ready
+	$(DEV_ENV)/bin/python -m tests.compatibility $(ARGS)
 
 # Needs uv. Run it after a change to the dependencies in pyproject.toml.
 UV_COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

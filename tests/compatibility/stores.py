@@ -1,0 +1,137 @@
+"""A small site for each format of each store, as the version that wrote that format left it.
+
+Its folder has the data folder, with visits still in the spool; a MongoDB dump, if that is its
+store; and what users saw. That is asked through the API, which stays as it is from one release to
+the next, and by the requests that were recorded with it.
+"""
+
+import asyncio
+import json
+import tarfile
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+import pymongo
+from bson import json_util
+
+from linklet.app import App
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import Gone, NotFound
+from linklet.settings import Settings
+from linklet.store.mongo.schema import FORMAT
+from linklet.store.sqlite.schema import MIGRATIONS
+from linklet.web.framework import build_framework
+from tests.support.waiting import FakeClock
+from tests.transfer import sample
+
+FOLDER = Path(__file__).with_name("stores")
+LATEST = {"sqlite": len(MIGRATIONS), "mongodb": FORMAT}
+
+_SETTINGS = sample.SETTINGS | {"fetch_pages": False}
+_TYPED = ("menu", "ZEBRA", "a", "old", "carte", "dropped", "aB", "Ab", "AB", "ab")
+_OF_THE_SITE = (
+    "/links /links?q=lunch /links?q=map /links?tag=food /links?flagged=true /public?q=exam /stats "
+    "/tags/Food/stats /popular?window=week /popular?window=year /tags /reports /bans /keys "
+    "/blocked-hosts /admin/users /admin/users/MEMBER/keys /admin/webhooks /members/member "
+    "/links/Menu/comments /links/Menu/visits?limit=3 /links/Zebra/history "
+    "/links/Zebra/try?country=DE&at=2031-01-01T00:00:00Z"
+)
+
+
+def make(folder, data_dir, address):
+    """Fill the empty store at `address`, and keep it in `folder`."""
+    clock = FakeClock()
+    with _open(_SETTINGS, data_dir, address, clock) as app:
+        member, session = sample.fill(app, clock)
+        keys = {"admin": app.accounts.create_key(FIRST_ADMIN, "sample"), "member": member}
+    folder.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(folder / "data.tar.xz", "w:xz") as archive:
+        archive.add(data_dir, ".", filter=_anonymous)
+    if address != "sqlite":
+        (folder / "dump.jsonl").write_text(_dump(address))
+
+    with _open(_SETTINGS, data_dir, address, clock) as app:
+        paths = _OF_THE_SITE.split()
+        paths += [f"/links/{quote(one.code)}/stats" for one in app.links.every(FIRST_ADMIN)]
+        own = ["/account", "/links", "/lists"]
+        own += [f"/lists/{one.id}" for one in app.lists.owned_by(sample.MEMBER)]
+        asked = [f"admin {path}" for path in paths] + [f"member {path}" for path in own]
+        record = {"settings": _SETTINGS, "now": clock.now, "keys": keys, "session": session}
+        record["seen"] = seen(app, record, asked, _TYPED)
+    (folder / "seen.json").write_text(json.dumps(record, ensure_ascii=False, indent=1) + "\n")
+
+
+def unpack(folder, data_dir, address):
+    """The sample's app, and what was recorded with it."""
+    with tarfile.open(folder / "data.tar.xz") as archive:
+        # Early releases of Python 3.11 have no filters, and later ones warn without one.
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(data_dir)
+    if address != "sqlite":
+        _load(address, (folder / "dump.jsonl").read_text())
+    record = json.loads((folder / "seen.json").read_text())
+    return _open(record["settings"], data_dir, address, FakeClock(record["now"])), record
+
+
+def seen(app, record, asked, typed):
+    """It ends by making links, so it can be asked only once."""
+    app.fold.drain()
+    return {
+        "replies": asyncio.run(_replies(app, record["keys"], asked)),
+        "typed": {code: _expanded(app, code) for code in typed},
+        "signed_in": app.accounts.session_holder(record["session"]).name,
+        "next_codes": sample.next_links(app),
+    }
+
+
+def _open(settings, data_dir, address, clock):
+    return App(Settings.parse(settings | {"data_dir": data_dir, "store": address}), clock)
+
+
+async def _replies(app, keys, asked):
+    replies = {}
+    transport = httpx.ASGITransport(build_framework(app))
+    async with httpx.AsyncClient(transport=transport, base_url=f"{app.address.url}/api/v1") as api:
+        for request in asked:
+            caller, path = request.split()
+            reply = await api.get(path, headers={"authorization": f"Bearer {keys[caller]}"})
+            assert reply.status_code == 200, (request, reply.text)
+            replies[request] = reply.json()
+    return replies
+
+
+def _expanded(app, code):
+    try:
+        return app.links.expand(code)
+    except (Gone, NotFound) as error:
+        return "gone" if isinstance(error, Gone) else "not found"
+
+
+def _anonymous(entry):
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    return entry
+
+
+def _dump(address):
+    """A line for each collection, with its indexes, and then one for each of its documents."""
+    lines = []
+    with pymongo.MongoClient(address) as client:
+        db = client.get_default_database()
+        for name in sorted(db.list_collection_names()):
+            lines.append({"collection": name, "indexes": list(db[name].list_indexes())})
+            lines += ({"document": document} for document in db[name].find())
+    exact = json_util.CANONICAL_JSON_OPTIONS
+    return "".join(json_util.dumps(line, json_options=exact) + "\n" for line in lines)
+
+
+def _load(address, dump):
+    with pymongo.MongoClient(address) as client:
+        db = client.get_default_database()
+        for line in map(json_util.loads, dump.splitlines()):
+            if "collection" in line:
+                collection = db[line["collection"]]
+                db.command("createIndexes", collection.name, indexes=line["indexes"])
+            else:
+                collection.insert_one(line["document"])
