@@ -30,6 +30,7 @@ MAX_CLICKS = 10**12
 
 _API_FIELDS = AIM_FIELDS | {"public", "mode", "starts_at", "max_visits", "disabled", "fallback_url"}
 _OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
+_HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
 _NOT_IN_TAGS = str.maketrans(",[]", " ()")
 
 # Each is followed by how many links it concerns.
@@ -196,9 +197,6 @@ class Drafts:
         if not (isinstance(value, str) and is_own_hash(value)):
             raise InvalidInput("password_hash: it is not one that Linklet made.", "password_hash")
         return value
-
-
-_HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
 
 
 def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -195,9 +195,9 @@ class Placing:
         for draft, claim in zip(first.values(), claims, strict=False):
             try:
                 self._refuse_loop(claim.link)
+            except StoreError:
+                raise
             except LinkletError as error:
-                if isinstance(error, StoreError):
-                    raise
                 draft.fail(error)
             else:
                 if not self._address.hides(claim.link.code):

@@ -172,7 +172,7 @@ class Links:
     def remove_all_of(self, owner: int) -> None:
         """Delete a user's links, and the figures that were kept of them as a group."""
         while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
-            # These go first, so that a removal that is cut short is made again.
+            # Before the links, whose tags find these again if their removal is cut short.
             tags = {tag_key(tag) for link in links for tag in link.tags}
             self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
             for link in links:

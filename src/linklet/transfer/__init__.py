@@ -1,1 +1,1 @@
-"""Move a whole site from one place to another."""
+"""Import and export links, and back up, check and copy a whole site."""
