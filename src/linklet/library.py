@@ -165,7 +165,7 @@ class Linklet:
 
     def add_webhook(self, url: str, events: Sequence[str] = EVENT_TYPES) -> Webhook:
         """Have events posted to `url`, by a server or by `asgi()`. Only now is `secret` given."""
-        return self._app.webhooks.add(FIRST_ADMIN, NewWebhook.parse(url=url, events=events))
+        return self._app.webhooks.add(FIRST_ADMIN, NewWebhook.parse({"url": url, "events": events}))
 
     def webhooks(self) -> Sequence[Webhook]:
         """The webhooks and how their deliveries are going, oldest first."""

@@ -131,7 +131,7 @@ def test_a_setback_does_not_prolong_the_turn_of_a_dead_checker(app, clock):
 def test_a_setback_holds_up_no_webhook(open_app, clock):
     app = open_app(fetch_pages=True, webhook_networks="127.0.0.1")
     with Destination() as receiver:
-        app.webhooks.add(FIRST_ADMIN, NewWebhook.parse(url=receiver.page("/", status=204)))
+        app.webhooks.add(FIRST_ADMIN, NewWebhook.parse({"url": receiver.page("/", status=204)}))
         steps = iter(range(3))
 
         def stopped_within(seconds):

@@ -244,7 +244,7 @@ length(
 def add_webhook(app, url):
     """An app that runs no courier sends nothing, even with `fetch_pages` on."""
     with App(app.settings.model_copy(update={"fetch_pages": True})) as other:
-        other.webhooks.add(ADMIN, webhook_fields.NewWebhook.parse(url=url))
+        other.webhooks.add(ADMIN, webhook_fields.NewWebhook.parse({"url": url}))
 
 
 length("A user's name", user_names.MAX_NAME_LENGTH, lambda app, name: app.users.add(name))
@@ -272,7 +272,7 @@ stock(
 length(
     "An invitation's note",
     registration.MAX_NOTE_LENGTH,
-    lambda app, note: app.registration.invite(ADMIN, NewInvitation.parse(note=note)),
+    lambda app, note: app.registration.invite(ADMIN, NewInvitation.parse({"note": note})),
 )
 stock("Webhooks", webhooks.MAX_WEBHOOKS, lambda app, n: add_webhook(app, "https://hooks.example/"))
 length("A webhook's URL, in bytes", webhook_fields.MAX_URL_BYTES, add_webhook, "https://h.example/")

@@ -35,7 +35,7 @@ def app(open_app):
 
 def add(app, url, *events):
     return app.webhooks.add(
-        ADMIN, NewWebhook.parse(url=url, **({"events": events} if events else {}))
+        ADMIN, NewWebhook.parse({"url": url, **({"events": events} if events else {})})
     )
 
 
@@ -306,7 +306,7 @@ def test_a_webhook_that_cannot_work_is_refused_with_the_reason(app, open_app, mo
     with pytest.raises(InvalidInput, match=r"link\.created"):
         add(app, mock.url, "created")
     with pytest.raises(InvalidInput, match="at least one event"):
-        app.webhooks.add(ADMIN, NewWebhook.parse(url=mock.url, events=[]))
+        app.webhooks.add(ADMIN, NewWebhook.parse({"url": mock.url, "events": []}))
     fetching_only = open_app(fetch_pages=True, fetch_networks="127.0.0.1")
     for url in (mock.url, f"http://localhost:{mock.server_port}"):
         with pytest.raises(InvalidInput, match="webhook_networks"):

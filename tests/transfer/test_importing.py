@@ -71,7 +71,9 @@ def any_batch(request, monkeypatch):
 
 def test_a_link_keeps_all_that_it_had_and_gets_no_lifetime_and_no_webhook(open_app):
     app = open_app(default_ttl="1d", fetch_pages=True, webhook_networks="127.0.0.1")
-    app.webhooks.add(ADMIN, NewWebhook.parse(url="http://127.0.0.1:9/", events=["link.created"]))
+    app.webhooks.add(
+        ADMIN, NewWebhook.parse({"url": "http://127.0.0.1:9/", "events": ["link.created"]})
+    )
     fields = {"public": True, "max_visits": 100, "rules": [{"country": "DE", "url": OTHER_URL}]}
     whole = row("menu", "carte", title="Menu", tags=("a", "b"), created_at=1e9, clicks=61)
     whole.fields = fields

@@ -23,7 +23,7 @@ def create(
     config: ConfigOption = None,
 ) -> None:
     """Print a link that makes one account, by default within 7 days."""
-    fields = NewInvitation.parse(**given(note=note, ttl=ttl))
+    fields = NewInvitation.parse(given(note=note, ttl=ttl))
     with open_app(context) as app:
         link = app.registration.invite(FIRST_ADMIN, fields)
     print(as_json(link) if json else link.url)

@@ -50,7 +50,7 @@ def create(
 ) -> None:
     """Print a new API key, by default an admin's. Only its hash is stored, so it is shown once."""
     fields = NewKey.parse(
-        name=name, scopes=scopes or [Scope.ACCOUNT], ttl=ttl, expires_at=expires_at
+        {"name": name, "scopes": scopes or [Scope.ACCOUNT], "ttl": ttl, "expires_at": expires_at}
     )
     with open_app(context) as app:
         end = fields.expiry(app.clock())

@@ -33,7 +33,7 @@ def add(
     config: ConfigOption = None,
 ) -> None:
     """Add a webhook, and print the secret that signs its messages. It is shown once."""
-    fields = NewWebhook.parse(url=url, events=events or EVENT_TYPES)
+    fields = NewWebhook.parse({"url": url, "events": events or EVENT_TYPES})
     with open_app(context) as app:
         webhook = app.webhooks.add(FIRST_ADMIN, fields)
     print(as_json(webhook) if json else webhook.secret)

@@ -1,27 +1,11 @@
 """The fields that make a key or an invitation: one definition for the API, pages and CLI."""
 
-from typing import Self
+from pydantic import Field, StrictStr
 
-from pydantic import ConfigDict, Field, StrictStr, ValidationError
-
-from linklet.core.errors import InvalidInput
 from linklet.core.fields import Lifetime, expiry
-from linklet.core.model import Model
+from linklet.core.model import Fields
 from linklet.core.scopes import USUAL_SCOPES, Scope
 from linklet.core.times import DAY, Moment
-
-
-class Fields(Model):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=False
-    )
-
-    @classmethod
-    def parse(cls, **fields: object) -> Self:
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            raise InvalidInput.from_validation(error) from None
 
 
 class NewKey(Fields):

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import ConfigDict, Field, StrictBool, StrictStr, ValidationError
+from pydantic import Field, StrictBool, StrictStr
 
 from linklet.core.aim import NO_AIM
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.hosts import host_of, parse_bare_host, with_host
 from linklet.core.link import LinkRecord
-from linklet.core.model import Model
+from linklet.core.model import Fields
 from linklet.core.text import parse_tag, parse_tags, tag_key
 
 Action = Literal["tag", "untag", "disable", "enable", "delete", "move", "rename_tags"]
@@ -28,10 +28,8 @@ _ARGUMENTS: dict[Action, tuple[str, ...]] = {
 }
 
 
-class BulkJob(Model):
+class BulkJob(Fields):
     """A change to every link of yours that matches `q`, `tag` and `flagged`, as in the list."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=False)
 
     action: Action
     q: StrictStr | None = Field(None, description="Words in the code, URL, title or tags.")
@@ -44,13 +42,6 @@ class BulkJob(Model):
     to_host: StrictStr | None = Field(None, description="For move.")
     dry_run: StrictBool = Field(False, description="Report what would happen, and change nothing.")
     cursor: StrictStr | None = Field(None, description="A report's next_cursor or first_cursor.")
-
-    @classmethod
-    def parse(cls, fields: object) -> Self:
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            raise InvalidInput.from_validation(error) from None
 
     @property
     def lacks_filter(self) -> bool:

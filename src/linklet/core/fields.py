@@ -3,22 +3,20 @@
 import math
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import Annotated, Self
+from typing import Annotated
 
 from pydantic import (
     BeforeValidator,
-    ConfigDict,
     Field,
     StrictBool,
     StrictStr,
-    ValidationError,
 )
 
 from linklet.core.aim import CACHE_WARNING, Preview, Rule, Side, Status
 from linklet.core.errors import InvalidInput
 from linklet.core.gate import MAX_VISITS
 from linklet.core.link import Mode
-from linklet.core.model import Model
+from linklet.core.model import Fields
 from linklet.core.passwords import MAX_PASSWORD_LENGTH
 from linklet.core.times import MAX_DURATION, Moment, parse_duration, to_millisecond
 from linklet.core.utm import UTM_NAMES
@@ -44,10 +42,7 @@ def expiry(ttl: int | None, expires_at: datetime | None, now: float) -> float | 
     return None if expires_at is None else to_millisecond(expires_at.timestamp())
 
 
-class _LinkFields(Model):
-    # An unknown field is refused, because one such as a password must never be ignored.
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=False)
-
+class _LinkFields(Fields):
     title: StrictStr | None = None
     tags: list[StrictStr] | None = None
     ttl: Lifetime | None = Field(None, description="Seconds until the link expires.")
@@ -72,13 +67,6 @@ class _LinkFields(Model):
     preview: Preview | None = None
     rules: list[Rule] | None = Field(None, description="The first that matches wins.")
     split: list[Side] | None = Field(None, description="For visitors whom no rule matches.")
-
-    @classmethod
-    def parse(cls, fields: object) -> Self:
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            raise InvalidInput.from_validation(error) from None
 
     def expiry(self, now: float) -> float | None:
         """The moment that `ttl` or `expires_at` asks for."""

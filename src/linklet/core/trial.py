@@ -3,22 +3,22 @@
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from pydantic import ConfigDict, Field, StrictStr, ValidationError
+from pydantic import ConfigDict, Field, StrictStr
 
 from linklet.core.course import Course, Visitor
 from linklet.core.errors import InvalidInput, NotFound
 from linklet.core.forwarding import parameters
-from linklet.core.model import Model
+from linklet.core.model import Fields
 from linklet.core.rules import LISTS, conditions, parse_value
 from linklet.core.times import Moment
 
 _MAX_LENGTH = 8192
 
 
-class Described(Model):
+class Described(Fields):
     """A visitor. A trait left out meets no condition. `path` and `query` are as in a URL."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(defer_build=True)
 
     device: StrictStr = ""
     system: StrictStr = ""
@@ -27,13 +27,6 @@ class Described(Model):
     path: StrictStr = Field("", max_length=_MAX_LENGTH)
     query: StrictStr = Field("", max_length=_MAX_LENGTH)
     at: Moment | None = None
-
-    @classmethod
-    def parse(cls, fields: object) -> "Described":
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            raise InvalidInput.from_validation(error) from None
 
 
 @dataclass(frozen=True, slots=True)

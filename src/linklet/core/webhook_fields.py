@@ -5,9 +5,9 @@ from collections.abc import Callable
 from ada_url import URL, HostType
 from pydantic import Field, StrictStr
 
-from linklet.core.account_fields import Fields
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.core.errors import InvalidInput, quoted
+from linklet.core.model import Fields
 from linklet.core.webhooks import EVENT_TYPES, EventType
 
 MAX_URL_BYTES = 2048

@@ -6,8 +6,9 @@ from typing import Annotated
 from fastapi import Query, Request
 from pydantic import BaseModel, Field, StrictBool, StrictStr
 
-from linklet.core.account_fields import Fields, NewInvitation
+from linklet.core.account_fields import NewInvitation
 from linklet.core.account_views import Invitation, OneTimeLink, Role, UserInfo, UserPage
+from linklet.core.model import Fields
 from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.web.api.keys import ApiKeys
 from linklet.web.api.routing import account_router, caller, problems

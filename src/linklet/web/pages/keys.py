@@ -31,7 +31,7 @@ def create_key_in_page(
 ) -> Response:
     user, app = form_user(request, csrf), app_of(request)
     try:
-        fields = NewKey.parse(name=name, scopes=scopes, ttl=ttl or None)
+        fields = NewKey.parse({"name": name, "scopes": scopes, "ttl": ttl or None})
         key = app.accounts.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
     except MENDABLE as error:
         return shown_again(error, partial(_page, request, user), name=name, chosen=scopes, ttl=ttl)

@@ -81,7 +81,7 @@ def invitations_page(request: Request) -> Response:
 def invite_in_page(request: Request, note: Text = "", csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     try:
-        link = app_of(request).registration.invite(user, NewInvitation.parse(note=note))
+        link = app_of(request).registration.invite(user, NewInvitation.parse({"note": note}))
     except MENDABLE as error:
         return shown_again(error, partial(_invitations, request, user), note=note)
     return _invitations(request, user, link=link)

@@ -31,7 +31,9 @@ def add_webhook_in_page(
 ) -> Response:
     user = form_user(request, csrf)
     try:
-        webhook = app_of(request).webhooks.add(user, NewWebhook.parse(url=url, events=events))
+        webhook = app_of(request).webhooks.add(
+            user, NewWebhook.parse({"url": url, "events": events})
+        )
     except MENDABLE as error:
         return shown_again(error, partial(_page, request, user), url=url, chosen=events)
     # A redirect would put the secret in an address.
