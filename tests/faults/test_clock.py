@@ -17,6 +17,7 @@ from linklet.services.check_turn import CheckTurn
 from tests.faults.clients import URL
 from tests.services.cast import shorten
 from tests.support.destination import Destination
+from tests.support.marks import mongod_is_long
 from tests.support.waiting import FakeClock, eventually
 
 YEAR = 365 * DAY
@@ -54,6 +55,7 @@ def test_a_server_redirects_counts_and_keeps_its_links_through_jumps(new_site, s
     site.run("check")
 
 
+@mongod_is_long
 def test_the_collector_removes_nothing_by_a_leap_that_is_taken_back(open_app, clock):
     app = open_app(keep_expired=0)
     code, shifts = shorten(app, ttl=DAY).code, [-YEAR, YEAR]
@@ -104,6 +106,7 @@ def test_a_setback_locks_no_client_out_for_long(open_app, clock):
         use()
 
 
+@mongod_is_long
 def test_a_setback_keeps_no_link_in_the_cache(app, clock):
     resolver, code = app.new_resolver(), shorten(app).code
     resolver.resolve(code, clock.now)
@@ -122,12 +125,14 @@ def test_the_salt_of_a_day_that_was_leapt_to_is_not_kept_until_then(app, clock):
     assert app.store.salts.settle(day, b"new") == b"new"
 
 
+@mongod_is_long
 def test_a_setback_does_not_prolong_the_turn_of_a_dead_checker(app, clock):
     assert CheckTurn(app.store.checks, clock).take()
     clock.now -= HOUR
     assert CheckTurn(app.store.checks, clock).take()
 
 
+@mongod_is_long
 def test_a_setback_holds_up_no_webhook(open_app, clock):
     app = open_app(fetch_pages=True, webhook_networks="127.0.0.1")
     with Destination() as receiver:

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import apsw
 import pytest
 
 from linklet.core.account import FIRST_ADMIN
@@ -50,6 +51,18 @@ def test_a_failed_write_leaves_nothing_and_the_next_one_works(database):
         database.execute("INSERT INTO numbers VALUES (1); INSERT INTO numbers VALUES (1)")
     database.execute("INSERT INTO numbers VALUES (2)")
     assert database.read("SELECT n FROM numbers") == [(2,)]
+
+
+def test_once_a_write_has_waited_for_a_lock_in_vain_the_next_do_not_wait(database, monkeypatch):
+    monkeypatch.setattr("linklet.store.sqlite.database._LOCKED_SECONDS", 600)
+    with closing(apsw.Connection(str(database.path))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for timeout in (1, 600_000):
+            monkeypatch.setattr("linklet.store.sqlite.database._BUSY_TIMEOUT_MS", timeout)
+            with pytest.raises(StoreError, match="locked"):
+                database.execute("INSERT INTO numbers VALUES (1)")
+    database.execute("INSERT INTO numbers VALUES (1)")
+    assert database.execute("PRAGMA busy_timeout") == [(600_000,)]
 
 
 def test_a_full_database_is_a_store_error(database):
