@@ -7,6 +7,7 @@ later ones out, or leave them nothing to work on.
 import secrets
 from functools import cached_property
 
+from linklet.core.account import FIRST_ADMIN
 from linklet.core.social import BanRecord
 from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
 from tests.transfer.sample import visit
@@ -98,6 +99,9 @@ class Scene:
 
     @cached_property
     def list_id(self):
+        # One user owns them all, and may have only so many.
+        for old in self._app.lists.owned_by(FIRST_ADMIN)[20:]:
+            self._app.lists.delete(FIRST_ADMIN, old.id)
         made = self._call("POST", "/lists", {"name": self.word, "published": True})["id"]
         self._call("POST", f"/lists/{made}/items", {"link": self.code})
         return made

@@ -196,7 +196,7 @@ class Spool(StoreTarget):
         b'[1,1798200000,false,"",99999999999999999999]',
         '[1,1798200000,false,"",1,"aé"]'.encode(),
     )
-    pace = 100
+    pace = 60
 
     def __init__(self, folder):
         super().__init__(folder)
@@ -238,7 +238,7 @@ class Import(StoreTarget):
         b"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><H3>F</H3><DL><DT>"
         b'<A HREF="https://a.example/?a&amp;b" ADD_DATE="1580464800" TAGS="a,b">T</A></DL></DL>',
     )
-    pace = 300
+    pace = 150
 
     def check(self, data):
         source = open_file(io.BytesIO(data), "links", Hints())
