@@ -134,3 +134,27 @@ def test_the_command_line_sets_and_removes_each_field(site):
     site.run("edit", "typed", "--disabled", *removals)
     link = site.api.get("/links/typed").json()
     assert (any(map(link.get, names)), link["disabled"]) == (False, True)
+
+
+@pytest.mark.parametrize("status", [302, 301, 307, 308])
+@pytest.mark.parametrize("guard", [{"password": "sesame"}, {"max_visits": 1}])
+def test_a_form_that_has_outlived_its_gate_leads_on_without_its_body(site, guard, status):
+    link = site.shorten(URL, redirect_status=status, **guard)
+    page = site.visitor.get(link["short_url"], headers={"user-agent": "curl/8.5.0"}).text
+    form = dict.fromkeys(re.findall(r'<input [^>]*name="(\w+)"', page), guard.get("password", ""))
+    site.api.patch(f"/links/{link['code']}", json=dict.fromkeys(guard))
+
+    answer = site.visitor.post(link["short_url"], data=form)
+    assert (answer.status_code, answer.headers.get("location")) == (303, URL)
+    other = site.visitor.post(link["short_url"], data={"name": "ann", "password": "hers"})
+    expected = (status, URL) if status in (307, 308) else (404, None)
+    assert (other.status_code, other.headers.get("location")) == expected
+
+
+def test_a_form_that_has_outlived_its_gate_counts_once_and_opens_no_ended_link(site):
+    link = site.shorten(URL, reuse=False)
+    assert site.visitor.post(link["short_url"], data={"password": "x"}).status_code == 303
+    eventually(lambda: site.figures(link["code"]) == (1, 0))
+    site.api.patch(f"/links/{link['code']}", json={"disabled": True})
+    answer = site.visitor.post(link["short_url"], data={"password": "x"})
+    assert (answer.status_code, hides(answer)) == (410, True)

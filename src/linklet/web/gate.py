@@ -8,12 +8,16 @@ from linklet.app import App
 from linklet.core.errors import Forbidden, Gone, LinkletError, StoreError
 from linklet.core.gate import fallback, refusal
 from linklet.core.link import LinkRecord
+from linklet.core.passwords import MAX_PASSWORD_LENGTH
 from linklet.visits.agents import is_bot
 from linklet.visits.recorder import RequestHeaders, agent_of, is_prefetch
 from linklet.web.pooling import Pool
+from linklet.web.replies import Reply
 
 # How long a visitor may wait in line for the store, which an outage makes long.
 _QUEUE_SECONDS = 5
+# Room for the longest password, with every byte escaped.
+_MAX_FORM_BYTES = 16 * MAX_PASSWORD_LENGTH
 
 Diversion = str | LinkletError
 """What a request gets in place of the destination: the fallback URL, or a reason."""
@@ -26,6 +30,28 @@ class Challenge(Forbidden):
         super().__init__("This link opens only by its form.")
         self.link = link
         self.enter = enter
+
+
+class UnaskedForm(Forbidden):
+    """A form was posted to a link that needs none. The link may have had one when it was opened.
+
+    Only the body can tell. `enter` answers the gate's own form, and `pass_on` any other.
+    """
+
+    def __init__(
+        self,
+        enter: Callable[[], Awaitable[Diversion]],
+        pass_on: Callable[[], Awaitable[Diversion | Reply]] | None,
+    ) -> None:
+        super().__init__("This link has no form.")
+        self.enter = enter
+        self.pass_on = pass_on
+
+
+def could_be_gate_form(headers: RequestHeaders) -> bool:
+    kind, length = headers.get("content-type") or "", headers.get("content-length") or ""
+    is_small = length.isdecimal() and len(length) < 10 and int(length) <= _MAX_FORM_BYTES
+    return is_small and kind.lower().startswith("application/x-www-form-urlencoded")
 
 
 def diversion(link: LinkRecord, now: float) -> Diversion | None:

@@ -45,4 +45,6 @@ def _outcome(miss: Exception, status: int) -> str:
         return "failed"
     if status == 404 or (status == 302 and isinstance(miss, NotFound)):
         return "not_found"
-    return {200: "form", 303: "steered", 410: "gone"}.get(status, "refused")
+    if 300 <= status < 400:
+        return "steered"
+    return {200: "form", 410: "gone"}.get(status, "refused")

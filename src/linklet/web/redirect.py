@@ -17,7 +17,7 @@ from linklet.services.resolver import Route
 from linklet.visits.recorder import RequestHeaders
 from linklet.web.pooling import Pool
 from linklet.web.replies import Reply
-from linklet.web.steering import Steering, Visit, takes_posts
+from linklet.web.steering import Steering, Visit
 
 _POLL_SECONDS = 0.25
 _LOOKUP_THREADS = 8
@@ -117,8 +117,11 @@ class Redirects:
                 if not is_sentence_end(rest):
                     return no_path_error()
                 rest = ""
-            if method == "POST" and not takes_posts(route):
-                return None
+            if method == "POST":
+                visit = Visit(now, method, rest, query, headers, peer)
+                posted = await self._steering.answer_post(route, visit)
+                self._steered += isinstance(posted, (str, Reply))
+                return posted
         if route.link is not None:
             visit = Visit(now, method, rest, query, headers, peer)
             answer = await self._steering.answer(route, route.link, visit)

@@ -14,7 +14,15 @@ from linklet.core.platforms import favourite_language, is_previewer, platform_of
 from linklet.core.proxies import network_of
 from linklet.services.resolver import Route
 from linklet.visits.recorder import Place, Recorder, RequestHeaders, agent_of
-from linklet.web.gate import Challenge, Diversion, Turnstile, diversion, is_automatic
+from linklet.web.gate import (
+    Challenge,
+    Diversion,
+    Turnstile,
+    UnaskedForm,
+    could_be_gate_form,
+    diversion,
+    is_automatic,
+)
 from linklet.web.replies import Reply, cache_seconds, card, redirect
 
 _MAX_LANGUAGES_LENGTH = 128
@@ -33,13 +41,6 @@ class Visit(Struct, gc=False):
     place: Place | None = None
 
 
-def takes_posts(route: Route) -> bool:
-    """A guarded link gets its own form, and a 307 or 308 sends a POST on."""
-    if route.link and route.link.gate.is_guarded:
-        return True
-    return route.course is not None and route.course.aim.redirect_status in KEEPS_METHOD
-
-
 class Steering:
     def __init__(self, app: App, recorder: Recorder) -> None:
         self._recorder = recorder
@@ -55,18 +56,18 @@ class Steering:
         if gate is not None and (instead := diversion(link, visit.now)) is not None:
             return instead
         if aim and aim.preview and visit.method != "POST" and is_previewer(agent_of(visit.headers)):
-            self._count(link, visit, visit.method)
+            self._count(link.id, visit)
             return card(aim.preview, self._short_url(link.code))
         if gate is None or not gate.is_guarded:
             answer = self._aim(route, visit)
             if isinstance(answer, LinkletError):
                 return answer
             url, side = answer
-            self._count(link, visit, visit.method, side)
+            self._count(link.id, visit, side)
         else:
             is_bot = visit.method != "POST" and await is_automatic(visit.method, visit.headers)
             if is_bot:
-                self._count(link, visit, visit.method)
+                self._count(link.id, visit)
             if is_bot or visit.method == "POST" or gate.password_hash is not None:
                 return Challenge(link, partial(self._enter, route, link, visit))
             passed = await self._pass(route, link, visit)
@@ -77,8 +78,22 @@ class Steering:
             return url
         return redirect(aim.redirect_status, url, cache_seconds(link, aim, visit.now))
 
-    async def _enter(self, route: Route, link: LinkRecord, visit: Visit) -> Diversion:
+    async def answer_post(self, route: Route, visit: Visit) -> str | Reply | LinkletError | None:
+        """A guarded link gets its own form, and a 307 or 308 sends a POST on. None otherwise."""
+        link, pass_on = route.link, None
+        if link and link.gate.is_guarded:
+            return await self.answer(route, link, visit)
+        if link and route.course and route.course.aim.redirect_status in KEEPS_METHOD:
+            pass_on = partial(self.answer, route, link, visit)
+        if could_be_gate_form(visit.headers):
+            return UnaskedForm(partial(self._enter, route, link, visit), pass_on)
+        return await pass_on() if pass_on else None
+
+    async def _enter(self, route: Route, link: LinkRecord | None, visit: Visit) -> Diversion:
         """The link may have ended while the form was read and checked."""
+        if link is None:
+            self._count(route.link_id, visit)
+            return route.url
         answer = diversion(link, self._clock()) or await self._pass(route, link, visit)
         return answer[0] if isinstance(answer, tuple) else answer
 
@@ -91,7 +106,7 @@ class Steering:
             return answer
         if (instead := await self._turnstile.admit(link)) is not None:
             return instead
-        self._count(link, visit, visit.method, answer[1])
+        self._count(link.id, visit, answer[1])
         return answer
 
     def _aim(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:
@@ -132,7 +147,14 @@ class Steering:
         visit.place = visit.place or self._recorder.place(visit.headers, visit.peer)
         return visit.place
 
-    def _count(self, link: LinkRecord, visit: Visit, method: str, side: str = "") -> None:
+    def _count(self, link_id: int, visit: Visit, side: str = "") -> None:
         self._recorder.record(
-            link.id, visit.now, method, visit.query, visit.headers, visit.peer, side, visit.place
+            link_id,
+            visit.now,
+            visit.method,
+            visit.query,
+            visit.headers,
+            visit.peer,
+            side,
+            visit.place,
         )

@@ -14,10 +14,11 @@ from linklet.core.link import LinkRecord
 from linklet.web.context import app_of, client_of
 from linklet.web.failures import MISS
 from linklet.web.forms import shown_again
-from linklet.web.gate import Challenge
+from linklet.web.gate import Challenge, Diversion, UnaskedForm
 from linklet.web.guards import LEAVING_POLICY
 from linklet.web.guests import reader
 from linklet.web.rendering import render
+from linklet.web.replies import Reply
 
 
 class GatePage:
@@ -27,34 +28,41 @@ class GatePage:
         self._not_found = not_found
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        challenge = scope.get(MISS)
-        if not isinstance(challenge, Challenge):
+        asked = scope.get(MISS)
+        if not isinstance(asked, (Challenge, UnaskedForm)):
             await self._not_found(scope, receive, send)
             return
         # From here on a failure, such as a body that is too long, is its own cause.
         scope[MISS] = None
-        request = Request(scope, receive)
-        if request.method == "POST":
-            response = await _sent(request, challenge)
-        else:
-            response = await run_in_threadpool(_form, request, challenge.link)
-        await response(scope, receive, send)
+        try:
+            response = await _answer(Request(scope, receive), asked)
+        except ClientDisconnect:
+            response = Response(status_code=400)
+        await (response or self._not_found)(scope, receive, send)
 
 
-async def _sent(request: Request, challenge: Challenge) -> Response:
-    try:
-        fields = parse_qs((await request.body()).decode(errors="replace"))
-    except ClientDisconnect:
-        return Response(status_code=400)
-    password = fields.get("password", [""])[0]
-    if refused := await run_in_threadpool(_check, request, challenge.link, password):
-        return refused
-    answer = await challenge.enter()
+async def _answer(request: Request, asked: Challenge | UnaskedForm) -> Response | None:
+    if isinstance(asked, Challenge) and request.method != "POST":
+        return await run_in_threadpool(_form, request, asked.link)
+    fields = parse_qs((await request.body()).decode(errors="replace"), keep_blank_values=True)
+    if isinstance(asked, Challenge):
+        password = next(filter(None, fields.get("password", ())), "")
+        if refused := await run_in_threadpool(_check, request, asked.link, password):
+            return refused
+    elif fields.keys() != {"password"}:
+        return _response(request, await asked.pass_on(), 302) if asked.pass_on else None
+    # After any other status a browser may send the password on to the destination.
+    return _response(request, await asked.enter(), 303)
+
+
+def _response(request: Request, answer: Diversion | Reply, status: int) -> Response:
     if isinstance(answer, LinkletError):
         request.scope[MISS] = answer
         raise answer
-    # After any other status a browser may send the password on to the destination.
-    return Response(status_code=303, headers={"location": answer})
+    if isinstance(answer, str):
+        return Response(status_code=status, headers={"location": answer})
+    # An empty policy keeps out the pages' own, which would hide the referrer from the destination.
+    return Response(answer.body, answer.status, dict(answer.headers) | {"referrer-policy": ""})
 
 
 def _check(request: Request, link: LinkRecord, password: str) -> Response | None:
