@@ -45,6 +45,12 @@ def test_a_piped_list_is_tab_separated_and_newest_first(cli, menu):
     ]
 
 
+def test_a_list_marks_a_link_whose_host_is_blocked(cli, menu):
+    cli.links.shorten("https://other.example/")
+    cli.run("host", "block", "example.com")
+    assert [line.split("\t")[-1] for line in cli.lines("list")] == ["", "blocked"]
+
+
 def test_a_list_on_a_terminal_is_a_table_where_markup_stays_text(cli, menu):
     assert on_a_terminal(cli, "list", columns=100) == [
         ["short", "url", "visits", "bots", "url", "title", "trend", "flag"],

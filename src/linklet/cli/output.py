@@ -33,7 +33,7 @@ def print_links(links: Iterable[Link]) -> None:
     print_table(
         ("short url", "visits", "bots", "url", "title", "trend", "flag"),
         (
-            (one.short_url, _visits(one), one.bots, one.url, one.title, _trend(one), one.flag)
+            (one.short_url, _visits(one), one.bots, one.url, one.title, _trend(one), _flags(one))
             for one in links
         ),
     )
@@ -43,6 +43,10 @@ def _visits(link: Link) -> int | str:
     """In a pipe it stays a number."""
     is_marked = link.imported_visits and os.isatty(1)
     return f"{link.visits} ({link.imported_visits} imported)" if is_marked else link.visits
+
+
+def _flags(link: Link) -> list[str]:
+    return [flag for flag in ("blocked" if link.blocked else None, link.flag) if flag]
 
 
 def _trend(link: Link) -> str:
