@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,13 @@ def test_only_serve_imports_the_web_framework(cli, monkeypatch):
     for command in [*commands, "delete a", "key create k", "login", "stats", "--help"]:
         assert web_packages(command) == set(), command
     assert "granian" in web_packages("serve --host 192.0.2.1")
+
+
+def test_only_an_import_loads_what_reads_files_and_old_sites():
+    script = "import sys, linklet.cli, linklet.web.framework; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    lazy = {f"linklet.transfer.{name}" for name in ("reading", "pulling", "verifying", "old_site")}
+    assert lazy & set(loaded) == set()
 
 
 @pytest.mark.parametrize("command", ["--version", "shorten example.com", "stats"])

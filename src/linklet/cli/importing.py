@@ -7,7 +7,7 @@ from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
-from typing import Annotated, BinaryIO, cast
+from typing import TYPE_CHECKING, Annotated, BinaryIO, cast
 
 import typer
 
@@ -24,7 +24,9 @@ from linklet.core.incoming import Source
 from linklet.store.opening import missing_file
 from linklet.transfer.importing import EachLink
 from linklet.transfer.seeking import seekable
-from linklet.transfer.verifying import Verifier
+
+if TYPE_CHECKING:
+    from linklet.transfer.verifying import Verifier
 
 _SHOWN_PROBLEMS = 20
 
@@ -168,7 +170,7 @@ def _new_file(stem: str, suffix: str) -> BinaryIO:
     return cast(BinaryIO, NamedTemporaryFile(prefix="linklet-bad-", suffix=suffix, delete=False))
 
 
-def _conclude(report: ImportReport, verifier: Verifier | None, json: bool) -> bool:
+def _conclude(report: ImportReport, verifier: "Verifier | None", json: bool) -> bool:
     """Print the counts, and verify. True if all went well."""
     if not json:
         print(summary(report), flush=True)

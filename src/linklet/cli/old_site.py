@@ -13,11 +13,10 @@ from linklet.cli.context import complain, say
 from linklet.cli.progress import counting_bar
 from linklet.core.errors import InvalidInput
 from linklet.core.importing import counted
-from linklet.transfer.old_site import OldSite
-from linklet.transfer.verifying import Verdict, Verifier
 
 if TYPE_CHECKING:
     from linklet.transfer.pulling import Download
+    from linklet.transfer.verifying import Verdict, Verifier
 
 TOKEN_VARIABLE = "LINKLET_IMPORT_TOKEN"
 
@@ -62,12 +61,15 @@ def tell_missing(items: "Download") -> bool:
 
 
 @contextmanager
-def verifier_for(address: str) -> Iterator[Verifier]:
+def verifier_for(address: str) -> Iterator["Verifier"]:
+    from linklet.transfer.old_site import OldSite
+    from linklet.transfer.verifying import Verifier
+
     with TemporaryFile() as file:
         yield Verifier(OldSite(address), file)
 
 
-def run_verifier(verifier: Verifier) -> Verdict:
+def run_verifier(verifier: "Verifier") -> "Verdict":
     say(f"Asking the old site for {counted(verifier.total, 'link')}.")
     with counting_bar("Verifying", verifier.total) as progress:
         return verifier.run(complain, progress)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from linklet.transfer.reading.hints import DateOrder
+from linklet.core.importing import DateOrder
 
 Columns = Annotated[
     list[str] | None,

@@ -6,6 +6,7 @@ from typing import Literal
 
 MAX_PROBLEMS = 100
 
+DateOrder = Literal["dmy", "mdy"]
 Outcome = Literal["created", "existing", "overwritten", "failed"]
 
 

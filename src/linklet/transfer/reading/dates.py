@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from linklet.core.errors import InvalidInput, quoted
+from linklet.core.importing import DateOrder
 from linklet.core.times import LAST_MOMENT
-from linklet.transfer.reading.hints import DateOrder, Hints
+from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.values import is_nothing
 
 _EPOCH = datetime.fromisoformat("1970-01-01")

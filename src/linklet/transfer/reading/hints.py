@@ -4,12 +4,11 @@ import codecs
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
-from typing import Literal, Self
+from typing import Self
 from zoneinfo import ZoneInfo
 
 from linklet.core.errors import InvalidInput, quoted
-
-DateOrder = Literal["dmy", "mdy"]
+from linklet.core.importing import DateOrder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
