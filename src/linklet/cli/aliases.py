@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app
 from linklet.cli.output import as_json
 from linklet.core.account import FIRST_ADMIN
@@ -14,14 +15,13 @@ commands = typer.Typer()
 _aliases = typer.Typer(help="Give a link more codes, or take one away.")
 commands.add_typer(_aliases, name="alias")
 
-_Link = Annotated[str, typer.Argument(help="A short URL or a code.")]
 _Code = Annotated[str, typer.Argument(help="Such as menu, or menu@go.example on another domain.")]
 
 
 @commands.command()
 def rename(
     context: typer.Context,
-    link: _Link,
+    link: options.OneLink,
     code: _Code,
     json: JsonOption = False,
     config: ConfigOption = None,
@@ -35,7 +35,7 @@ def rename(
 @_aliases.command()
 def add(
     context: typer.Context,
-    link: _Link,
+    link: options.OneLink,
     alias: _Code,
     json: JsonOption = False,
     config: ConfigOption = None,
@@ -48,7 +48,9 @@ def add(
 
 
 @_aliases.command()
-def remove(context: typer.Context, link: _Link, alias: _Code, config: ConfigOption = None) -> None:
+def remove(
+    context: typer.Context, link: options.OneLink, alias: _Code, config: ConfigOption = None
+) -> None:
     """Take a code from a link. It answers 410 from now on."""
     with open_app(context) as app:
         app.editor.remove_alias(FIRST_ADMIN, link, alias)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, complain, open_app, say
 from linklet.cli.output import as_json, as_text
 from linklet.core.account import FIRST_ADMIN
@@ -15,7 +16,6 @@ tag_commands = typer.Typer(help="Rename and merge tags.")
 _Query = Annotated[
     str | None, typer.Option("--query", "-q", help="Only links with these words, as in list.")
 ]
-_Tag = Annotated[str | None, typer.Option(help="Only links with this tag.")]
 _Flagged = Annotated[bool, typer.Option("--flagged", help="Only dead or failing links.")]
 _All = Annotated[bool, typer.Option("--all", help="Every link, in place of a filter.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the same, and change nothing.")]
@@ -27,7 +27,7 @@ def _add_tagging(action: Action, summary: str) -> None:
         context: typer.Context,
         tags: Annotated[list[str], typer.Argument(help="One or more tags.")],
         query: _Query = None,
-        tag: _Tag = None,
+        tag: options.WithTag = None,
         flagged: _Flagged = False,
         every: _All = False,
         dry_run: _DryRun = False,
@@ -43,7 +43,7 @@ def _add_plain(action: Action, summary: str) -> None:
     def command(
         context: typer.Context,
         query: _Query = None,
-        tag: _Tag = None,
+        tag: options.WithTag = None,
         flagged: _Flagged = False,
         every: _All = False,
         dry_run: _DryRun = False,
@@ -66,7 +66,7 @@ def move(
     from_host: Annotated[str, typer.Argument(help="Exactly this host, not its subdomains.")],
     to_host: Annotated[str, typer.Argument(help="The host to take its place.")],
     query: _Query = None,
-    tag: _Tag = None,
+    tag: options.WithTag = None,
     flagged: _Flagged = False,
     dry_run: _DryRun = False,
     json: JsonOption = False,

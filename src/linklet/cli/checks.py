@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 
 import typer
 
+from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_json
 from linklet.core.account import FIRST_ADMIN
@@ -19,7 +20,7 @@ def check(
     links: Annotated[
         list[str] | None, typer.Argument(help="Short URLs or codes.", show_default="all")
     ] = None,
-    tag: Annotated[str | None, typer.Option(help="Only links with this tag.")] = None,
+    tag: options.WithTag = None,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:

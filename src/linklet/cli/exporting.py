@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from linklet.cli import options
 from linklet.cli.context import ConfigOption, open_app
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.exported import ExportFormat
@@ -15,12 +16,12 @@ commands = typer.Typer()
 @commands.command()
 def export(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")] = "",
+    query: options.Words = "",
     kind: Annotated[
         ExportFormat, typer.Option("--format", help="Only jsonl keeps links' passwords, hashed.")
     ] = "csv",
-    tag: Annotated[str | None, typer.Option(help="Only links with this tag.")] = None,
-    flagged: Annotated[bool, typer.Option("--flagged", help="Only dead or failing ones.")] = False,
+    tag: options.WithTag = None,
+    flagged: options.Flagged = False,
     config: ConfigOption = None,
 ) -> None:
     """Print links, oldest first, in a form that import reads."""

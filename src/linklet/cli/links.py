@@ -20,15 +20,13 @@ from linklet.core.link import Link
 
 commands = typer.Typer()
 
-_Target = Annotated[str, typer.Argument(help="A short URL or a code, or - to read one a line.")]
-
 
 @commands.command("list")
 def list_links(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")] = "",
-    tag: Annotated[str | None, typer.Option(help="Only links with this tag.")] = None,
-    flagged: Annotated[bool, typer.Option("--flagged", help="Only dead or failing ones.")] = False,
+    query: options.Words = "",
+    tag: options.WithTag = None,
+    flagged: options.Flagged = False,
     limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
     json: JsonOption = False,
     config: ConfigOption = None,
@@ -49,7 +47,10 @@ def list_links(
 
 @commands.command()
 def show(
-    context: typer.Context, link: _Target, json: JsonOption = False, config: ConfigOption = None
+    context: typer.Context,
+    link: options.LinkOrLines,
+    json: JsonOption = False,
+    config: ConfigOption = None,
 ) -> None:
     """Print a link's fields and figures."""
     with open_app(context) as app:
@@ -60,7 +61,7 @@ def show(
 @commands.command()
 def edit(
     context: typer.Context,
-    link: _Target,
+    link: options.LinkOrLines,
     url: Annotated[str | None, typer.Option(help="A new destination.")] = None,
     title: options.Title = None,
     tags: options.Tags = None,
@@ -99,8 +100,6 @@ def edit(
         expires_at=expires_at,
         public=public,
         mode=mode,
-    )
-    fields |= options.given(
         starts_at=starts_at,
         max_visits=max_visits,
         disabled=disabled,
@@ -113,10 +112,7 @@ def edit(
         "fallback_url": no_fallback,
         "password": no_password,
     }
-    for name in filter(removals.get, removals):
-        if name in fields:
-            context.fail("A field cannot be both set and removed.")
-        fields[name] = None
+    fields |= options.removed(context, filter(removals.get, removals), fields)
     if no_expiry:
         fields["expires_at"] = None
     if not fields:
@@ -133,7 +129,10 @@ def edit(
 
 @commands.command()
 def delete(
-    context: typer.Context, link: _Target, json: JsonOption = False, config: ConfigOption = None
+    context: typer.Context,
+    link: options.LinkOrLines,
+    json: JsonOption = False,
+    config: ConfigOption = None,
 ) -> None:
     """Delete a link and its figures, and print its code."""
     with open_app(context) as app:

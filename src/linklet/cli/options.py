@@ -1,5 +1,6 @@
-"""The options that set a link's fields, shared by `shorten` and `edit`."""
+"""The arguments and options that several commands share."""
 
+from collections.abc import Container, Iterable
 from typing import Annotated
 
 import typer
@@ -17,6 +18,13 @@ def _check_duration(text: str | None) -> str | None:
         raise typer.BadParameter(str(error)) from None
     return text
 
+
+OneLink = Annotated[str, typer.Argument(help="A short URL or a code.")]
+LinkOrLines = Annotated[str, typer.Argument(help="A short URL or a code, or - to read one a line.")]
+
+Words = Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")]
+WithTag = Annotated[str | None, typer.Option(help="Only links with this tag.")]
+Flagged = Annotated[bool, typer.Option("--flagged", help="Only dead or failing ones.")]
 
 Title = Annotated[str | None, typer.Option(help="A title.")]
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeat it for more.")]
@@ -42,3 +50,13 @@ FallbackUrl = Annotated[
 
 def given(**fields: object) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def removed(
+    context: typer.Context, names: Iterable[str], assigned: Container[str]
+) -> dict[str, None]:
+    """The edit that removes these fields. It is a usage error if one of them is also set."""
+    removals = dict.fromkeys(names)
+    if any(name in assigned for name in removals):
+        context.fail("A field cannot be both set and removed.")
+    return removals

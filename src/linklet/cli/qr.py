@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from linklet.cli import options
 from linklet.cli.context import ConfigOption, open_app
 from linklet.core.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image, qr_text
 
@@ -16,7 +17,7 @@ _FORMATS: dict[str, ImageFormat] = {".svg": "svg", ".png": "png"}
 @commands.command()
 def qr(
     context: typer.Context,
-    link: Annotated[str, typer.Argument(help="A short URL or a code.")],
+    link: options.OneLink,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="A .svg or .png file.")
     ] = None,

@@ -41,9 +41,13 @@ def shorten(
     if code is not None and url == "-":
         context.fail("--code names one link, so it cannot go with -.")
     fields = options.given(
-        code=code, title=title, tags=tags, ttl=ttl, expires_at=expires_at, public=public, mode=mode
-    )
-    fields |= options.given(
+        code=code,
+        title=title,
+        tags=tags,
+        ttl=ttl,
+        expires_at=expires_at,
+        public=public,
+        mode=mode,
         domain=domain,
         starts_at=starts_at,
         max_visits=max_visits,
@@ -69,7 +73,7 @@ def shorten(
 @commands.command()
 def expand(
     context: typer.Context,
-    link: Annotated[str, typer.Argument(help="A short URL or a code, or - to read one a line.")],
+    link: options.LinkOrLines,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:

@@ -19,7 +19,6 @@ from linklet.core.trial import Described
 
 commands = typer.Typer()
 
-_Link = Annotated[str, typer.Argument(help="A short URL or a code.")]
 _CLEARABLE = sorted({*AIM_FIELDS, "utm"})
 _PREVIEW_PARTS = ("title", "description", "image")
 _Part = Annotated[str | None, typer.Option(help="For chat apps. An empty one is removed.")]
@@ -28,7 +27,7 @@ _Part = Annotated[str | None, typer.Option(help="For chat apps. An empty one is 
 @commands.command()
 def steer(
     context: typer.Context,
-    link: _Link,
+    link: options.OneLink,
     forward_query: Annotated[bool | None, typer.Option(help="Pass on the query.")] = None,
     forward_path: Annotated[bool | None, typer.Option(help="Pass on the path.")] = None,
     template: Annotated[str | None, typer.Option(help="Such as example.com/issues/{1}")] = None,
@@ -66,12 +65,9 @@ def steer(
     preview = options.given(
         title=preview_title, description=preview_description, image=preview_image
     )
-    for name in set(clear or ()):
-        if name not in _CLEARABLE:
-            context.fail(f"--clear takes one of {', '.join(_CLEARABLE)}.")
-        if name in fields or (name == "preview" and preview):
-            context.fail("A field cannot be both set and removed.")
-        fields[name] = None
+    if not set(clear or ()) <= set(_CLEARABLE):
+        context.fail(f"--clear takes one of {', '.join(_CLEARABLE)}.")
+    fields |= options.removed(context, clear or (), [*fields, "preview"] if preview else fields)
     with open_app(context) as app:
         shown = app.links.get(FIRST_ADMIN, link)
         if preview:
@@ -88,7 +84,7 @@ def steer(
 @commands.command("try")
 def try_link(
     context: typer.Context,
-    link: _Link,
+    link: options.OneLink,
     device: Annotated[str, typer.Option(metavar="phone|tablet|desktop", help="Their device.")] = "",
     system: Annotated[str, typer.Option(help="Such as ios, android or windows.")] = "",
     language: Annotated[str, typer.Option(help="Such as de or pt-BR.")] = "",

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app
 from linklet.cli.output import as_json, print_table
 from linklet.core.account import FIRST_ADMIN
@@ -15,7 +16,7 @@ commands = typer.Typer()
 @commands.command()
 def history(
     context: typer.Context,
-    link: Annotated[str, typer.Argument(help="A short URL or a code.")],
+    link: options.OneLink,
     restore: Annotated[
         int | None, typer.Option(metavar="VERSION", help="Go back to this version.")
     ] = None,
