@@ -1,10 +1,9 @@
-"""Users and their tokens."""
-
-from msgspec.structs import asdict
+"""Tokens, and the accounts that they stand for."""
 
 from linklet.core.account import Account, Token, TokenKind
 from linklet.store.mongo.database import Database, Document, guarded, prompt
 from linklet.store.mongo.outage import Outage
+from linklet.store.mongo.records import to_document
 from linklet.store.mongo.users import to_account
 
 
@@ -16,8 +15,7 @@ class MongoAccounts:
 
     @guarded
     def add_token(self, token: Token) -> None:
-        document = asdict(token)
-        self._tokens.insert_one({"_id": document.pop("digest"), **document})
+        self._tokens.insert_one(to_document(token, "digest"))
 
     def find_token(self, digest: str) -> tuple[Token, Account] | None:
         with self._outage.watch():

@@ -1,9 +1,8 @@
 """Comments. They are sharded by link, so a panel reads from one shard."""
 
-import msgspec
-
 from linklet.core.social import CommentRecord
 from linklet.store.mongo.database import Database, Document, guarded
+from linklet.store.mongo.records import to_document, to_record
 
 
 class MongoComments:
@@ -13,8 +12,7 @@ class MongoComments:
 
     @guarded
     def add(self, comment: CommentRecord) -> bool:
-        fields = msgspec.structs.asdict(comment)
-        self._comments.insert_one({"_id": fields.pop("id"), **fields})
+        self._comments.insert_one(to_document(comment))
         # Checked afterwards, so that either this or the link's removal sees the other.
         if self._links.find_one({"id": comment.link_id}, ["_id"]):
             return True
@@ -45,4 +43,4 @@ class MongoComments:
 
 
 def _comment(document: Document) -> CommentRecord:
-    return msgspec.convert({"id": document["_id"]} | document, CommentRecord)
+    return to_record(document, CommentRecord)

@@ -10,6 +10,7 @@ from pymongo.errors import DuplicateKeyError
 
 from linklet.core.lists import ItemRecord, ListRecord
 from linklet.store.mongo.database import Database, Document, guarded
+from linklet.store.mongo.records import to_document, to_record
 from linklet.store.protocols import Plan
 
 
@@ -23,8 +24,7 @@ class MongoLists:
         owned = {"owner": record.owner}
         if self._lists.count_documents(owned) >= limit:
             return False
-        document = asdict(record)
-        self._lists.insert_one({"_id": document.pop("id"), **document})
+        self._lists.insert_one(to_document(record))
         if self._lists.count_documents(owned) > limit:
             self._lists.delete_one({"_id": record.id})
             return False
@@ -33,12 +33,12 @@ class MongoLists:
     @guarded
     def get(self, list_id: str) -> ListRecord | None:
         document = self._lists.find_one({"_id": list_id})
-        return _list(document) if document else None
+        return to_record(document, ListRecord) if document else None
 
     @guarded
     def owned_by(self, owner: int) -> list[ListRecord]:
         found = self._lists.find({"owner": owner}).sort([("created_at", -1), ("_id", -1)])
-        return [_list(document) for document in found]
+        return [to_record(document, ListRecord) for document in found]
 
     @guarded
     def update(self, list_id: str, name: str | None, published: bool | None) -> None:
@@ -101,7 +101,3 @@ def item_document(item: ItemRecord) -> Document:
 
 def _this_item(list_id: str, code: str) -> Document:
     return {"_id": f"{list_id}/{code}", "list_id": list_id}
-
-
-def _list(document: Document) -> ListRecord:
-    return msgspec.convert({"id": document["_id"]} | document, ListRecord)

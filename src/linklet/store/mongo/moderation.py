@@ -1,10 +1,8 @@
 """Reports and bans."""
 
-import msgspec
-from msgspec.structs import asdict
-
 from linklet.core.social import BanRecord, ReportRecord
 from linklet.store.mongo.database import Database, guarded
+from linklet.store.mongo.records import to_document, to_record
 
 
 class MongoModeration:
@@ -14,13 +12,12 @@ class MongoModeration:
 
     @guarded
     def add_report(self, report: ReportRecord) -> None:
-        fields = asdict(report)
-        self._reports.replace_one({"_id": fields.pop("id")}, fields, upsert=True)
+        self._reports.replace_one({"_id": report.id}, to_document(report), upsert=True)
 
     @guarded
     def reports(self, limit: int) -> list[ReportRecord]:
         found = self._reports.find().sort("created_at").limit(limit)
-        return [msgspec.convert({"id": one["_id"]} | one, ReportRecord) for one in found]
+        return [to_record(one, ReportRecord) for one in found]
 
     @guarded
     def remove_reports(self, link_id: int, comment_id: int) -> None:
@@ -32,8 +29,7 @@ class MongoModeration:
 
     @guarded
     def add_ban(self, ban: BanRecord) -> None:
-        fields = asdict(ban)
-        self._bans.replace_one({"_id": fields.pop("client")}, fields, upsert=True)
+        self._bans.replace_one({"_id": ban.client}, to_document(ban, "client"), upsert=True)
 
     @guarded
     def is_banned(self, client: str) -> bool:
@@ -42,7 +38,7 @@ class MongoModeration:
     @guarded
     def bans(self, limit: int) -> list[BanRecord]:
         found = self._bans.find().sort("created_at", -1).limit(limit)
-        return [msgspec.convert({"client": one["_id"]} | one, BanRecord) for one in found]
+        return [to_record(one, BanRecord, "client") for one in found]
 
     @guarded
     def remove_ban(self, client: str) -> bool:

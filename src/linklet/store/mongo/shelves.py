@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic
 
-import msgspec
 import pymongo
 from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne
@@ -26,6 +25,7 @@ from linklet.store.mongo.link_documents import (
 )
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.pointers import follow
+from linklet.store.mongo.records import to_document, to_record
 from linklet.store.mongo.schema import SHARD_KEYS
 from linklet.store.mongo.unique_keys import entry_for
 from linklet.store.mongo.users import name_entry, user_document
@@ -84,11 +84,10 @@ class Documents(Generic[R]):
         return page
 
     def _record(self, document: Document) -> R:
-        return msgspec.convert({self.kind.key[0]: document["_id"]} | document, self.kind.record)
+        return to_record(document, self.kind.record, self.kind.key[0])
 
     def _plain_document(self, record: R) -> Document:
-        fields = msgspec.structs.asdict(record)
-        fields["_id"] = fields.pop(self.kind.key[0])
+        fields = to_document(record, self.kind.key[0])
         return {
             k: value for k, value in fields.items() if not (value is None and k in self._sparse)
         }

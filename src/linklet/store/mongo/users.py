@@ -6,13 +6,12 @@ is stale, never early, and anyone may settle an account whose writer was interru
 
 from collections.abc import Collection
 
-import msgspec
-from msgspec.structs import asdict
 from pymongo import InsertOne
 
 from linklet.core.account import Account
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.outage import Outage
+from linklet.store.mongo.records import to_document, to_record
 
 _SETTLED = {"unsettled": {"$exists": False}}
 
@@ -83,12 +82,11 @@ class MongoUsers:
 
 
 def to_account(document: Document) -> Account:
-    return msgspec.convert({"id": document["_id"]} | document, Account)
+    return to_record(document, Account)
 
 
 def user_document(account: Account) -> Document:
-    fields = {name: value for name, value in asdict(account).items() if value is not None}
-    return {"_id": fields.pop("id"), **fields}
+    return {name: value for name, value in to_document(account).items() if value is not None}
 
 
 def name_entry(account: Account) -> Document:

@@ -1,16 +1,13 @@
 """Webhooks and their outbox. Both are bounded, so neither is sharded."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
-import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from pymongo import InsertOne
 
 from linklet.core.webhooks import Message, Setback, WebhookRecord
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
-
-R = TypeVar("R", WebhookRecord, Message)
+from linklet.store.mongo.records import to_document, to_record
 
 
 class MongoWebhooks:
@@ -20,12 +17,12 @@ class MongoWebhooks:
 
     @guarded
     def add(self, webhook: WebhookRecord) -> None:
-        self._webhooks.insert_one(_document(webhook))
+        self._webhooks.insert_one(to_document(webhook))
 
     @prompt
     def all(self) -> list[WebhookRecord]:
         documents = self._webhooks.find(sort=[("created_at", 1), ("_id", 1)])
-        return [_record(document, WebhookRecord) for document in documents]
+        return [to_record(document, WebhookRecord) for document in documents]
 
     @guarded
     def remove(self, webhook_id: str) -> bool:
@@ -62,7 +59,7 @@ class MongoWebhooks:
             {"webhook": webhook_id, "is_visits": {"$in": [False, True]}, "due_at": {"$lte": now}},
             sort=[("is_visits", 1), ("due_at", 1), ("number", 1)],
         )
-        return None if document is None else _record(document, Message)
+        return None if document is None else to_record(document, Message)
 
     @guarded
     def claim(self, message: Message, until: float) -> Message | None:
@@ -98,7 +95,7 @@ class MongoWebhooks:
             return
         numbered = enumerate(messages, before[lane] + 1)
         write_all(
-            self._outbox, [InsertOne(_document(replace(one, number=n))) for n, one in numbered]
+            self._outbox, [InsertOne(to_document(replace(one, number=n))) for n, one in numbered]
         )
         behind = {"$lte": before[lane] + len(messages) - capacity}
         stale = {"webhook": webhook_id, "is_visits": is_visits, "number": behind}
@@ -108,12 +105,3 @@ class MongoWebhooks:
 
 def _unchanged(message: Message) -> Document:
     return {"_id": message.id, "tries": message.tries, "due_at": message.due_at}
-
-
-def _document(record: WebhookRecord | Message) -> Document:
-    fields = asdict(record)
-    return {"_id": fields.pop("id"), **fields}
-
-
-def _record(document: Document, kind: type[R]) -> R:
-    return msgspec.convert({"id": document["_id"], **document}, kind)

@@ -1,4 +1,4 @@
-"""Users and their tokens."""
+"""Tokens, and the accounts that they stand for."""
 
 import msgspec
 from msgspec.structs import astuple
