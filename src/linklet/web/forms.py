@@ -1,12 +1,14 @@
 """What the forms share."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from fastapi import Form, Request
 from starlette.responses import RedirectResponse, Response
 
-from linklet.core.errors import Conflict, InvalidInput, LinkletError, TooManyRequests
+from linklet.core.errors import Conflict, InvalidInput, LinkletError, TooManyRequests, quoted
 from linklet.web.failures import problem_for, retry_headers
 from linklet.web.rendering import site_path
 
@@ -29,3 +31,19 @@ def shown_again(error: LinkletError, page: Callable[..., Response], **values: ob
 
 def go_to(request: Request, path: str, **query: object) -> Response:
     return RedirectResponse(site_path(request, path, **query), 303)
+
+
+def time_field(moment: datetime | None, zone: ZoneInfo) -> str:
+    """The value of a `datetime-local` input."""
+    return moment.astimezone(zone).strftime("%Y-%m-%dT%H:%M") if moment else ""
+
+
+def typed_time(text: str, zone: ZoneInfo, field: str | None = None) -> datetime | None:
+    """A browser sends a time with no zone, and the page says that it is the site's."""
+    try:
+        moment = datetime.fromisoformat(text) if text else None
+    except ValueError:
+        raise InvalidInput(
+            f"{quoted(text)} is not a time such as 2030-01-31T18:00.", field
+        ) from None
+    return moment and moment.replace(tzinfo=moment.tzinfo or zone)

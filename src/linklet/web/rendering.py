@@ -26,6 +26,10 @@ def tag_path(tag: str) -> str:
     return f"/-/tags/{quote(tag, safe='')}"
 
 
+def link_path(code: str, page: str) -> str:
+    return f"/-/links/{quote(code, safe='')}/{page}"
+
+
 @jinja2.pass_context
 def _moment(context: jinja2.runtime.Context, moment: datetime) -> str:
     return moment.astimezone(context["zone"]).strftime("%Y-%m-%d %H:%M")
@@ -46,7 +50,7 @@ _templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist, "stat
 _templates.filters["host"] = lambda url: urlsplit(url).hostname or url
 _templates.filters["code_name"] = code_name
 _templates.filters["moment"] = _moment
-_templates.globals |= {"panel_path": panel_path, "tag_path": tag_path}
+_templates.globals |= {"panel_path": panel_path, "tag_path": tag_path, "link_path": link_path}
 _templates.globals["arrows"] = ARROWS
 _templates.globals["min_password_length"] = MIN_PASSWORD_LENGTH
 _templates.globals |= {"asset_path": asset_path, "chart": chart, "sparkline": sparkline}
@@ -59,10 +63,11 @@ def site_path(request: Request, path: str, **query: object) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    """To a template, `user` is None for a guest."""
+    """To a template, `user` is None for a guest, and `error` unless a form was refused."""
     app, user = app_of(request), values.pop("user", None)
     member = user if isinstance(user, User) and not isinstance(user, Guest) else None
     shared = {
+        "error": None,
         "user": member,
         "has_reports": member and app.moderation.is_waiting_for(member),
         "troubles": troubles(request) if member and member.admin else (),

@@ -1,9 +1,7 @@
 """A link's Access page: its life and its password."""
 
-from datetime import datetime
 from functools import partial
 from typing import Annotated
-from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Form, Request
@@ -14,8 +12,8 @@ from linklet.core.errors import Forbidden, InvalidInput, quoted
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
-from linklet.web.rendering import render
+from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again, time_field, typed_time
+from linklet.web.rendering import link_path, render
 
 router = APIRouter(include_in_schema=False)
 
@@ -57,7 +55,7 @@ def set_access(
     except (*MENDABLE, Forbidden) as error:
         again = partial(_page, request, user, link)
         return shown_again(error, again, fields=typed | {"disabled": disabled})
-    return go_to(request, f"/-/links/{quote(link.code, safe='')}/access", saved=1)
+    return go_to(request, link_path(link.code, "access"), saved=1)
 
 
 def _page(request: Request, user: User, link: Link, **values: object) -> Response:
@@ -66,12 +64,9 @@ def _page(request: Request, user: User, link: Link, **values: object) -> Respons
 
 
 def _as_fields(link: Link, zone: ZoneInfo) -> dict[str, object]:
-    def local(moment: datetime | None) -> str:
-        return moment.astimezone(zone).strftime("%Y-%m-%dT%H:%M") if moment else ""
-
     return {
-        "starts_at": local(link.starts_at),
-        "expires_at": local(link.expires_at),
+        "starts_at": time_field(link.starts_at, zone),
+        "expires_at": time_field(link.expires_at, zone),
         "max_visits": str(link.max_visits or ""),
         "fallback_url": link.fallback_url or "",
         "disabled": link.disabled,
@@ -82,11 +77,9 @@ def _value(name: str, text: str, zone: ZoneInfo) -> object:
     text = text.strip()
     if not text or name == "fallback_url":
         return text or None
+    if name != "max_visits":
+        return typed_time(text, zone, name)
     try:
-        if name == "max_visits":
-            return int(text)
-        moment = datetime.fromisoformat(text)
+        return int(text)
     except ValueError:
-        expected = "a whole number" if name == "max_visits" else "a time such as 2030-01-31T18:00"
-        raise InvalidInput(f"{quoted(text)} is not {expected}.", name) from None
-    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        raise InvalidInput(f"{quoted(text)} is not a whole number.", name) from None

@@ -50,7 +50,7 @@ def delete_account_in_page(request: Request, password: Text = "", csrf: Text = "
 
 def _page(request: Request, user: User, **values: object) -> Response:
     info = app_of(request).users.info(user.id)
-    values = {"error": None, "form": None, "changed": False} | values
+    values = {"form": None, "changed": False} | values
     values["bookmarklet"] = bookmarklet(app_of(request).address)
     is_first = user.id == FIRST_ADMIN_ID
-    return render(request, "account.html", 200, user=user, info=info, is_first=is_first, **values)
+    return render(request, "account.html", user=user, info=info, is_first=is_first, **values)

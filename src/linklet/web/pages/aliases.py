@@ -1,7 +1,6 @@
 """A link's Codes page: add an alias, rename the link, and remove an alias."""
 
 from functools import partial
-from urllib.parse import quote
 
 from fastapi import APIRouter, Request
 from starlette.responses import Response
@@ -14,7 +13,7 @@ from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
-from linklet.web.rendering import render
+from linklet.web.rendering import link_path, render
 
 router = APIRouter(include_in_schema=False)
 
@@ -56,7 +55,7 @@ def remove_code(request: Request, code: str, alias: Text = "", csrf: Text = "") 
 
 
 def _back(request: Request, link: Link) -> Response:
-    return go_to(request, f"/-/links/{quote(link.code, safe='')}/codes")
+    return go_to(request, link_path(link.code, "codes"))
 
 
 def _page(request: Request, user: User, code: str, **values: object) -> Response:

@@ -1,15 +1,16 @@
 """The admins' page of blocked hosts."""
 
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request
-from starlette.responses import RedirectResponse, Response
+from fastapi import APIRouter, Query, Request
+from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.errors import Conflict, InvalidInput, NotFound
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.failures import problem_for
-from linklet.web.rendering import render, site_path
+from linklet.web.forms import Text, go_to, shown_again
+from linklet.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
 _PAGE_SIZE = 100
@@ -21,42 +22,36 @@ def blocked_hosts(request: Request, start: Annotated[int, Query(ge=0)] = 0) -> R
 
 
 @router.post("/-/blocked")
-def block(
-    request: Request, host: Annotated[str, Form()] = "", csrf: Annotated[str, Form()] = ""
-) -> Response:
+def block(request: Request, host: Text = "", csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     try:
         app_of(request).blocklist.block(user, host)
     except (InvalidInput, Conflict) as error:
-        return _page(request, user, problem_for(error).status, host=host, error=str(error))
-    return RedirectResponse(site_path(request, "/-/blocked"), 303)
+        return shown_again(error, partial(_page, request, user), host=host)
+    return go_to(request, "/-/blocked")
 
 
 @router.post("/-/blocked/remove")
-def unblock(
-    request: Request, host: Annotated[str, Form()] = "", csrf: Annotated[str, Form()] = ""
-) -> Response:
+def unblock(request: Request, host: Text = "", csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     try:
         app_of(request).blocklist.unblock(user, host)
     except NotFound as error:
-        return _page(request, user, 404, error=str(error))
-    return RedirectResponse(site_path(request, "/-/blocked"), 303)
+        return shown_again(error, partial(_page, request, user))
+    return go_to(request, "/-/blocked")
 
 
 def _page(
-    request: Request, user: User, status: int = 200, start: int = 0, host: str = "", error: str = ""
+    request: Request, user: User, start: int = 0, host: str = "", error: object = None
 ) -> Response:
     blocks, end = app_of(request).blocklist.list(user), start + _PAGE_SIZE
     return render(
         request,
         "blocked.html",
-        status,
         user=user,
         blocks=blocks[start:end],
         total=len(blocks),
         older=end if end < len(blocks) else None,
-        zone=app_of(request).settings.zone,
         host=host,
         error=error,
     )

@@ -141,13 +141,7 @@ def bad_rows_file(posted: Posted) -> Response:
 
 
 def _page(request: Request, user: User, **values: object) -> Response:
-    usual: dict[str, object] = {
-        "typed": {},
-        "name": "",
-        "carried": "",
-        "report": None,
-        "error": None,
-    }
+    usual: dict[str, object] = {"typed": {}, "name": "", "carried": "", "report": None}
     fixed = {"user": user, "limits": LIMITS, "columns": _COLUMNS}
     return render(request, "import.html", **(usual | values | fixed))
 

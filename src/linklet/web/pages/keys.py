@@ -47,11 +47,5 @@ def revoke_key_in_page(request: Request, key_id: str, csrf: Text = "") -> Respon
 
 def _page(request: Request, user: User, **values: object) -> Response:
     keys = app_of(request).accounts.keys_of(user)
-    values = {
-        "error": None,
-        "made": None,
-        "name": "",
-        "chosen": USUAL_SCOPES,
-        "ttl": "90d",
-    } | values
-    return render(request, "keys.html", 200, user=user, keys=keys, scopes=scopes_of(user), **values)
+    values = {"made": None, "name": "", "chosen": USUAL_SCOPES, "ttl": "90d"} | values
+    return render(request, "keys.html", user=user, keys=keys, scopes=scopes_of(user), **values)

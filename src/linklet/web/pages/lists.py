@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.errors import Conflict, InvalidInput
 from linklet.core.lists import ListItem
 from linklet.web.context import app_of, form_user, session_user, signed_in_user
-from linklet.web.failures import problem_for
-from linklet.web.rendering import render, site_path
+from linklet.web.forms import Flag, Text, go_to, shown_again
+from linklet.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
 _PAGE_SIZE = 50
 
-_Text = Annotated[str, Form()]
 _Number = Annotated[int | None, Form()]
 _PageNumber = Annotated[int, Query(ge=1)]
 
@@ -41,12 +41,12 @@ def your_lists(request: Request) -> Response:
 
 
 @router.post("/-/lists")
-def create_list(request: Request, name: _Text = "", csrf: _Text = "") -> Response:
+def create_list(request: Request, name: Text = "", csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     try:
         made = app_of(request).lists.create(user, name)
     except (InvalidInput, Conflict) as error:
-        return _lists(request, user, error, name)
+        return shown_again(error, partial(_lists, request, user), name=name)
     return _to_editor(request, made.id)
 
 
@@ -59,37 +59,37 @@ def list_editor(
 
 
 @router.post("/-/lists/{list_id}/rename")
-def rename_list(request: Request, list_id: str, name: _Text = "", csrf: _Text = "") -> Response:
+def rename_list(request: Request, list_id: str, name: Text = "", csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     try:
         app_of(request).lists.update(user, list_id, name=name)
     except InvalidInput as error:
-        return _editor(request, user, list_id, error=error, typed={"name": name})
+        return shown_again(error, partial(_editor, request, user, list_id), typed={"name": name})
     return _to_editor(request, list_id)
 
 
 @router.post("/-/lists/{list_id}/publish")
 def publish_list(
-    request: Request, list_id: str, published: Annotated[bool, Form()] = False, csrf: _Text = ""
+    request: Request, list_id: str, published: Flag = False, csrf: Text = ""
 ) -> Response:
     app_of(request).lists.update(form_user(request, csrf), list_id, published=published)
     return _to_editor(request, list_id)
 
 
 @router.post("/-/lists/{list_id}/delete")
-def delete_list(request: Request, list_id: str, csrf: _Text = "") -> Response:
+def delete_list(request: Request, list_id: str, csrf: Text = "") -> Response:
     app_of(request).lists.delete(form_user(request, csrf), list_id)
-    return RedirectResponse(site_path(request, "/-/lists"), 303)
+    return go_to(request, "/-/lists")
 
 
 @router.post("/-/lists/add")
 def add_to_list(
     request: Request,
-    list_id: _Text = "",
-    link: _Text = "",
+    list_id: Text = "",
+    link: Text = "",
     position: _Number = None,
-    label: _Text = "",
-    csrf: _Text = "",
+    label: Text = "",
+    csrf: Text = "",
 ) -> Response:
     """The list is a field, so that a form with no script can offer a choice of lists."""
     user = form_user(request, csrf)
@@ -97,7 +97,7 @@ def add_to_list(
         added = app_of(request).lists.add(user, list_id, link, position, label)
     except (InvalidInput, Conflict) as error:
         typed = {"link": link, "position": position, "label": label}
-        return _editor(request, user, list_id, error=error, typed=typed)
+        return shown_again(error, partial(_editor, request, user, list_id), typed=typed)
     app_of(request).pages.request(added)
     return _to_editor(request, list_id, at=added.code)
 
@@ -107,13 +107,13 @@ def arrange_list(
     request: Request,
     list_id: str,
     page: _PageNumber = 1,
-    up: _Text = "",
-    down: _Text = "",
-    remove: _Text = "",
-    unlabel: _Text = "",
-    move: _Text = "",
+    up: Text = "",
+    down: Text = "",
+    remove: Text = "",
+    unlabel: Text = "",
+    move: Text = "",
     position: _Number = None,
-    csrf: _Text = "",
+    csrf: Text = "",
 ) -> Response:
     """The button that was pressed gives its link's code. The script sends `move` and `position`."""
     user, lists = form_user(request, csrf), app_of(request).lists
@@ -145,12 +145,9 @@ def published_list(request: Request, list_id: str, page: _PageNumber = 1) -> Res
     )
 
 
-def _lists(
-    request: Request, user: User, error: InvalidInput | Conflict | None = None, name: str = ""
-) -> Response:
+def _lists(request: Request, user: User, error: object = None, name: str = "") -> Response:
     lists = app_of(request).lists.owned_by(user)
-    status = problem_for(error).status if error else 200
-    return render(request, "lists.html", status, user=user, lists=lists, error=error, name=name)
+    return render(request, "lists.html", user=user, lists=lists, error=error, name=name)
 
 
 def _editor(
@@ -160,31 +157,29 @@ def _editor(
     page: int = 1,
     at: str = "",
     focus: str = "",
-    error: InvalidInput | Conflict | None = None,
+    error: object = None,
     typed: Mapping[str, object] = {},
 ) -> Response:
     lists = app_of(request).lists
     is_own = lists.managed(user, list_id).owner == user.id
     whole = lists.get(user, list_id)
     page = next((_page_of(item.position) for item in whole.items if item.code == at), page)
-    problem = problem_for(error) if error else None
     return render(
         request,
         "list.html",
-        problem.status if problem else 200,
         user=user,
         list=whole,
         is_own=is_own,
         page=_Page.of(whole.items, page),
         at=at,
         focus=focus,
-        problem=problem,
+        error=error,
         typed=typed,
     )
 
 
 def _to_editor(request: Request, list_id: str, **query: object) -> Response:
-    return RedirectResponse(site_path(request, f"/-/lists/{list_id}", **query), 303)
+    return go_to(request, f"/-/lists/{list_id}", **query)
 
 
 def _page_of(position: int) -> int:

@@ -4,11 +4,9 @@ import re
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from datetime import datetime
 from functools import partial
 from itertools import count, takewhile
 from typing import Annotated
-from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Depends, Request
@@ -16,7 +14,7 @@ from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.aim import CACHE_WARNING, PERMANENT, Preview, Rule
-from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
+from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 from linklet.core.periods import PeriodQuery
@@ -25,8 +23,8 @@ from linklet.core.rules import LISTS, MAX_RULES, MAX_SIDES, conditions
 from linklet.core.trial import Described
 from linklet.core.utm import UTM_NAMES, utm_of
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import go_to, shown_again
-from linklet.web.rendering import render
+from linklet.web.forms import go_to, shown_again, time_field, typed_time
+from linklet.web.rendering import link_path, render
 
 router = APIRouter(include_in_schema=False)
 
@@ -48,7 +46,7 @@ def steering_page(request: Request, code: str, rule: int = 0, saved: str = "") -
     if "path" not in request.query_params:
         return page(saved=saved)
     try:
-        described = Described.parse(typed | {"at": _moment(typed["at"], app.settings.zone)})
+        described = Described.parse(typed | {"at": typed_time(typed["at"], app.settings.zone)})
         return page("try", typed, trial=app.courses.trial(user, code, described))
     except InvalidInput as error:
         return shown_again(error, partial(page, "try", typed))
@@ -83,7 +81,7 @@ def save_steering(
         app.editor.update(user, code, LinkEdit.parse(edits[part]()))
     except (InvalidInput, Forbidden, Conflict) as error:
         return shown_again(error, partial(_page, request, user, code, rule, part, typed))
-    return go_to(request, f"/-/links/{quote(link.code, safe='')}/steering", saved=part)
+    return go_to(request, link_path(link.code, "steering"), saved=part)
 
 
 def _page(
@@ -135,7 +133,7 @@ def _page(
         visits={side.name: side.visits for side in sides},
         warning=CACHE_WARNING,
         is_permanent=link.redirect_status in PERMANENT,
-        **{"error": None, "trial": None, "saved": ""} | values,
+        **{"trial": None, "saved": ""} | values,
     )
 
 
@@ -153,7 +151,7 @@ def _rules_as_seen(link: Link, typed: Typed) -> list[object]:
 def _with_rule(link: Link, typed: Typed, number: int, zone: ZoneInfo) -> list[object]:
     rule: dict[str, object] = {name: typed.get(name, "") for name in ("query", "url")}
     rule |= {name: typed.get(name, "").replace(",", " ").split() for name in LISTS}
-    rule |= {name: _moment(typed.get(name, ""), zone) for name in _TIMES}
+    rule |= {name: typed_time(typed.get(name, ""), zone) for name in _TIMES}
     if not number:
         return [*link.rules, rule]
     rules = _rules_as_seen(link, typed)
@@ -172,9 +170,7 @@ def _reordered(link: Link, typed: Typed) -> list[object]:
 
 def _rule_form(rule: Rule, zone: ZoneInfo) -> Typed:
     form = {name: ", ".join(getattr(rule, name)) for name in LISTS}
-    for name in _TIMES:
-        if moment := getattr(rule, name):
-            form[name] = moment.astimezone(zone).strftime("%Y-%m-%dT%H:%M")
+    form |= {name: time_field(getattr(rule, name), zone) for name in _TIMES}
     return form | {"query": rule.query or "", "url": rule.url}
 
 
@@ -193,12 +189,3 @@ def _sides(typed: Typed) -> list[object]:
 
 def _number(text: str) -> int | str:
     return int(text) if re.fullmatch("[0-9]{1,9}", text) else text
-
-
-def _moment(text: str, zone: ZoneInfo) -> datetime | None:
-    """A browser sends a time with no zone, and the page says that it is the site's."""
-    try:
-        moment = datetime.fromisoformat(text) if text else None
-    except ValueError:
-        raise InvalidInput(f"{quoted(text)} is not a time such as 2030-01-31T18:00.") from None
-    return moment and moment.replace(tzinfo=moment.tzinfo or zone)

@@ -117,9 +117,9 @@ def _user(request: Request, user: User, name: str, link: OneTimeLink | None = No
 
 def _invitations(request: Request, user: User, **values: object) -> Response:
     registration = app_of(request).registration
-    values = {"error": None, "link": None, "note": "", "mode": registration.mode} | values
+    values = {"link": None, "note": "", "mode": registration.mode} | values
     invitations = registration.invitations(user)
-    return render(request, "invitations.html", 200, user=user, invitations=invitations, **values)
+    return render(request, "invitations.html", user=user, invitations=invitations, **values)
 
 
 def _back_to(request: Request, name: str) -> Response:

@@ -2,7 +2,6 @@
 
 from functools import partial
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request
 from starlette.responses import Response
@@ -12,7 +11,7 @@ from linklet.core.errors import Forbidden
 from linklet.core.versions import value_text
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import MENDABLE, Text, go_to, shown_again
-from linklet.web.rendering import render
+from linklet.web.rendering import link_path, render
 
 router = APIRouter(include_in_schema=False)
 _PAGE_SIZE = 10
@@ -32,7 +31,7 @@ def restore(
         app_of(request).editor.restore(user, code, number)
     except (*MENDABLE, Forbidden) as error:
         return shown_again(error, partial(_page, request, user, code, ""), restored=0)
-    return go_to(request, f"/-/links/{quote(code, safe='')}/history", restored=number)
+    return go_to(request, link_path(code, "history"), restored=number)
 
 
 def _page(request: Request, user: User, code: str, cursor: str, **values: object) -> Response:

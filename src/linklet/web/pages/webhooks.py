@@ -53,8 +53,8 @@ def remove_webhook_in_page(request: Request, webhook_id: str, csrf: Text = "") -
 
 
 def _page(request: Request, user: User, **values: object) -> Response:
-    values = {"error": None, "made": None, "url": "", "chosen": EVENT_TYPES} | values
+    values = {"made": None, "url": "", "chosen": EVENT_TYPES} | values
     webhooks = app_of(request).webhooks.list(user)
     return render(
-        request, "webhooks.html", 200, user=user, webhooks=webhooks, events=EVENT_TYPES, **values
+        request, "webhooks.html", user=user, webhooks=webhooks, events=EVENT_TYPES, **values
     )
