@@ -123,7 +123,8 @@ def test_the_list_shows_visits_and_bots(site, admin):
     for method in ("GET", "GET", "HEAD"):
         site.visitor.request(method, link["short_url"])
     site.figures(link["code"])
-    assert Page(admin.get("/-/tags/figures")).text.endswith("example.com/figures #figures ↑ 2 1")
+    end = "example.com/figures #figures ↑ 2 1 Export these links as CSV or JSONL."
+    assert Page(admin.get("/-/tags/figures")).text.endswith(end)
 
 
 def test_older_links_are_on_the_next_page(site, admin):
