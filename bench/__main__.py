@@ -2,38 +2,15 @@ import argparse
 import os
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from bench import (
-    delays,
-    importing,
-    mongo,
-    ordering,
-    pages,
-    redirects,
-    rules,
-    shortest,
-    splitting,
-    stats,
-)
 from bench.report import Report
 from tests.support.programs import find, missing
 
-SUITES = {
-    suite.__name__.removeprefix("bench."): suite
-    for suite in (
-        redirects,
-        rules,
-        stats,
-        delays,
-        mongo,
-        shortest,
-        splitting,
-        ordering,
-        pages,
-        importing,
-    )
-}
+NAMES = """redirects latency rules stats delays mongo shortest splitting ordering pages importing
+           huge soak"""
+SUITES = {name: import_module(f"bench.{name}") for name in NAMES.split()}
 
 parser = argparse.ArgumentParser(prog="bench", description="Needs Linux and two idle cores.")
 parser.add_argument("suites", nargs="*", help=f"some of: {', '.join(SUITES)}; by default all")
