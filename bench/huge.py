@@ -2,23 +2,33 @@
 
 import random
 import time
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
+import apsw
+
 from bench import workload
 from bench.serving import measure_visits, open_app, running, wait_until_idle
-from linklet.core import readable
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.codes import CodeKind, fold
-from linklet.core.link import LinkRecord, reuse_key
-from linklet.store.protocols import Claim
 from tests.support.site import Site
 
 LINKS = 10_000_000
 _WARM_LINKS = 100_000
-_BATCH = 50_000
 _TURNS = 3
 _STARTS = 5
+# Odd, so that no two numbers get one code.
+_SCATTER = 165_902_235
+_FILL = f"""
+    PRAGMA journal_mode = off; PRAGMA cache_size = -3000000; BEGIN;
+    WITH RECURSIVE numbers (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM numbers LIMIT {LINKS})
+    INSERT INTO links (id, version, owner, code, kind, url, created_at, tags, public, reuse_key)
+    SELECT n, 0, 1, format('%07x', n * {_SCATTER} % {16**7}), 0,
+           format('https://site%d.example/guide/news-%d?utm_source=newsletter', n % 5000, n),
+           1.7e9 + n, '', 0, randomblob(16)
+    FROM numbers;
+    INSERT INTO codes (code, link_id, folded) SELECT code, id, code FROM links ORDER BY code;
+    INSERT INTO link_words (rowid, words) SELECT id, code || ' ' || url FROM links;
+    COMMIT; PRAGMA journal_mode = wal"""
 
 
 def run(folder, seconds, report):
@@ -54,30 +64,22 @@ def run(folder, seconds, report):
 
 
 def seed(site, folder):
-    """Straight into the store, and in the order of the codes, or it would take an hour."""
-    drawn = {}
-    while len(drawn) < LINKS:
-        code = readable.generate(6)
-        drawn[fold(code)] = code
-    codes, now, owner = sorted(drawn.values()), time.time(), FIRST_ADMIN.id
-    del drawn
-
-    def claim(number):
-        url = workload.url(number)
-        key = reuse_key(owner, url)
-        return Claim(
-            LinkRecord(0, 0, owner, codes[number], CodeKind.READABLE, url, now, reuse_key=key)
-        )
-
+    """In SQL, since the services would take half an hour."""
     with open_app(site) as app:
-        for start in range(0, LINKS, _BATCH):
-            if None in app.store.links.add([claim(n) for n in range(start, start + _BATCH)]):
-                raise RuntimeError("A link was not stored.")
+        path = app.store.location
+    with closing(apsw.Connection(path)) as db:
+        db.execute(_FILL).fetchall()
     rng = random.Random(1)
-    workload.write_visits(folder / "warm", rng.sample(codes, _WARM_LINKS))
+    numbers = range(1, LINKS + 1)
+    workload.write_visits(folder / "warm", list(map(_code, rng.sample(numbers, _WARM_LINKS))))
     for turn in range(_TURNS):
-        workload.write_requests(folder / f"cold{turn}", rng.choices(codes, k=2_000_000))
+        codes = map(_code, rng.choices(numbers, k=2_000_000))
+        workload.write_requests(folder / f"cold{turn}", codes)
     (folder / "seeded").touch()
+
+
+def _code(number):
+    return f"{number * _SCATTER % 16**7:07x}"
 
 
 def _seconds_to_first_answer(site):
