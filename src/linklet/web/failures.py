@@ -1,12 +1,11 @@
-"""Turn any failure into a problem document (RFC 9457) for programs, or a page for people."""
+"""Answer any failure: with a problem document for programs, or a page for people."""
 
 import logging
 from collections.abc import Mapping
-from http import HTTPMethod, HTTPStatus
+from http import HTTPMethod
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Match
@@ -20,6 +19,7 @@ from linklet.services.lookup import Mistyped
 from linklet.settings.domains import Domain
 from linklet.web.context import app_of, bearer_key, client_of
 from linklet.web.guards import BodyRefused
+from linklet.web.problems import PROBLEM_JSON, Problem, problem, problem_for, retry_headers
 from linklet.web.rendering import render
 
 MISS = "linklet.miss"
@@ -28,47 +28,11 @@ MISS = "linklet.miss"
 MONITORED = ("/-/live", "/-/health", "/-/ready", "/-/metrics", PROBE_PATH)
 """The paths that programs ask of a node, by any name that it has."""
 
-PROBLEM_JSON = "application/problem+json"
-
-_STATUSES: dict[type[LinkletError], int] = {
-    errors.Unauthorized: 401,
-    errors.Forbidden: 403,
-    errors.NotFound: 404,
-    errors.Conflict: 409,
-    errors.Gone: 410,
-    errors.InvalidInput: 422,
-    errors.TooManyRequests: 429,
-    errors.StoreError: 503,
-}
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "5"}}
 
 log = logging.getLogger(__name__)
 # It would log each malformed form, which is the sender's mistake and is answered as one.
 logging.getLogger("python_multipart").addHandler(logging.NullHandler())
-
-
-class Problem(BaseModel):
-    type: str = "about:blank"
-    title: str
-    status: int
-    detail: str
-    field: str | None = Field(
-        None,
-        description="The field that was refused, if it is one.",
-        exclude_if=lambda field: field is None,
-    )
-
-
-def problem(status: int, detail: str, field: str | None = None) -> Problem:
-    return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, field=field)
-
-
-def problem_for(error: LinkletError) -> Problem:
-    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    if isinstance(error, StoreError):
-        # Its message names files and hosts, which are for the operator.
-        return problem(status, "The store is not available. Try again shortly.")
-    return problem(status, str(error), error.field if isinstance(error, InvalidInput) else None)
 
 
 def handle_failures(framework: FastAPI) -> None:
@@ -104,12 +68,6 @@ def _not_found_url(request: Request, error: LinkletError) -> str | None:
         return None
     domains: Mapping[str, Domain] = request.app.state.domains
     return domains[app_of(request).address.domain_of(request.headers.get("host"))].not_found_url
-
-
-def retry_headers(error: LinkletError) -> dict[str, str]:
-    if isinstance(error, errors.TooManyRequests):
-        return {"retry-after": str(error.retry_after)}
-    return {}
 
 
 def count_guess(request: Request, error: LinkletError, *, has_code: bool) -> None:

@@ -9,7 +9,7 @@ from fastapi import Form, Request
 from starlette.responses import RedirectResponse, Response
 
 from linklet.core.errors import Conflict, InvalidInput, LinkletError, TooManyRequests, quoted
-from linklet.web.failures import problem_for, retry_headers
+from linklet.web.problems import problem_for, retry_headers
 from linklet.web.rendering import site_path
 
 Text = Annotated[str, Form()]

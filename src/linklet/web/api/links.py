@@ -22,9 +22,9 @@ from linklet.web.api.routing import (
     visitor,
 )
 from linklet.web.context import app_of
-from linklet.web.failures import Problem, problem_for
 from linklet.web.guests import remember_guest
 from linklet.web.pooling import Pool
+from linklet.web.problems import Problem, problem_for
 
 router = keyed_router("links")
 guest_router = open_site_router("links")

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from linklet.web.api.routing import SECURITY_SCHEMES, problems
-from linklet.web.failures import Problem
+from linklet.web.problems import Problem
 
 _BODY_STATUSES = (400, 408, 413)
 

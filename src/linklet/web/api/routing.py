@@ -16,8 +16,8 @@ from linklet.core.adopted import is_short
 from linklet.core.errors import InvalidInput, Unauthorized
 from linklet.core.scopes import Scope
 from linklet.web.context import api_user, app_of, bearer_key
-from linklet.web.failures import PROBLEM_JSON
 from linklet.web.guests import reading_guest, writing_guest
+from linklet.web.problems import PROBLEM_JSON
 
 SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}
 

@@ -11,8 +11,8 @@ from linklet.core.account import User
 from linklet.core.errors import InvalidInput, LinkletError, StoreError, quoted
 from linklet.core.guest import guest
 from linklet.web.context import app_of, client_of, refuse_cross_site
-from linklet.web.failures import problem_for
 from linklet.web.guards import BodyRefused
+from linklet.web.problems import problem_for
 
 MAX_PARAMETERS = 50
 

@@ -15,7 +15,7 @@ from linklet.web.compat.calls import (
     refusal,
 )
 from linklet.web.context import app_of, bearer_key, key_user
-from linklet.web.failures import retry_headers
+from linklet.web.problems import retry_headers
 
 router = APIRouter(include_in_schema=False)
 

@@ -34,7 +34,7 @@ from linklet.web.compat.calls import (
 )
 from linklet.web.compat.yourls_replies import Reply, callback_of, failure, respond
 from linklet.web.context import app_of, client_of, key_user
-from linklet.web.failures import retry_headers
+from linklet.web.problems import retry_headers
 
 # The release whose API this is, and the version of its tables.
 VERSION, DB_VERSION = "1.10.4", "507"

@@ -10,9 +10,9 @@ from linklet.core.address import SiteAddress
 from linklet.core.errors import InvalidInput
 from linklet.core.scopes import Scope
 from linklet.web.context import app_of, form_user
-from linklet.web.failures import problem_for
 from linklet.web.forms import Text
 from linklet.web.guests import reader
+from linklet.web.problems import problem_for
 from linklet.web.rendering import render
 
 router = APIRouter(include_in_schema=False)

@@ -22,7 +22,7 @@ from linklet.core.scopes import Scope
 from linklet.web.compat.shlink.inputs import Input
 from linklet.web.compat.shlink.problems import Refusal, refusal_for
 from linklet.web.context import app_of, key_user
-from linklet.web.failures import retry_headers
+from linklet.web.problems import retry_headers
 
 VERSIONS = ("1", "2", "3")
 

@@ -1,0 +1,51 @@
+"""What a caller is told of an error: its status, its problem document (RFC 9457), its headers."""
+
+from http import HTTPStatus
+
+from pydantic import BaseModel, Field
+
+from linklet.core import errors
+from linklet.core.errors import InvalidInput, LinkletError, StoreError
+
+PROBLEM_JSON = "application/problem+json"
+
+_STATUSES: dict[type[LinkletError], int] = {
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Gone: 410,
+    errors.InvalidInput: 422,
+    errors.TooManyRequests: 429,
+    errors.StoreError: 503,
+}
+
+
+class Problem(BaseModel):
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    field: str | None = Field(
+        None,
+        description="The field that was refused, if it is one.",
+        exclude_if=lambda field: field is None,
+    )
+
+
+def problem(status: int, detail: str, field: str | None = None) -> Problem:
+    return Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, field=field)
+
+
+def problem_for(error: LinkletError) -> Problem:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    if isinstance(error, StoreError):
+        # Its message names files and hosts, which are for the operator.
+        return problem(status, "The store is not available. Try again shortly.")
+    return problem(status, str(error), error.field if isinstance(error, InvalidInput) else None)
+
+
+def retry_headers(error: LinkletError) -> dict[str, str]:
+    if isinstance(error, errors.TooManyRequests):
+        return {"retry-after": str(error.retry_after)}
+    return {}
