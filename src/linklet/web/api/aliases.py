@@ -1,18 +1,17 @@
 """/api/v1/links/{code}/aliases"""
 
 from fastapi import Request
-from pydantic import BaseModel, ConfigDict, Field, StrictStr
+from pydantic import Field, StrictStr
 
 from linklet.core.link import Link
+from linklet.core.model import Fields
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 
 router = keyed_router("links")
 
 
-class NewAlias(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewAlias(Fields):
     code: StrictStr = Field(description="A custom code: menu, or menu@go.example.")
 
 

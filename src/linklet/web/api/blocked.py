@@ -1,8 +1,9 @@
 """/api/v1/blocked-hosts"""
 
 from fastapi import Request
-from pydantic import BaseModel, ConfigDict, Field, StrictStr
+from pydantic import BaseModel, Field, StrictStr
 
+from linklet.core.model import Fields
 from linklet.services.blocklist import Block
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
@@ -10,9 +11,7 @@ from linklet.web.context import app_of
 router = keyed_router("moderation")
 
 
-class NewBlock(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewBlock(Fields):
     host: StrictStr = Field(description="A name, an IP address, or a URL on the host.")
 
 

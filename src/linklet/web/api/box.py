@@ -3,9 +3,10 @@
 from typing import Annotated
 
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr
+from pydantic import Field, StrictBool, StrictStr
 
 from linklet.core.errors import NotFound
+from linklet.core.model import Fields
 from linklet.core.social import BoxHint, BoxResult
 from linklet.web.api.routing import open_router, poster, problems, visitor
 from linklet.web.context import app_of
@@ -16,9 +17,7 @@ router = open_router("box")
 _CODE = "The link in whose panel the box is. Without one it is the home page's."
 
 
-class BoxLine(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class BoxLine(Fields):
     text: StrictStr
     code: StrictStr = Field("", description=_CODE)
     domain: StrictStr = Field("", description="For a new link, if not the default one.")

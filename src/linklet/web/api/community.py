@@ -3,24 +3,23 @@
 from typing import Annotated
 
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, StrictStr
+from pydantic import BaseModel, Field, StrictStr
 
 from linklet.core.box import parse_remark
 from linklet.core.lists import LinkList
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.model import Fields
+from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.core.social import Comment, CommentPage, Panel, PublicPage
+from linklet.web.api.paging import PageSize
 from linklet.web.api.routing import open_router, poster, problems, visitor
 from linklet.web.context import app_of
 from linklet.web.guests import remember_guest
 
 router = open_router("community")
-_Limit = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
 _LINK = (404, 410, 429)
 
 
-class NewComment(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewComment(Fields):
     text: StrictStr = Field(description="name: text [tag, tag], each part optional.")
 
 
@@ -43,7 +42,7 @@ def public_links(
     q: str = "",
     tag: str = "",
     user: Annotated[str, Query(description="The name of the links' owner.")] = "",
-    limit: _Limit = DEFAULT_PAGE_SIZE,
+    limit: PageSize = DEFAULT_PAGE_SIZE,
     cursor: str = "",
 ) -> PublicPage:
     """Live public links, newest first."""
@@ -60,7 +59,7 @@ def link_panel(request: Request, code: str) -> Panel:
 
 @router.get("/links/{code}/comments", responses=problems(*_LINK))
 def list_comments(
-    request: Request, code: str, limit: _Limit = DEFAULT_PAGE_SIZE, cursor: str = ""
+    request: Request, code: str, limit: PageSize = DEFAULT_PAGE_SIZE, cursor: str = ""
 ) -> CommentPage:
     """A link's comments, newest first."""
     return app_of(request).comments.page(visitor(request), code, limit, cursor)

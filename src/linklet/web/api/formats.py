@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 from fastapi import Query
 from starlette.responses import Response, StreamingResponse
+
+from linklet.web.downloads import named
 
 Format = Annotated[Literal["json", "csv"], Query(alias="format")]
 
@@ -15,6 +16,4 @@ OR_CSV: dict[int | str, dict[str, Any]] = {
 
 
 def csv_download(name: str, chunks: Iterator[str]) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}.csv"
-    headers = {"content-disposition": disposition}
-    return StreamingResponse(chunks, media_type="text/csv", headers=headers)
+    return StreamingResponse(chunks, media_type="text/csv", headers=named(f"{name}.csv"))

@@ -3,15 +3,17 @@
 from typing import Annotated
 
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, Field, SkipValidation
 from starlette.concurrency import run_in_threadpool
 
 from linklet.core.account import User
 from linklet.core.errors import LinkletError
 from linklet.core.fields import LinkEdit, NewLink
 from linklet.core.link import Link, LinkPage
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.model import Fields
+from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.services.shortener import MAX_BATCH, Shortened
+from linklet.web.api.paging import Cursor, PageSize
 from linklet.web.api.routing import (
     caller,
     keyed_router,
@@ -30,9 +32,7 @@ router = keyed_router("links")
 guest_router = open_site_router("links")
 
 
-class Batch(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Batch(Fields):
     # Each is checked later and alone, so that one bad link does not refuse the others.
     links: list[SkipValidation[NewLink]] = Field(max_length=MAX_BATCH)
 
@@ -73,8 +73,8 @@ def list_links(
     q: Annotated[str, Query(description="Starts of words in the code, URL, title or tags.")] = "",
     tag: str = "",
     flagged: Annotated[bool, Query(description="True: only dead or failing links.")] = False,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
-    cursor: Annotated[str, Query(description="The next_cursor of the page before.")] = "",
+    limit: PageSize = DEFAULT_PAGE_SIZE,
+    cursor: Cursor = "",
 ) -> LinkPage:
     """List links, newest first."""
     return app_of(request).links.page(caller(request), q, tag, limit, cursor, flagged)

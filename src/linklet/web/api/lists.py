@@ -4,6 +4,7 @@ from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from linklet.core.lists import LinkList, WholeList
+from linklet.core.model import Fields
 from linklet.web.api.routing import caller, keyed_router, open_router, problems, viewer
 from linklet.web.context import app_of
 
@@ -13,29 +14,29 @@ _BODY = (400, 408, 413)
 _POSITION = "The link's place, from 1. Anything past the end means last."
 
 
-class _Fields(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+class _Strict(Fields):
+    model_config = ConfigDict(strict=True)
 
 
-class NewList(_Fields):
+class NewList(_Strict):
     name: str
     published: bool = False
 
 
-class ListEdit(_Fields):
+class ListEdit(_Strict):
     """A field that is left out or null stays as it is."""
 
     name: str | None = None
     published: bool | None = None
 
 
-class NewListItem(_Fields):
+class NewListItem(_Strict):
     link: str = Field(description="A code, a short URL, or another URL to shorten.")
     position: int | None = Field(None, description=_POSITION)
     label: str | None = Field(None, description="Shown in place of the link's title.")
 
 
-class ListItemEdit(_Fields):
+class ListItemEdit(_Strict):
     """A field that is left out stays as it is. Null clears the label."""
 
     position: int | None = Field(None, description=_POSITION)

@@ -1,8 +1,9 @@
 """Reports and bans."""
 
 from fastapi import Request
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+from pydantic import BaseModel, Field, StrictInt, StrictStr
 
+from linklet.core.model import Fields
 from linklet.core.social import Ban, Report, Verdict
 from linklet.web.api.routing import (
     caller,
@@ -17,16 +18,12 @@ router = keyed_router("moderation")
 public_router = open_router("moderation")
 
 
-class NewReport(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewReport(Fields):
     reason: StrictStr = ""
     comment: StrictInt | None = Field(None, description="A comment's id, to report only that.")
 
 
-class Decision(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Decision(Fields):
     verdict: Verdict = Field(
         description="remove: delete it. ban: also ban its author. block: block the link's host."
     )

@@ -1,13 +1,13 @@
 """/api/v1/links/{code}/qr"""
 
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import Query, Request, Response
 
 from linklet.core.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image
 from linklet.web.api.routing import open_router, problems
 from linklet.web.context import app_of
+from linklet.web.downloads import named
 
 router = open_router("links")
 _TYPES = {"svg": "image/svg+xml", "png": "image/png"}
@@ -29,5 +29,4 @@ def link_qr(
     link = app.lookup.leading(code, app.clock())
     code = link.spelling_of(code) or link.code
     image = qr_image(app.address.short_url(code), kind, size)
-    headers = {"content-disposition": f"inline; filename*=UTF-8''{quote(code)}.{kind}"}
-    return Response(image, media_type=_TYPES[kind], headers=headers)
+    return Response(image, media_type=_TYPES[kind], headers=named(f"{code}.{kind}", "inline"))

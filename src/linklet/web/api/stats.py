@@ -1,13 +1,12 @@
 """The figures of a link, a tag and the site."""
 
-from typing import Annotated
-
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 
 from linklet.core.figures import GroupStats, PublicStats, Stats, Visit, VisitPage
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.core.spreadsheet import models_csv, stats_csv
 from linklet.web.api.formats import OR_CSV, Format, csv_download
+from linklet.web.api.paging import PageSize
 from linklet.web.api.routing import caller, keyed_router, open_router, problems, viewer
 from linklet.web.context import app_of
 from linklet.web.periods import Period, Range
@@ -37,7 +36,7 @@ def link_visits(
     request: Request,
     code: str,
     period: Range,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
+    limit: PageSize = DEFAULT_PAGE_SIZE,
     cursor: str = "",
     kind: Format = "json",
 ) -> VisitPage | Response:

@@ -1,16 +1,16 @@
 """Users and invitations, for admins."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated
 
-from fastapi import Query, Request
+from fastapi import Request
 from pydantic import BaseModel, Field, StrictBool, StrictStr
 
 from linklet.core.account_fields import NewInvitation
 from linklet.core.account_views import Invitation, OneTimeLink, Role, UserInfo, UserPage
 from linklet.core.model import Fields
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.web.api.keys import ApiKeys
+from linklet.web.api.paging import PageSize
 from linklet.web.api.routing import account_router, caller, problems
 from linklet.web.context import app_of
 
@@ -40,7 +40,7 @@ class Invitations(BaseModel):
 @router.get("/admin/users")
 def list_users(
     request: Request,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
+    limit: PageSize = DEFAULT_PAGE_SIZE,
     cursor: str = "",
 ) -> UserPage:
     return app_of(request).administration.page(caller(request), limit, cursor)

@@ -1,12 +1,11 @@
 """/api/v1/links/{code}/history"""
 
-from typing import Annotated
-
-from fastapi import Query, Request
+from fastapi import Request
 
 from linklet.core.link import Link
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.core.versions import VersionPage
+from linklet.web.api.paging import Cursor, PageSize
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 
@@ -17,8 +16,8 @@ router = keyed_router("links")
 def link_history(
     request: Request,
     code: str,
-    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)] = DEFAULT_PAGE_SIZE,
-    cursor: Annotated[str, Query(description="The next_cursor of the page before.")] = "",
+    limit: PageSize = DEFAULT_PAGE_SIZE,
+    cursor: Cursor = "",
 ) -> VersionPage:
     """Who changed what and when, latest first."""
     return app_of(request).versions.page(caller(request), code, limit, cursor)

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Annotated, NamedTuple
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Request
 from starlette.concurrency import run_in_threadpool
@@ -23,6 +23,7 @@ from linklet.core.errors import InvalidInput
 from linklet.core.importing import ImportedRow, ImportOptions, summary
 from linklet.core.text import as_line
 from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.downloads import named
 from linklet.web.forms import MENDABLE, shown_again
 from linklet.web.guards import MAX_BATCH_BODY_BYTES, BodyRefused
 from linklet.web.rendering import render
@@ -134,10 +135,7 @@ def import_step(request: Request, posted: Posted) -> Response:
 def bad_rows_file(posted: Posted) -> Response:
     content = _unpacked(posted.texts.get("carried"), _MAX_BAD_BYTES)
     name = posted.name if re.search(r"\.bad\.[a-z]+\Z", posted.name) else "import.bad.txt"
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
-    return Response(
-        content, media_type="application/octet-stream", headers={"content-disposition": disposition}
-    )
+    return Response(content, media_type="application/octet-stream", headers=named(name))
 
 
 def _page(request: Request, user: User, **values: object) -> Response:
