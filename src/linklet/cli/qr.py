@@ -33,8 +33,7 @@ def qr(
         context.fail("--size is for an image: give --output too.")
     with open_app(context) as app:
         code = app.address.code_or_short_url(link)
-        record = app.lookup.leading(code, app.clock())
-        short_url = app.address.short_url(record.spelling_of(code) or record.code)
+        short_url = app.address.short_url(app.lookup.printable_code(code, app.clock()))
         if output:
             kind = _FORMATS[output.suffix.lower()]
             output.write_bytes(qr_image(short_url, kind, size or DEFAULT_SIZE))

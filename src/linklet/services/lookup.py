@@ -61,6 +61,11 @@ class Lookup:
             raise reason
         return link
 
+    def printable_code(self, typed: str, now: float) -> str:
+        """The code of a `leading` link as it is stored. An alias stays that alias."""
+        link = self.leading(typed, now)
+        return link.spelling_of(typed) or link.code
+
     def reached(self, typed: str, now: float) -> LinkRecord:
         """The link whose gate, if it has one, decides the rest. Raises NotFound or Gone."""
         holder = self.find(typed)

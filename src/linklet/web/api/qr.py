@@ -26,7 +26,6 @@ def link_qr(
 ) -> Response:
     """The QR code of a link that has not ended: its short URL and `?qr`, which marks a scan."""
     app = app_of(request)
-    link = app.lookup.leading(code, app.clock())
-    code = link.spelling_of(code) or link.code
+    code = app.lookup.printable_code(code, app.clock())
     image = qr_image(app.address.short_url(code), kind, size)
     return Response(image, media_type=_TYPES[kind], headers=named(f"{code}.{kind}", "inline"))
