@@ -1,8 +1,8 @@
 """Answer a request on the thread where granian first meets Python.
 
 From there granian would pass it to the event loop's thread, which makes a task of it. A plain
-redirect waits for nothing, and so is spared both. Granian has no setting for this: it is the one
-place where Linklet uses its inner workings, and why its minor version is pinned.
+redirect waits for nothing, and so is spared both. Granian has no setting for this, so its minor
+version is pinned.
 """
 
 from collections.abc import Callable
