@@ -53,7 +53,7 @@ BODIES = {
 
 
 class Director:
-    """Mixes real values into generated requests. An operation's first is real throughout."""
+    """Mixes real values into generated requests. Until one succeeds, all are real."""
 
     def __init__(self, site, app, seed):
         self._scenes = (Scene(site, app, number) for number in count())
@@ -64,20 +64,21 @@ class Director:
 
     def direct(self, case):
         operation = case.operation.definition.raw["operationId"]
-        is_first = operation not in self.statuses
+        has_succeeded = any(status < 300 for status in self.statuses.get(operation, ()))
+        is_plain = not (has_succeeded or operation in NEED_FETCHING)
         scene = self._scene(case.method)
         if operation != self._operation:
             self._operation, self._keys = operation, {"admin": scene.key("admin"), "guest": None}
 
         def is_real(chance):
-            return is_first or self._random.random() < chance
+            return is_plain or self._random.random() < chance
 
         for name in case.path_parameters or ():
             if is_real(0.85):
                 case.path_parameters[name] = getattr(scene, name)
-        case.query = {} if is_first else self._thinned(case.query or {})
+        case.query = {} if is_plain else self._thinned(case.query or {})
         if operation in BODIES and case.media_type:
-            if is_first:
+            if is_plain:
                 case.body = BODIES[operation](scene)
             elif isinstance(case.body, dict):
                 real = BODIES[operation](scene) if is_real(0.8) else {}
