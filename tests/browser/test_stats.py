@@ -68,7 +68,7 @@ def test_every_page_of_the_demo_is_alive_and_fits_a_phone(demo, new_page):
     page = new_page(viewport={"width": 360, "height": 700})
     page.goto(demo.sign_in_link.replace("localhost", "127.0.0.1"))
     page.get_by_role("link", name="Yours").click()
-    expect(page.locator(".links tbody tr")).to_have_text([re.compile("Sample: ")] * 12)
+    expect(page.locator(".links tbody tr")).to_have_text([re.compile("Sample: ")] * 13)
     for code, trend in {"launch": "up", "handbook": "steady", "talk": "down"}.items():
         activity = page.get_by_role("link", name=f"Stats of {code}")
         expect(activity.get_by_role("img", name=trend)).to_be_visible()

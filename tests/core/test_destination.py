@@ -1,12 +1,10 @@
 import json
 
 import pytest
-from ada_url import URL
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from linklet.core.destination import (
-    _SERIALISED,
     DEFAULT_SCHEMES,
     FORBIDDEN_SCHEMES,
     parse_destination,
@@ -153,14 +151,3 @@ def test_whatever_is_accepted_fits_a_header_and_is_stable(start, rest):
     if url := parse_or_none(start + rest):
         assert all("!" <= character <= "~" for character in url)
         assert parse(url) == url
-
-
-_SIGNS = [*"./-_~:?#@&=%'|^[ aZ09", "..", "%2e", "%2E", "xn--", "0x", ".com", "é"]
-_piece = st.lists(st.sampled_from(_SIGNS), max_size=5).map("".join)
-
-
-@settings(max_examples=300)
-@given(st.sampled_from(["a.example", "a.1", "xn--a.example", "-.b-"]) | _piece, _piece, _piece)
-def test_the_short_cut_for_plain_urls_agrees_with_the_parser(host, path, rest):
-    text = f"https://{host}/{path}?{rest}".removesuffix("?")
-    assert not _SERIALISED.fullmatch(text) or URL(text).href == text

@@ -20,7 +20,9 @@ def test_an_admin_is_told_of_trouble_with_their_own_request_and_in_fixed_words(s
     assert FORGED not in page.text
 
 
-def test_whoever_comes_to_sign_in_at_another_address_is_told_the_right_one(site):
+def test_whoever_comes_to_sign_in_at_another_address_is_told_the_right_one(new_site):
+    # With a public link, the home page would be a ranking.
+    site = new_site().start()
     for path in ("/", "/-/login"):
         assert "base_url" not in site.visitor.get(path).text
         page = site.visitor.get(path, headers={"host": FORGED}).text

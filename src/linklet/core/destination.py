@@ -19,14 +19,6 @@ _BARE_HOST = re.compile(
         (?::[0-9]+)? (?:[/?#]|\Z)""",
     re.IGNORECASE | re.VERBOSE,
 )
-# Most URLs are their own serialisation already, and this tells so far sooner than the parser. It
-# leaves out whatever that might change: ports, punycode, a numeric host, dot segments, odd signs.
-_SERIALISED = re.compile(
-    r"""(https?):// (?: (?!xn--) [a-z0-9-]{1,63}+ \. ){1,3}+ (?!xn--) [a-z][a-z0-9-]{0,30}+
-        (?: / (?!\.|%2[eE]) [\w.~!$&()*+,;=:@%-]*+ )++
-        (?: [?\#] [\w.~!$&()*+,;=:@%/?-]*+ ){0,2}+""",
-    re.ASCII | re.VERBOSE,
-)
 
 
 def parse_destination(text: str, schemes: Collection[str], max_bytes: int) -> str:
@@ -35,10 +27,8 @@ def parse_destination(text: str, schemes: Collection[str], max_bytes: int) -> st
     if not text:
         raise InvalidInput("The URL is empty.", "url")
     _check_length(len(text), max_bytes)
-    if (plain := _SERIALISED.fullmatch(text)) and plain[1] in schemes:
-        return text
-    url = _parse(text)
-    scheme = url.protocol[:-1]
+    href = _parse(text).href.replace(" ", "%20")
+    scheme, _, rest = href.partition(":")
     if scheme in FORBIDDEN_SCHEMES:
         raise InvalidInput(f"A {scheme}: URL is never allowed: it is unsafe for visitors.", "url")
     if scheme not in schemes:
@@ -46,9 +36,8 @@ def parse_destination(text: str, schemes: Collection[str], max_bytes: int) -> st
             f"The scheme {quoted(scheme)} is not allowed. The allowed_schemes setting adds more.",
             "url",
         )
-    if url.href == url.protocol:
-        raise InvalidInput(f"The URL has nothing after {quoted(url.protocol)}.", "url")
-    href = url.href.replace(" ", "%20")
+    if not rest:
+        raise InvalidInput(f"The URL has nothing after {quoted(href)}.", "url")
     _check_length(len(href), max_bytes)
     return href
 
