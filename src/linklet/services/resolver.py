@@ -15,8 +15,9 @@ from linklet.services.lookup import Lookup
 from linklet.store.protocols import ChangeFeed
 
 _FRESH_SECONDS = 60
-# What an entry costs beside the characters of its code and URL.
-_ENTRY_BYTES = 260
+# What an entry costs beside the characters of its code and URL, with the room that a table takes
+# as it grows.
+_ENTRY_BYTES = 340
 _COURSE_BYTES = 600
 
 
