@@ -1,4 +1,5 @@
 from contextlib import closing
+from types import SimpleNamespace
 
 import apsw
 import pytest
@@ -83,9 +84,8 @@ def test_each_kind_of_damage_to_the_database_is_named(app, secrets, mongod):
 def test_a_write_that_is_half_done_for_a_moment_is_no_fault(app, secrets, monkeypatch):
     with closing(apsw.Connection(app.store.location)) as db:
         db.execute("UPDATE users SET id = 3 WHERE id = 2")
-        monkeypatch.setattr(
-            "linklet.transfer.check.time.sleep",
-            lambda _: db.execute("UPDATE users SET id = 2 WHERE id = 3"),
-        )
+        # Not time.sleep itself, which other threads call too.
+        pause = SimpleNamespace(sleep=lambda _: db.execute("UPDATE users SET id = 2 WHERE id = 3"))
+        monkeypatch.setattr("linklet.transfer.check.time", pause)
         assert "belongs to" not in checked(app)[1]
         assert db.execute("SELECT max(id) FROM users").get == 2
