@@ -1,0 +1,139 @@
+"""Tell a program from a person's browser by its user agent.
+
+Most bots are in no list, so the general rules come first: an agent is a bot unless it has the form
+of a browser's, and also if it says what it does or whom to contact. The list of
+crawler-user-agents then finds those that only add a name to a browser's agent.
+
+The rules are matched against lower case. Each takes linear time: an open-ended repeat is either
+possessive or in a pattern that is tried at the start only.
+"""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+# Patterns of the list that people's browsers match too: apps with a built-in browser, and a build
+# of Android. The same apps' own fetchers do not look like browsers, so the rules catch those.
+APP_PATTERNS = frozenset(
+    {
+        r"AP3A\.240617\.008",
+        r"Asana\/",
+        "Blackboard",
+        r"Bluesky\/",
+        r"Code\/1\.",
+        r"Daum\/",
+        "Fluid",
+        "Goodreads",
+        "GoPay",
+        "Hatena",
+        r"mail\.ru",
+        "MetaIAB Facebook",
+        r"Notion\/",
+        "Sogou",
+        "Sonic",
+        r"Trae\/",
+        r"Tumblr\/",
+        r"Valve\/Steam",
+        "Viber",
+    }
+)
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile("|".join(words.split()))
+
+
+# A maker can call a phone anything: CUBOT X30, VR BOT 552, ViewSonic A8+.
+_ANDROID_MODEL = re.compile(
+    r"(android[ /]?[\w.-]{0,20}; ?(?:[a-z]{2}(?:[-_][a-z]{0,4})?; ?)?)[^;()]*+", re.IGNORECASE
+)
+_ENGINE = _any_of(
+    "webkit gecko khtml konqueror msie trident/ presto/ firefox/ chrome/ safari/ opera"
+)
+_COMPUTER = _any_of(
+    r"""windows win(?:nt|9|32|64) macintosh mac.?os mac_p x11 linux cros bsd sunos os/2 haiku beos
+        amiga morphos fuchsia"""
+)
+# The whole of today's form, on a system that may be unknown.
+_USUAL_FORM = re.compile(r"mozilla/5\.0 \([^()]++\) (?:applewebkit/.+ safari|gecko/.+ firefox)/\d")
+# The browsers and apps of these devices often name no engine.
+_DEVICE = _any_of(
+    r"""android dalvik/ iph(?:one|\d) ipad ipod \bios\b cfnetwork/ harmony kaios tizen web[o0]s
+        windows.(?:phone|ce|mobile) blackberry bb10 playbook symb(?:ian|os) series.?[46]0 nokia
+        samsung sonyericsson \blge?[-/] \bmot- \bhtc huawei \bzte alcatel midp cldc \bwap \bmaui
+        \bbrew j2me docomo/ kddi- softbank/ \bpalm kindle
+        smart.?tv \bd?tv\b hbbtv googletv apple.?tv nettv crkey roku playstation nintendo xbox"""
+)
+_SMALL_BROWSER = _any_of(
+    r"""^(?:lynx|w3m|e?links|dillo|netsurf|opera)[/\s] ucweb ucbrowser qqbrowser up\.browser obigo
+        netfront netsurf/ \bopera.m"""
+)
+_WEB_VIEW = re.compile(r"; wv\)|\belectron/|\(khtml, like gecko\) mobile/\w++ (?!safari)")
+
+_CONTACT = _any_of(
+    r"https?:/ \bwww\. mailto: [a-z0-9]@[a-z][\w-]{0,40}\.[a-z]{2} [\[(]at[\])] \bcontact\b"
+)
+_ROBOT = _any_of(
+    r"""(?<!cu)bots?(?![a-z]) crawl spider scrap[ei] slurp uptime synthetic \bping(?:dom|er)
+        headless phantomjs slimerjs selenium webdriver puppeteer playwright cypress/ jsdom
+        lighthouse prerender wkhtml"""
+)
+# Words for a job, which an app may also have in its name: a QR scanner has a web view.
+_JOB = _any_of(
+    r"""robot fetch harvest extractor indexer archiver scann \bscan scans?\b probe monitor
+        checker check\b validat verif inspect audit analy[sz]er survey research measurement
+        observatory (?<!technology%20)preview unfurl thumbnail screenshot snapshot renderer
+        transcoder [a-z]proxy downloader downloadmanager feed \brss
+        \bgoogle[-_]\w -google\b googleagent ms-office msoffice microsoft.(?:office|outlook)"""
+)
+_LIBRARY = _any_of(
+    r"""curl wget python \bjava/\d \bperl \bphp \bruby/ node\.js powershell libwww-perl
+        http.?(?:client|request|lib) [a-z]http\b"""
+)
+# Browsers leave this phrase alone, so whatever is added to it is a program's name.
+_ADDED_TO_ENGINE = re.compile(r"\(khtml, like gecko; ")
+# Internet Explorer and a few browsers of its age say "compatible". Since then only bots do.
+_COMPATIBLE = re.compile(
+    r"[(;] ?compatible(?![;, ]{0,3}(?:u;|msie|konqueror|opera|netfront|icab|\w{0,20}browse))"
+)
+# Three characters that every match of a pattern starts with, if its text makes that plain.
+_PLAIN_START = re.compile(r"(?!.*\|)[\w -]{3}(?![?*{])")
+
+
+def is_program(agent: str) -> bool:
+    if not _looks_like_browser(agent.lower()):
+        return True
+    agent = _ANDROID_MODEL.sub(r"\1", agent)
+    lower = agent.lower()
+    if any(sign.search(lower) for sign in (_CONTACT, _ROBOT, _ADDED_TO_ENGINE, _COMPATIBLE)):
+        return True
+    # An app adds what it likes to its web view's agent, and the list has many apps' names.
+    if _WEB_VIEW.search(lower):
+        return False
+    return bool(_JOB.search(lower) or _LIBRARY.search(lower)) or _is_listed(agent)
+
+
+def _looks_like_browser(lower: str) -> bool:
+    if _USUAL_FORM.match(lower) or (_ENGINE.search(lower) and _COMPUTER.search(lower)):
+        return True
+    return bool(_DEVICE.search(lower) or _SMALL_BROWSER.search(lower))
+
+
+def _is_listed(agent: str) -> bool:
+    patterns = _listed_patterns()
+    starts = {"", *(agent[place : place + 3] for place in range(len(agent)))} & patterns.keys()
+    return any(pattern.search(agent) for start in starts for pattern in patterns[start])
+
+
+@cache
+def _listed_patterns() -> dict[str, list[re.Pattern[str]]]:
+    """Grouped by how they start, so that an agent is tried against a few of the 1,500."""
+    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
+
+    patterns = defaultdict(list)
+    for entry in CRAWLER_USER_AGENTS_DATA:
+        # The few with a * take quadratic time, and the rules above cover them.
+        if (pattern := entry["pattern"]) not in APP_PATTERNS and "*" not in pattern:
+            start = _PLAIN_START.match(pattern)
+            patterns[start[0] if start else ""].append(re.compile(pattern))
+    return dict(patterns)
