@@ -40,13 +40,13 @@ def test_the_spool_is_as_old_as_the_first_visit_that_waits(app, clock):
 
 def test_a_full_spool_shows_what_it_drops_and_makes_the_node_unready(open_app):
     app = open_app(spool_mb=8, analytics="totals")
-    assert app.monitor.can_count()
+    assert app.monitor.counting_problem() is None
     for _ in range(8 + 3):
         with closing(app.new_recorder()) as recorder:
             visit(app, recorder)
     seen = samples(app.monitor.metrics())
     assert (seen["visits_dropped_total"], seen["spool_bytes"]) == (3, seen["spool_limit_bytes"])
-    assert not app.monitor.can_count()
+    assert "no room" in app.monitor.counting_problem()
 
 
 def test_what_only_the_store_knows_is_left_out_while_it_is_down(app, monkeypatch):

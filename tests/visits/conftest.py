@@ -21,6 +21,9 @@ class Worker:
         for _ in range(times):
             self._recorder.record(link_id, self._app.clock(), method, "", sent, "203.0.113.9")
 
+    def tidy(self):
+        self._recorder.tidy(self._app.clock())
+
     def close(self):
         self._recorder.close()
 

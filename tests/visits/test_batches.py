@@ -106,15 +106,3 @@ def test_a_half_made_segment_is_removed_once_it_is_old(segment, spool, counted):
     os.utime(old, (0, 0))
     assert counted() == (5, 0)
     assert list(spool.glob("*.new")) == [fresh]
-
-
-@pytest.mark.parametrize("damage", [b"", b'{"offsets": 7}', b'{"offsets": {"\xff": 1}}'])
-def test_visits_wait_behind_a_damaged_cursor_which_is_named(
-    segment, spool, counted, caplog, damage
-):
-    cursor = spool / "cursor.json"
-    cursor.write_bytes(damage)
-    assert counted() == (0, 0)
-    assert f"{cursor} is damaged" in caplog.text
-    cursor.unlink()
-    assert counted() == (5, 0)

@@ -13,14 +13,15 @@ class Crash(BaseException):
     pass
 
 
-def crashes_at(step, work):
+def crashes_at(step, work, module="linklet.visits.", function=None):
     """Run `work`, and stop it at its `step`th entry to or exit from a function of the fold."""
     steps = count()
 
     def watch(frame, event, _):
         if (
             event in ("call", "return")
-            and frame.f_globals.get("__name__", "").startswith("linklet.visits.")
+            and frame.f_globals.get("__name__", "").startswith(module)
+            and function in (None, frame.f_code.co_name)
             and not frame.f_code.co_flags & inspect.CO_GENERATOR
             and next(steps) == step
         ):

@@ -1,4 +1,5 @@
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -72,6 +73,16 @@ def test_a_full_spool_drops_visits_says_how_many_and_recovers(
 
     dropped = int(eventually(is_counting_again)[1])
     assert counted() == (sent - dropped, 0)
+
+
+def test_a_writer_leaves_a_segment_that_was_removed(worker, spool, counted, caplog):
+    worker.visit()
+    assert counted() == (1, 0)
+    shutil.rmtree(spool)
+    worker.tidy()
+    worker.visit(times=2)
+    assert counted() == (3, 0)
+    assert "was removed while it was in use" in caplog.text
 
 
 def test_a_spool_that_cannot_be_written_does_not_fail_the_visit(worker, spool, caplog):

@@ -26,7 +26,7 @@ def doctor(
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
-    """Look for mistakes in base_url, the proxy and permissions. It changes nothing."""
+    """Look for mistakes in base_url, the proxy, permissions and counting. It changes nothing."""
     from linklet.doctor import Finding, examine
 
     settings, file = settings_for(context), config_for(context)

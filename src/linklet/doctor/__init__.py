@@ -5,6 +5,7 @@ from pathlib import Path
 
 from linklet.core.errors import StoreError
 from linklet.doctor.addresses import check_addresses
+from linklet.doctor.counting import check_counting
 from linklet.doctor.files import check_files
 from linklet.doctor.findings import Finding
 from linklet.doctor.visit import check_by_visit
@@ -25,6 +26,7 @@ def examine(settings: Settings, config: Path | None, *, is_online: bool) -> Iter
         return
     if site_id:
         yield Finding("ok", f"The store {location} answers.")
+        yield check_counting(settings, site_id)
     else:
         yield Finding(
             "warning",

@@ -12,7 +12,7 @@ from linklet.core.adopted import is_short
 from linklet.core.errors import Forbidden, StoreError, Unauthorized
 from linklet.core.times import DAY, Clock
 from linklet.store.protocols import Store
-from linklet.visits.backlog import Backlog
+from linklet.visits.backlog import STALLS, Backlog
 from linklet.visits.meters import Meters, Numbers, shared_numbers
 
 _KNOWN_SECONDS = DAY
@@ -56,7 +56,7 @@ class Monitor:
             metrics.STORE_UP: 0,
             metrics.SPOOL_BYTES: backlog.size(),
             metrics.SPOOL_LIMIT: backlog.max_bytes,
-            metrics.SPOOL_AGE: max(0, int(now - (backlog.oldest() or now))),
+            metrics.SPOOL_AGE: abs(int(now - (backlog.oldest() or now))),
             metrics.DISK_FREE: backlog.free_disk(),
         }
         with suppress(StoreError):
@@ -69,12 +69,14 @@ class Monitor:
             values = self._meters.read() | values
         return metrics.exposition(values)
 
-    def can_count(self) -> bool:
-        return self._backlog.has_room()
+    def counting_problem(self) -> str | None:
+        """Why this node's visits are not being counted, in words that anyone may read."""
+        stall = self._backlog.stall(self._clock())
+        return stall and STALLS[stall]
 
     def _is_known(self, key: str | None) -> bool:
         with suppress(OSError), shared_numbers(self._known_keys) as known:
-            return self._clock() < known.get(_digest(key or ""), 0)
+            return 0 < known.get(_digest(key or ""), 0) - self._clock() <= _KNOWN_SECONDS
         return False
 
     def _remember(self, key: str | None, *, is_good: bool) -> None:

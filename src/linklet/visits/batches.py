@@ -1,6 +1,6 @@
 """The reading side of the spool: cut it into batches with durable ids and fixed bounds.
 
-A batch is written to the cursor file before it is used, and comes back unchanged until it is
+A batch is written to the cursor before it is used, and comes back unchanged until it is
 marked done. The store applies a batch id once, so every line counts exactly once.
 """
 
@@ -15,35 +15,23 @@ from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
-from msgspec import Struct
 
+from linklet.visits.cursor import Batch, Cursor, CursorFiles
 from linklet.visits.hit import Hit
 from linklet.visits.spool import SEGMENT_SUFFIX, UNFINISHED_SUFFIX
 
 _MAX_BATCH_BYTES = 16 << 20
 _ABANDONED_SECONDS = 60
 _HITS = msgspec.json.Decoder(Hit)
+# Replaces the line end of a segment's last counted hit, in case both cursor files are lost.
+# To the JSON decoder it is still white space.
+_COUNTED_MARK = b"\r"
 
 log = logging.getLogger(__name__)
 
 
-class Batch(Struct):
-    id: str
-    # Segment name to the start and end of the batch's bytes in it.
-    spans: dict[str, tuple[int, int]]
-
-    @property
-    def size(self) -> int:
-        return sum(end - start for start, end in self.spans.values())
-
-    @property
-    def is_full(self) -> bool:
-        return self.size >= _MAX_BATCH_BYTES
-
-
-class _Cursor(Struct):
-    offsets: dict[str, int] = {}
-    pending: Batch | None = None
+def is_full(batch: Batch) -> bool:
+    return batch.size >= _MAX_BATCH_BYTES
 
 
 class SpoolReader:
@@ -51,7 +39,7 @@ class SpoolReader:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._cursor_path = folder / "cursor.json"
+        self._cursor_files = CursorFiles(folder)
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
@@ -62,7 +50,11 @@ class SpoolReader:
             yield
 
     def next_batch(self) -> Batch | None:
-        cursor = self._load()
+        if (cursor := self._cursor_files.read()) is None:
+            cursor = self._cursor_from_marks()
+            if any(cursor.offsets.values()):
+                log.warning("The cursor of %s was lost, and is rebuilt.", self._folder)
+        self._cursor_files.repair(cursor)
         if cursor.pending:
             return cursor.pending
         self._remove_abandoned()
@@ -72,13 +64,13 @@ class SpoolReader:
             start = cursor.offsets.get(path.name, 0)
             if (end := _unread_end(path, start)) > start:
                 batch.spans[path.name] = (start, end)
-            if batch.is_full:
+            if is_full(batch):
                 break
         if not batch.spans:
             return None
         names = {path.name for path in segments}
         offsets = {name: offset for name, offset in cursor.offsets.items() if name in names}
-        self._save(_Cursor(offsets, batch))
+        self._cursor_files.save(cursor, offsets, batch)
         return batch
 
     def hits(self, batch: Batch) -> Iterator[list[Hit]]:
@@ -96,40 +88,29 @@ class SpoolReader:
         return self._load().offsets
 
     def mark_done(self, batch: Batch) -> None:
-        offsets = self._load().offsets | {name: end for name, (_, end) in batch.spans.items()}
-        self._save(_Cursor(offsets))
+        cursor = self._load()
+        ends = {name: end for name, (_, end) in batch.spans.items()}
+        for name, end in ends.items():
+            with suppress(OSError), (self._folder / name).open("r+b", buffering=0) as file:
+                os.pwrite(file.fileno(), _COUNTED_MARK, end - 1)
+        self._cursor_files.save(cursor, cursor.offsets | ends, None)
 
-    def _load(self) -> _Cursor:
-        if not self._cursor_path.exists():
-            return _Cursor()
-        try:
-            return msgspec.json.decode(self._cursor_path.read_bytes(), type=_Cursor)
-        except (msgspec.DecodeError, UnicodeError):
-            raise OSError(
-                f"{self._cursor_path} is damaged. Remove it to go on; "
-                "the latest visits may then be counted twice."
-            ) from None
+    def _load(self) -> Cursor:
+        return self._cursor_files.read() or self._cursor_from_marks()
 
-    def _save(self, cursor: _Cursor) -> None:
-        draft = self._cursor_path.with_suffix(".tmp")
-        with draft.open("wb") as file:
-            file.write(msgspec.json.encode(cursor))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._cursor_path)
-        # Were the rename lost in a power cut, the same lines would come back under a new id.
-        folder = os.open(self._folder, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    def _cursor_from_marks(self) -> Cursor:
+        offsets = {}
+        for path in self._folder.glob(f"*{SEGMENT_SUFFIX}"):
+            with suppress(FileNotFoundError):
+                offsets[path.name] = path.read_bytes().rfind(_COUNTED_MARK) + 1
+        return Cursor(offsets, None)
 
     def _remove_abandoned(self) -> None:
         """Remove segments whose writer died while it was making them."""
         for path in self._folder.glob(f"*{UNFINISHED_SUFFIX}"):
-            # A living writer may rename it at any moment.
-            with suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+            # A living writer may rename it at any moment. Its lock guards against a clock jump.
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS and _is_unlocked(file):
                     path.unlink()
 
 
@@ -164,7 +145,7 @@ def _decode(data: bytes, name: str) -> list[Hit]:
         pass
     # A power cut can leave holes in a segment. The lines around them still count.
     hits, damaged = [], 0
-    for line in filter(None, data.replace(b"\0", b"\n").split(b"\n")):
+    for line in filter(None, data.replace(b"\0", b"\n").splitlines()):
         try:
             hits.append(_HITS.decode(line))
         except (msgspec.DecodeError, UnicodeError):

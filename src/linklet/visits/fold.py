@@ -6,8 +6,9 @@ from itertools import chain
 
 from linklet.core.errors import StoreError
 from linklet.store.protocols import LedgerStore
-from linklet.visits.batches import Batch, SpoolReader
+from linklet.visits.batches import SpoolReader, is_full
 from linklet.visits.counting import Counting
+from linklet.visits.cursor import Batch
 
 # Under load the fold waits longer, because a larger batch costs less for each visit.
 _SHORTEST_PAUSE = 0.25
@@ -40,7 +41,7 @@ class Fold:
         try:
             # The first batch may be one that an earlier fold left unfinished.
             self._fold_next()
-            while (batch := self._fold_next()) and batch.is_full:
+            while (batch := self._fold_next()) and is_full(batch):
                 pass
         except (StoreError, OSError) as error:
             log.error("Visits wait in the spool: %s", error)
@@ -59,6 +60,6 @@ class Fold:
 def _pause_after(batch: Batch | None) -> float:
     if batch is None:
         return _SHORTEST_PAUSE
-    if batch.is_full:
+    if is_full(batch):
         return 0
     return min(_SHORTEST_PAUSE + batch.size / _BYTES_PER_SECOND_OF_PAUSE, _LONGEST_PAUSE)

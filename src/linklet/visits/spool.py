@@ -8,15 +8,18 @@ Its writer holds a lock on it; once the lock is free, the segment is complete.
 import fcntl
 import logging
 import mmap
+import os
 import secrets
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 SEGMENT_BYTES = 1 << 20
 SEGMENT_SUFFIX = ".hits"
 UNFINISHED_SUFFIX = ".new"
+DROPPING_FILE = "dropping"
+"""Touched while a writer drops visits, so that other processes can report it."""
 
 _RETRY_SECONDS = 1
 _MAX_OPEN_SECONDS = 600
@@ -33,6 +36,7 @@ class SpoolWriter:
         self._segment = ExitStack()
         self._map = mmap.mmap(-1, 1)
         self._map.close()
+        self._path = folder
         self._opened_at = 0.0
         self._retry_at = 0.0
         self._report_at = 0.0
@@ -48,8 +52,12 @@ class SpoolWriter:
 
     def tidy(self) -> None:
         """Hand over a segment that is slow to fill, so that folded lines do not linger in it."""
-        if time.monotonic() - self._opened_at > _MAX_OPEN_SECONDS:
-            with self._lock:
+        with self._lock:
+            # Nobody would ever read the lines of a segment that has been removed.
+            is_removed = not self._map.closed and not os.access(self._path, os.F_OK)
+            if is_removed:
+                log.error("The spool segment %s was removed while it was in use.", self._path.name)
+            if is_removed or time.monotonic() - self._opened_at > _MAX_OPEN_SECONDS:
                 self._segment.close()
         # A fault may last for days, and the process may not live to see its end.
         if self._dropped and time.monotonic() >= self._report_at:
@@ -69,11 +77,15 @@ class SpoolWriter:
                     self._open_segment()
                 except OSError as error:
                     self._retry_at = time.monotonic() + _RETRY_SECONDS
+                    with suppress(OSError):
+                        (self._folder / DROPPING_FILE).touch()
                     if not self._dropped:
                         log.error("Visits are not being counted: %s.", error)
                         self._report_at = time.monotonic() + _REPORT_SECONDS
                 else:
                     self._map.write(line)
+                    with suppress(OSError):
+                        (self._folder / DROPPING_FILE).unlink(missing_ok=True)
                     self._report_dropped()
                     return
             self._dropped += 1
@@ -91,7 +103,7 @@ class SpoolWriter:
             # Real zeros, because a write to a sparse mapping dies of SIGBUS on a full disk.
             file.write(bytes(SEGMENT_BYTES))
             file.flush()
-            path.rename(path.with_suffix(SEGMENT_SUFFIX))
+            self._path = path.rename(path.with_suffix(SEGMENT_SUFFIX))
             self._map = segment.enter_context(mmap.mmap(file.fileno(), SEGMENT_BYTES))
             self._segment = segment.pop_all()
         self._opened_at = time.monotonic()

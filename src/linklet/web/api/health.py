@@ -29,17 +29,18 @@ async def live() -> Health:
 @router.head("/-/health", include_in_schema=False)
 @router.get("/-/health", responses=problems(503))
 def health(request: Request) -> Health:
-    """Whether the site can reach its store. It needs no key."""
-    app_of(request).store.ping()
+    """Whether this node reaches its store and counts visits. It needs no key."""
+    app = app_of(request)
+    app.store.ping()
+    if problem := app.monitor.counting_problem():
+        raise HTTPException(503, problem)
     return Health(status="ok")
 
 
 @router.head("/-/ready", include_in_schema=False)
 @router.get("/-/ready", responses=problems(503))
 def ready(request: Request) -> Health:
-    """Whether this node can reach its store and has room to count visits. It needs no key."""
-    if not app_of(request).monitor.can_count():
-        raise HTTPException(503, "There is no room to count visits.")
+    """Whether this node can take traffic: the checks of /-/health. It needs no key."""
     return health(request)
 
 
