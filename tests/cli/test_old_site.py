@@ -21,3 +21,23 @@ def test_a_site_is_pulled_and_verified_in_one_command(cli):
         result = cli.run("import", "-", "--verify", old.url, "--json", stdin=rows, check=False)
         assert (result.returncode, json.loads(result.stdout)["verified"]["different"]) == (1, 1)
         assert "linklet: extra: the old site answers 404" in result.stderr
+
+
+def test_verifying_switches_off_what_the_old_site_does_not_openly_redirect(cli):
+    rows = "Short link,Destination URL,Created at\n" + "".join(
+        f"{code},https://example.com/{code},\n" for code in ("open", "locked", "ended")
+    )
+    with OldSite("shlink") as old:
+        old.add("open")
+        old.add("locked", f"{old.url}/password/locked")
+
+        def verify(*flags):
+            result = cli.run("import", "-", "--verify", old.url, *flags, stdin=rows, check=False)
+            assert "come in open" in result.stderr
+            return result.returncode, result.stdout.splitlines()[-1]
+
+        assert verify("--dry-run") == (1, "Would switch off 2 links.")
+        assert verify() == (1, "Switched off 2 links.")
+        assert verify() == (0, "Verified: 3 links as on the old site; 0 not.")
+    links = map(json.loads, cli.run("list", "--json").stdout.splitlines())
+    assert {link["code"] for link in links if link["disabled"]} == {"locked", "ended"}

@@ -24,7 +24,7 @@ from tests.services.cast import (
 
 
 class Rows:
-    name, notes, total, suffix = "a test's rows", [], None, ".txt"
+    name, notes, warnings, total, suffix = "a test's rows", [], [], None, ".txt"
 
     def __init__(self, rows):
         self.rows, self.aside = rows, []
@@ -139,7 +139,7 @@ def test_twins_stay_apart_through_aliases_deletion_and_another_import(app):
         app.links.delete(ADMIN, code)
         with pytest.raises(NotFound):
             app.links.expand("AB")
-    assert run(app, *rows).created == 2
+    assert run(app, *rows, overwrite=True).created == 2
     assert [app.links.expand(code) for code in ("aB", "Ab", "X")] == [URL, OTHER_URL, OTHER_URL]
     with pytest.raises(NotFound):
         app.links.expand("AB")
@@ -158,7 +158,7 @@ def test_a_member_gets_nothing_of_someone_elses(app):
         "The code 'live' is taken.",
     ]
     assert listed(app, OWNER) == ["own"]
-    assert run(app, row("gone")).created == 1
+    assert run(app, row("gone"), overwrite=True).created == 1
     with pytest.raises(Unauthorized):
         run(app, row(), user=GUEST)
 
@@ -271,6 +271,29 @@ def test_a_generated_code_is_never_one_that_a_later_row_has(open_app, any_batch)
     run(app, row(), dry_run=True)
     assert run(app, row(), row("000001", url=OTHER_URL)).created == 2
     assert [app.links.expand(code) for code in ("000001", "000002")] == [OTHER_URL, URL]
+
+
+def test_a_link_with_too_many_tags_keeps_the_first_and_the_report_says_so(app):
+    tags = [f"t{number}" for number in range(40)]
+    report = run(app, row("menu", tags=("T0", *tags)))
+    assert report.warnings == ["Only the first 32 tags were kept: 1 link, at line 1."]
+    assert get(app, "menu").tags == ["T0", *tags[1:32]]
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_a_link_that_was_deleted_here_stays_deleted_unless_overwritten(app, clock, dry_run):
+    rows = row("menu", "carte", created_at=1e9), row("later", created_at=clock() + 60), row("new")
+    run(app, *rows[:2])
+    for code in ("menu", "later"):
+        app.links.delete(ADMIN, code)
+    told = []
+    report = run(app, *rows, dry_run=dry_run, each=told.append)
+    assert [one.outcome for one in told] == ["deleted", "created", "created"]
+    assert (report.deleted, report.failed, report.rows) == (1, 0, 3)
+    assert "deleted here: 'menu' (line 1)." in report.warnings[0]
+    assert "menu" not in listed(app)
+    assert run(app, rows[0], overwrite=True).created == 1
+    assert get(app, "carte").code == "menu"
 
 
 def test_an_expired_link_comes_in_expired(app):

@@ -15,6 +15,7 @@ from linklet.transfer.verifying import Verifier
 from tests.services.cast import ADMIN, listed
 from tests.support.old_sites import TOKEN, OldSite
 from tests.support.site import free_port
+from tests.transfer.reading.files import opened
 
 each_kind = pytest.mark.parametrize("kind", APIS)
 on_sqlite = pytest.mark.parametrize("store_address", ["sqlite"])
@@ -222,7 +223,8 @@ def test_verifying_tells_each_difference_and_spares_limited_links(app, old, cloc
     for dry_run in (True, False, False):
         verifier, told = Verifier(old_site.OldSite(site.url), io.BytesIO(), clock), []
         pull(app, site, dry_run, each_link=verifier.note)
-        verdict = verifier.run(told.append)
+        verdict = verifier.run(told.append, (closed := []).append)
+        assert closed == ["moved", "gone"]
         assert told == [
             "alive@old.test: the old site redirects to https://example.com/alive, "
             "and here it is expired",
@@ -237,6 +239,21 @@ def test_verifying_tells_each_difference_and_spares_limited_links(app, old, cloc
 
 
 @on_sqlite
+def test_verifying_switches_off_no_link_with_an_open_code_and_none_at_a_wrong_address(app, old):
+    site, stranger = old("yourls", 10), old("yourls")
+    rows = "code,aliases,url\nlost,c0,https://example.com/c0\n"
+    rows += "".join(f"c{number},,https://example.com/c{number}\n" for number in range(1, 11))
+
+    def closed_by(asked):
+        verifier, closed = Verifier(old_site.OldSite(asked.url), io.BytesIO()), []
+        app.importer.run(ADMIN, opened(rows), ImportOptions(), each_link=verifier.note)
+        assert not verifier.run(lambda line: None, closed.append).has_passed
+        return closed
+
+    assert (closed_by(site), closed_by(stranger)) == (["c10"], [])
+
+
+@on_sqlite
 def test_verifying_goes_on_past_one_failing_link_and_stops_when_the_site_is_down(app, old):
     site = old("yourls", 20)
 
@@ -244,7 +261,7 @@ def test_verifying_goes_on_past_one_failing_link_and_stops_when_the_site_is_down
         site.before = lambda request: (500, None) if request.route.startswith(failing) else None
         verifier = Verifier(old_site.OldSite(site.url, lambda seconds: None), io.BytesIO())
         pull(app, site, each_link=verifier.note)
-        return verifier.run(lambda line: None)
+        return verifier.run(lambda line: None, pytest.fail)
 
     assert str(verify("/c5")) == "Verified: 19 links as on the old site; 1 not."
     with pytest.raises(OldSiteFailed, match="8 links in a row"):

@@ -51,6 +51,23 @@ def test_the_page_asks_what_is_unclear_shows_a_preview_imports_and_gives_the_bad
         assert "61imported" in text_of(browser.get("/?show=yours"))
 
 
+def test_a_preview_warns_of_open_links_before_its_buttons_and_enter_does_not_import(site, api):
+    rows = b"Short link,Destination URL,Created at\nhttps://dub.sh/up4,example.com,2026-01-01\n"
+    assert "come in open" in api.post("/import?dry_run=true", content=rows).json()["warnings"][0]
+    with site.sign_in() as browser:
+        preview = send(browser, browser.get("/-/import"), file=("dub.csv", rows))
+    assert "come in open" in text_of(preview).partition("Import 1 link")[0]
+    buttons = LexborHTMLParser(preview.text).css("main form button")
+    assert [button.attributes.get("name") for button in buttons] == [None, "confirm"]
+
+
+def test_golinks_template_redirects_as_it_did_there(site, api):
+    row = b'{"Short":"up5","Long":"https://example.com/issues/{{.Path}}","Clicks":1}'
+    assert api.post("/import", content=row).json()["created"] == 1
+    places = [site.visitor.get(path).headers["location"] for path in ("/up5", "/up5/7?a=b")]
+    assert places == ["https://example.com/issues/", "https://example.com/issues/7?a=b"]
+
+
 def test_the_api_takes_the_file_as_its_body_and_its_clicks_are_in_the_total_alone(site, api):
     rows = b"Where,code,clicks\nexample.com/a,up3,61\nexample.com/b,,0\n"
     asked = {"column": "url=Where", "items": True}

@@ -1,13 +1,15 @@
 """import"""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, BinaryIO, cast
+from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, cast
 
 import typer
 
@@ -19,7 +21,7 @@ from linklet.cli.output import as_json
 from linklet.cli.progress import counting_bar
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.errors import InvalidInput
-from linklet.core.importing import ImportOptions, ImportReport, summary
+from linklet.core.importing import ImportOptions, ImportReport, counted, summary
 from linklet.core.incoming import Source
 from linklet.store.opening import missing_file
 from linklet.transfer.importing import EachLink
@@ -93,7 +95,7 @@ def import_links(
         stem = kind or ("import" if file == "-" else Path(file).stem)
         report = _run(app, source, options, stem, bad_rows, verifier.note if verifier else None)
         is_whole = pulled is None or not old_site.tell_missing(pulled)
-        has_passed = _conclude(report, verifier, json)
+        has_passed = _conclude(app, report, verifier, json)
     raise typer.Exit(0 if is_whole and has_passed else 1)
 
 
@@ -124,15 +126,17 @@ def _run(
 ) -> ImportReport:
     """Import, and tell of all but the counts. Bad rows go to `bad_path`, or a file with `stem`."""
     say(f"Reading {source.name}.")
-    told = list(source.notes)
-    for note in told:
+    told = [*source.notes, *source.warnings]
+    for note in source.notes:
         say(f"  {note}")
+    for warning in source.warnings:
+        say(warning)
     with ExitStack() as stack:
         written: list[str] = []
 
         def open_bad_rows() -> BinaryIO:
-            file = bad_path.open("wb") if bad_path else _new_file(stem, source.suffix)
-            written.append(file.name)
+            file = _private_file(bad_path, "wb") if bad_path else _new_file(stem, source.suffix)
+            written.append(str(file.name))
             return stack.enter_context(file)
 
         report = app.importer.run(
@@ -143,8 +147,9 @@ def _run(
             progress=stack.enter_context(counting_bar("Rows", source.total)),
             bad_rows=open_bad_rows if bad_path or not options.dry_run else None,
         )
-    for line in [*(note for note in report.notes if note not in told), *report.warnings]:
-        say(line)
+    for line in [*report.notes, *report.warnings]:
+        if line not in told:
+            say(line)
     for problem in report.problems[:_SHOWN_PROBLEMS]:
         complain(f"line {problem.line}: {problem.reason}")
     if report.failed > _SHOWN_PROBLEMS:
@@ -161,7 +166,7 @@ def _new_file(stem: str, suffix: str) -> BinaryIO:
     stem = stem.rpartition(".bad")[0] or stem
     for number in count(1):
         try:
-            return Path(f"{stem}.bad{'' if number == 1 else f'-{number}'}{suffix}").open("xb")
+            return _private_file(f"{stem}.bad{'' if number == 1 else f'-{number}'}{suffix}", "xb")
         except FileExistsError:
             continue
         except OSError:
@@ -170,15 +175,23 @@ def _new_file(stem: str, suffix: str) -> BinaryIO:
     return cast(BinaryIO, NamedTemporaryFile(prefix="linklet-bad-", suffix=suffix, delete=False))
 
 
-def _conclude(report: ImportReport, verifier: "Verifier | None", json: bool) -> bool:
+def _private_file(path: Path | str, mode: Literal["wb", "xb"]) -> BinaryIO:
+    """Bad rows are written as they came, with any password that they have."""
+    return open(path, mode, opener=partial(os.open, mode=0o600))
+
+
+def _conclude(app: App, report: ImportReport, verifier: "Verifier | None", json: bool) -> bool:
     """Print the counts, and verify. True if all went well."""
     if not json:
         print(summary(report), flush=True)
     if report.dry_run:
         say("This was a dry run: nothing was changed.")
-    verdict = old_site.run_verifier(verifier) if verifier else None
+    verdict = old_site.run_verifier(app, verifier, dry_run=report.dry_run) if verifier else None
     if json:
         print(as_json(asdict(report) | ({"verified": verdict} if verdict else {})))
     elif verdict:
         print(verdict)
+        if verdict.switched_off:
+            done = "Would switch" if report.dry_run else "Switched"
+            print(f"{done} off {counted(verdict.switched_off, 'link')}.")
     return not report.failed and (verdict is None or verdict.has_passed)

@@ -3,15 +3,18 @@
 import enum
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from linklet.app import App
 from linklet.cli.context import complain, say
 from linklet.cli.progress import counting_bar
-from linklet.core.errors import InvalidInput
+from linklet.core.account import FIRST_ADMIN
+from linklet.core.errors import InvalidInput, NotFound
+from linklet.core.fields import LinkEdit
 from linklet.core.importing import counted
 
 if TYPE_CHECKING:
@@ -37,7 +40,10 @@ From = Annotated[
 ]
 Verify = Annotated[
     str | None,
-    typer.Option(metavar="URL", help="Then compare each link with the old site's redirect."),
+    typer.Option(
+        metavar="URL",
+        help="Then switch off each link that the old site does not redirect.",
+    ),
 ]
 
 
@@ -69,7 +75,14 @@ def verifier_for(address: str) -> Iterator["Verifier"]:
         yield Verifier(OldSite(address), file)
 
 
-def run_verifier(verifier: "Verifier") -> "Verdict":
+def run_verifier(app: App, verifier: "Verifier", *, dry_run: bool) -> "Verdict":
+    def switch_off(code: str) -> None:
+        if not dry_run:
+            # It may have been deleted since the import.
+            with suppress(NotFound):
+                app.editor.update(FIRST_ADMIN, code, LinkEdit.parse({"disabled": True}))
+        say(f"{'Would switch' if dry_run else 'Switched'} off {code}.")
+
     say(f"Asking the old site for {counted(verifier.total, 'link')}.")
     with counting_bar("Verifying", verifier.total) as progress:
-        return verifier.run(complain, progress)
+        return verifier.run(complain, switch_off, progress)

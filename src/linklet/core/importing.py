@@ -7,7 +7,7 @@ from typing import Literal
 MAX_PROBLEMS = 100
 
 DateOrder = Literal["dmy", "mdy"]
-Outcome = Literal["created", "existing", "overwritten", "failed"]
+Outcome = Literal["created", "existing", "overwritten", "deleted", "failed"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,8 +22,9 @@ class ImportedRow:
     """What became of a row, or in a dry run what would.
 
     `old_codes` are as the row gave them, with their domain if it had one: `menu@bit.ly`.
-    `code` and `url` are those of its link here. A failed row has a `reason` and no `code`, and
-    in a dry run a code that is still to be generated is None too.
+    `code` and `url` are those of its link here. A failed row has a `reason` and no `code`. A row
+    whose link was deleted here has no `code` either, nor in a dry run has one that is to get a new
+    one.
     """
 
     line: int
@@ -48,6 +49,7 @@ class ImportProblem:
 class ImportReport:
     """Each row is counted once. `existing` ones had their link already, which was left alone.
 
+    `deleted` ones were left out, because their link was deleted here.
     `clicks` are those of the created links, and `problems` the first 100 of the failed rows.
     `notes` say how the file was read, and `warnings` what did not come in as it was.
     """
@@ -57,6 +59,7 @@ class ImportReport:
     created: int = 0
     existing: int = 0
     overwritten: int = 0
+    deleted: int = 0
     failed: int = 0
     clicks: int = 0
     notes: list[str] = field(default_factory=list)
@@ -65,7 +68,7 @@ class ImportReport:
 
     @property
     def rows(self) -> int:
-        return self.created + self.existing + self.overwritten + self.failed
+        return self.created + self.existing + self.overwritten + self.deleted + self.failed
 
 
 def summary(report: ImportReport) -> str:
@@ -77,6 +80,8 @@ def summary(report: ImportReport) -> str:
         parts.append(f"{report.overwritten:,} {'would be ' if would else ''}overwritten")
     if report.existing:
         parts.append(f"{report.existing:,} here already")
+    if report.deleted:
+        parts.append(f"{report.deleted:,} deleted here and left out")
     if report.failed:
         parts.append(counted(report.failed, "bad row"))
     return "; ".join(parts) + "."

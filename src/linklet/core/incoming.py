@@ -27,6 +27,8 @@ class Incoming(Struct, gc=False):
     fields: Mapping[str, object] | None = None
     # The fields for which no value means the default, and not "unknown": an overwrite resets them.
     stated: frozenset[str] = frozenset()
+    # What the report should say of it. Each is followed there by how many links it concerns.
+    warnings: tuple[str, ...] = ()
 
 
 class BadRow(Struct, gc=False):
@@ -53,6 +55,10 @@ class Source(Protocol):
     # What people should know of how it is read: which column is what, and which are left out.
     @property
     def notes(self) -> list[str]: ...
+
+    # What may be missing or wrong in all of it, which people should know before they import.
+    @property
+    def warnings(self) -> list[str]: ...
 
     # How many rows to expect, for a progress bar.
     @property

@@ -11,6 +11,9 @@ from pydantic import BaseModel
 
 from linklet.core.figures import MEASURES, Counts, GroupStats, Stats
 
+BOM = "\ufeff"
+"""Excel reads CSV as UTF-8 only if it starts with this byte order mark."""
+
 # Some spreadsheets trim a cell first, and some read the full-width signs too.
 # Text that has apostrophes before such a sign gets one more, so that taking one off is never wrong.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@－＝＋＠])")

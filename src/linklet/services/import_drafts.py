@@ -20,7 +20,15 @@ from linklet.core.gate import check_span, with_gate
 from linklet.core.importing import Outcome
 from linklet.core.incoming import Incoming
 from linklet.core.link import NO_EXTRAS, Extras, LinkRecord
-from linklet.core.text import MAX_TAG_LENGTH, MAX_TITLE_LENGTH, as_line, parse_tags, parse_title
+from linklet.core.text import (
+    MAX_TAG_LENGTH,
+    MAX_TAGS,
+    MAX_TITLE_LENGTH,
+    as_line,
+    parse_tags,
+    parse_title,
+    tag_key,
+)
 from linklet.core.times import LAST_MOMENT, to_millisecond
 from linklet.services.editor import Editor
 from linklet.services.hashing import is_own_hash
@@ -37,6 +45,7 @@ _NOT_IN_TAGS = str.maketrans(",[]", " ()")
 SWITCHED_OFF = "Switched off, as their password is not known. Set one, and switch them on"
 TITLE_MENDED = f"A title was cleaned, or cut to {MAX_TITLE_LENGTH} characters"
 TAG_MENDED = f"A tag lost a comma or a square bracket, or was cut to {MAX_TAG_LENGTH} characters"
+TAGS_DROPPED = f"Only the first {MAX_TAGS} tags were kept"
 MOVED = "Moved from {} to the default domain"
 
 
@@ -124,7 +133,7 @@ class Drafts:
             reuse_key=key or None,
             extras=extras,
         )
-        draft = Draft(row, link, codes, warnings + tag_warnings)
+        draft = Draft(row, link, codes, row.warnings + warnings + tag_warnings)
         if row.fields:
             self._add_fields(draft, row.fields)
         return draft
@@ -204,8 +213,15 @@ def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]
     try:
         return parse_tags(given), ()
     except InvalidInput:
-        mended = (as_line(tag.translate(_NOT_IN_TAGS), MAX_TAG_LENGTH) for tag in given)
-        return parse_tags(tag for tag in mended if tag not in ("", ".", "..")), (TAG_MENDED,)
+        mended = [as_line(tag.translate(_NOT_IN_TAGS), MAX_TAG_LENGTH) for tag in given]
+    distinct: dict[str, str] = {}
+    for tag in mended:
+        if tag not in ("", ".", ".."):
+            distinct.setdefault(tag_key(tag), tag)
+    tags = list(distinct.values())
+    is_cut = len(tags) > MAX_TAGS
+    is_mended = not is_cut or mended != list(given)
+    return parse_tags(tags[:MAX_TAGS]), (TAG_MENDED,) * is_mended + (TAGS_DROPPED,) * is_cut
 
 
 def _import_key(owner: int, url: str, title: str | None, tags: tuple[str, ...]) -> bytes:

@@ -128,7 +128,7 @@ class Placing:
                     tried.append((draft, claim))
                     asked.update(draft.codes)
                     held.folded.setdefault(folded, (link.code, link))
-                elif len(draft.codes) > 1:
+                elif len(draft.codes) > 1 and draft.outcome != "deleted":
                     held.add(draft.link)
             except StoreError:
                 raise
@@ -137,8 +137,11 @@ class Placing:
         self._add(tried)
 
     def _claim(self, draft: Draft, held: _Held) -> Claim | None:
-        """None for a row whose link is there already, which is then dealt with."""
+        """None for a row whose link is there already or was deleted, which is then dealt with."""
         link = held.exact.get(draft.codes[0])
+        if isinstance(link, Tombstone) and self._stays_deleted(draft, link):
+            draft.outcome = "deleted"
+            return None
         if isinstance(link, LinkRecord) and self._user.manages(link.owner):
             missing = [code for code in draft.codes if code not in link.codes]
             for code in missing:
@@ -151,6 +154,12 @@ class Placing:
         new = draft.link if name.kind is draft.link.kind else replace(draft.link, kind=name.kind)
         self._refuse_loop(new, [alias for alias, _ in names[1:]])
         return Claim(new, replaces)
+
+    def _stays_deleted(self, draft: Draft, left: Tombstone) -> bool:
+        """An old export must not undo a deletion. A row that was made since is another link."""
+        made = draft.row.created_at
+        is_newer = made is not None and made > left.ended_at
+        return not (self._overwrites or is_newer) and self._user.manages(left.owner)
 
     def _name(self, code: str, held: _Held) -> tuple[Name, Tombstone | None]:
         """How the user can have a code, and what must make way. Raises Conflict."""

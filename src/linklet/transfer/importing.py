@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from linklet.core.account import User
-from linklet.core.errors import LinkletError, StoreError
+from linklet.core.errors import LinkletError, StoreError, quoted
 from linklet.core.importing import (
     MAX_PROBLEMS,
     ImportedRow,
@@ -35,6 +35,7 @@ BATCH = 4000
 _SMALLEST_BATCH = 250
 _BATCH_SECONDS = 0.5
 _MAX_WARNINGS = 20
+_MAX_NAMED = 20
 
 Each = Callable[[ImportedRow], object]
 EachLink = Callable[[tuple[str, ...], LinkRecord], object]
@@ -97,7 +98,7 @@ class Importer:
                 tally.add(batch)
                 if each_link:
                     for one in batch:
-                        if isinstance(one, Draft) and one.outcome != "failed":
+                        if isinstance(one, Draft) and one.outcome not in ("failed", "deleted"):
                             each_link(one.row.codes, one.link)
                 if progress:
                     progress(tally.report.rows)
@@ -150,6 +151,7 @@ class _Tally:
         self._aside: Aside | None = None
         self._warnings: Counter[str] = Counter()
         self._first_lines: dict[str, int] = {}
+        self._deleted: list[str] = []
 
     def add(self, batch: Iterable[Draft | BadRow]) -> None:
         report = self.report
@@ -160,6 +162,9 @@ class _Tally:
             row = one.row
             if one.outcome == "failed":
                 self._fail(BadRow(row.line, row.raw, one.reason), row.codes)
+                continue
+            if one.outcome == "deleted":
+                self._leave_out(one)
                 continue
             if one.outcome == "created":
                 report.created += 1
@@ -175,11 +180,18 @@ class _Tally:
 
     def finished(self) -> ImportReport:
         self.report.notes = list(self._source.notes)
-        self.report.warnings = [
+        self.report.warnings = list(self._source.warnings)
+        self.report.warnings += [
             f"{text}: {counted(count, 'link')}, {'from' if count > 1 else 'at'} "
             f"line {self._first_lines[text]}."
             for text, count in self._warnings.items()
         ]
+        if self._deleted:
+            more = self.report.deleted - len(self._deleted)
+            named = ", ".join(self._deleted) + (f" and {more:,} more" if more else "")
+            self.report.warnings.append(
+                f"Left out, as they were deleted here: {named}. Overwriting brings them back."
+            )
         return self.report
 
     def close(self) -> None:
@@ -192,6 +204,14 @@ class _Tally:
             if text in self._warnings or len(self._warnings) < _MAX_WARNINGS or "'" not in text:
                 self._warnings[text] += 1
                 self._first_lines.setdefault(text, draft.row.line)
+
+    def _leave_out(self, draft: Draft) -> None:
+        row = draft.row
+        self.report.deleted += 1
+        if len(self._deleted) < _MAX_NAMED:
+            self._deleted.append(f"{quoted(draft.codes[0])} (line {row.line})")
+        if self._each:
+            self._each(ImportedRow(line=row.line, outcome="deleted", old_codes=row.codes))
 
     def _fail(self, row: BadRow, codes: tuple[str, ...]) -> None:
         self.report.failed += 1

@@ -20,7 +20,7 @@ from linklet.core.incoming import Aside, BadRow, Incoming
 from linklet.transfer.old_site import OldSite, OldSiteFailed
 from linklet.transfer.pulling_apis import APIS, Api, Item
 from linklet.transfer.pulling_rules import rules_of
-from linklet.transfer.reading import Hints, ItemReader, ItemsAside
+from linklet.transfer.reading import Hints, ItemReader
 
 MAX_LINKS = 5_000_000
 _MAX_NOTES = 1000
@@ -122,13 +122,14 @@ class Pulled:
     def __init__(self, items: Download, hints: Hints, destination: Destination) -> None:
         self.name = f"{items.api.name} at {items.api.site.url}"
         self.notes = list(items.api.notes)
+        self.warnings = list(items.api.warnings)
         self.total = len(items)
         self._items = items
-        self._hints = hints
+        self._reader = ItemReader(hints)
         self._destination = destination
 
     def __iter__(self) -> Iterator[Incoming | BadRow]:
-        reader, lost = ItemReader(self._hints), 0
+        lost = 0
         for number, item in enumerate(self._items, 1):
             rules, reasons = rules_of(item, self._destination)
             if rules:
@@ -137,9 +138,9 @@ class Pulled:
             for reason in reasons:
                 if (lost := lost + 1) <= _MAX_NOTES:
                     self.notes.append(reason)
-            yield reader.read(number, item)
+            yield self._reader.read(number, item)
         if lost > _MAX_NOTES:
             self.notes.append(f"{lost - _MAX_NOTES:,} more rules were left behind.")
 
     def set_aside(self, out: BinaryIO) -> Aside:
-        return ItemsAside(out)
+        return self._reader.set_aside(out)

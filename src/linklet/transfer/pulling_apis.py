@@ -27,6 +27,7 @@ class Api:
     identity: ClassVar[tuple[str, ...]]
     # What people paste after the site's address.
     ending: ClassVar[str]
+    warnings: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, site: OldSite, token: str) -> None:
         if not re.fullmatch(r"[!-~]{1,4096}", token):
@@ -86,6 +87,8 @@ class Api:
 class Shlink(Api):
     name, page_size, identity = "Shlink", 200, ("shortCode", "domain")
     ending = r"/rest(/v[123](/short-urls)?)?"
+    # Such a key gets a total that matches its short list, and no route tells its roles.
+    warnings = ("If the key is limited to an author or a domain, other links may be missing.",)
 
     _prefix = ""
     _has_rules = True

@@ -1,4 +1,8 @@
-"""Compare each imported link with the old site's redirect, by HEAD and without following it."""
+"""Compare each imported link with the old site's redirect, by HEAD and without following it.
+
+Many exports cannot say that a link was protected or had ended. So a live link that the old site
+does not openly redirect is switched off.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -22,24 +26,36 @@ from linklet.transfer.old_site import OldSite, OldSiteFailed
 THREADS = 4
 _BATCH = 100
 _MAX_FAILURES = 8
+# If so many links differ and none agrees, the address is more likely wrong than all the links.
+_MAX_UNCONFIRMED = 10
 
 
 class _Check(msgspec.Struct, array_like=True):
-    old_code: str
+    code: str
+    old_codes: tuple[str, ...]
     # Where a visitor may land here, or would if the link were live.
     urls: list[str]
     # Why the link leads nowhere here, if it does not.
     state: str | None
+    is_live: bool
+
+
+_Result = str | OldSiteFailed | None
+"""Of one old code: how the sites differ, that there was no answer, or None if they agree."""
 
 
 @dataclass(slots=True)
 class Verdict:
-    """Each old code is counted once. `guarded` and `codeless` ones were not asked for."""
+    """Each old code is counted once. `guarded` and `codeless` ones were not asked for.
+
+    `switched_off` counts links, and in a dry run those that would be.
+    """
 
     same: int = 0
     different: int = 0
     guarded: int = 0
     codeless: int = 0
+    switched_off: int = 0
 
     @property
     def has_passed(self) -> bool:
@@ -74,47 +90,75 @@ class Verifier:
         else:
             state, fallback = gate.state(link, self._now), gate.fallback(link, self._now)
             urls = [fallback] if fallback else link.landings(self._now)
-            for code in old_codes:
-                check = _Check(code, urls, None if fallback or state == "live" else state)
-                self._file.write(msgspec.json.encode(check) + b"\n")
-                self.total += 1
+            ending = None if fallback or state == "live" else state
+            check = _Check(link.code, old_codes, urls, ending, state == "live")
+            self._file.write(msgspec.json.encode(check) + b"\n")
+            self.total += len(old_codes)
 
     def run(
-        self, tell: Callable[[str], object], progress: Callable[[int], object] | None = None
+        self,
+        tell: Callable[[str], object],
+        switch_off: Callable[[str], object],
+        progress: Callable[[int], object] | None = None,
     ) -> Verdict:
-        """`tell` gets a line for each difference. Raises OldSiteFailed if the site gives out."""
-        verdict, failures = self._verdict, 0
-        for difference in self._differences():
-            failures = failures + 1 if isinstance(difference, OldSiteFailed) else 0
-            if failures == _MAX_FAILURES:
-                raise OldSiteFailed(
-                    f"Verifying stopped, as {failures} links in a row got no answer."
-                )
-            if difference:
-                verdict.different += 1
-                tell(str(difference))
-            else:
-                verdict.same += 1
+        """`tell` gets a line for each difference, and `switch_off` the code of each link to stop.
+
+        Raises OldSiteFailed if the site gives out.
+        """
+        verdict, failures, is_right_site = self._verdict, 0, False
+        closed: list[str] = []
+
+        def switch_all_off() -> None:
+            for code in closed:
+                switch_off(code)
+            verdict.switched_off += len(closed)
+            closed.clear()
+
+        for check, results in self._results():
+            for result in results:
+                failures = failures + 1 if isinstance(result, OldSiteFailed) else 0
+                if failures == _MAX_FAILURES:
+                    raise OldSiteFailed(
+                        f"Verifying stopped, as {failures} links in a row got no answer."
+                    )
+                if result:
+                    verdict.different += 1
+                    tell(str(result))
+                else:
+                    verdict.same += 1
+            # One open code makes the link open, and no answer proves nothing.
+            if check.is_live and all(isinstance(result, str) for result in results):
+                closed.append(check.code)
+            is_right_site |= check.is_live and None in results
+            if is_right_site:
+                switch_all_off()
             if progress:
                 progress(verdict.same + verdict.different)
+        if len(closed) < _MAX_UNCONFIRMED:
+            switch_all_off()
+        else:
+            tell(f"{self._site.url} redirects no link as expected, so none was switched off.")
         return verdict
 
-    def _differences(self) -> Iterator[str | OldSiteFailed | None]:
+    def _results(self) -> Iterator[tuple[_Check, list[_Result]]]:
         self._file.seek(0)
         checks = (msgspec.json.decode(line, type=_Check) for line in self._file)
         with ThreadPoolExecutor(THREADS) as threads:
             while batch := list(islice(checks, _BATCH)):
-                yield from threads.map(self._compare, batch)
+                yield from zip(batch, threads.map(self._compare_all, batch), strict=True)
 
-    def _compare(self, check: _Check) -> str | OldSiteFailed | None:
+    def _compare_all(self, check: _Check) -> list[_Result]:
+        return [self._compare(old_code, check) for old_code in check.old_codes]
+
+    def _compare(self, old_code: str, check: _Check) -> _Result:
         try:
-            difference = _difference(check, self._answer_for(check))
+            difference = _difference(check, self._answer_for(old_code, check))
         except OldSiteFailed as error:
-            return OldSiteFailed(f"{check.old_code}: {error}")
-        return difference and f"{check.old_code}: {difference}"
+            return OldSiteFailed(f"{old_code}: {error}")
+        return difference and f"{old_code}: {difference}"
 
-    def _answer_for(self, check: _Check) -> Answer:
-        code, domain = split_code(check.old_code)
+    def _answer_for(self, old_code: str, check: _Check) -> Answer:
+        code, domain = split_code(old_code)
         path = "/" + quote(code, safe="")
         answer = self._head(path, {})
         # A site with several domains tells them apart by this header.

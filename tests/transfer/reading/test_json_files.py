@@ -51,11 +51,6 @@ def test_column_names_a_member():
     ]
 
 
-def test_one_page_of_a_longer_list_says_so():
-    notes = opened(json.dumps({"total": 250, "data": ITEMS})).notes
-    assert "It is one page of a longer list: 2 of 250." in notes
-
-
 def test_a_broken_line_is_a_bad_row_that_can_be_mended():
     deep = '{"url": "a.example", "tags": %s}'
     lines = [LINES[0][:-1], LINES[1], "5", *(deep % ("[" * n + "]" * n) for n in (20, 5000))]

@@ -76,7 +76,12 @@ EXPORTS = [
         "Shlink's CSV",
         "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n"
         f'2026-03-04T11:20:30+01:00,s.example,menu,http://s.example:81/menu,{URL},Lunch,"a,b|c",61',
-        {**MENU, "codes": ("menu@s.example",), "tags": ("a,b", "c")},
+        {
+            **MENU,
+            "codes": ("menu@s.example",),
+            "tags": ("a,b", "c"),
+            "fields": {"forward_query": True},
+        },
     ),
     (
         "CSV",

@@ -8,11 +8,11 @@ from linklet.core.incoming import Source
 from linklet.transfer.reading.bookmarks import open_bookmarks
 from linklet.transfer.reading.delimited import open_delimited
 from linklet.transfer.reading.hints import Hints
-from linklet.transfer.reading.items import ItemReader, ItemsAside
+from linklet.transfer.reading.items import ItemReader
 from linklet.transfer.reading.json_files import looks_like_json, open_json
 from linklet.transfer.reading.text import Text
 
-__all__ = ["Hints", "ItemReader", "ItemsAside", "open_file"]
+__all__ = ["Hints", "ItemReader", "open_file"]
 
 _ZIP = b"PK\x03\x04"
 _UNREAD = {

@@ -1,6 +1,7 @@
 """A row's codes, from a code, a short URL, a domain, or several of them."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
@@ -42,6 +43,10 @@ def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = F
         if "/" in code:
             named, code = _parted(code, is_one_segment)
             host = named or host
+        elif "%" in code:
+            # Shlink's web client writes café as caf%C3%A9, and no code has a % of its own.
+            with suppress(UnicodeError):
+                code = unquote(code, errors="strict")
         if "@" in code and (host or domain):
             raise InvalidInput(f"A code cannot contain '@', as {quoted(code)} does.")
     host = (domain and _site(domain)[0]) or host

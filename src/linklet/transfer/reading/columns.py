@@ -2,13 +2,17 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from linklet.core.errors import InvalidInput, quoted
 
 MAX_COLUMNS = 256
 PROBLEM = "import_problem"
 """The column or member that says why a row was set aside."""
+NOT_READ = " (not read)"
+"""Follows the name of a column that was left out, in the header of rows that were set aside."""
+SETTINGS = "import_settings"
+"""The one that says how the row's file was read. See `Hints.saved`."""
 
 # Each field's names beside its own, as `key` gives them, best first.
 _USUAL = {
@@ -26,13 +30,17 @@ _USUAL = {
     "expires_at": """expires expiry expiration expirydate expirationdate expirytime expirein
                      expireson expirationtime validuntil metavaliduntil""",
     "clicks": """visits totalclicks totalvisits visitssummarytotal visitscount visitcount clickcount
-                 clickstotal numberofclicks hits engagements totalengagements""",
+                 clickstotal numberofclicks hits engagements totalengagements
+                 engagementsmaxhistory""",
     "starts_at": "validsince metavalidsince",
-    "max_visits": "metamaxvisits maxclicks",
+    "max_visits": "metamaxvisits maxclicks clickslimit clicklimit",
     "visits_left": "",
-    "disabled": "banned",
+    "disabled": "banned isdisabled isbanned blocked inactive",
+    "enabled": "isenabled active isactive",
+    "deleted": "isdeleted deletedat disabledat",
+    "status": "linkstatus",
     "fallback_url": "expiredurl",
-    "protected": "password",
+    "protected": "password haspassword passwordprotected ispasswordprotected secretkey",
     "public": "",
     "forward_query": "redirectwithquery",
     "forward_path": "",
@@ -43,7 +51,10 @@ _USUAL = {
 _RARE = ("password_hash", "mode", "template", "redirect_status", "preview", "rules", "split", "geo")
 FIELDS = (*_USUAL, *_RARE)
 # These name the destination only where no other column does.
-_VAGUE = ("url", "urls", "href", "uri", "link", "links", "website", "webaddress", "address")
+VAGUE = (
+    *("url", "urls", "href", "uri", "link", "links", "website", "webaddress", "address"),
+    *("redirect", "long"),
+)
 _NO_CODES = "No column is read as codes, so the links get new ones. --column code=NAME names one."
 
 
@@ -56,7 +67,12 @@ _NAMES = {
     name: names.split() if name == "url" else [key(name), *names.split()]
     for name, names in _USUAL.items()
 }
-_KNOWN = frozenset(_VAGUE).union(*_NAMES.values())
+_KNOWN = frozenset(VAGUE).union(*_NAMES.values())
+_FIELD_OF = (
+    dict.fromkeys(VAGUE, "link")
+    | {one: name for name, names in _NAMES.items() for one in names}
+    | {"url": "url"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +84,10 @@ class Maker:
     # Fields that it names in a way of its own.
     names: Mapping[str, str] = field(default_factory=dict)
     tag_separators: str = ",|;"
+    # How its links behave, where the file has no column to say otherwise.
+    defaults: Mapping[str, object] = field(default_factory=dict)
+    # Whether its links can end or have a password, which its tables do not show.
+    hides_restrictions: bool = False
 
 
 LINKLET = Maker(
@@ -77,19 +97,38 @@ LINKLET = Maker(
     tag_separators=",",
 )
 YOURLS = Maker("YOURLS", "url timestamp ip clicks")
-BITLY = Maker("Bitly", "bitlink")
+BITLY = Maker("Bitly", "bitlink", hides_restrictions=True)
+SHLINK = Maker(
+    "Shlink",
+    "shortcode shorturl longurl",
+    {"rules": "rules"},
+    tag_separators="|",
+    defaults={"forward_query": True},
+    hides_restrictions=True,
+)
+GOLINK = Maker("golink", "short long", {"code": "short"}, defaults={"forward_query": True})
+_DUB = Maker(
+    "Dub", "shortlink destinationurl createdat", tag_separators=",", hides_restrictions=True
+)
 _MAKERS = (
     LINKLET,
     YOURLS,
     BITLY,
     Maker("Bitly", "link customlink"),
     Maker("Bitly", "link custombitlinks"),
+    Maker("Bitly", "link datecreated destinationurl status"),
     Maker("YOURLS", "source target hits", {"short_url": "source"}),
-    Maker("Shlink", "shortcode shorturl longurl", {"rules": "rules"}, tag_separators="|"),
+    SHLINK,
+    GOLINK,
     Maker("Kutt", "address target", {"code": "address"}),
-    Maker("Dub", "shortlink destinationurl createdat", tag_separators=","),
-    Maker("Rebrandly", "slashtag destination"),
-    Maker("Short.io", "originalurl path", {"code": "path"}),
+    _DUB,
+    # Its user chooses the columns.
+    *(
+        replace(_DUB, signature=f"shortlink destinationurl {name}")
+        for name in ("linkid", "leads", "archived")
+    ),
+    Maker("Rebrandly", "slashtag destination", hides_restrictions=True),
+    Maker("Short.io", "originalurl path", {"code": "path"}, hides_restrictions=True),
     Maker("Chhoto", "shorturl longurl hits"),
     Maker(
         "Sink",
@@ -122,7 +161,7 @@ class Columns:
         others = [
             quoted(name.strip())
             for index, name in enumerate(self.header)
-            if index not in self.places.values() and name.strip() and name != PROBLEM
+            if index not in self.places.values() and name.strip() not in ("", PROBLEM, SETTINGS)
         ]
         if others:
             notes.append(f"Left out: {', '.join(others)}.")
@@ -132,18 +171,32 @@ class Columns:
             notes.append(_NO_CODES)
         return notes
 
+    def warnings(self) -> list[str]:
+        if not self.maker.hides_restrictions or {"protected", "expires_at"} & self.places.keys():
+            return []
+        return [
+            f"{self.maker.name}'s export does not say which links are protected, limited or have "
+            "ended, so all of them come in open. `linklet import --verify OLD_SITE` switches off "
+            "each link that the old site does not openly redirect."
+        ]
+
 
 def likeness(header: Sequence[str], chosen: Mapping[str, str]) -> int:
     """How many of the names are known. 0 if none of them can be that of the destination."""
     keys = set(map(key, header[: MAX_COLUMNS + 1]))
     named = {key(column) for column in chosen.values()} - {""}
-    if keys.isdisjoint([*_NAMES["url"], *_VAGUE, *named]):
+    if keys.isdisjoint([*_NAMES["url"], *VAGUE, *named]):
         return 0
     return len(keys & (_KNOWN | named))
 
 
 def is_known(name: str) -> bool:
     return key(name) in _KNOWN
+
+
+def field_named(name: str) -> str | None:
+    """The field that a name stands for by itself. "link" for one that is vague."""
+    return _FIELD_OF.get(key(name))
 
 
 def check_fields(chosen: Mapping[str, str]) -> None:
@@ -167,17 +220,12 @@ def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
 
     def only(name: str, found: Sequence[int]) -> None:
         if len(found) > 1:
-            first, second = (f"{quoted(header[i])} (column {i + 1})" for i in sorted(found[:2]))
-            raise InvalidInput(
-                f"Both {first} and {second} may hold the {name}. "
-                f"Say which does, as in --column {name}={found[0] + 1}.",
-                "column",
-            )
+            raise ambiguous(name, header, found)
         if found:
             places[name] = found[0]
 
     if "url" not in chosen:
-        only("url", free(_NAMES["url"]) or next(filter(None, (free([n]) for n in _VAGUE)), []))
+        only("url", free(_NAMES["url"]) or next(filter(None, (free([n]) for n in VAGUE)), []))
     if "url" not in places:
         raise no_destinations(header)
     for name in (name for name in FIELDS if name != "url" and name not in chosen):
@@ -187,7 +235,22 @@ def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
         if name == "short_url" and keys[places["url"]] in _NAMES["url"]:
             names += ["link", "url"]
         only(name, next(filter(None, (free([one]) for one in names)), []))
+    # A remark may follow a name, as in "Clicks (last 30 days)".
+    for index, name in enumerate(header):
+        before, remark, _ = name.partition("(")
+        bare = field_named(before) if remark and not name.endswith(NOT_READ) else None
+        if bare in _USUAL and bare not in (*places, *chosen) and index not in places.values():
+            places[bare] = index
     return Columns(header, places, BITLY if maker.name == BITLY.name else maker)
+
+
+def ambiguous(name: str, header: Sequence[str], found: Sequence[int]) -> InvalidInput:
+    first, second = (f"{quoted(header[i])} (column {i + 1})" for i in sorted(found[:2]))
+    return InvalidInput(
+        f"Both {first} and {second} may hold the {name}. "
+        f"Say which does, as in --column {name}={found[0] + 1}.",
+        "column",
+    )
 
 
 def no_destinations(header: Sequence[str], likely: str = "NAME") -> InvalidInput:

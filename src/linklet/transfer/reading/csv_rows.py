@@ -8,7 +8,7 @@ from itertools import chain, compress, count
 from typing import TextIO
 
 from linklet.core.spreadsheet import from_text_cell
-from linklet.transfer.reading.header import Row
+from linklet.transfer.reading.header import Layout, Row
 from linklet.transfer.reading.table import Broken
 from linklet.transfer.reading.text import MAX_LINE_LENGTH, Text
 
@@ -19,11 +19,40 @@ _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 _GUARD = re.compile(r"'[-'=+@－＝＋＠\s]")
 # It ends a table that was copied from a chat.
 _FENCE = "```"
+# So many rows with all their cells show that a program wrote the file.
+_TELLING_ROWS = 2
 
 
 def csv_rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
     """Those that are not empty, after the `skipped` lines."""
     return chain.from_iterable(_Blocks(text.lines(), skipped, separator))
+
+
+def with_cut_row_broken(rows: Iterable[Row], layout: Layout, text: Text) -> Iterator[Row]:
+    """A file that was cut off ends in a row that lacks cells, and its last cell may be half a URL.
+
+    People leave out empty cells too, so the row must also be unlike the rest of its file.
+    """
+    header, is_export = layout.columns.header, bool(layout.columns.maker.name)
+    width = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
+    short: Row | None = None
+    full_rows, has_short_rows = 0, False
+    for row in rows:
+        if short:
+            yield short
+            short, has_short_rows = None, True
+        if len(row[1]) < width and row[0] >= layout.first_line and type(row[1]) is not Broken:
+            short = row
+        else:
+            full_rows += row[0] >= layout.first_line
+            yield row
+    if short:
+        line, cells = short
+        is_unlike = not has_short_rows and (is_export or full_rows >= _TELLING_ROWS)
+        if (is_export or is_unlike) if text.ends_mid_line else (is_export and is_unlike):
+            reason = f"The file seems cut off: its last row has {len(cells)} of {width} cells."
+            cells = Broken(cells, f"{reason} If the row is whole, add its empty cells.")
+        yield line, cells
 
 
 class _Blocks:

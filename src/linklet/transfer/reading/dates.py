@@ -57,6 +57,10 @@ class Dates:
         self._order = hints.dates
         self.notes: list[str] = []
 
+    @property
+    def order(self) -> DateOrder | None:
+        return self._order
+
     def settle(self, dates: Iterable[tuple[int, str]]) -> None:
         """Learn from a file's dates, each with its line, whether the day or the month is first.
 

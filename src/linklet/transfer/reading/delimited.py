@@ -8,7 +8,7 @@ from itertools import islice
 
 from linklet.core.incoming import Source
 from linklet.transfer.reading.columns import MAX_COLUMNS, Columns, check_fields, key
-from linklet.transfer.reading.csv_rows import csv_rows
+from linklet.transfer.reading.csv_rows import csv_rows, with_cut_row_broken
 from linklet.transfer.reading.header import (
     SEARCHED_ROWS,
     Layout,
@@ -55,7 +55,11 @@ def open_delimited(text: Text, hints: Hints) -> Source:
         listed = partial(_listed, text, skipped, has_header=False)
         return Table("list of URLs", listed, layout, hints, text.line_count)
     layout = find_layout(first, hints.columns)
-    return Table("CSV", partial(rows, separator), layout, hints, text.line_count)
+
+    def checked_rows() -> Iterator[Row]:
+        return with_cut_row_broken(rows(separator), layout, text)
+
+    return Table("CSV", checked_rows, layout, hints, text.line_count)
 
 
 def _first(rows: Iterator[Row]) -> list[Row]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from linklet.core.errors import InvalidInput
 from linklet.transfer.reading import columns
 from linklet.transfer.reading.columns import PROBLEM, Columns
+from linklet.transfer.reading.inference import inferred_columns
 from linklet.transfer.reading.values import looks_like_url
 
 Row = tuple[int, list[str]]
@@ -25,6 +26,8 @@ class Layout:
     # The rows that are left out above the header, or above the first link.
     skipped: int = 0
     has_header: bool = True
+    # The fields whose columns were chosen by their values.
+    inferred: Mapping[str, int] = field(default_factory=dict)
 
 
 def likeness(rows: Sequence[Row], chosen: Mapping[str, str]) -> tuple[int, int]:
@@ -113,7 +116,9 @@ def _below(rows: Sequence[Row], index: int, chosen: Mapping[str, str]) -> Layout
             for name, column in chosen.items()
             if name not in header or column in header or not column
         }
-    return Layout(columns.match(header, chosen), line + 1, index)
+    inferred = inferred_columns(header, [cells for _, cells in rows[index + 1 :]], chosen)
+    chosen = {**chosen, **{name: str(place + 1) for name, place in inferred.items()}}
+    return Layout(columns.match(header, chosen), line + 1, index, inferred=inferred)
 
 
 def _is_of_yourls(cells: Sequence[str]) -> bool:

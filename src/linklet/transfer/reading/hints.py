@@ -2,9 +2,10 @@
 
 import codecs
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from typing import Self
+from urllib.parse import parse_qs, urlencode
 from zoneinfo import ZoneInfo
 
 from linklet.core.errors import InvalidInput, quoted
@@ -40,6 +41,24 @@ class Hints:
             dates=_order(dates) if dates else None,
             encoding=_encoding(encoding.strip()) if encoding else None,
             sheet=sheet or None,
+        )
+
+    def saved(self) -> str:
+        """As a file of bad rows records them, so that its corrected rows are read the same way."""
+        pairs = [("tz", "" if self.tz is UTC else str(self.tz)), ("dates", self.dates or "")]
+        pairs += [("column", f"{name}={column}") for name, column in self.columns.items()]
+        return urlencode([pair for pair in pairs if pair[1]], safe="/=")
+
+    def with_saved(self, text: str) -> Self:
+        """Completed by what `saved` gave. Whatever a person has said this time stands."""
+        values = parse_qs(text.strip())
+        tz, dates = (values.get(name, [None])[0] for name in ("tz", "dates"))
+        saved = Hints.parse(columns=values.get("column"), tz=tz, dates=dates)
+        return replace(
+            self,
+            columns={**saved.columns, **self.columns},
+            tz=saved.tz if self.tz is UTC else self.tz,
+            dates=self.dates or saved.dates,
         )
 
 

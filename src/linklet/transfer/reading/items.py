@@ -1,15 +1,26 @@
 """Links as JSON objects, from a file or from another site's API."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import BinaryIO
 
 import msgspec
 
 from linklet.core.errors import InvalidInput
 from linklet.core.incoming import BadRow, Incoming
-from linklet.transfer.reading.columns import PROBLEM, Columns, check_fields, key, match
+from linklet.transfer.reading.columns import (
+    MAX_COLUMNS,
+    PROBLEM,
+    SETTINGS,
+    Columns,
+    check_fields,
+    key,
+    match,
+)
 from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.hints import Hints
+from linklet.transfer.reading.inference import inferred_columns
 from linklet.transfer.reading.rows import DATE_FIELDS, RowReader
 from linklet.transfer.reading.values import MAX_NESTING, is_too_deep, number_cell
 
@@ -31,16 +42,24 @@ class ItemReader:
 
     def __init__(self, hints: Hints) -> None:
         check_fields(hints.columns)
-        self._chosen = hints.columns
+        self._hints = hints
         self.dates = Dates(hints)
         self._shapes: dict[tuple[str, ...], tuple[Columns, RowReader]] = {}
 
     def read(self, number: int, item: object) -> Incoming | BadRow:
         try:
             members = _members(item)
-            return self._shape(members)[1].read(number, _cells(members), item)
+            (columns, reader), cells = self._shape(members), _cells(members)
+            # For every other field, false says as much as an empty cell.
+            place = columns.places.get("enabled")
+            if place is not None and members[columns.header[place]] is False:
+                cells[place] = "false"
+            return reader.read(number, cells, item)
         except InvalidInput as error:
             return BadRow(number, item, str(error))
+
+    def set_aside(self, out: BinaryIO) -> "ItemsAside":
+        return ItemsAside(out, replace(self._hints, dates=self.dates.order).saved())
 
     def columns(self, item: object) -> Columns:
         """Raises InvalidInput."""
@@ -60,13 +79,28 @@ class ItemReader:
         keys = set(map(key, names))
         chosen = {
             name: column if name == "url" or key(column) in keys else ""
-            for name, column in self._chosen.items()
+            for name, column in self._hints.columns.items()
         }
         columns = match(names, chosen)
         if len(self._shapes) >= _MAX_SHAPES:
             self._shapes.clear()
         self._shapes[names] = shape = columns, RowReader(columns, self.dates)
         return shape
+
+
+def completed_hints(hints: Hints, first: Iterable[object]) -> Hints:
+    """With what the first items show: the settings that they were set aside with, or columns."""
+    rows = []
+    for item in first:
+        with suppress(InvalidInput):
+            members = _members(item)
+            rows.append(dict(zip(members, _cells(members), strict=True)))
+    hints = hints.with_saved(next((row[SETTINGS] for row in rows if SETTINGS in row), ""))
+    header = list(dict.fromkeys(name for row in rows for name in row))[: MAX_COLUMNS + 1]
+    cells = [[row.get(name, "") for name in header] for row in rows]
+    inferred = inferred_columns(header, cells, hints.columns)
+    named = {name: header[place] for name, place in inferred.items()}
+    return replace(hints, columns={**hints.columns, **named})
 
 
 def _members(item: object) -> dict[str, object]:
@@ -106,18 +140,23 @@ def _cell(value: object) -> str:
 class ItemsAside:
     """Writes items as JSONL, each with its reason."""
 
-    def __init__(self, out: BinaryIO) -> None:
+    def __init__(self, out: BinaryIO, settings: str) -> None:
         self._out = out
+        self._settings = settings
 
     def add(self, row: BadRow) -> None:
         problem, item = f"Line {row.line}: {row.reason}", row.raw
         if isinstance(item, Unparsed):
-            self._out.write(f"# {problem}\n{item}\n".encode())
+            # Inside the object, so that the settings are there once the line is corrected.
+            saved = f'"{SETTINGS}": "{self._settings}", ' if self._settings else ""
+            text = item if SETTINGS in item else item.replace("{", "{" + saved, 1)
+            self._out.write(f"# {problem}\n{text}\n".encode())
             return
         if not isinstance(item, dict):
             item = {"url": item}
+        added = {PROBLEM: problem} | ({SETTINGS: self._settings} if self._settings else {})
         try:
-            self._out.write(_encode({PROBLEM: problem} | item | {PROBLEM: problem}) + b"\n")
+            self._out.write(_encode(added | item | added) + b"\n")
         except (UnicodeError, RecursionError):
             self._out.write(f"# {problem}\n".encode())
 

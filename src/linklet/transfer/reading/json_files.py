@@ -15,7 +15,8 @@ from linklet.core.incoming import Aside, BadRow, Incoming, Source
 from linklet.transfer.reading.columns import Columns, key
 from linklet.transfer.reading.header import SEARCHED_ROWS
 from linklet.transfer.reading.hints import Hints
-from linklet.transfer.reading.items import ItemReader, ItemsAside, Unparsed
+from linklet.transfer.reading.items import ItemReader, Unparsed, completed_hints
+from linklet.transfer.reading.json_lists import DAMAGE, LIST_NAMES, find_listing, is_map, with_code
 from linklet.transfer.reading.text import MAX_LINE_LENGTH, Text
 from linklet.transfer.reading.values import MAX_NESTING
 
@@ -32,10 +33,7 @@ _START = re.compile(
     re.VERBOSE,
 )
 _FENCE = re.compile(r"\A(\s*(```|//).*)+|```\s*\Z")
-_LISTS = ("data", "links", "shortUrls", "items", "urls", "results")
-_DAMAGE = (msgspec.DecodeError, UnicodeError, RecursionError)
 _decode = msgspec.json.Decoder().decode
-_decode_outer = msgspec.json.Decoder(list[Raw] | dict[str, Raw]).decode
 
 
 def looks_like_json(start: str) -> bool:
@@ -54,20 +52,24 @@ def open_json(text: Text, hints: Hints) -> Source:
     if data.count(b",") > _MAX_DOCUMENT_COMMAS:
         raise _too_large(f"{_MAX_DOCUMENT_COMMAS:,} values")
     try:
-        items, expected = _listed(data)
-    except _DAMAGE as error:
+        listing = find_listing(data)
+    except DAMAGE as error:
         raise InvalidInput(_damage(error, data)) from None
+    items = listing.items
     if len(items) > MAX_DOCUMENT_ITEMS:
         raise _too_large(f"{MAX_DOCUMENT_ITEMS:,} links")
     if any(len(item) > MAX_LINE_LENGTH for item in items):
         raise InvalidInput(f"One of its items is over the limit of {MAX_LINE_LENGTH:,} bytes.")
     lines = _lines_of(items, data)
+    if listing.keys:
+        items = list(map(with_code, listing.keys, items))
     numbers = lines or range(1, len(items) + 1)
     source = _Items("JSON", lambda: zip(numbers, items, strict=True), len(items), hints)
     if items and not lines:
         source.notes.append("Its links share a line, so a line number counts links.")
-    if expected > len(items):
-        source.notes.append(f"It is one page of a longer list: {len(items):,} of {expected:,}.")
+    if listing.total > len(items) or listing.has_more:
+        size = f": {len(items):,} of {listing.total:,}" if listing.total > len(items) else ""
+        source.warnings.append(f"It is one page of a longer list{size}. Import the others too.")
     return source
 
 
@@ -78,39 +80,39 @@ class _Items:
         self, kind: str, pieces: Callable[[], Iterator[_Piece]], size: int, hints: Hints
     ) -> None:
         self._pieces = pieces
-        self._reader = ItemReader(hints)
         first = list(islice(pieces(), SEARCHED_ROWS))
+        items = list(_decoded(first))
+        self._reader = ItemReader(completed_hints(hints, items))
         self.total = len(first) if len(first) < SEARCHED_ROWS else size
-        columns = self._columns(first, hints)
+        columns = self._columns(items, hints)
         if columns:
             self._reader.dates.settle(self._date_cells())
         self.name = f"{columns.maker.name}'s {kind}" if columns and columns.maker.name else kind
         self.notes = [*(columns.notes() if columns else ()), *self._reader.dates.notes]
+        self.warnings = columns.warnings() if columns else []
 
     def __iter__(self) -> Iterator[Incoming | BadRow]:
         read = self._reader.read
         for line, piece in self._pieces():
             try:
                 item = _decode(piece)
-            except _DAMAGE as error:
+            except DAMAGE as error:
                 text = piece if isinstance(piece, str) else bytes(piece).decode().replace("\n", " ")
                 yield BadRow(line, Unparsed(text), _damage(error))
             else:
                 yield read(line, item)
 
     def set_aside(self, out: BinaryIO) -> Aside:
-        return ItemsAside(out)
+        return self._reader.set_aside(out)
 
-    def _columns(self, first: Sequence[_Piece], hints: Hints) -> Columns | None:
+    def _columns(self, first: Sequence[object], hints: Hints) -> Columns | None:
         """Those of the fullest of the first items. Raises InvalidInput if all lack a URL."""
         found, refusal = [], None
-        for _, piece in first:
+        for item in first:
             try:
-                found.append(self._reader.columns(_decode(piece)))
+                found.append(self._reader.columns(item))
             except InvalidInput as error:
                 refusal = refusal or error
-            except _DAMAGE:
-                continue
         if refusal and not found:
             raise refusal
         names = {key(name) for columns in found for name in columns.header}
@@ -124,8 +126,14 @@ class _Items:
 
     def _date_cells(self) -> Iterator[tuple[int, str]]:
         for line, piece in self._pieces():
-            with suppress(InvalidInput, *_DAMAGE):
+            with suppress(InvalidInput, *DAMAGE):
                 yield from ((line, cell) for cell in self._reader.date_cells(_decode(piece)))
+
+
+def _decoded(pieces: Sequence[_Piece]) -> Iterator[object]:
+    for _, piece in pieces:
+        with suppress(*DAMAGE):
+            yield _decode(piece)
 
 
 def _has_lines(text: Text) -> bool:
@@ -133,12 +141,15 @@ def _has_lines(text: Text) -> bool:
     if text.start.startswith("# Line "):
         return True
     lines = iter(partial(text.open().readline, MAX_LINE_LENGTH), "")
-    for line in islice((one for one in map(str.strip, lines) if _is_content(one)), 2):
+    first = list(islice(filter(_is_content, map(str.strip, lines)), 2))
+    for line in first:
         if not line.startswith("{") or line.endswith(("[", "{")):
             return False
-        with suppress(*_DAMAGE):
+        with suppress(*DAMAGE):
             item = _decode(line)
-            lists = [item[name] for name in _LISTS if isinstance(item.get(name), list | dict)]
+            if len(first) == 1 and ("url" not in item or is_map(item)):
+                return False
+            lists = [item[name] for name in LIST_NAMES if isinstance(item.get(name), list | dict)]
             return not lists or ("url" in item and not any(lists))
     return False
 
@@ -150,30 +161,6 @@ def _is_content(line: str) -> bool:
 def _lines(text: Text) -> Iterator[_Piece]:
     numbered = enumerate(map(str.strip, text.lines()), 1)
     return ((number, line) for number, line in numbered if _is_content(line))
-
-
-def _listed(data: bytes | Raw, depth: int = 0) -> tuple[list[Raw], int]:
-    """The items, which are not decoded yet, and how many the whole list is said to have."""
-    outer = _decode_outer(data)
-    if isinstance(outer, list):
-        return outer, 0
-    for name in _LISTS:
-        if depth < 2 and name in outer and memoryview(outer[name])[0] in b"[{":
-            items, expected = _listed(outer[name], depth + 1)
-            return items, expected or _expected(outer)
-    if depth:
-        # YOURLS numbers its links as link_1, link_2.
-        return list(outer.values()), 0
-    return [Raw(data)], 0
-
-
-def _expected(outer: dict[str, Raw]) -> int:
-    """As Kutt, Shlink and YOURLS say it."""
-    for name, member in (("total", ""), ("pagination", "totalItems"), ("stats", "total_links")):
-        with suppress(LookupError, TypeError, ValueError, *_DAMAGE):
-            value = _decode(outer[name])
-            return int(value[member] if member else value)
-    return 0
 
 
 def _lines_of(items: Sequence[Raw], data: bytes) -> list[int] | None:

@@ -11,8 +11,9 @@ from linklet.core.incoming import BadRow, Incoming
 from linklet.core.times import to_datetime
 from linklet.transfer.reading import values
 from linklet.transfer.reading.codes import own_code
-from linklet.transfer.reading.columns import BITLY, LINKLET, YOURLS, Columns
+from linklet.transfer.reading.columns import BITLY, GOLINK, LINKLET, SHLINK, YOURLS, Columns
 from linklet.transfer.reading.dates import Dates
+from linklet.transfer.reading.templates import split_template
 
 DATE_FIELDS = ("created_at", "expires_at", "starts_at")
 _PLAIN = (
@@ -34,6 +35,10 @@ _RESETTABLE = AIM_FIELDS.union(
 # As databases write no value.
 _NULLS = ("NULL", "\\N")
 _NO_SHORT_URLS = frozenset({"-", "N/A", "n/a", *_NULLS})
+# JavaScript writes these too, as in Dub's export. A code may really be one of them.
+_NO_TEXTS = (*_NULLS, "null", "undefined")
+# It is followed by how many links it concerns.
+_MARKED_OFF = "Switched off, as the file marks them as deleted or not active"
 _DEFAULTS = {"mode": "redirect", "redirect_status": 302}
 
 
@@ -46,7 +51,15 @@ class RowReader:
         self._is_own = columns.maker is LINKLET
         self._is_one_segment = columns.is_below_path or columns.maker is YOURLS
         # In its own files a title may be the word NULL.
-        self._nulls = () if self._is_own else _NULLS
+        self._nulls = () if self._is_own else _NO_TEXTS
+        self._is_golink = columns.maker is GOLINK
+        # To the other shorteners, braces in a URL are only text.
+        self._has_templates = self._is_golink or not columns.maker.name
+        self._defaults = {
+            name: value
+            for name, value in columns.maker.defaults.items()
+            if name not in columns.places
+        }
         self._stated = _RESETTABLE.intersection(columns.places if self._is_own else ())
         # A field that has no column is read from an empty cell after the last.
         self._plain = itemgetter(*(columns.places.get(name, width) for name in _PLAIN))
@@ -104,9 +117,19 @@ class RowReader:
                     if cell := cell.strip():
                         found[field] = parse(cell)
                 field = ""
+                if _take_off_marks(found):
+                    found["disabled"], link.warnings = True, (_MARKED_OFF,)
+                if found.get("max_visits") == 0 and self._columns.maker is SHLINK:
+                    # Elsewhere 0 means no limit, but Shlink allows no visit.
+                    found |= {"max_visits": 1, "visits_left": 0}
                 link.fields = _fields(found)
                 if link.fields is None:
                     self._silent = further
+            field = ""
+            if self._defaults:
+                link.fields = {**self._defaults, **(link.fields or {})}
+            if self._is_golink or ("{" in url and self._has_templates):
+                self._read_template(link)
         except InvalidInput as error:
             if not field:
                 return BadRow(line, raw, str(error))
@@ -114,6 +137,15 @@ class RowReader:
             label = self._columns.label(place)
             return BadRow(line, raw, f"{label}: {quoted(cells[place].strip())} {error}.")
         return link
+
+    def _read_template(self, link: Incoming) -> None:
+        is_plain = "{{" not in link.url
+        link.url, template = split_template(link.url, is_golink=self._is_golink)
+        if template:
+            link.fields = {"template": template, **(link.fields or {})}
+        elif self._is_golink and is_plain and "://" in link.url:
+            # golink adds the visitor's path to every destination that is no template.
+            link.fields = {"forward_path": True, **(link.fields or {})}
 
     def _code(self, code: str, short_url: str, domain: str) -> str:
         if not self._is_own:
@@ -149,15 +181,28 @@ class RowReader:
         def url(text: str) -> str | None:
             return None if values.is_nothing(text) else text
 
+        def limit(text: str) -> int | None:
+            return None if values.is_nothing(text) else values.count(text)
+
         return {
             "starts_at": moment,
+            "max_visits": limit,
+            "status": values.is_off_status,
+            "deleted": values.is_marked,
+            "enabled": lambda text: values.is_nothing(text) or values.flag(text),
             "protected": values.is_set,
-            **dict.fromkeys(("max_visits", "visits_left", "redirect_status"), values.count),
+            **dict.fromkeys(("visits_left", "redirect_status"), values.count),
             **dict.fromkeys(("disabled", "public", "forward_query", "forward_path"), values.flag),
             **dict.fromkeys(("fallback_url", "ios_url", "android_url"), url),
             **dict.fromkeys(("password_hash", "mode", "template"), str),
             **dict.fromkeys(("preview", "rules", "split", "geo"), values.structure),
         }
+
+
+def _take_off_marks(found: dict[str, Any]) -> bool:
+    """Remove the other ways of saying `disabled`, and return whether one of them said it."""
+    marks = found.pop("status", False), found.pop("deleted", False), not found.pop("enabled", True)
+    return any(marks)
 
 
 def _fields(found: dict[str, Any]) -> dict[str, object] | None:

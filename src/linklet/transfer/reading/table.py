@@ -1,6 +1,5 @@
 """Links in rows and columns, and the CSV file to which bad rows are set aside."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -10,9 +9,9 @@ from typing import BinaryIO, cast
 
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.incoming import Aside, BadRow, Incoming
-from linklet.core.spreadsheet import as_text_cell, csv_text
+from linklet.core.spreadsheet import BOM, as_text_cell, csv_text
 from linklet.core.times import to_datetime
-from linklet.transfer.reading.columns import PROBLEM, is_known
+from linklet.transfer.reading.columns import NOT_READ, PROBLEM, SETTINGS, is_known
 from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.header import SEARCHED_ROWS, Layout, Row
 from linklet.transfer.reading.hints import Hints
@@ -40,7 +39,7 @@ class Table:
     ) -> None:
         self._rows = rows
         self._layout = layout
-        self._hints = hints
+        self._hints = hints = hints.with_saved(self._saved_settings())
         self._columns = columns = replace(layout.columns, is_below_path=self._shares_a_path())
         self._date_places = [columns.places[name] for name in DATE_FIELDS if name in columns.places]
         self._dates = Dates(hints)
@@ -48,6 +47,7 @@ class Table:
             self._dates.settle(self._date_cells())
         self.name = f"{columns.maker.name}'s {kind}" if columns.maker.name else kind
         self.notes = [*columns.notes(), *self._dates.notes]
+        self.warnings = columns.warnings()
         if layout.skipped:
             self.notes.append(f"Rows above the table, which are left out: {layout.skipped}.")
         self._refuse_decimal_codes()
@@ -64,15 +64,24 @@ class Table:
                 yield read(line, cells, cells)
 
     def set_aside(self, out: BinaryIO) -> Aside:
-        return _Aside(out, self._plain_header(), self._with_plain_dates)
+        # The header stands in for --column, and the dates that were readable for --dates.
+        settings = Hints(tz=self._hints.tz).saved()
+        return _Aside(out, self._plain_header(), settings, self._with_plain_dates)
+
+    def _saved_settings(self) -> str:
+        header = self._layout.columns.header
+        return next(iter(self._cells_at(header.index(SETTINGS))), "") if SETTINGS in header else ""
 
     def _links(self) -> Iterator[Row]:
         first_line = self._layout.first_line
         return dropwhile(lambda row: row[0] < first_line, self._rows())
 
     def _first_cells(self, field: str) -> list[str]:
-        if (place := self._layout.columns.places.get(field)) is None:
-            return []
+        place = self._layout.columns.places.get(field)
+        return [] if place is None else self._cells_at(place)
+
+    def _cells_at(self, place: int) -> list[str]:
+        """Those of the first rows that are not empty."""
         first = islice(self._links(), SEARCHED_ROWS)
         return [cell for _, cells in first for cell in cells[place : place + 1] if cell]
 
@@ -98,14 +107,14 @@ class Table:
 
     def _plain_header(self) -> list[str]:
         """One that is read in the same way without --column."""
-        columns, chosen = self._layout.columns, self._hints.columns
+        columns, chosen = self._layout.columns, {*self._hints.columns, *self._layout.inferred}
         fields = {place: name for name, place in columns.places.items()}
         header = []
         for place, name in enumerate(columns.header):
             if place in fields:
                 header.append(fields[place] if fields[place] in chosen else name)
             else:
-                header.append(f"{name} (not read)" if chosen and is_known(name) else name)
+                header.append(name + NOT_READ if chosen and is_known(name) else name)
         return header
 
     def _with_plain_dates(self, cells: list[str]) -> list[str]:
@@ -122,26 +131,31 @@ class _Aside:
     """The reason comes first, so that a row with too many cells keeps them all."""
 
     def __init__(
-        self, out: BinaryIO, header: list[str], mend: Callable[[list[str]], list[str]]
+        self,
+        out: BinaryIO,
+        header: list[str],
+        settings: str,
+        mend: Callable[[list[str]], list[str]],
     ) -> None:
         self._out = out
         self._mend = mend
         self._width = len(header)
-        # A file that was set aside before has the column already.
-        self._first = int(header[0] == PROBLEM)
-        # Without the mark, Excel would not read it as UTF-8.
-        out.write(codecs.BOM_UTF8)
-        self._write(PROBLEM, header)
+        self._settings = [settings] if settings else []
+        # A file that was set aside before has these columns already.
+        self._dropped = {i for i, name in enumerate(header) if name in (PROBLEM, SETTINGS)}
+        out.write(BOM.encode())
+        self._write([PROBLEM, SETTINGS] if settings else [PROBLEM], header)
 
     def add(self, row: BadRow) -> None:
         cells = self._mend(cast(list[str], row.raw))
         while len(cells) > self._width and not cells[-1]:
             cells.pop()
-        self._write(f"Line {row.line}: {row.reason}", cells)
+        self._write([f"Line {row.line}: {row.reason}", *self._settings], cells)
 
     def close(self) -> None:
         self._out.flush()
 
-    def _write(self, problem: str, cells: list[str]) -> None:
-        text = csv_text([map(as_text_cell, [problem, *cells[self._first :]])])
+    def _write(self, added: list[str], cells: list[str]) -> None:
+        kept = (cell for place, cell in enumerate(cells) if place not in self._dropped)
+        text = csv_text([map(as_text_cell, [*added, *kept])])
         self._out.write(text.encode(errors="replace"))

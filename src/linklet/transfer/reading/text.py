@@ -63,7 +63,8 @@ class Text:
             if last >= 0:
                 length = len(text) - last - 1
                 self.line_count += text.count("\n")
-        self.line_count += length > 0
+        self.ends_mid_line = length > 0
+        self.line_count += self.ends_mid_line
 
     def _wrong_encoding(self, likely: str = "windows-1252") -> InvalidInput:
         name = self._encoding.removesuffix("-sig").upper()

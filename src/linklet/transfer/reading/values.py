@@ -20,6 +20,10 @@ _NESTED = (dict, list)
 _NOTHING = frozenset({"", "-", "–", "—", "\\n", "n/a", "nan", "nat", "never", "none", "null"})
 _YES = frozenset({"1", "1.0", "on", "t", "true", "x", "y", "yes"})
 _NO = frozenset({"0", "0.0", "f", "false", "n", "no", "off"})
+_OFF_STATUSES = frozenset(
+    {"deleted", "removed", "trashed", "disabled", "deactivated", "inactive", "off", "paused"}
+    | {"blocked", "banned", "suspended", "expired"}
+)
 # A count is whole, so 1.234 can only have a thousands separator.
 _GROUPED = re.compile(r"([1-9]\d{0,2}(?:([,. '’])(?:\d\d\2)*\d{3})(?:\2\d{3})*)(?:(?!\2)[.,]0+)?")
 _DECIMAL = re.compile(r"\d{1,20}([.,]\d{1,20})?(e[-+]?\d{1,2})?", re.IGNORECASE)
@@ -76,6 +80,17 @@ def flag(text: str) -> bool:
 def is_set(text: str) -> bool:
     """For a cell that has either a password or only whether there is one."""
     return text.strip().lower() not in ("", "0", "false", "no", "null", "\\n")
+
+
+def is_off_status(text: str) -> bool:
+    """Any other word may be a stage of someone's work. An archived link still redirects."""
+    return text.strip().lower() in _OFF_STATUSES
+
+
+def is_marked(text: str) -> bool:
+    """For a cell that has either a date or only whether something has happened."""
+    word = text.strip().lower()
+    return word not in _NO and word not in _NOTHING and not word.startswith("0000-00-00")
 
 
 def structure(text: str) -> Any:

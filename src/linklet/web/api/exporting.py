@@ -7,6 +7,7 @@ from fastapi import Query, Request
 from starlette.responses import Response, StreamingResponse
 
 from linklet.core.exported import ExportFormat
+from linklet.core.spreadsheet import BOM
 from linklet.web.api.routing import caller, keyed_router
 from linklet.web.context import app_of
 
@@ -30,7 +31,7 @@ def export_links(
     """Every link that matches, oldest first, in a form that an import reads."""
     chunks = app_of(request).exporter.chunks(caller(request), kind, q, tag, flagged)
     return StreamingResponse(
-        chain(["\ufeff"], chunks) if bom and kind == "csv" else chunks,
+        chain([BOM], chunks) if bom and kind == "csv" else chunks,
         media_type=_MEDIA_TYPES[kind],
         headers={"content-disposition": f'attachment; filename="links.{kind}"'},
     )

@@ -109,7 +109,7 @@ def import_step(request: Request, posted: Posted) -> Response:
     bad_rows = io.BytesIO()
 
     def keep(row: ImportedRow) -> None:
-        if len(first) < _SHOWN_ROWS and row.outcome != "failed":
+        if len(first) < _SHOWN_ROWS and row.outcome not in ("failed", "deleted"):
             first.append(row)
 
     try:
