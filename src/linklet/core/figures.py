@@ -66,7 +66,9 @@ class Stats(Counts):
     systems: list[Slice]
     devices: list[Slice]
     languages: list[Slice]
-    sources: list[Slice] = Field(description="By the utm_source on the short link.")
+    sources: list[Slice] = Field(
+        description="By the utm_source of the short URL, or else of the destination."
+    )
     sides: list[Slice] = Field(description="Only the visits that went through a link's split.")
 
     def breakdowns(self) -> dict[str, list[Slice]]:

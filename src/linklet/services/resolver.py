@@ -13,11 +13,12 @@ from linklet.core.jumps import Setbacks
 from linklet.core.link import LinkRecord
 from linklet.services.lookup import Lookup
 from linklet.store.protocols import ChangeFeed
+from linklet.visits.sources import source_in_url
 
 _FRESH_SECONDS = 60
 # What an entry costs beside the characters of its code and URL, with the room that a table takes
 # as it grows.
-_ENTRY_BYTES = 340
+_ENTRY_BYTES = 348
 _COURSE_BYTES = 600
 
 
@@ -28,6 +29,8 @@ class Route(Struct, frozen=True, gc=False):
     url: str
     expires_at: float
     fresh_until: float
+    # The utm_source of the link's own URL, found once so that no redirect parses it.
+    source: str
     # Only of a link that needs more than a plain 302.
     link: LinkRecord | None = None
     # Only of a link with an aim.
@@ -38,7 +41,7 @@ def _size(route: Route) -> int:
     # As objects, a record takes about four times its packed size.
     record_bytes = 0 if route.link is None else 4 * len(msgpack.encode(route.link))
     course_bytes = 0 if route.course is None else _COURSE_BYTES
-    return _ENTRY_BYTES + len(route.url) + record_bytes + course_bytes
+    return _ENTRY_BYTES + len(route.url) + len(route.source) + record_bytes + course_bytes
 
 
 class Resolver:
@@ -158,4 +161,5 @@ class Resolver:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS
         steered = link if link.needs_steering else None
         course = self._course_of(link) if steered and link.extras.aim else None
-        return Route(link.id, url, expires_at, min(fresh_until, expires_at), steered, course)
+        fresh_until, source = min(fresh_until, expires_at), source_in_url(link.url)
+        return Route(link.id, url, expires_at, fresh_until, source, steered, course)

@@ -30,3 +30,8 @@ class Hit(Struct, array_like=True, gc=False):
     is_scan: bool = False
     # The name of the side of a split that the visitor was sent to.
     side: str = ""
+
+
+def printable(text: str) -> str:
+    """For a hit's text that a visitor wrote, which will be shown on a terminal."""
+    return "".join(filter(str.isprintable, text)).strip()

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Protocol
-from urllib.parse import unquote_plus
 
 import msgspec
 from ada_url import URL, HostType
@@ -17,17 +16,16 @@ from iptocc import country_code
 from linklet.core.codes import could_be_code
 from linklet.core.figures import UNKNOWN, Analytics
 from linklet.core.proxies import TrustedProxies
-from linklet.visits.hit import MISSED, Hit
+from linklet.visits.hit import MISSED, Hit, printable
 from linklet.visits.salt import DailySalt
+from linklet.visits.sources import source_in_query
 from linklet.visits.spool import SpoolWriter
 
 # Classifying an agent takes time that grows faster than its length.
 _MAX_AGENT_LENGTH = 512
 _MAX_REFERRER_LENGTH = 128
-_MAX_SOURCE_LENGTH = 64
 
 _SCAN = re.compile(r"(?:^|&)qr(?:[=&]|$)")
-_SOURCE = re.compile(r"(?:^|&)utm_source=([^&]{1,512})")
 _encode = msgspec.json.Encoder().encode
 
 Place = tuple[str, str | None]
@@ -62,10 +60,11 @@ class Recorder:
         query: str,
         headers: RequestHeaders,
         peer: str,
+        source: str = "",
         side: str = "",
         place: Place | None = None,
     ) -> None:
-        """`place` spares a second look-up to a caller that has it."""
+        """`source` is the destination's. `place` saves a look-up if the caller has it."""
         if not self._is_on:
             return
         get = headers.get
@@ -75,15 +74,14 @@ class Recorder:
             address, hit.country = place or self.place(headers, peer)
             identity = self._salt.at(now) + f"{address} {agent}".encode()
             hit.visitor = int.from_bytes(blake2b(identity, digest_size=4).digest())
-            hit.side = side
+            hit.source, hit.side = source, side
             if referrer := get("referer"):
                 hit.referrer = _host_and_path(referrer.partition("?")[0][:512])
             if languages := get("accept-language"):
                 hit.language = languages[:4]
             if query:
                 hit.is_scan = bool(_SCAN.search(query))
-                if source := _SOURCE.search(query):
-                    hit.source = _printable(unquote_plus(source[1]))[:_MAX_SOURCE_LENGTH]
+                hit.source = source_in_query(query) or source
         self._spool.append(_encode(hit) + b"\n")
 
     def place(self, headers: RequestHeaders, peer: str) -> Place:
@@ -93,7 +91,7 @@ class Recorder:
     def record_miss(self, code: str, now: float) -> None:
         code = code.rstrip("/")
         if self._is_full and could_be_code(code) and "/" not in code:
-            hit = Hit(MISSED, int(now), False, "", source=_printable(code))
+            hit = Hit(MISSED, int(now), False, "", source=printable(code))
             self._spool.append(_encode(hit) + b"\n")
 
     def tidy(self, now: float) -> None:
@@ -129,8 +127,3 @@ def _host_and_path(referrer: str) -> str:
         return "an IP address"
     name = url.hostname + url.pathname.rstrip("/")
     return name[:_MAX_REFERRER_LENGTH] if url.hostname else UNKNOWN
-
-
-def _printable(text: str) -> str:
-    """A visitor wrote this, and it will be shown on a terminal."""
-    return "".join(filter(str.isprintable, text)).strip()

@@ -80,7 +80,7 @@ class Redirects:
         if route.link is not None:
             return None
         self._redirected += 1
-        self._recorder.record(route.link_id, now, "GET", query, headers, peer)
+        self._recorder.record(route.link_id, now, "GET", query, headers, peer, route.source)
         return route.url
 
     async def answer(
@@ -129,7 +129,7 @@ class Redirects:
             self._steered += isinstance(answer, (str, Reply))
             return answer
         self._redirected += 1
-        self._recorder.record(route.link_id, now, method, query, headers, peer)
+        self._recorder.record(route.link_id, now, method, query, headers, peer, route.source)
         return route.url
 
     def close(self) -> None:

@@ -14,6 +14,7 @@ from linklet.core.platforms import favourite_language, is_previewer, platform_of
 from linklet.core.proxies import network_of
 from linklet.services.resolver import Route
 from linklet.visits.recorder import Place, Recorder, RequestHeaders, agent_of
+from linklet.visits.sources import source_in_url
 from linklet.web.gate import (
     Challenge,
     Diversion,
@@ -63,7 +64,7 @@ class Steering:
             if isinstance(answer, LinkletError):
                 return answer
             url, side = answer
-            self._count(link.id, visit, side)
+            self._count(link.id, visit, _source(route, url), side)
         else:
             is_bot = visit.method != "POST" and await is_automatic(visit.method, visit.headers)
             if is_bot:
@@ -92,7 +93,7 @@ class Steering:
     async def _enter(self, route: Route, link: LinkRecord | None, visit: Visit) -> Diversion:
         """The link may have ended while the form was read and checked."""
         if link is None:
-            self._count(route.link_id, visit)
+            self._count(route.link_id, visit, route.source)
             return route.url
         answer = diversion(link, self._clock()) or await self._pass(route, link, visit)
         return answer[0] if isinstance(answer, tuple) else answer
@@ -106,7 +107,7 @@ class Steering:
             return answer
         if (instead := await self._turnstile.admit(link)) is not None:
             return instead
-        self._count(link.id, visit, answer[1])
+        self._count(link.id, visit, _source(route, answer[0]), answer[1])
         return answer
 
     def _aim(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:
@@ -147,7 +148,7 @@ class Steering:
         visit.place = visit.place or self._recorder.place(visit.headers, visit.peer)
         return visit.place
 
-    def _count(self, link_id: int, visit: Visit, side: str = "") -> None:
+    def _count(self, link_id: int, visit: Visit, source: str = "", side: str = "") -> None:
         self._recorder.record(
             link_id,
             visit.now,
@@ -155,6 +156,11 @@ class Steering:
             visit.query,
             visit.headers,
             visit.peer,
+            source,
             side,
             visit.place,
         )
+
+
+def _source(route: Route, destination: str) -> str:
+    return route.source if destination == route.url else source_in_url(destination)

@@ -1,0 +1,56 @@
+from contextlib import closing
+
+import pytest
+
+from linklet.web.asgi import AsgiHeaders
+from linklet.web.redirect import Redirects
+from tests.services.cast import shorten, update
+from tests.services.test_steering import answer
+from tests.support.marks import mongod_is_long
+from tests.visits.browsers import CHROME
+from tests.visits.traffic import group_stats, link_stats, named
+
+TAGGED = "https://example.com/?a=1&utm_source=spring%20mail#top"
+OTHER = "https://example.com/other?utm_source="
+
+
+def sources(app):
+    app.fold.drain()
+    assert link_stats(app).sources == group_stats(app).sources
+    return named(link_stats(app).sources)
+
+
+@mongod_is_long
+@pytest.mark.parametrize(
+    ("fields", "target", "source"),
+    [
+        ({}, "/menu", "spring mail"),
+        ({}, "/menu?utm_source=", "spring mail"),
+        ({}, "/menu?utm_source=poster", "poster"),
+        ({"url": "https://example.com/?x_utm_source=a#?utm_source=b"}, "/menu", "none"),
+        ({"max_visits": 5}, "/menu", "spring mail"),
+        ({"rules": [{"query": "a", "url": OTHER + "rule"}]}, "/menu?a", "rule"),
+        ({"rules": [{"query": "a", "url": OTHER + "rule"}]}, "/menu", "spring mail"),
+        ({"rules": [{"query": "a", "url": "https://example.com/"}]}, "/menu?a", "none"),
+        ({"split": [{"url": f"{OTHER}side&n={n}"} for n in (1, 2)]}, "/menu", "side"),
+        ({"template": OTHER + "{1}"}, "/menu/typed", "typed"),
+    ],
+)
+def test_a_visit_has_the_source_of_the_short_url_or_else_of_its_destination(
+    app, fields, target, source
+):
+    shorten(app, **{"url": TAGGED, "code": "menu"} | fields)
+    answer(app, target)
+    assert sources(app) == {source: 1}
+
+
+@pytest.mark.parametrize("store_address", ["sqlite"], indirect=True)
+def test_a_cached_link_has_the_source_that_it_had_at_each_visit(app):
+    shorten(app, TAGGED, code="menu")
+    headers = AsgiHeaders({"user-agent": CHROME})
+    with closing(Redirects(app)) as redirects:
+        for source in ("first", "second"):
+            update(app, "menu", utm={"source": source})
+            for _ in range(2):
+                assert redirects.location_at_once("/menu", "", headers, "192.0.2.1")
+    assert sources(app) == {"first": 2, "second": 2}
