@@ -1,4 +1,5 @@
 import random
+from contextlib import closing, suppress
 
 import pytest
 
@@ -9,7 +10,9 @@ from linklet.services.visit_log import VisitQuery
 from linklet.transfer.consistency import ledger_faults
 from tests.services.cast import ADMIN, OUTSIDER, OWNER, shorten
 from tests.support.waiting import NOON
-from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, singles
+from tests.visits.conftest import Worker
+from tests.visits.test_counting import Crash, crash
+from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, named, singles
 
 
 def link(app, code, **fields):
@@ -95,3 +98,58 @@ def test_deleted_visits_leave_the_link_and_its_ranking_but_not_the_site(app):
     assert [one.code for one in app.ranking.links("week", 10)] == ["menu"]
     ledgers = app.store.ledgers.get([menu.id], with_journals=True)
     assert ledger_faults(app.store, list(ledgers.values())) == {}
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+@pytest.mark.parametrize("later", [0, 520])
+def test_a_roll_up_under_way_brings_no_deleted_visit_back(app, monkeypatch, later, is_killed):
+    menu, history = link(app, "menu"), app.store.history
+    count(app, crowd(menu, 600, NOON - DAY, referrer="old"))
+    add = history.add
+
+    def add_after_the_deletion(packs, rollups):
+        monkeypatch.setattr(history, "add", add)
+        app.visit_log.delete(OWNER, "menu")
+        count(app, crowd(menu, later, referrer="new"))
+        add(packs, rollups)
+        if is_killed:
+            crash()
+
+    monkeypatch.setattr(history, "add", add_after_the_deletion)
+    with suppress(Crash):
+        count(app, crowd(menu, 300, NOON - DAY, referrer="old") + crowd(menu, 300, referrer="old"))
+    for more in (0, 600):
+        count(app, crowd(menu, more, referrer="new"))
+        expected, stats = later + more, link_stats(app, start="2026-12-01")
+        assert (stats.visits, named(stats.referrers).get("old")) == (expected, None)
+        assert [one.referrer for one in singles(app)] == ["new"] * expected
+        assert len(read(app)[0]) == read(app, start=NOON - DAY)[1] == expected
+    if not is_killed:
+        assert history.packs_in([menu.id], range(int(NOON // DAY)), 10**6) == []
+        ledgers = app.store.ledgers.get([menu.id], with_journals=True)
+        assert ledger_faults(app.store, list(ledgers.values())) == {}
+
+
+def test_deleted_visits_that_wait_in_a_spool_are_never_counted(app, clock, monkeypatch):
+    link(app, "menu")
+    monkeypatch.setattr("time.sleep", lambda seconds: setattr(clock, "now", clock.now + seconds))
+    with closing(Worker(app)) as worker, closing(app.new_recorder()) as recorder:
+        for delete in (True, False):
+            clock.now += 0.25
+            worker.visit(times=3 if delete else 1)
+            recorder.record_miss("before" if delete else "after", clock.now)
+            if delete:
+                app.visit_log.delete(OWNER, "menu")
+                app.visit_log.delete_misses(ADMIN)
+    app.fold.drain()
+    assert link_stats(app).visits == len(singles(app)) == 1
+    assert [one.code for one in group_stats(app).not_found] == ["after"]
+
+
+def test_a_deletion_under_a_clock_that_ran_ahead_swallows_no_later_visit(app, clock):
+    menu = link(app, "menu")
+    clock.now += 400 * DAY
+    app.visit_log.delete(OWNER, "menu")
+    clock.now = NOON
+    count(app, crowd(menu, 2))
+    assert link_stats(app).visits == 2

@@ -1,7 +1,9 @@
 """Single visits by page number, and their deletion."""
 
 import math
+import time
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -66,13 +68,15 @@ class VisitLog:
     def delete(self, user: User, code: str) -> int:
         """Take a link's figures back to zero, and return how many visits and bots they had.
 
-        As when a link is deleted, its tags and the site keep theirs. It is safe to repeat.
+        As when a link is deleted, the site's figures keep them. It is safe to repeat.
         """
         link = self._links.record(user, code)
         require_withdrawable(user, link)
+        cutoff, ledgers = self._await_next_second(), self._store.ledgers
         [before] = self._links.describe([link])
-        self._store.ledgers.apply(None, [link.id], clear_visits)
-        self._store.history.remove(link.id)
+        ledgers.apply(None, [link.id], partial(clear_visits, before=cutoff))
+        if cleared := ledgers.get([link.id], with_journals=True).get(link.id):
+            self._store.history.remove(link.id, journal_of(cleared).deleted)
         self._links.amend(link, _with_none_imported)
         return before.visits + before.bots
 
@@ -86,9 +90,16 @@ class VisitLog:
     def delete_misses(self, user: User) -> int:
         if not user.admin:
             raise Forbidden("Requests for unknown codes are the site's, and need the scope admin.")
+        cutoff = self._await_next_second()
         count = self.misses(user)
-        self._store.ledgers.apply(None, [NOT_FOUND], clear_missing)
+        self._store.ledgers.apply(None, [NOT_FOUND], partial(clear_missing, before=cutoff))
         return count
+
+    def _await_next_second(self) -> int:
+        """Spooled visits are dated to the second, so only a whole second divides them exactly."""
+        now = self._clock()
+        time.sleep(math.ceil(now) - now)
+        return math.ceil(now)
 
     def _read(self, ids: list[int], query: VisitQuery) -> Visits:
         now = int(self._clock())

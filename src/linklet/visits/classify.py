@@ -25,7 +25,8 @@ class Classified:
     events: dict[int, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
     together: bytearray = field(default_factory=bytearray)
     labels: dict[bytes, Label] = field(default_factory=dict)
-    missing: Counter[str] = field(default_factory=Counter)
+    # The unknown codes that were asked for in each second.
+    missing: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     latest: int = 0
 
     def add(self, at: int, link_ids: Iterable[int], events: bytes | bytearray) -> None:
@@ -58,7 +59,7 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
             second = seconds[at] = day_number(at, zone), array("q"), bytearray()
         day, link_ids, events = second
         if hit.link_id == MISSED:
-            result.missing[hit.source] += 1
+            result.missing[at][hit.source] += 1
             continue
         link_ids.append(hit.link_id)
         if hit.visitor is None:

@@ -36,6 +36,7 @@ class Counting:
     ) -> None:
         self._store = store
         self._labels = labels
+        self._clock = labels.clock
         self._rollups = rollups
         self._analytics = analytics
         self._zone = zone
@@ -78,7 +79,7 @@ class Counting:
     def _count(self, batch: str, classified: Classified) -> set[int]:
         """Return the scopes that may need a roll-up. By then the events' memory is free."""
         self._labels.save(classified.labels, classified.latest)
-        events = classified.events
+        events, now = classified.events, self._clock()
         links = self._store.links.notable(events.keys()) if events else []
         groups, tags, ranked = _groups(list(events), links)
         public = {link.id for link in links if link.public}
@@ -99,19 +100,20 @@ class Counting:
             (passed_links if scope > 0 else passed_groups).discard(scope)
             is_full = False
             if scope > 0:
-                is_full = post(ledger, events[scope])
+                is_full = post(ledger, events[scope], now)
                 ledger.board = Board.LINKS if scope in public else Board.NONE
                 if ledger.scores:
                     week_scores[scope] = ledger.scores[_WEEK]
             elif scope == NOT_FOUND:
-                post_missing(ledger, classified.missing)
+                post_missing(ledger, classified.missing, now)
             elif scope in ranked:
                 ledger.board, ledger.tag = Board.TAGS, tags[scope]
-                post(ledger, _apart_by_link(events, groups[scope]), keep=False)
+                post(ledger, _apart_by_link(events, groups[scope]), now, keep=False)
             else:
                 ids, ledger.tag = groups[scope], tags.get(scope, "")
                 is_all = len(ids) == len(events)
-                is_full = post(ledger, classified.together if is_all else _merged(events, ids))
+                together = classified.together if is_all else _merged(events, ids)
+                is_full = post(ledger, together, now)
                 if passed_links:
                     recall_scores()
                 post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})

@@ -35,6 +35,13 @@ class Summary(Struct, array_like=True):
     counts: list[list[int]]
     # For each breakdown and name, the visits of the whole day.
     breakdowns: list[dict[str, int]]
+    # The `start` of the day's first pack.
+    pack_start: int = 0
+
+    @property
+    def pack_end(self) -> int:
+        """The `start` of the day's next pack."""
+        return self.pack_start + event_count(self.counts)
 
     @classmethod
     def of(cls, rollup: Rollup) -> Self:
@@ -72,11 +79,9 @@ class Day:
 
         return [{name: total(visits) for name, visits in one.items()} for one in self.detail]
 
-    def summary(self) -> Summary:
-        return Summary(self.counts, self.breakdowns())
-
-    def rollup(self, scope: int, day: int, upto: int) -> Rollup:
-        return Rollup(scope, day, upto, _squeeze(self.summary()), _squeeze(self.detail))
+    def rollup(self, scope: int, day: int, upto: int, pack_start: int) -> Rollup:
+        summary = Summary(self.counts, self.breakdowns(), pack_start)
+        return Rollup(scope, day, upto, _squeeze(summary), _squeeze(self.detail))
 
     def _add_counts(self, quarter: int, events: list[Kept]) -> None:
         for flags, count in Counter([event[1] for event in events]).items():

@@ -6,7 +6,7 @@ import struct
 import msgspec
 from msgspec import Struct
 
-from linklet.core.ledger import Label, Ledger
+from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.uniques import SeenState
 
 # A comment only scores, and is never kept.
@@ -58,6 +58,24 @@ class Journal(Struct, array_like=True, gc=False):
     missing: dict[str, int] = {}
     # How many of the `rolled` events were deleted, and so are in no rollup.
     deleted: int = 0
+    # Visits from before this time were deleted. Some may still wait in a node's spool.
+    deleted_before: int = 0
+    # Where each day's packs start. A deletion moves it past all earlier packs, so a roll-up that
+    # was under way cannot write over later ones.
+    pack_start: int = 0
+
+    @property
+    def has_rollups(self) -> bool:
+        return self.rolled > self.deleted
+
+    def is_deleted(self, stored: Rollup | Pack) -> bool:
+        """A roll-up that overlaps a deletion can store deleted visits again. Readers skip them."""
+        if isinstance(stored, Rollup):
+            return stored.upto <= self.deleted
+        return stored.start < self.pack_start
+
+    def unless_deleted(self, rollup: Rollup | None) -> Rollup | None:
+        return None if rollup is None or self.is_deleted(rollup) else rollup
 
     def seal(self, *, if_full: bool = True) -> bool:
         """Mark the first events for a roll-up, unless some are marked. True if any are."""

@@ -5,7 +5,7 @@ Days are counted from rollups and journals. Only the page's own days are then re
 
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from linklet.core.ledger import Pack, Rollup
 from linklet.core.periods import Span
 from linklet.core.times import DAY, MINUTE
 from linklet.store.protocols import Store
-from linklet.visits.days import Summary, event_count, runs_by_day
+from linklet.visits.days import Summary, runs_by_day
 from linklet.visits.events import BOT, HEAD, KEPT, KIND_MASK, PERSON, Journal, Kept, journal_of
 from linklet.visits.labels import Labels
 from linklet.visits.singles import as_pack, to_visit
@@ -93,7 +93,8 @@ class MergedVisits:
             rolled = [id_ for id_, journal in journals.items() if journal.rolled]
             found = self._history.summaries_in(rolled, wanted.days, rows.left + 1) if rolled else []
             rows.spend(len(found))
-            counts = self._count_rolled(found, wanted, singles)
+            found = [one for one in found if not journals[one.scope].is_deleted(one)]
+            counts = self._count_rolled(found, journals, wanted, singles)
             upto = {(one.scope, one.day): one.upto for one in found}
             start, end, kinds = wanted
             for id_, journal in journals.items():
@@ -107,21 +108,26 @@ class MergedVisits:
             yield from counts.items()
 
     def _count_rolled(
-        self, rollups: list[Rollup], wanted: _Wanted, singles: _Budget
+        self,
+        rollups: list[Rollup],
+        journals: Mapping[int, Journal],
+        wanted: _Wanted,
+        singles: _Budget,
     ) -> dict[int, Counter[int]]:
         counts: dict[int, Counter[int]] = defaultdict(Counter)
-        # The days in which the range starts or ends, and how many events each link has on them.
+        # The days in which the range starts or ends, and where each link's packs end on them.
         edges: dict[int, dict[int, int]] = defaultdict(dict)
         for rollup in rollups:
-            measures = Summary.of(rollup).counts
+            summary = Summary.of(rollup)
             if wanted.covers(rollup.day):
-                count = sum(sum(measures[_MEASURE_OF[kind]]) for kind in wanted.kinds)
+                count = sum(sum(summary.counts[_MEASURE_OF[kind]]) for kind in wanted.kinds)
                 counts[rollup.scope][rollup.day] = count
             else:
-                edges[rollup.day][rollup.scope] = event_count(measures)
-        for day, sizes in edges.items():
-            for pack in self._stored(sizes.keys(), range(day, day + 1), singles):
-                if pack.start < sizes[pack.scope]:
+                edges[rollup.day][rollup.scope] = summary.pack_end
+        for day, ends in edges.items():
+            some = {id_: journals[id_] for id_ in ends}
+            for pack in self._stored(some, range(day, day + 1), singles):
+                if pack.start < ends[pack.scope]:
                     counts[pack.scope][day] += len(wanted.times(pack.events))
         return counts
 
@@ -144,7 +150,7 @@ class MergedVisits:
         """With the journals' events as the packs that they will become."""
         singles = _Budget(MAX_SCANNED_VISITS, "single visits")
         for journals in self._journals(ids):
-            rolled = {id_ for id_, journal in journals.items() if journal.rolled}
+            rolled = {id_: journal for id_, journal in journals.items() if journal.rolled}
             runs = {
                 (id_, day): run
                 for id_, journal in journals.items()
@@ -153,7 +159,10 @@ class MergedVisits:
             }
             places = [place for place in runs if place[0] in rolled]
             rollups = self._history.rollups_at(places) if places else {}
-            fresh = {place: as_pack(*place, run, rollups.get(place)) for place, run in runs.items()}
+            fresh = {
+                place: as_pack(*place, journals[place[0]], run, rollups.get(place))
+                for place, run in runs.items()
+            }
             singles.spend(sum(map(_size, fresh.values())))
             yield from fresh.values()
             for pack in self._stored(rolled, days, singles):
@@ -165,10 +174,12 @@ class MergedVisits:
             ledgers = self._ledgers.get(ids[start : start + _LINKS_AT_ONCE], with_journals=True)
             yield {id_: journal_of(ledger) for id_, ledger in ledgers.items()}
 
-    def _stored(self, ids: Collection[int], days: range, singles: _Budget) -> list[Pack]:
-        packs = self._history.packs_in(ids, days, singles.left * KEPT.size) if ids else []
+    def _stored(self, journals: Mapping[int, Journal], days: range, singles: _Budget) -> list[Pack]:
+        if not journals:
+            return []
+        packs = self._history.packs_in(journals.keys(), days, singles.left * KEPT.size)
         singles.spend(sum(map(_size, packs)))
-        return packs
+        return [pack for pack in packs if not journals[pack.scope].is_deleted(pack)]
 
 
 def _size(pack: Pack) -> int:

@@ -4,6 +4,7 @@ import heapq
 import struct
 from collections import Counter
 from collections.abc import Collection, Mapping
+from itertools import starmap
 
 from linklet.core.ledger import RECENT_DAYS, Board, Ledger
 from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT, with_events
@@ -28,13 +29,19 @@ from linklet.visits.events import (
 _WEIGHTS = {PERSON: VIEW_WEIGHT, SHARE: SHARE_WEIGHT, COMMENT: COMMENT_WEIGHT}
 _LEADERS = 20
 _MISSING_CODES = 500
+# How far the clocks of two nodes may differ.
+_SKEW_SECONDS = 60
 _unpack_all, _unpack_first = EVENT.iter_unpack, EVENT.unpack_from
 _pack_kept = struct.Struct(f"{HEAD.format}{len(NO_TRAITS)}s").pack
 
 
-def post(ledger: Ledger, events: bytes | bytearray, *, keep: bool = True) -> bool:
+def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = True) -> bool:
     """Count and score packed events, in time order, and `keep` them. True if a roll-up is due."""
     journal = journal_of(ledger)
+    if _unpack_first(events)[0] < _deleted_before(journal, now):
+        later = (one for one in _unpack_all(events) if one[0] >= journal.deleted_before)
+        if not (events := b"".join(starmap(EVENT.pack, later))):
+            return bool(journal.sealed)
     recent = ledger.recent
     seen_on: dict[int, Seen] = {}
     weights: dict[int, int] = {}
@@ -80,19 +87,27 @@ def post(ledger: Ledger, events: bytes | bytearray, *, keep: bool = True) -> boo
     return bool(journal.sealed)
 
 
-def clear_visits(ledger: Ledger) -> None:
+def clear_visits(ledger: Ledger, before: int) -> None:
     """Events go on being numbered, so a roll-up under way takes no later one for its own."""
     journal = journal_of(ledger)
-    numbered = journal.rolled + len(journal.events) // KEPT.size
-    ledger.journal = encode_journal(Journal(rolled=numbered, deleted=numbered))
+    count = journal.rolled + len(journal.events) // KEPT.size
+    cleared = Journal(rolled=count, deleted=count, deleted_before=before, pack_start=count)
+    ledger.journal = encode_journal(cleared)
     ledger.visits = ledger.bots = 0
     ledger.recent, ledger.oldest = {}, None
     # The next visit puts a public link back on its board.
     ledger.scores, ledger.board = (), Board.NONE
 
 
-def clear_missing(ledger: Ledger) -> None:
-    ledger.journal = b""
+def clear_missing(ledger: Ledger, before: int) -> None:
+    ledger.journal = encode_journal(Journal(deleted_before=before))
+
+
+def _deleted_before(journal: Journal, now: float) -> int:
+    """A deletion dated by a clock that ran ahead must not swallow the visits until that date."""
+    if journal.deleted_before > now + _SKEW_SECONDS:
+        journal.deleted_before = 0
+    return journal.deleted_before
 
 
 def post_leaders(ledger: Ledger, week_scores: Mapping[int, float]) -> None:
@@ -107,10 +122,14 @@ def drop_leaders(ledger: Ledger, ids: Collection[int]) -> None:
     ledger.leaders = {id_: score for id_, score in ledger.leaders.items() if id_ not in ids}
 
 
-def post_missing(ledger: Ledger, codes: Counter[str]) -> None:
+def post_missing(ledger: Ledger, by_second: Mapping[int, Counter[str]], now: float) -> None:
     """Misra and Gries's frequent items: when there are too many codes, all lose equally."""
     journal = journal_of(ledger)
-    ranked = (Counter(journal.missing) + codes).most_common(_MISSING_CODES + 1)
+    codes, first = Counter(journal.missing), _deleted_before(journal, now)
+    for at, some in by_second.items():
+        if at >= first:
+            codes.update(some)
+    ranked = codes.most_common(_MISSING_CODES + 1)
     loss = ranked[-1][1] if len(ranked) > _MISSING_CODES else 0
     journal.missing = {code: count - loss for code, count in ranked if count > loss}
     ledger.journal = encode_journal(journal)

@@ -68,19 +68,24 @@ class Rollups:
         rollups: list[Rollup] = []
         packs: list[Pack] = []
         for (scope, number), run in runs.items():
-            old = stored.get((scope, number))
+            journal = journals[scope]
+            old = journal.unless_deleted(stored.get((scope, number)))
             if events := run.missing_from(old):
                 day = Day(old)
                 if scope > 0:
                     data = b"".join([KEPT.pack(*event) for event in events])
-                    packs.append(Pack(scope, number, event_count(day.counts), data))
+                    start = journal.pack_start + event_count(day.counts)
+                    packs.append(Pack(scope, number, start, data))
                 day.add(events, names)
-                rollups.append(day.rollup(scope, number, run.numbers[-1] + 1))
+                rollups.append(day.rollup(scope, number, run.numbers[-1] + 1, journal.pack_start))
         self._history.add(packs, rollups)
         full = set(sealed[len(taken) :])
+        deleted_meanwhile: dict[int, int] = {}
 
         def let_go(ledger: Ledger) -> None:
             journal = journal_of(ledger)
+            if journal.deleted != journals[ledger.scope].deleted:
+                deleted_meanwhile[ledger.scope] = journal.deleted
             if journal.sealed and journal.rolled == journals[ledger.scope].rolled:
                 journal.rolled += journal.sealed // KEPT.size
                 journal.events, journal.sealed = journal.events[journal.sealed :], 0
@@ -90,6 +95,8 @@ class Rollups:
                 ledger.journal = encode_journal(journal)
 
         self._ledgers.apply(None, journals.keys(), let_go)
+        for scope, deleted in deleted_meanwhile.items():
+            self._history.remove(scope, deleted)
         return full
 
 

@@ -2,15 +2,15 @@
 
 import heapq
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from linklet.core.figures import Visit
 from linklet.core.ledger import Ledger, Pack, Rollup
 from linklet.core.periods import Span
 from linklet.core.times import DAY
 from linklet.store.protocols import HistoryStore
-from linklet.visits.days import Run, Summary, event_count, runs_by_day
-from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Kept, journal_of
+from linklet.visits.days import Run, Summary, runs_by_day
+from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Journal, Kept, journal_of
 from linklet.visits.labels import Labels, Names
 
 Place = tuple[int, int]
@@ -34,8 +34,11 @@ class SingleVisits:
         return [(place, to_visit(event, names, span)) for place, event in found]
 
     def _events(self, ledger: Ledger, span: Span, before: Place) -> Iterator[tuple[Place, Kept]]:
-        stored = self._stored(ledger.scope, span.start // DAY, before)
-        for pack in heapq.merge(self._unpacked(ledger), stored, key=_place, reverse=True):
+        journal = journal_of(ledger)
+        packs = self._stored(ledger.scope, span.start // DAY, before)
+        stored = filterfalse(journal.is_deleted, packs)
+        unpacked = self._unpacked(ledger.scope, journal)
+        for pack in heapq.merge(unpacked, stored, key=_place, reverse=True):
             for index in reversed(range(len(pack.events) // KEPT.size)):
                 # An event that is being rolled up comes twice, and `before` passes over it.
                 if (place := (pack.day, pack.start + index)) < before:
@@ -44,12 +47,12 @@ class SingleVisits:
                     if span.start <= event[0] < span.end and event[1] & KIND_MASK != SHARE:
                         yield place, event
 
-    def _unpacked(self, ledger: Ledger) -> list[Pack]:
+    def _unpacked(self, scope: int, journal: Journal) -> list[Pack]:
         """The journal's events, as the packs that they will become."""
-        runs = runs_by_day(journal_of(ledger))
-        rollups = self._history.rollups_at([(ledger.scope, day) for day in runs])
+        runs = runs_by_day(journal)
+        rollups = self._history.rollups_at([(scope, day) for day in runs])
         return [
-            as_pack(ledger.scope, day, run, rollups.get((ledger.scope, day)))
+            as_pack(scope, day, journal, run, rollups.get((scope, day)))
             for day, run in sorted(runs.items(), reverse=True)
         ]
 
@@ -78,9 +81,10 @@ def to_visit(event: Kept, names: Names, span: Span) -> Visit:
     )
 
 
-def as_pack(scope: int, day: int, run: Run, rollup: Rollup | None) -> Pack:
+def as_pack(scope: int, day: int, journal: Journal, run: Run, rollup: Rollup | None) -> Pack:
     """Those of a journal's events on a day that its rollup does not have yet."""
-    start = event_count(Summary.of(rollup).counts) if rollup else 0
+    rollup = journal.unless_deleted(rollup)
+    start = Summary.of(rollup).pack_end if rollup else journal.pack_start
     return Pack(scope, day, start, b"".join(KEPT.pack(*one) for one in run.missing_from(rollup)))
 
 

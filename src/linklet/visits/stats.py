@@ -82,10 +82,13 @@ class StatsReader:
         """The ledger is read first, with its journal. Events that have moved since count once."""
         sums = Sums(span, unit)
         days = range(span.start // DAY, (span.end - 1) // DAY + 1)
-        runs = {day: run for day, run in runs_by_day(journal_of(ledger)).items() if day in days}
+        journal = journal_of(ledger)
+        runs = {day: run for day, run in runs_by_day(journal).items() if day in days}
         fresh = {day: run.events for day, run in runs.items()}
         edges = {day for day in (days[0], days[-1]) if len(sums.quarters(day)) < QUARTERS}
         for rollup in self._rollups(ledger.scope, days, edges):
+            if journal.is_deleted(rollup):
+                continue
             if rollup.day in edges:
                 sums.add_day(rollup.day, Day(rollup))
             else:

@@ -78,9 +78,9 @@ class MongoHistory:
         return packs
 
     @guarded
-    def remove(self, scope: int) -> None:
-        for collection in (self._packs, self._rollups):
-            collection.delete_many({"scope": scope})
+    def remove(self, scope: int, events: int) -> None:
+        self._packs.delete_many({"scope": scope, "start": {"$lt": events}})
+        self._rollups.delete_many({"scope": scope, "upto": {"$lte": events}})
 
     @guarded
     def add_labels(self, labels: Mapping[int, Label], day: int) -> None:

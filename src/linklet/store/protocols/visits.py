@@ -64,8 +64,8 @@ class HistoryStore(Protocol):
     def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
         """Their packs on these days, in no order. It stops at one that passes `max_bytes`."""
 
-    def remove(self, scope: int) -> None:
-        """Remove a link's packs and rollups."""
+    def remove(self, scope: int, events: int) -> None:
+        """Remove the packs and rollups that hold only some of a link's first so many events."""
 
     def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
         """Store the labels, and note that they were in use on this day."""

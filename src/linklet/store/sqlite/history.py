@@ -75,10 +75,10 @@ class SqliteHistory:
         )
         return [Pack(*row) for row in rows]
 
-    def remove(self, scope: int) -> None:
+    def remove(self, scope: int, events: int) -> None:
         def work(db: apsw.Connection) -> None:
-            for table in ("packs", "rollups"):
-                db.execute(f"DELETE FROM {table} WHERE scope = ?", (scope,))
+            db.execute("DELETE FROM packs WHERE scope = ? AND start < ?", (scope, events))
+            db.execute("DELETE FROM rollups WHERE scope = ? AND upto <= ?", (scope, events))
 
         self._database.write(work)
 
