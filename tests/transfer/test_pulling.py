@@ -241,6 +241,7 @@ def test_verifying_tells_each_difference_and_spares_limited_links(app, old, cloc
 @on_sqlite
 def test_verifying_switches_off_no_link_with_an_open_code_and_none_at_a_wrong_address(app, old):
     site, stranger = old("yourls", 10), old("yourls")
+    site.links[1]["url"] += "?click_id=7"
     rows = "code,aliases,url\nlost,c0,https://example.com/c0\n"
     rows += "".join(f"c{number},,https://example.com/c{number}\n" for number in range(1, 11))
 

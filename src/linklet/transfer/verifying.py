@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
 import msgspec
@@ -40,8 +40,12 @@ class _Check(msgspec.Struct, array_like=True):
     is_live: bool
 
 
-_Result = str | OldSiteFailed | None
-"""Of one old code: how the sites differ, that there was no answer, or None if they agree."""
+class _Result(NamedTuple):
+    """What the old site said of one code."""
+
+    difference: str | None
+    # Whether it gives a visitor the destination. None if there was no answer.
+    is_open: bool | None
 
 
 @dataclass(slots=True)
@@ -116,20 +120,20 @@ class Verifier:
 
         for check, results in self._results():
             for result in results:
-                failures = failures + 1 if isinstance(result, OldSiteFailed) else 0
+                failures = failures + 1 if result.is_open is None else 0
                 if failures == _MAX_FAILURES:
                     raise OldSiteFailed(
                         f"Verifying stopped, as {failures} links in a row got no answer."
                     )
-                if result:
+                if result.difference:
                     verdict.different += 1
-                    tell(str(result))
+                    tell(result.difference)
                 else:
                     verdict.same += 1
             # One open code makes the link open, and no answer proves nothing.
-            if check.is_live and all(isinstance(result, str) for result in results):
+            if check.is_live and all(result.is_open is False for result in results):
                 closed.append(check.code)
-            is_right_site |= check.is_live and None in results
+            is_right_site |= any(result.is_open for result in results)
             if is_right_site:
                 switch_all_off()
             if progress:
@@ -152,10 +156,11 @@ class Verifier:
 
     def _compare(self, old_code: str, check: _Check) -> _Result:
         try:
-            difference = _difference(check, self._answer_for(old_code, check))
+            answer = self._answer_for(old_code, check)
         except OldSiteFailed as error:
-            return OldSiteFailed(f"{old_code}: {error}")
-        return difference and f"{old_code}: {difference}"
+            return _Result(f"{old_code}: {error}", None)
+        difference = _difference(check, answer)
+        return _Result(difference and f"{old_code}: {difference}", _reveals(answer, check.urls))
 
     def _answer_for(self, old_code: str, check: _Check) -> Answer:
         code, domain = split_code(old_code)
@@ -188,6 +193,14 @@ def _leads_to(answer: Answer, urls: list[str]) -> bool:
     return location is not None and _meaning(location) in map(_meaning, urls)
 
 
+def _reveals(answer: Answer, urls: list[str]) -> bool:
+    """As `_leads_to`, but the old site may add parameters of its own, such as a click's id."""
+    if (location := _location(answer)) is None:
+        return False
+    place, pairs = _meaning(location)
+    return any(place == ours and {*own} <= {*pairs} for ours, own in map(_meaning, urls))
+
+
 def _location(answer: Answer) -> str | None:
     if answer.status not in REDIRECTS or not answer.headers.get("location"):
         return None
@@ -197,7 +210,7 @@ def _location(answer: Answer) -> str | None:
         return None
 
 
-def _meaning(text: str) -> object:
+def _meaning(text: str) -> tuple[list[str], list[tuple[str, str]]]:
     """Shlink writes a query anew, so `+` and `%20` must be the same."""
     rest, _, fragment = text.partition("#")
     start, _, query = rest.partition("?")

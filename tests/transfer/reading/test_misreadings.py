@@ -166,6 +166,11 @@ def test_bitlys_clicks_are_kept_and_its_deleted_link_is_off():
     ]
 
 
+@pytest.mark.parametrize("name", ["Clicks (all time)", "Visits（total）", "Engagements 30d [UTC]"])
+def test_a_remark_may_follow_a_columns_name(name):
+    assert read(f"url,{name}\n{URL},61") == [{"url": URL, "clicks": 61}]
+
+
 @pytest.mark.parametrize(
     ("name", "on", "off"),
     [

@@ -1,5 +1,6 @@
 """Which column holds what, by the names that people and programs give them."""
 
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,8 +31,7 @@ _USUAL = {
     "expires_at": """expires expiry expiration expirydate expirationdate expirytime expirein
                      expireson expirationtime validuntil metavaliduntil""",
     "clicks": """visits totalclicks totalvisits visitssummarytotal visitscount visitcount clickcount
-                 clickstotal numberofclicks hits engagements totalengagements
-                 engagementsmaxhistory""",
+                 clickstotal numberofclicks hits engagements totalengagements""",
     "starts_at": "validsince metavalidsince",
     "max_visits": "metamaxvisits maxclicks clickslimit clicklimit",
     "visits_left": "",
@@ -55,6 +55,7 @@ VAGUE = (
     *("url", "urls", "href", "uri", "link", "links", "website", "webaddress", "address"),
     *("redirect", "long"),
 )
+_BRACKET = re.compile(r"[(\[（［【]")
 _NO_CODES = "No column is read as codes, so the links get new ones. --column code=NAME names one."
 
 
@@ -235,13 +236,19 @@ def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
         if name == "short_url" and keys[places["url"]] in _NAMES["url"]:
             names += ["link", "url"]
         only(name, next(filter(None, (free([one]) for one in names)), []))
-    # A remark may follow a name, as in "Clicks (last 30 days)".
     for index, name in enumerate(header):
-        before, remark, _ = name.partition("(")
-        bare = field_named(before) if remark and not name.endswith(NOT_READ) else None
+        bare = _field_before_remark(name)
         if bare in _USUAL and bare not in (*places, *chosen) and index not in places.values():
             places[bare] = index
     return Columns(header, places, BITLY if maker.name == BITLY.name else maker)
+
+
+def _field_before_remark(name: str) -> str | None:
+    """As in "Clicks (all time)", or Bitly's "Engagements Max History (10/14 - 11/12)"."""
+    before, *remark = _BRACKET.split(name, 1)
+    if not remark or name.endswith(NOT_READ):
+        return None
+    return "clicks" if key(before).startswith("engagements") else field_named(before)
 
 
 def ambiguous(name: str, header: Sequence[str], found: Sequence[int]) -> InvalidInput:
