@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from linklet.core.account import User
 from linklet.core.address import SiteAddress
-from linklet.core.aim import AIM_FIELDS
+from linklet.core.aim import AIM_FIELDS, Aim
 from linklet.core.aiming import aim_after, check_aim
 from linklet.core.aliases import MAX_ALIASES
 from linklet.core.codes import CodeKind, on_domain, parse_kept_code, reserved_error
@@ -101,6 +101,7 @@ class Drafts:
         self._keeps_domains = keep_domains
         self._domain = lru_cache(256)(self._read_domain)
         self._tags = lru_cache(1024)(_read_tags)
+        self._last_checked: tuple[str, LinkEdit, Aim | None] | None = None
 
     def of(self, row: Incoming) -> Draft:
         """Raises InvalidInput or Forbidden with the reason why the row is bad."""
@@ -179,9 +180,10 @@ class Drafts:
         )
 
     def _add_fields(self, draft: Draft, fields: Mapping[str, object]) -> None:
-        if unknown := fields.keys() - _API_FIELDS - _OWN_FIELDS:
-            raise InvalidInput(f"Unknown field {quoted(min(unknown))}.")
-        edit = LinkEdit.parse({name: fields[name] for name in fields.keys() & _API_FIELDS})
+        # Every row of a Shlink CSV has the same fields, and checking them is slow.
+        if self._last_checked is None or self._last_checked[0] != repr(fields):
+            self._last_checked = repr(fields), *self._checked(fields)
+        _, edit, aim = self._last_checked
         gate = self._editor.gate_changes(edit)
         if edit.max_visits:
             gate["used"] = _used(edit.max_visits, fields.get("visits_left"), draft.row.clicks)
@@ -193,12 +195,17 @@ class Drafts:
         elif is_protected:
             gate["disabled"] = True
             draft.warnings += (SWITCHED_OFF,)
-        # A rule whose end has passed is kept, as an expired link is.
-        aim = aim_after(None, edit, self._user, self._destination, now=-1)
         extras = replace(draft.link.extras, aim=aim, mode=edit.mode or "redirect")
         draft.link = with_gate(replace(draft.link, public=bool(edit.public), extras=extras), gate)
         check_span(draft.link)
         check_aim(draft.link, self._address)
+
+    def _checked(self, fields: Mapping[str, object]) -> tuple[LinkEdit, Aim | None]:
+        if unknown := fields.keys() - _API_FIELDS - _OWN_FIELDS:
+            raise InvalidInput(f"Unknown field {quoted(min(unknown))}.")
+        edit = LinkEdit.parse({name: fields[name] for name in fields.keys() & _API_FIELDS})
+        # A rule whose end has passed is kept, as an expired link is.
+        return edit, aim_after(None, edit, self._user, self._destination, now=-1)
 
     def _password_hash(self, value: object) -> str:
         if not self._user.admin:

@@ -45,6 +45,8 @@ def test_the_keys_of_a_map_are_codes(shaped, key, indent):
 def test_a_single_link_is_no_map():
     for more in ({"short_url": "/gh"}, {"slug": "gh", "image": URL, "icon": URL}):
         assert read(json.dumps({"url": CODE} | more)) == [GH]
+    [link] = read(json.dumps({"longUrl": CODE, "shortUrl": "https://s.example/gh", "image": URL}))
+    assert link == {"url": CODE, "codes": ("gh@s.example",)}
     assert read(json.dumps({"data": {"url": CODE, "slug": "gh"}})) == [GH]
     assert read(json.dumps({"-Nx3": {"url": CODE, "slug": "gh"}})) == [GH]
 

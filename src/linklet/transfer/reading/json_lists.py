@@ -8,7 +8,7 @@ from itertools import islice
 import msgspec
 from msgspec import Raw
 
-from linklet.transfer.reading.columns import MAX_COLUMNS, field_named, is_known
+from linklet.transfer.reading.columns import MAX_COLUMNS, PROBLEM, field_named, is_known
 from linklet.transfer.reading.values import looks_like_url
 
 LIST_NAMES = ("data", "links", "shortUrls", "items", "urls", "results")
@@ -63,11 +63,14 @@ def is_map(members: Mapping[str, object]) -> bool:
     links = [value for value in members.values() if isinstance(value, dict) and _is_link(value)]
     if 2 * (len(urls) + len(links)) <= len(members):
         return False
+    if PROBLEM in members:
+        return False
     if not _is_link(members):
         return True
     # A code may be "website" or even "url", but then the other keys are not fields.
-    has_fields = any(is_known(name) for name in members if name not in urls)
-    is_named = any(field_named(name) == "url" for name in urls)
+    named = {field_named(name) for name in urls}
+    has_fields = "short_url" in named or any(is_known(name) for name in members if name not in urls)
+    is_named = "url" in named
     return not (all(map(is_known, members)) or (is_named and has_fields))
 
 
