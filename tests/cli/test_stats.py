@@ -63,3 +63,19 @@ def test_a_mistake_is_named(cli, visited):
     assert "Mars" in cli.failure("stats", "--tz", "Mars")
     for wrong in (["menu", "--tag", "food"], ["--visits"], ["--json", "--csv"], ["--by", "week"]):
         assert cli.run("stats", *wrong, check=False).returncode == 2
+
+
+def test_links_come_in_pages_with_the_visits_of_the_range(cli, visited):
+    cli.links.shorten("example.org", code="shop")
+    with App(Settings.parse(cli.settings)) as app:
+        link = app.links.record(FIRST_ADMIN, "shop")
+        app.counting.count_hits("more", [Hit(link.id, int(time.time()), False, CHROME, 7)])
+
+    def links(*options):
+        lines = [" ".join(line.replace("█", "").split()) for line in cli.lines("stats", *options)]
+        return lines[lines.index("Links") + 1 :][:3]
+
+    *rows, more = links("--limit", "1")
+    assert rows == ["/menu 2", "Other links 1"]
+    assert links(*more.split()[-2:])[:2] == ["/shop 1", "Other links 2"]
+    assert {"links,menu,2,,,,", "links,shop,1,,,,"} <= set(cli.lines("stats", "--csv"))

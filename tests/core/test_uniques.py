@@ -18,5 +18,5 @@ def test_a_larger_crowd_is_counted_within_two_percent_in_the_same_memory(size):
     visitors = random.Random(size).sample(range(2**32), size)
     seen = Seen()
     assert sum(map(seen.weight, visitors)) == pytest.approx(size, rel=0.02)
-    assert len(seen.state()[1]) <= 4 * CAPACITY
+    assert len(seen.state().hashes) <= 4 * CAPACITY
     assert not any(map(Seen(seen.state()).weight, visitors))

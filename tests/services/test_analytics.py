@@ -7,11 +7,12 @@ import pytest
 from linklet.core.errors import InvalidInput, NotFound, Unauthorized
 from linklet.core.figures import PublicStats, Stats, Visit
 from linklet.core.periods import PeriodQuery
-from linklet.core.spreadsheet import models_csv, stats_csv
+from linklet.core.spreadsheet import models_csv
+from linklet.core.stats_table import stats_csv
 from linklet.core.times import DAY
 from linklet.visits.hit import MISSED, Hit
 from linklet.web.asgi import AsgiHeaders
-from tests.services.cast import ADMIN, OUTSIDER, OWNER, shorten, update
+from tests.services.cast import ADMIN, OUTSIDER, OWNER, shorten
 from tests.support.waiting import NOON
 from tests.visits.browsers import CHROME
 from tests.visits.traffic import count, crowd, group_stats, hit, link_stats, named, singles
@@ -145,12 +146,16 @@ def test_an_export_is_refused_before_its_first_row(app):
 def test_what_a_visitor_wrote_stays_text_in_a_spreadsheet(app):
     link = make(app)
     count(app, [hit(link, source="=1+1"), Hit(MISSED, int(NOON), False, "", source="-a")])
-    rows = list(csv.reader("".join(stats_csv(group_stats(app))).splitlines()))
+    rows = list(
+        csv.reader(
+            "".join(stats_csv(*app.analytics.with_every_link(ADMIN, None, ALWAYS))).splitlines()
+        )
+    )
     assert {len(row) for row in rows} == {7}
     assert rows[1] == ["total", "", "1", "1", "0", "0", "0"]
     assert [row[:3] for row in rows[-3:]] == [
         ["sources", "'=1+1", "1"],
-        ["leaders", "menu", "1"],
+        ["links", "menu", "1"],
         ["not_found", "'-a", "1"],
     ]
 
@@ -187,16 +192,6 @@ def test_a_live_public_link_shows_anyone_its_views_shares_and_trend(app, clock):
     for code in ("menu", "unlisted", "unknown"):
         with pytest.raises(Unauthorized):
             app.analytics.for_viewer(None, code, ALWAYS)
-
-
-def test_a_tag_has_the_visits_that_came_while_a_link_carried_it(app):
-    link = make(app, tags=["old"])
-    count(app, crowd(link, 2))
-    update(app, "menu", tags=["new"])
-    assert group_stats(app, "new").visits == 0
-    count(app, crowd(link, 3))
-    assert [group_stats(app, tag).visits for tag in ("old", "new")] == [2, 3]
-    assert (leaders(app, "old"), leaders(app, "new")) == ([], ["menu"])
 
 
 def test_a_code_that_is_claimed_again_inherits_no_figures(app):

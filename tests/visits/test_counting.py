@@ -88,7 +88,10 @@ def figures(app, name):
     return (
         link_stats(app, name),
         singles(app, name),
-        [(one.model_dump(exclude={"leaders"}), len(one.leaders)) for one in groups],
+        [
+            (one.model_dump(exclude={"leaders", "links"}), len(one.leaders), one.links.count)
+            for one in groups
+        ],
         (ranked.score, ranked.recent, tag.score),
     )
 

@@ -103,6 +103,7 @@ class Tally:
         # By quarter of an hour, which is as fine as a range can be.
         self.counts = defaultdict(Counter)
         self.kinds = defaultdict(list)
+        self.visitors = defaultdict(set)
 
     def add(self, visits, kinds):
         for (code, hit, is_bot), kind in zip(visits, kinds, strict=True):
@@ -115,18 +116,23 @@ class Tally:
                 counts["visits"] += 1
                 counts["scans"] += hit.is_scan
                 self.kinds[quarter].append(kind)
-                seen = self.seen[bucket_of(quarter, SITE_ZONE, "day")]
-                if hit.visitor not in seen:
-                    seen.add(hit.visitor)
-                    counts["visitors"] += 1
+                day = bucket_of(quarter, SITE_ZONE, "day")
+                self.seen[day].add(hit.visitor)
+                self.visitors[quarter].add(hit.visitor)
 
     def quarters(self, start, end):
         return [quarter for quarter in self.counts if start <= quarter < end]
 
     def series(self, start, end, zone, unit):
         series = defaultdict(Counter)
-        for quarter in self.quarters(start, end):
-            series[bucket_of(quarter, zone, unit)].update(self.counts[quarter])
+        came = defaultdict(set)
+        for quarter in sorted(self.quarters(start, end)):
+            counts = series[bucket_of(quarter, zone, unit)]
+            counts.update(self.counts[quarter])
+            # Once on each day of the zone, but a hash lasts only until the site's midnight.
+            known = came[bucket_of(quarter, zone, "day"), bucket_of(quarter, SITE_ZONE, "day")]
+            counts["visitors"] += len(self.visitors[quarter] - known)
+            known |= self.visitors[quarter]
         return series
 
     def breakdowns(self, start, end):

@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from linklet.cli.context import ConfigOption, open_app
-from linklet.cli.output import print_links
 from linklet.core.account import FIRST_ADMIN
-from linklet.core.display import bucket_name, shortlist
-from linklet.core.figures import MEASURES, GroupStats, Stats, Visit
+from linklet.core.display import bucket_name, code_name, shortlist
+from linklet.core.figures import MEASURES, GroupStats, LinkVisitsPage, Stats, Visit
 from linklet.core.periods import PeriodQuery, Unit
-from linklet.core.spreadsheet import models_csv, stats_csv
+from linklet.core.spreadsheet import models_csv
+from linklet.core.stats_table import stats_csv
 
 commands = typer.Typer()
 
@@ -33,6 +33,10 @@ def stats(
     end: Annotated[str, typer.Option("--to", metavar="DATE", help="The last day.")] = "",
     tz: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Paris.")] = "",
     by: Annotated[Unit | None, typer.Option(help="The unit of the series.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(help="How many links to list. CSV has all.", show_default="50")
+    ] = None,
+    cursor: Annotated[str, typer.Option(help="List the links that follow an earlier page.")] = "",
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     visits: Annotated[
@@ -50,8 +54,10 @@ def stats(
     with open_app(context) as app:
         analytics, period = app.analytics, PeriodQuery(start, end, tz, by)
         period = analytics.last_days(days, period) if days else period
-        if code is None:
-            _print(analytics.for_group(FIRST_ADMIN, tag, period), json, csv)
+        if code is None and csv:
+            sys.stdout.writelines(stats_csv(*analytics.with_every_link(FIRST_ADMIN, tag, period)))
+        elif code is None:
+            _print(analytics.for_group(FIRST_ADMIN, tag, period, limit, cursor), json, csv)
         elif visits:
             sys.stdout.writelines(
                 models_csv(Visit, analytics.every_visit(FIRST_ADMIN, code, period))
@@ -75,6 +81,8 @@ def _print_for_people(stats: Stats) -> None:
     print(*totals, f"trend {stats.trend}", sep="   ")
     if stats.imported_visits:
         print(f"{stats.imported_visits:,} of the visits were imported, and are in no chart.")
+    if stats.undated_visits and stats.analytics == "full":
+        print(f"{stats.undated_visits:,} of the visits have no date in this range.")
     if stats.analytics != "full":
         print(f"Series and breakdowns are not recorded now: analytics = {stats.analytics}.")
     if any(bucket.visits for bucket in stats.series):
@@ -83,10 +91,21 @@ def _print_for_people(stats: Stats) -> None:
     for name, slices in stats.breakdowns().items():
         _print_bars(name.capitalize(), [(one.name, one.visits) for one in shortlist(slices, name)])
     if isinstance(stats, GroupStats):
+        _print_links(stats.links)
         _print_bars("Not found", [(one.code, one.requests) for one in stats.not_found])
-        if stats.leaders:
-            print("\nMost popular this week")
-            print_links(stats.leaders)
+
+
+def _print_links(page: LinkVisitsPage) -> None:
+    rows = [(code_name(link.code), link.visits) for link in page.items]
+    rest = {"Other links": page.other_visits, "Deleted links and visits": page.deleted_visits}
+    rows += [(name, visits) for name, visits in rest.items() if visits]
+    _print_bars("Most popular this week" if page.count is None else "Links", rows)
+    if page.count is None:
+        print("To list every link, add --limit or --csv.")
+    elif page.next_cursor:
+        print(
+            f"{page.count:,} links had visits. For the next page, add --cursor {page.next_cursor}"
+        )
 
 
 def _print_bars(heading: str, rows: Sequence[tuple[str, int]]) -> None:

@@ -29,7 +29,7 @@ UNKNOWN = "unknown"
 
 class Counts(Model):
     visits: int
-    visitors: int = Field(description="Unique visitors on each day of the site's zone, added up.")
+    visitors: int = Field(description="Unique visitors on each day of the range, added up.")
     bots: int
     shares: int
     scans: int = Field(description="The visits that came from a QR code. The rest are clicks.")
@@ -71,6 +71,11 @@ class Stats(Counts):
     )
     sides: list[Slice] = Field(description="Only the visits that went through a link's split.")
 
+    @property
+    def undated_visits(self) -> int:
+        """Of a whole life's visits, those counted only as totals, or by a clock that ran ahead."""
+        return self.visits - self.imported_visits - sum(one.visits for one in self.series)
+
     def breakdowns(self) -> dict[str, list[Slice]]:
         return {name: getattr(self, name) for name in BREAKDOWNS if name != "sides" or self.sides}
 
@@ -80,8 +85,33 @@ class MissingCode(Model):
     requests: int = Field(description="At least this many.")
 
 
+class LinkVisits(Model):
+    code: str
+    short_url: str
+    url: str
+    title: str | None
+    tags: list[str]
+    visits: int = Field(description="In the range.")
+
+
+class LinkVisitsPage(Model):
+    """On every page, the items, `deleted_visits` and `other_visits` add up to the total."""
+
+    items: list[LinkVisits] = Field(description="Most visits first.")
+    next_cursor: str | None
+    count: int | None = Field(
+        description="How many links had visits. Null where a large site lists only the "
+        "week's most popular: give limit to page through all."
+    )
+    deleted_visits: int = Field(description="Of deleted links, or deleted from their link.")
+    other_visits: int = Field(description="Of links not on this page, or counted a moment ago.")
+
+
 class GroupStats(Stats):
-    leaders: list[Link] = Field(description="The most popular links this week, whatever the range.")
+    links: LinkVisitsPage = Field(description="Each link's visits in the range.")
+    leaders: list[Link] = Field(
+        description="The ten most popular this week, with lifetime totals, whatever the range."
+    )
     not_found: list[MissingCode] = Field(description="For an admin, on the whole site's figures.")
 
 

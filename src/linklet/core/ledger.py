@@ -2,12 +2,16 @@
 
 import enum
 import hashlib
+import heapq
+from collections.abc import Mapping
 
 from msgspec import Struct
 
+from linklet.core.periods import Span
 from linklet.core.popularity import Scores
 
 RECENT_DAYS = 14
+_LEADERS = 20
 
 SITE = -1
 NOT_FOUND = -2
@@ -25,6 +29,12 @@ def public_tag_scope(tag_key: str) -> int:
 
 def _named(name: str) -> int:
     return -16 - (int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest()) >> 2)
+
+
+def best_of(week_scores: Mapping[int, float]) -> dict[int, float]:
+    """A group's leaders, from some of its links' scores."""
+    ids = heapq.nlargest(_LEADERS, week_scores, week_scores.__getitem__)
+    return {id_: week_scores[id_] for id_ in ids}
 
 
 class Board(enum.IntEnum):
@@ -55,6 +65,10 @@ class Ledger(Struct, array_like=True, gc=False):
     oldest: int | None = None
     # The bulky part, which only `visits` reads. It is stored apart, and loaded on request.
     journal: bytes = b""
+
+    def is_within(self, span: Span, now: float) -> bool:
+        """Whether the span has its whole life, and so also the visits that are in no chart."""
+        return span.start <= min(now, self.first_at or now) and now < span.end
 
     def recent_visits(self, today: int) -> list[int]:
         return [self.recent.get(day, 0) for day in range(today - RECENT_DAYS + 1, today + 1)]

@@ -3,37 +3,69 @@
 Up to CAPACITY visitors it is exact. Past that it watches only half of the hash space, then a
 quarter, and so on, and a new visitor in the watched part stands for 2, 4, ... visitors. The sum of
 those weights has no bias, and a standard error under 0.5%.
+
+It also knows the quarter of an hour of each visitor's last visit. With that, visitors can be
+counted for a day that starts at another time than the site's.
 """
 
 from array import array
 from bisect import bisect_left
 
+from msgspec import Struct
+
 CAPACITY = 32_768
 
-SeenState = tuple[int, bytes]
+# Quarters are kept modulo 256. A day has at most 100, so a longer gap is a visit that came late.
+_MAX_GAP = 127
+
+
+class SeenState(Struct, array_like=True, frozen=True, gc=False):
+    level: int = 0
+    hashes: bytes = b""
+    quarters: bytes = b""
+
+
+_NOBODY = SeenState()
 
 
 class Seen:
-    __slots__ = ("_hashes", "_level")
+    __slots__ = ("_hashes", "_level", "_quarters", "gap")
 
-    def __init__(self, state: SeenState = (0, b"")) -> None:
-        self._level = state[0]
-        self._hashes = array("I", state[1])
+    def __init__(self, state: SeenState = _NOBODY, quarter: int = 0) -> None:
+        """`quarter` stands in for the last visits of a format 1 state, which has none."""
+        self._level = state.level
+        self._hashes = array("I", state.hashes)
+        self._quarters = bytearray(state.quarters or [quarter & 255] * len(self._hashes))
+        self.gap = 0
+        """After a weight of 0, the quarters since that visitor's previous visit, if known."""
 
-    def weight(self, visitor: int) -> int:
+    @property
+    def level(self) -> int:
+        """Each visitor that is watched stands for 2 to this power."""
+        return self._level
+
+    def weight(self, visitor: int, quarter: int = 0) -> int:
         """How many new visitors this 32-bit hash stands for: 0, or a power of 2."""
         level = self._level
         if visitor >> (32 - level):
+            self.gap = 0
             return 0
-        hashes = self._hashes
+        hashes, quarters = self._hashes, self._quarters
         place = bisect_left(hashes, visitor)
         if place < len(hashes) and hashes[place] == visitor:
+            self.gap = (quarter - quarters[place]) & 255
+            if self.gap > _MAX_GAP:
+                self.gap = 0
+            else:
+                quarters[place] = quarter & 255
             return 0
         hashes.insert(place, visitor)
+        quarters.insert(place, quarter & 255)
         if len(hashes) > CAPACITY:
             self._level += 1
-            del hashes[bisect_left(hashes, 1 << (32 - self._level)) :]
+            kept = bisect_left(hashes, 1 << (32 - self._level))
+            del hashes[kept:], quarters[kept:]
         return 1 << level
 
     def state(self) -> SeenState:
-        return self._level, self._hashes.tobytes()
+        return SeenState(self._level, self._hashes.tobytes(), bytes(self._quarters))

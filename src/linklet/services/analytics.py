@@ -1,33 +1,61 @@
 """Figures for a link, a tag or the site, and who may see them."""
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import Any
 
 from linklet.core.account import FIRST_ADMIN_ID, User
 from linklet.core.errors import Forbidden, NotFound, Unauthorized, quoted
-from linklet.core.figures import GroupStats, MissingCode, PublicStats, Stats, Visit, VisitPage
-from linklet.core.ledger import NOT_FOUND, SITE, Ledger, group_scope
+from linklet.core.figures import (
+    GroupStats,
+    LinkVisits,
+    MissingCode,
+    PublicStats,
+    Stats,
+    Visit,
+    VisitPage,
+)
+from linklet.core.ledger import NOT_FOUND, SITE, Ledger
 from linklet.core.link import Link, LinkRecord
-from linklet.core.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
+from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
 from linklet.core.periods import PeriodQuery, day_number, parse_zone
 from linklet.core.popularity import trend
-from linklet.core.text import tag_filter, tag_key
+from linklet.core.text import tag_filter
 from linklet.core.times import Clock
+from linklet.services.link_visits import LinksByVisits
 from linklet.services.links import Links
 from linklet.settings import Settings
-from linklet.store.protocols import LinkFilter, Store
+from linklet.store.protocols import Store
 from linklet.visits.events import journal_of
+from linklet.visits.groups import Group, GroupReader
 from linklet.visits.posting import drop_leaders
 from linklet.visits.singles import Place, SingleVisits
 from linklet.visits.stats import StatsReader
+from linklet.visits.sums import Sums
 
 _SHOWN_LEADERS = 10
 _SHOWN_MISSING = 20
+# A report that took this many rows to read is reused, for its next pages and a page's live updates.
+_COSTLY_ROWS = 10_000
+_REUSE_SECONDS = 30
+_REUSED_REPORTS = 8
+
+
+@dataclass(frozen=True)
+class _Report:
+    """All of a GroupStats but the choice of a page."""
+
+    made_at: float
+    fields: dict[str, Any]
+    links: LinksByVisits
+
+    def stats(self, limit: int, cursor: str | None) -> GroupStats:
+        return GroupStats(**self.fields, links=self.links.page(limit, cursor))
 
 
 class Analytics:
@@ -48,6 +76,9 @@ class Analytics:
         self._stats = stats
         self._singles = singles
         self._clock = clock
+        self._groups = GroupReader(store, stats, settings.zone)
+        self._reports: dict[object, _Report] = {}
+        self._reports_lock = threading.Lock()
 
     def last_days(self, days: int, period: PeriodQuery) -> PeriodQuery:
         """The period, starting this many days back from the end of today if it has no range."""
@@ -59,8 +90,14 @@ class Analytics:
 
     def for_link(self, user: User, code: str, period: PeriodQuery) -> Stats:
         link = self._links.record(user, code)
-        ledger, imported = self._ledger(link.id), link.extras.imported_visits
-        return Stats(**self._figures(ledger, period, link.created_at, imported))
+        ledger, now = self._ledger(link.id), self._clock()
+        first_at = min(link.created_at, ledger.first_at or link.created_at)
+        span = period.span(self._settings.zone, first_at, now)
+        sums = Sums(span, period.unit or span.natural_unit(), self._settings.zone)
+        self._stats.add_up([ledger], sums)
+        # They have no dates, so only a range that has every possible one has them.
+        imported = link.extras.imported_visits if span.start <= first_at and now < span.end else 0
+        return Stats(**self._figures(ledger, sums, now, imported=imported))
 
     def for_viewer(self, user: User | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
         """All of a link's figures for whoever manages it, and a public link's few for anyone."""
@@ -72,24 +109,29 @@ class Analytics:
         [shown] = self._links.describe([link])
         return PublicStats(visits=shown.visits, shares=shown.shares, trend=shown.trend)
 
-    def for_group(self, user: User, tag: str | None, period: PeriodQuery) -> GroupStats:
-        """A tag has the visits that links got while they carried it."""
-        owner = user.owner_filter
-        if owner == FIRST_ADMIN_ID:
-            raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
-        key = tag_filter(tag)
-        ledger = self._ledger(group_scope(owner, key))
-        is_unused = tag and ledger.first_at is None
-        if is_unused and not self._store.links.page(LinkFilter(owner, key), None, 1):
-            raise NotFound(f"No link is tagged {quoted(tag or '')}.")
-        figures = self._figures(ledger, period, self._clock())
-        # The sides of different links have nothing in common but their names.
-        figures["sides"] = []
-        return GroupStats(
-            **figures,
-            leaders=self._leaders(ledger, key),
-            not_found=self._missing_codes() if ledger.scope == SITE else [],
-        )
+    def for_group(
+        self,
+        user: User,
+        tag: str | None,
+        period: PeriodQuery,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> GroupStats:
+        """The figures of all the user's links, or of those that carry a tag now.
+
+        A large site lists all its links only if `limit` or `cursor` is given.
+        """
+        if limit is not None:
+            check_limit(limit)
+        report = self._report(user, tag, period, needs_all_links=bool(limit or cursor))
+        return report.stats(limit or DEFAULT_PAGE_SIZE, cursor)
+
+    def with_every_link(
+        self, user: User, tag: str | None, period: PeriodQuery
+    ) -> tuple[GroupStats, Iterator[LinkVisits]]:
+        """As `for_group`, and the links of all its pages."""
+        report = self._report(user, tag, period, needs_all_links=True)
+        return report.stats(1, None), iter(report.links)
 
     def visits(
         self, user: User, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
@@ -116,22 +158,65 @@ class Analytics:
     def _ledger(self, scope: int) -> Ledger:
         return self._store.ledgers.get([scope], with_journals=True).get(scope) or Ledger(scope)
 
+    def _report(
+        self, user: User, tag: str | None, period: PeriodQuery, *, needs_all_links: bool
+    ) -> _Report:
+        owner, key, now = user.owner_filter, tag_filter(tag), self._clock()
+        if owner == FIRST_ADMIN_ID:
+            raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
+        asked = owner, key, period, needs_all_links or key is not None
+        if report := self._reusable(asked, now):
+            return report
+        if key is None:
+            group = self._groups.of_owner(owner, period, now, needs_all_links=needs_all_links)
+        elif tagged := self._groups.of_tag(owner, key, period, now):
+            group = tagged
+        else:
+            raise NotFound(f"No link is tagged {quoted(tag or '')}.")
+        report = self._report_of(group, now, is_tag=key is not None)
+        if group.links.rows_read >= _COSTLY_ROWS:
+            with self._reports_lock:
+                self._reports[asked] = report
+                if len(self._reports) > _REUSED_REPORTS:
+                    del self._reports[next(iter(self._reports))]
+        return report
+
+    def _reusable(self, asked: object, now: float) -> _Report | None:
+        with self._reports_lock:
+            self._reports = {
+                key: report
+                for key, report in self._reports.items()
+                if 0 <= now - report.made_at < _REUSE_SECONDS
+            }
+            return self._reports.get(asked)
+
+    def _report_of(self, group: Group, now: float, *, is_tag: bool) -> _Report:
+        listed = group.links.visits.total()
+        # A batch reaches the links' ledgers before their group's.
+        fields = self._figures(group.ledger, group.sums, now, at_least=listed)
+        # The sides of different links have nothing in common but their names.
+        fields["sides"] = []
+        fields["leaders"] = self._leaders(group.ledger, is_stored=not is_tag)
+        fields["not_found"] = self._missing_codes() if group.ledger.scope == SITE else []
+        unlisted = fields["visits"] - listed - group.new_visits
+        links = LinksByVisits(
+            self._store.links,
+            self._links,
+            +group.links.visits,
+            total=fields["visits"],
+            deleted=max(unlisted, 0) if group.has_all_links else 0,
+            is_complete=group.has_all_links,
+        )
+        return _Report(self._clock(), fields, links)
+
     def _figures(
-        self, ledger: Ledger, period: PeriodQuery, born_at: float, imported: int = 0
+        self, ledger: Ledger, sums: Sums, now: float, *, imported: int = 0, at_least: int = 0
     ) -> dict[str, Any]:
-        now = self._clock()
-        first_at = min(born_at, ledger.first_at or born_at)
-        span = period.span(self._settings.zone, first_at, now)
-        unit = period.unit or span.natural_unit()
-        sums = self._stats.read(ledger, span, unit)
-        totals = sums.totals()
-        if span.start <= (ledger.first_at or first_at) and now < span.end:
-            # The whole life, which takes in any time when only totals were counted.
+        span, (totals, series) = sums.span, sums.totals_and_series()
+        if ledger.is_within(span, now):
             for measure in ("visits", "bots", "shares"):
                 totals[measure] = max(totals[measure], getattr(ledger, measure))
-        # They have no dates, so only a range that has every possible one has them.
-        imported = imported if span.start <= first_at and now < span.end else 0
-        totals["visits"] += imported
+        totals["visits"] = max(totals["visits"], at_least) + imported
         return {
             **totals,
             "imported_visits": imported,
@@ -142,17 +227,14 @@ class Analytics:
             "start": span.local(span.start),
             "end": span.local(span.end),
             "tz": span.zone.key,
-            "by": unit,
-            "series": sums.series(),
+            "by": sums.unit,
+            "series": series,
         }
 
-    def _leaders(self, ledger: Ledger, key: str | None) -> list[Link]:
-        def belongs(link: LinkRecord) -> bool:
-            return key is None or key in map(tag_key, link.tags)
-
-        links = list(filter(belongs, self._store.links.by_ids(ledger.leaders.keys())))
-        if gone := ledger.leaders.keys() - {link.id for link in links}:
-            # Deleted or untagged links would keep their few places from the rest for weeks.
+    def _leaders(self, ledger: Ledger, *, is_stored: bool) -> list[Link]:
+        links = self._store.links.by_ids(ledger.leaders.keys())
+        if is_stored and (gone := ledger.leaders.keys() - {link.id for link in links}):
+            # Deleted links would keep their few places from the rest for weeks.
             self._store.ledgers.apply(None, [ledger.scope], partial(drop_leaders, ids=gone))
         ranked = sorted(links, key=lambda link: -ledger.leaders[link.id])
         return self._links.describe(ranked[:_SHOWN_LEADERS])

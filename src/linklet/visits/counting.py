@@ -114,9 +114,11 @@ class Counting:
                 is_all = len(ids) == len(events)
                 together = classified.together if is_all else _merged(events, ids)
                 is_full = post(ledger, together, now)
-                if passed_links:
-                    recall_scores()
-                post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})
+                # A tag's leaders are read from the links that carry it at that time.
+                if not ledger.tag:
+                    if passed_links:
+                        recall_scores()
+                    post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})
             if is_full:
                 full.add(scope)
 

@@ -3,7 +3,7 @@
 import heapq
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Self
 
 import msgspec
@@ -11,9 +11,20 @@ from msgspec import Struct
 
 from linklet.core.figures import BREAKDOWNS, MEASURES, OTHER
 from linklet.core.ledger import Rollup
-from linklet.core.periods import QUARTER
+from linklet.core.periods import QUARTER, Span
 from linklet.core.times import DAY
-from linklet.visits.events import BOT, KEPT, KIND_MASK, PERSON, SCAN, WEIGHT_SHIFT, Journal, Kept
+from linklet.visits.events import (
+    BOT,
+    KEPT,
+    KIND_MASK,
+    PERSON,
+    RETURN,
+    SCAN,
+    WEIGHT_SHIFT,
+    Journal,
+    Kept,
+    Return,
+)
 from linklet.visits.labels import Names
 
 QUARTERS = DAY // QUARTER
@@ -21,13 +32,15 @@ MAX_NAMES = 250
 """In one breakdown of one day. That is room for every country."""
 _RISING_NAMES = 25
 
-_VISITS, _VISITORS, _BOTS, _SHARES, _SCANS = range(len(MEASURES))
+VISITS, VISITORS, _BOTS, _SHARES, _SCANS = range(len(MEASURES))
 _REFERRERS, _COUNTRIES, _BROWSERS, _SYSTEMS, _DEVICES, _LANGUAGES, _SOURCES, _SIDES = range(
     len(BREAKDOWNS)
 )
 
 Detail = list[dict[str, dict[int, int]]]
 """For each breakdown and name, the visits in each quarter."""
+Returns = dict[int, dict[int, int]]
+"""For each quarter, the visitors who came again in it, by the quarters since their last visit."""
 
 
 class Summary(Struct, array_like=True):
@@ -37,6 +50,8 @@ class Summary(Struct, array_like=True):
     breakdowns: list[dict[str, int]]
     # The `start` of the day's first pack.
     pack_start: int = 0
+    # Packed apart, because only ranges that do not follow the site's days need them.
+    returns: bytes = b""
 
     @property
     def pack_end(self) -> int:
@@ -47,9 +62,34 @@ class Summary(Struct, array_like=True):
     def of(cls, rollup: Rollup) -> Self:
         return msgspec.msgpack.decode(zlib.decompress(rollup.summary), type=cls)
 
+    def decoded_returns(self) -> Returns:
+        return msgspec.msgpack.decode(self.returns, type=Returns) if self.returns else {}
+
+
+class _FirstMeasure(Struct, array_like=True, gc=False):
+    visits: list[int]
+
+
+class _SummaryStart(Struct, array_like=True, gc=False):
+    counts: _FirstMeasure
+
+
+_decode_start = msgspec.msgpack.Decoder(_SummaryStart).decode
+
+
+def visits_by_quarter(rollup: Rollup) -> list[int]:
+    """This skips over the rest of the summary."""
+    return _decode_start(zlib.decompress(rollup.summary)).counts.visits
+
+
+def quarters_in(span: Span, day: int) -> range:
+    """Those of a UTC day that are in the span."""
+    first, last = (span.start - day * DAY) // QUARTER, (span.end - day * DAY) // QUARTER
+    return range(max(first, 0), min(last, QUARTERS))
+
 
 def event_count(counts: list[list[int]]) -> int:
-    return sum(sum(counts[measure]) for measure in (_VISITS, _BOTS, _SHARES))
+    return sum(sum(counts[measure]) for measure in (VISITS, _BOTS, _SHARES))
 
 
 class Day:
@@ -57,11 +97,16 @@ class Day:
         """`rollup` must have been read with its detail."""
         self.counts = [[0] * QUARTERS for _ in MEASURES]
         self.detail: Detail = [{} for _ in BREAKDOWNS]
+        self.returns: Returns = {}
         if rollup:
-            self.counts = Summary.of(rollup).counts
+            summary = Summary.of(rollup)
+            self.counts, self.returns = summary.counts, summary.decoded_returns()
             self.detail = msgspec.msgpack.decode(zlib.decompress(rollup.detail), type=Detail)
 
-    def add(self, events: Sequence[Kept], names: Names) -> None:
+    def add(self, events: Sequence[Kept], returns: Iterable[Return], names: Names) -> None:
+        for _, at, gap, level in returns:
+            gaps = self.returns.setdefault(at % DAY // QUARTER, {})
+            gaps[gap] = gaps.get(gap, 0) + (1 << level)
         by_quarter: dict[int, list[Kept]] = defaultdict(list)
         for event in events:
             by_quarter[event[0] % DAY // QUARTER].append(event)
@@ -71,24 +116,28 @@ class Day:
         for breakdown in self.detail:
             _cut_tail(breakdown, by_quarter.keys())
 
-    def breakdowns(self, quarters: range = range(QUARTERS)) -> list[dict[str, int]]:
+    def summary(self, quarters: range = range(QUARTERS), pack_start: int = 0) -> Summary:
+        """Its breakdowns are of these quarters only."""
+
         def total(visits: dict[int, int]) -> int:
             if len(quarters) == QUARTERS:
                 return sum(visits.values())
             return sum(count for quarter, count in visits.items() if quarter in quarters)
 
-        return [{name: total(visits) for name, visits in one.items()} for one in self.detail]
+        breakdowns = [{name: total(visits) for name, visits in one.items()} for one in self.detail]
+        returns = msgspec.msgpack.encode(self.returns) if self.returns else b""
+        return Summary(self.counts, breakdowns, pack_start, returns)
 
     def rollup(self, scope: int, day: int, upto: int, pack_start: int) -> Rollup:
-        summary = Summary(self.counts, self.breakdowns(), pack_start)
+        summary = self.summary(pack_start=pack_start)
         return Rollup(scope, day, upto, _squeeze(summary), _squeeze(self.detail))
 
     def _add_counts(self, quarter: int, events: list[Kept]) -> None:
         for flags, count in Counter([event[1] for event in events]).items():
             kind = flags & KIND_MASK
             if kind == PERSON:
-                self.counts[_VISITS][quarter] += count
-                self.counts[_VISITORS][quarter] += count * (1 << (flags >> WEIGHT_SHIFT) >> 1)
+                self.counts[VISITS][quarter] += count
+                self.counts[VISITORS][quarter] += count * (1 << (flags >> WEIGHT_SHIFT) >> 1)
                 self.counts[_SCANS][quarter] += count if flags & SCAN else 0
             else:
                 self.counts[_BOTS if kind == BOT else _SHARES][quarter] += count
@@ -121,11 +170,15 @@ class Run(Struct):
 
     numbers: list[int] = []
     events: list[Kept] = []
+    returns: list[Return] = []
 
     def missing_from(self, rollup: Rollup | None) -> list[Kept]:
         if rollup is None or rollup.upto <= self.numbers[0]:
             return self.events
         return [e for n, e in zip(self.numbers, self.events, strict=True) if n >= rollup.upto]
+
+    def returns_missing_from(self, rollup: Rollup | None) -> list[Return]:
+        return [one for one in self.returns if rollup is None or one[0] >= rollup.upto]
 
 
 def runs_by_day(journal: Journal, length: int | None = None) -> dict[int, Run]:
@@ -135,6 +188,9 @@ def runs_by_day(journal: Journal, length: int | None = None) -> dict[int, Run]:
         run = runs[event[0] // DAY]
         run.numbers.append(number)
         run.events.append(event)
+    for one in RETURN.iter_unpack(journal.returns):
+        if (same_day := runs.get(one[1] // DAY)) and one[0] <= same_day.numbers[-1]:
+            same_day.returns.append(one)
     return dict(runs)
 
 

@@ -20,6 +20,14 @@ HEAD = struct.Struct("<IB")
 KEPT = struct.Struct("<IB2s6s6s")
 """19 bytes: time, flags, country, and the keys of two labels. The visitor's hash is not kept."""
 
+HEADS = struct.Struct(f"{HEAD.format}{KEPT.size - HEAD.size}x")
+"""For a scan of kept events that needs only time and flags."""
+
+Return = tuple[int, int, int, int]
+"""A visitor came again on the same day, in a later quarter of an hour: the event's number and time,
+the quarters since their previous visit, and log2 of how many visitors they stand for."""
+RETURN = struct.Struct("<QIBB")
+
 _ROLL_UP_BYTES = 512 * KEPT.size
 # Unpacked, an event takes over ten times its size.
 _MAX_SEALED_BYTES = 8192 * KEPT.size
@@ -63,6 +71,8 @@ class Journal(Struct, array_like=True, gc=False):
     # Where each day's packs start. A deletion moves it past all earlier packs, so a roll-up that
     # was under way cannot write over later ones.
     pack_start: int = 0
+    # Those of `events` that are returns, packed as RETURN.
+    returns: bytes = b""
 
     @property
     def has_rollups(self) -> bool:
@@ -76,6 +86,13 @@ class Journal(Struct, array_like=True, gc=False):
 
     def unless_deleted(self, rollup: Rollup | None) -> Rollup | None:
         return None if rollup is None or self.is_deleted(rollup) else rollup
+
+    def release_sealed(self) -> None:
+        """Let go of the sealed events, which are in rollups now."""
+        self.rolled += self.sealed // KEPT.size
+        self.events, self.sealed = self.events[self.sealed :], 0
+        later = (one for one in RETURN.iter_unpack(self.returns) if one[0] >= self.rolled)
+        self.returns = b"".join([RETURN.pack(*one) for one in later])
 
     def seal(self, *, if_full: bool = True) -> bool:
         """Mark the first events for a roll-up, unless some are marked. True if any are."""

@@ -3,7 +3,6 @@
 Days are counted from rollups and journals. Only the page's own days are then read singly.
 """
 
-import struct
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
@@ -17,7 +16,7 @@ from linklet.core.periods import Span
 from linklet.core.times import DAY, MINUTE
 from linklet.store.protocols import Store
 from linklet.visits.days import Summary, runs_by_day
-from linklet.visits.events import BOT, HEAD, KEPT, KIND_MASK, PERSON, Journal, Kept, journal_of
+from linklet.visits.events import BOT, HEADS, KEPT, KIND_MASK, PERSON, Journal, Kept, journal_of
 from linklet.visits.labels import Labels
 from linklet.visits.singles import as_pack, to_visit
 
@@ -25,7 +24,6 @@ MAX_VISITS_A_PAGE = 10_000
 MAX_SCANNED_VISITS = 500_000
 MAX_SCANNED_ROLLUPS = 100_000
 _LINKS_AT_ONCE = 200
-_HEADS = struct.Struct(f"{HEAD.format}{KEPT.size - HEAD.size}x")
 _MEASURE_OF = {PERSON: MEASURES.index("visits"), BOT: MEASURES.index("bots")}
 
 
@@ -47,7 +45,7 @@ class _Wanted(NamedTuple):
 
     def times(self, events: bytes) -> list[int]:
         start, end, kinds = self
-        heads = _HEADS.iter_unpack(events)
+        heads = HEADS.iter_unpack(events)
         return [at for at, flags in heads if start <= at < end and flags & KIND_MASK in kinds]
 
 
@@ -98,7 +96,7 @@ class MergedVisits:
             upto = {(one.scope, one.day): one.upto for one in found}
             start, end, kinds = wanted
             for id_, journal in journals.items():
-                heads = enumerate(_HEADS.iter_unpack(journal.events), journal.rolled)
+                heads = enumerate(HEADS.iter_unpack(journal.events), journal.rolled)
                 counts[id_].update(
                     at // DAY
                     for number, (at, flags) in heads

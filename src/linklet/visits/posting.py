@@ -1,14 +1,14 @@
 """Enter events in a ledger. No I/O: a store calls these on each ledger of a batch."""
 
-import heapq
 import struct
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import starmap
 
-from linklet.core.ledger import RECENT_DAYS, Board, Ledger
+from linklet.core.ledger import RECENT_DAYS, Board, Ledger, best_of
+from linklet.core.periods import QUARTER
 from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT, with_events
-from linklet.core.uniques import Seen
+from linklet.core.uniques import Seen, SeenState
 from linklet.visits.events import (
     BOT,
     COMMENT,
@@ -19,6 +19,7 @@ from linklet.visits.events import (
     NO_TRAITS,
     NOBODY,
     PERSON,
+    RETURN,
     SHARE,
     WEIGHT_SHIFT,
     Journal,
@@ -27,7 +28,7 @@ from linklet.visits.events import (
 )
 
 _WEIGHTS = {PERSON: VIEW_WEIGHT, SHARE: SHARE_WEIGHT, COMMENT: COMMENT_WEIGHT}
-_LEADERS = 20
+_NOBODY_SEEN = SeenState()
 _MISSING_CODES = 500
 # How far the clocks of two nodes may differ.
 _SKEW_SECONDS = 60
@@ -45,7 +46,7 @@ def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = 
     recent = ledger.recent
     seen_on: dict[int, Seen] = {}
     weights: dict[int, int] = {}
-    kept = bytearray()
+    kept, returns = bytearray(), bytearray()
     for at, day, flags, visitor, traits in _unpack_all(events):
         kind = flags & KIND_MASK
         if kind == PERSON:
@@ -59,10 +60,13 @@ def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = 
             continue
         if kind != BOT:
             if (seen := seen_on.get(day)) is None:
-                seen = seen_on[day] = Seen(journal.seen.get(day, (0, b"")))
-            if weight := seen.weight(visitor):
+                seen = seen_on[day] = Seen(journal.seen.get(day, _NOBODY_SEEN), at // QUARTER)
+            if weight := seen.weight(visitor, at // QUARTER):
                 flags |= weight.bit_length() << WEIGHT_SHIFT
                 weights[at] = weights.get(at, 0) + weight * _WEIGHTS[kind]
+            elif seen.gap and kind == PERSON:
+                number = journal.rolled + (len(journal.events) + len(kept)) // KEPT.size
+                returns += RETURN.pack(number, at, seen.gap, seen.level)
         if kind != COMMENT:
             kept += _pack_kept(at, flags, traits)
 
@@ -80,6 +84,7 @@ def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = 
         ledger.first_at = earliest
     if keep and kept:
         journal.events += kept
+        journal.returns += returns
         if ledger.oldest is None or earliest < ledger.oldest:
             ledger.oldest = earliest
         journal.seal()
@@ -112,10 +117,7 @@ def _deleted_before(journal: Journal, now: float) -> int:
 
 def post_leaders(ledger: Ledger, week_scores: Mapping[int, float]) -> None:
     """Scores only rise, so the best of the old leaders and of the changed links are the best."""
-    scores = ledger.leaders | dict(week_scores)
-    ledger.leaders = {
-        id_: scores[id_] for id_ in heapq.nlargest(_LEADERS, scores, scores.__getitem__)
-    }
+    ledger.leaders = best_of(ledger.leaders | dict(week_scores))
 
 
 def drop_leaders(ledger: Ledger, ids: Collection[int]) -> None:

@@ -76,7 +76,7 @@ class Rollups:
                     data = b"".join([KEPT.pack(*event) for event in events])
                     start = journal.pack_start + event_count(day.counts)
                     packs.append(Pack(scope, number, start, data))
-                day.add(events, names)
+                day.add(events, run.returns_missing_from(old), names)
                 rollups.append(day.rollup(scope, number, run.numbers[-1] + 1, journal.pack_start))
         self._history.add(packs, rollups)
         full = set(sealed[len(taken) :])
@@ -87,8 +87,7 @@ class Rollups:
             if journal.deleted != journals[ledger.scope].deleted:
                 deleted_meanwhile[ledger.scope] = journal.deleted
             if journal.sealed and journal.rolled == journals[ledger.scope].rolled:
-                journal.rolled += journal.sealed // KEPT.size
-                journal.events, journal.sealed = journal.events[journal.sealed :], 0
+                journal.release_sealed()
                 if journal.seal():
                     full.add(ledger.scope)
                 ledger.oldest = min(_TIMES.iter_unpack(journal.events), default=[None])[0]

@@ -1,76 +1,51 @@
-"""Add up a scope's rollups and journal over a span. The work grows with days, not with visits."""
+"""Read ledgers and their rollups over a span. The work grows with days, not with visits.
 
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator
+A ledger is read first, with its journal. Events that have been rolled up since count once.
+"""
 
-from linklet.core.figures import BREAKDOWNS, MEASURES, OTHER, Bucket, Slice
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
 from linklet.core.ledger import Ledger, Rollup
-from linklet.core.periods import QUARTER, Span, Unit
+from linklet.core.periods import Span
 from linklet.core.times import DAY
 from linklet.store.protocols import HistoryStore
-from linklet.visits.days import MAX_NAMES, QUARTERS, Day, Summary, runs_by_day
-from linklet.visits.events import journal_of
+from linklet.visits.days import (
+    QUARTERS,
+    VISITS,
+    Day,
+    Summary,
+    quarters_in,
+    visits_by_quarter,
+)
+from linklet.visits.events import (
+    HEADS,
+    KEPT,
+    KIND_MASK,
+    PERSON,
+    RETURN,
+    Journal,
+    Kept,
+    Return,
+    journal_of,
+)
 from linklet.visits.labels import Labels
+from linklet.visits.sums import Sums
 
 _DAYS_AT_ONCE = 400
-# While adding up, a breakdown that grows past twice this is cut back to it.
-_WORKING_NAMES = 20 * MAX_NAMES
+_ROLLUPS_AT_ONCE = 2000
+
+# By UTC day, the `upto` of a scope's rollups that have events which its journal still has too.
+_Overlaps = dict[int, int]
 
 
-class Sums:
-    """A series and the breakdowns, as days are added to them."""
+@dataclass
+class ScopeVisits:
+    """Each scope's visits in a span, and how many ledgers and rollups were read for them."""
 
-    def __init__(self, span: Span, unit: Unit) -> None:
-        self._span = span
-        self._starts = span.bucket_starts(unit)
-        self._series = [[0] * len(MEASURES) for _ in self._starts]
-        self._breakdowns: list[dict[str, int]] = [{} for _ in BREAKDOWNS]
-
-    def quarters(self, day: int) -> range:
-        """Those of a UTC day that are in the span."""
-        first, last = (
-            (moment - day * DAY) // QUARTER for moment in (self._span.start, self._span.end)
-        )
-        return range(max(first, 0), min(last, QUARTERS))
-
-    def add_day(self, number: int, day: Day) -> None:
-        self.add(number, Summary(day.counts, day.breakdowns(self.quarters(number))))
-
-    def add(self, day: int, summary: Summary) -> None:
-        """The summary's breakdowns must be for the quarters in the span only."""
-        quarters = self.quarters(day)
-        first = quarters.start
-        while first < quarters.stop:
-            following = bisect_right(self._starts, day * DAY + first * QUARTER)
-            last = quarters.stop
-            if following < len(self._starts):
-                last = min(last, (self._starts[following] - day * DAY) // QUARTER)
-            bucket = self._series[following - 1]
-            for measure, counts in enumerate(summary.counts):
-                bucket[measure] += sum(counts[first:last])
-            first = last
-        for index, visits in enumerate(summary.breakdowns):
-            totals = self._breakdowns[index]
-            for name, count in visits.items():
-                totals[name] = totals.get(name, 0) + count
-            if len(totals) > 2 * _WORKING_NAMES:
-                self._breakdowns[index] = _top(totals, _WORKING_NAMES)
-
-    def totals(self) -> dict[str, int]:
-        return _measures(map(sum, zip(*self._series, strict=True)))
-
-    def series(self) -> list[Bucket]:
-        return [
-            Bucket(start=self._span.local(start), **_measures(counts))
-            for start, counts in zip(self._starts, self._series, strict=True)
-        ]
-
-    def breakdowns(self) -> dict[str, list[Slice]]:
-        return {
-            breakdown: [Slice(name=name, visits=n) for name, n in _top(totals, MAX_NAMES).items()]
-            for breakdown, totals in zip(BREAKDOWNS, self._breakdowns, strict=True)
-        }
+    visits: Counter[int] = field(default_factory=Counter)
+    rows_read: int = 0
 
 
 class StatsReader:
@@ -78,50 +53,97 @@ class StatsReader:
         self._history = history
         self._labels = labels
 
-    def read(self, ledger: Ledger, span: Span, unit: Unit) -> Sums:
-        """The ledger is read first, with its journal. Events that have moved since count once."""
-        sums = Sums(span, unit)
-        days = range(span.start // DAY, (span.end - 1) // DAY + 1)
-        journal = journal_of(ledger)
-        runs = {day: run for day, run in runs_by_day(journal).items() if day in days}
-        fresh = {day: run.events for day, run in runs.items()}
-        edges = {day for day in (days[0], days[-1]) if len(sums.quarters(day)) < QUARTERS}
-        for rollup in self._rollups(ledger.scope, days, edges):
-            if journal.is_deleted(rollup):
-                continue
-            if rollup.day in edges:
-                sums.add_day(rollup.day, Day(rollup))
-            else:
-                sums.add(rollup.day, Summary.of(rollup))
-            if rollup.day in runs:
-                fresh[rollup.day] = runs[rollup.day].missing_from(rollup)
-        names = self._labels.names(event for events in fresh.values() for event in events)
-        for number, events in fresh.items():
+    def add_up(self, ledgers: Collection[Ledger], sums: Sums) -> ScopeVisits:
+        """Add these ledgers' counts and breakdowns to `sums`."""
+        span, found = sums.span, ScopeVisits(rows_read=len(ledgers))
+        journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
+        days = _days(span)
+        edges = {day for day in (days[0], days[-1]) if len(quarters_in(span, day)) < QUARTERS}
+        overlaps: dict[int, _Overlaps] = defaultdict(dict)
+        for rollup in self._rollups(journals, days, overlaps, with_detail=edges):
+            quarters = quarters_in(span, rollup.day)
+            summary = Day(rollup).summary(quarters) if rollup.day in edges else Summary.of(rollup)
+            found.visits[rollup.scope] += sum(
+                summary.counts[VISITS][quarters.start : quarters.stop]
+            )
+            found.rows_read += 1
+            sums.add(rollup.day, summary)
+
+        # The events of all the journals are added together, a day at a time.
+        events: dict[int, list[Kept]] = defaultdict(list)
+        returns: dict[int, list[Return]] = defaultdict(list)
+        for scope, journal in journals.items():
+            upto = overlaps.get(scope, {})
+            fresh = _not_rolled_up(journal, upto)
+            found.visits[scope] += _visits_in(fresh, span)
+            for event in KEPT.iter_unpack(fresh):
+                if span.start <= event[0] < span.end:
+                    events[event[0] // DAY].append(event)
+            for one in RETURN.iter_unpack(journal.returns):
+                if one[0] >= upto.get(one[1] // DAY, 0):
+                    returns[one[1] // DAY].append(one)
+        names = self._labels.names(event for some in events.values() for event in some)
+        for number, some in events.items():
             day = Day()
-            day.add(events, names)
-            sums.add_day(number, day)
-        return sums
+            day.add(some, returns[number], names)
+            sums.add(number, day.summary())
+        return found
 
-    def _rollups(self, scope: int, days: range, edges: set[int]) -> Iterator[Rollup]:
-        if edges:
-            yield from self._history.rollups_at([(scope, day) for day in edges]).values()
-        while page := self._history.summaries(scope, days, _DAYS_AT_ONCE):
-            yield from (rollup for rollup in page if rollup.day not in edges)
-            if len(page) < _DAYS_AT_ONCE:
-                return
-            days = range(page[-1].day + 1, days.stop)
+    def count_visits(self, ledgers: Collection[Ledger], span: Span) -> ScopeVisits:
+        """As `add_up` counts them, at a fraction of its cost."""
+        found = ScopeVisits(rows_read=len(ledgers))
+        journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
+        overlaps: dict[int, _Overlaps] = defaultdict(dict)
+        for rollup in self._rollups(journals, _days(span), overlaps):
+            quarters = quarters_in(span, rollup.day)
+            visits = visits_by_quarter(rollup)[quarters.start : quarters.stop]
+            found.visits[rollup.scope] += sum(visits)
+            found.rows_read += 1
+        for scope, journal in journals.items():
+            found.visits[scope] += _visits_in(_not_rolled_up(journal, overlaps.get(scope)), span)
+        return found
+
+    def _rollups(
+        self,
+        journals: Mapping[int, Journal],
+        days: range,
+        overlaps: dict[int, _Overlaps],
+        with_detail: Collection[int] = (),
+    ) -> Iterator[Rollup]:
+        """The scopes' rollups on these days. `overlaps` is filled in as they are read."""
+        scopes = [scope for scope, journal in journals.items() if journal.has_rollups]
+        for rollup in self._stored(scopes, days, with_detail):
+            journal = journals[rollup.scope]
+            if not journal.is_deleted(rollup):
+                if rollup.upto > journal.rolled:
+                    overlaps[rollup.scope][rollup.day] = rollup.upto
+                yield rollup
+
+    def _stored(
+        self, scopes: list[int], days: range, with_detail: Collection[int]
+    ) -> Iterator[Rollup]:
+        step = _ROLLUPS_AT_ONCE // min(len(days), _DAYS_AT_ONCE)
+        for some in (scopes[start : start + step] for start in range(0, len(scopes), step)):
+            if places := [(scope, day) for scope in some for day in with_detail]:
+                yield from self._history.rollups_at(places).values()
+            for start in range(0, len(days), _DAYS_AT_ONCE):
+                part = days[start : start + _DAYS_AT_ONCE]
+                found = self._history.summaries_in(some, part, _ROLLUPS_AT_ONCE)
+                yield from (rollup for rollup in found if rollup.day not in with_detail)
 
 
-def _measures(counts: Iterable[int]) -> dict[str, int]:
-    measures = dict(zip(MEASURES, counts, strict=True))
-    # On a very busy day visitors are an estimate, which could come out above the visits.
-    measures["visitors"] = min(measures["visitors"], measures["visits"])
-    return measures
+def _days(span: Span) -> range:
+    return range(span.start // DAY, (span.end - 1) // DAY + 1)
 
 
-def _top(visits: dict[str, int], count: int) -> dict[str, int]:
-    """The largest, in order, and then the rest as one."""
-    named = sorted((name for name in visits if name != OTHER), key=lambda n: (-visits[n], n))
-    top = Counter({name: visits[name] for name in named[:count]})
-    top[OTHER] = sum(visits.values()) - top.total()
-    return dict(+top)
+def _not_rolled_up(journal: Journal, upto: _Overlaps | None) -> bytes:
+    if not upto:
+        return journal.events
+    numbered = enumerate(KEPT.iter_unpack(journal.events), journal.rolled)
+    return b"".join([KEPT.pack(*one) for n, one in numbered if n >= upto.get(one[0] // DAY, 0)])
+
+
+def _visits_in(events: bytes, span: Span) -> int:
+    start, end = span.start, span.end
+    heads = HEADS.iter_unpack(events)
+    return len([at for at, flags in heads if start <= at < end and flags & KIND_MASK == PERSON])

@@ -42,6 +42,16 @@ class MongoLedgers:
         return [from_document(one) for one in documents.sort("_id", -1)]
 
     @guarded
+    def links(self, above: int, limit: int, *, with_journals: bool = False) -> list[Ledger]:
+        fields = ["head", "journal"] if with_journals else ["head"]
+        documents = self._ledgers.find({"_id": {"$gt": above}}, fields).sort("_id").limit(limit)
+        return [from_document(one) for one in documents.batch_size(limit)]
+
+    @guarded
+    def existing_links(self, ids: Collection[int]) -> set[int]:
+        return self._existing(ids)
+
+    @guarded
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         documents = self._ledgers.find({"oldest": {"$lt": moment}}, ["_id"]).limit(limit)
         return [int(document["_id"]) for document in documents]

@@ -20,6 +20,12 @@ class LedgerStore(Protocol):
     def groups(self, below: int, limit: int) -> list[Ledger]:
         """The ledgers under a scope of 0 or less, highest first, without their journals."""
 
+    def links(self, above: int, limit: int, *, with_journals: bool = False) -> list[Ledger]:
+        """The ledgers over a scope of 0 or more, lowest first. Their links may be in the trash."""
+
+    def existing_links(self, ids: Collection[int]) -> set[int]:
+        """Those of these ids whose links are not deleted."""
+
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         """Some scopes whose `oldest` is before this moment."""
 

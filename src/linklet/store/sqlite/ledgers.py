@@ -37,6 +37,15 @@ class SqliteLedgers:
         sql = "SELECT head FROM ledgers WHERE scope < ? ORDER BY scope DESC LIMIT ?"
         return [to_ledger(*row) for row in self._database.read(sql, (below, limit))]
 
+    def links(self, above: int, limit: int, *, with_journals: bool = False) -> list[Ledger]:
+        columns = "head, journal" if with_journals else "head"
+        sql = f"SELECT {columns} FROM ledgers WHERE scope > ? ORDER BY scope LIMIT ?"
+        return [to_ledger(*row) for row in self._database.read(sql, (above, limit))]
+
+    def existing_links(self, ids: Collection[int]) -> set[int]:
+        rows = self._database.read(f"SELECT id FROM links WHERE id IN {IN_LIST}", (as_list(ids),))
+        return {id_ for (id_,) in rows}
+
     def with_events_before(self, moment: int, limit: int) -> list[int]:
         sql = "SELECT scope FROM ledgers INDEXED BY ledgers_by_oldest WHERE oldest < ? LIMIT ?"
         return [scope for (scope,) in self._database.read(sql, (moment, limit))]

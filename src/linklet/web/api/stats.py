@@ -1,12 +1,16 @@
 """The figures of a link, a tag and the site."""
 
-from fastapi import Request, Response
+from typing import Annotated
+
+from fastapi import Query, Request, Response
 
 from linklet.core.figures import GroupStats, PublicStats, Stats, Visit, VisitPage
-from linklet.core.paging import DEFAULT_PAGE_SIZE
-from linklet.core.spreadsheet import models_csv, stats_csv
+from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.periods import PeriodQuery
+from linklet.core.spreadsheet import models_csv
+from linklet.core.stats_table import stats_csv
 from linklet.web.api.formats import OR_CSV, Format, csv_download
-from linklet.web.api.paging import PageSize
+from linklet.web.api.paging import Cursor, PageSize
 from linklet.web.api.routing import caller, keyed_router, open_router, problems, viewer
 from linklet.web.context import app_of
 from linklet.web.periods import Period, Range
@@ -14,6 +18,7 @@ from linklet.web.periods import Period, Range
 router = keyed_router("stats")
 public_router = open_router("stats")
 _FOUND = OR_CSV | problems(404)
+_LinkCount = Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE, description="Of links.")]
 
 
 @public_router.get("/links/{code}/stats", response_model=Stats | PublicStats, responses=_FOUND)
@@ -50,15 +55,39 @@ def link_visits(
 
 @router.get("/tags/{tag:path}/stats", response_model=GroupStats, responses=_FOUND)
 def tag_stats(
-    request: Request, tag: str, period: Period, kind: Format = "json"
+    request: Request,
+    tag: str,
+    period: Period,
+    limit: _LinkCount = None,
+    cursor: Cursor = "",
+    kind: Format = "json",
 ) -> GroupStats | Response:
-    """The visits that your links got while they had this tag. An admin's take in every link."""
-    stats = app_of(request).analytics.for_group(caller(request), tag, period)
-    return stats if kind == "json" else csv_download(f"stats-{tag}", stats_csv(stats))
+    """The figures of your links that carry this tag now. An admin's take in every link."""
+    return _group_stats(request, tag, period, limit, cursor, kind)
 
 
 @router.get("/stats", response_model=GroupStats, responses=OR_CSV)
-def site_stats(request: Request, period: Period, kind: Format = "json") -> GroupStats | Response:
+def site_stats(
+    request: Request,
+    period: Period,
+    limit: _LinkCount = None,
+    cursor: Cursor = "",
+    kind: Format = "json",
+) -> GroupStats | Response:
     """The figures of all your links. An admin's are those of the whole site."""
-    stats = app_of(request).analytics.for_group(caller(request), None, period)
-    return stats if kind == "json" else csv_download("stats", stats_csv(stats))
+    return _group_stats(request, None, period, limit, cursor, kind)
+
+
+def _group_stats(
+    request: Request,
+    tag: str | None,
+    period: PeriodQuery,
+    limit: int | None,
+    cursor: str,
+    kind: Format,
+) -> GroupStats | Response:
+    analytics, user = app_of(request).analytics, caller(request)
+    if kind == "json":
+        return analytics.for_group(user, tag, period, limit, cursor)
+    rows = stats_csv(*analytics.with_every_link(user, tag, period))
+    return csv_download("stats" if tag is None else f"stats-{tag}", rows)

@@ -1,7 +1,7 @@
 """The stats page of a link, and the dashboard of a tag or the site."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import time, timedelta
 from functools import partial
 from typing import Annotated, TypeVar
 from urllib.parse import quote
@@ -12,6 +12,7 @@ from starlette.responses import Response
 from linklet.core.address import panel_path
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PublicStats, Stats
+from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 from linklet.core.periods import PeriodQuery
 from linklet.web.context import app_of, session_user, signed_in_user
 from linklet.web.forms import go_to
@@ -22,17 +23,24 @@ router = APIRouter(include_in_schema=False)
 
 _DEFAULT_DAYS = 30
 _Days = Annotated[int, Query(ge=0, le=3660, description="0 is all time.")]
+_Limit = Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE)]
 Figures = TypeVar("Figures", bound=Stats | PublicStats)
 
 
 @router.get("/-/stats")
 def dashboard(
-    request: Request, period: Period, days: _Days = _DEFAULT_DAYS, tag: str = ""
+    request: Request,
+    period: Period,
+    days: _Days = _DEFAULT_DAYS,
+    tag: str = "",
+    limit: _Limit = None,
+    cursor: str = "",
 ) -> Response:
     user = signed_in_user(request)
-    read = partial(app_of(request).analytics.for_group, user, tag)
+    read = partial(app_of(request).analytics.for_group, user, tag, limit=limit)
     api = f"/api/v1/tags/{quote(tag, safe='')}/stats" if tag else "/api/v1/stats"
-    stats, values = _read(request, read, period, days)
+    stats, values = _read(request, partial(read, cursor=cursor), period, days, read)
+    values |= {"limit": limit, "cursor": cursor, "page_size": DEFAULT_PAGE_SIZE}
     return _page(request, "dashboard.html", stats, user=user, tag=tag, api=api, **values)
 
 
@@ -41,7 +49,8 @@ def link_stats(
     request: Request, code: str, period: Period, days: _Days = _DEFAULT_DAYS
 ) -> Response:
     app, user = app_of(request), session_user(request)
-    stats, values = _read(request, partial(app.analytics.for_viewer, user, code), period, days)
+    read = partial(app.analytics.for_viewer, user, code)
+    stats, values = _read(request, read, period, days, read)
     if isinstance(stats, PublicStats):
         return go_to(request, panel_path(code))
     assert user
@@ -51,7 +60,11 @@ def link_stats(
 
 
 def _read(
-    request: Request, read: Callable[[PeriodQuery], Figures], period: PeriodQuery, days: int
+    request: Request,
+    read: Callable[[PeriodQuery], Figures],
+    period: PeriodQuery,
+    days: int,
+    fallback: Callable[[PeriodQuery], Figures],
 ) -> tuple[Figures, dict[str, object]]:
     """A range that is refused still gets its page, with the reason, so that it can be mended."""
     last_days = app_of(request).analytics.last_days
@@ -59,7 +72,7 @@ def _read(
     try:
         stats = read(last_days(days, period) if days else period)
     except InvalidInput as error:
-        stats = read(last_days(_DEFAULT_DAYS, PeriodQuery()))
+        stats = fallback(last_days(_DEFAULT_DAYS, PeriodQuery()))
         return stats, {"days": None, "error": str(error), "typed": period}
     return stats, {"days": chosen, "error": None, "typed": period}
 
@@ -67,5 +80,11 @@ def _read(
 def _page(request: Request, template: str, stats: Stats, **values: object) -> Response:
     first, last = stats.start.date(), (stats.end - timedelta(seconds=1)).date()
     shown = {"from": first.isoformat(), "to": last.isoformat(), "tz": stats.tz, "by": stats.by}
+    # The picker has whole days, but a download or a next page must have exactly this range.
+    exact = shown | {
+        name: moment.isoformat()
+        for name, moment in (("from", stats.start), ("to", stats.end))
+        if moment.time() != time()
+    }
     status = 422 if values["error"] else 200
-    return render(request, template, status, stats=stats, shown=shown, **values)
+    return render(request, template, status, stats=stats, shown=shown, exact=exact, **values)
