@@ -90,8 +90,8 @@ def test_the_codes_most_asked_for_outlast_any_number_of_others(app):
 
 def test_visitors_and_daily_counts_of_past_days_are_let_go(app):
     link = add(app.store)
-    for day in range(20):
+    for day in range(25):
         count(app, crowd(link, 600, NOON + day * DAY))
     ledger = app.store.ledgers.get([link.id], with_journals=True)[link.id]
-    assert len(ledger.recent) == 14
+    assert len(ledger.recent) == 21
     assert len(ledger.journal) < 3 * 600 * 4

@@ -45,6 +45,13 @@ class Board(enum.IntEnum):
     TAGS = 2
 
 
+class Timeline(Struct, array_like=True, frozen=True, gc=False):
+    """The time of the site's latest event, and the start and end of a recent gap between events."""
+
+    latest: int
+    gap: tuple[int, int] | None = None
+
+
 class Ledger(Struct, array_like=True, gc=False):
     """A scope's running figures. It is stored as an array, so fields are only ever appended."""
 
@@ -65,6 +72,16 @@ class Ledger(Struct, array_like=True, gc=False):
     oldest: int | None = None
     # The bulky part, which only `visits` reads. It is stored apart, and loaded on request.
     journal: bytes = b""
+    # These three let `visits.clock_jumps` undo a jump. Only the site has a timeline.
+    timeline: Timeline | None = None
+    # The end of the timeline's gap, and the scores of the events before it.
+    before_gap: tuple[int, Scores] | None = None
+    leaders_before_gap: tuple[int, ...] = ()
+
+    def scores_before(self, gap_end: int) -> Scores:
+        return (
+            self.before_gap[1] if self.before_gap and self.before_gap[0] == gap_end else self.scores
+        )
 
     def is_within(self, span: Span, now: float) -> bool:
         """Whether the span has its whole life, and so also the visits that are in no chart."""

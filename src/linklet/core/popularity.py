@@ -51,6 +51,19 @@ def together(first: Scores, second: Scores) -> Scores:
     return tuple(max(a, b) + log2(1 + 2 ** -abs(a - b)) for a, b in zip(first, second, strict=True))
 
 
+def without(whole: Scores, part: Scores) -> Scores:
+    """The scores of the events of `whole` that are not in `part`."""
+    if not part:
+        return whole
+    rests = [1 - 2 ** min(b - a, 0) for a, b in zip(whole, part, strict=True)]
+    return tuple(a + log2(rest) for a, rest in zip(whole, rests, strict=True)) if all(rests) else ()
+
+
+def moved(scores: Scores, seconds: float) -> Scores:
+    """The scores that the same events would have, had they come so much later."""
+    return tuple(score + seconds / life for score, life in zip(scores, _HALF_LIVES, strict=False))
+
+
 def popularity(scores: Scores, window: Window, now: float) -> float:
     """The sum of the events' weights, as faded by now."""
     index = WINDOWS.index(window)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PopularLink, PopularTag
 from linklet.core.gate import is_discoverable
-from linklet.core.ledger import Board, Ledger, public_tag_scope
+from linklet.core.ledger import SITE, Board, Ledger, public_tag_scope
 from linklet.core.link import LinkRecord
 from linklet.core.paging import MAX_PAGE_SIZE
 from linklet.core.popularity import WINDOWS, Scores, Window, popularity, together, trend
@@ -65,14 +65,19 @@ class Ranking:
     def rescore_tag(self, key: str) -> None:
         """Score a tag as the sum of the public links that carry it now. It is safe to repeat."""
         where, before = LinkFilter(tag_key=key, public_at=self._clock()), None
+        site = self._store.ledgers.get([SITE]).get(SITE)
+        gap = site.timeline.gap if site and site.timeline else None
         scores: Scores = ()
+        earlier: Scores = ()
         while links := self._store.links.page(where, before, MAX_PAGE_SIZE):
             for one in self._store.ledgers.get([link.id for link in links]).values():
                 scores = together(scores, one.scores)
+                earlier = together(earlier, one.scores_before(gap[1])) if gap else ()
             before = links[-1].id
 
         def set_scores(ledger: Ledger) -> None:
             ledger.scores, ledger.tag = scores, key
+            ledger.before_gap = (gap[1], earlier) if gap else None
             ledger.board = Board.TAGS if scores else Board.NONE
 
         scope = public_tag_scope(key)

@@ -27,6 +27,8 @@ class Classified:
     labels: dict[bytes, Label] = field(default_factory=dict)
     # The unknown codes that were asked for in each second.
     missing: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    # The seconds that have events, in order.
+    times: list[int] = field(default_factory=list)
     latest: int = 0
 
     def add(self, at: int, link_ids: Iterable[int], events: bytes | bytearray) -> None:
@@ -35,6 +37,7 @@ class Classified:
         for link_id, (event,) in zip(link_ids, _WHOLE.iter_unpack(events), strict=True):
             by_link[link_id] += event
         self.together += events
+        self.times += [at] if events else []
         self.latest = at
 
 

@@ -13,13 +13,22 @@ from linklet.core.account import ANONYMOUS_ID, FIRST_ADMIN_ID, User
 from linklet.core.errors import StoreError
 from linklet.core.figures import Analytics
 from linklet.core.guest import identity
-from linklet.core.ledger import NOT_FOUND, SITE, Board, Ledger, group_scope, public_tag_scope
+from linklet.core.ledger import (
+    NOT_FOUND,
+    SITE,
+    Board,
+    Ledger,
+    Timeline,
+    group_scope,
+    public_tag_scope,
+)
 from linklet.core.link import LinkRecord
-from linklet.core.periods import day_number
+from linklet.core.periods import day_number, day_start
 from linklet.core.popularity import WINDOWS
 from linklet.core.text import tag_key
-from linklet.store.protocols import Store
+from linklet.store.protocols import LinkFilter, Store
 from linklet.visits.classify import Classified, classify
+from linklet.visits.clock_jumps import extended, undo_jump
 from linklet.visits.events import COMMENT, EVENT, NO_TRAITS, NOBODY, SHARE, Event
 from linklet.visits.hit import Hit
 from linklet.visits.labels import Labels
@@ -36,7 +45,7 @@ class Counting:
     ) -> None:
         self._store = store
         self._labels = labels
-        self._clock = labels.clock
+        self.clock = labels.clock
         self._rollups = rollups
         self._analytics = analytics
         self._zone = zone
@@ -56,6 +65,20 @@ class Counting:
     def count_comment(self, link: LinkRecord, user: User, now: float) -> None:
         if self._analytics == "full":
             self._count_now(COMMENT, [link], user, now)
+
+    def undo_clock_jump(self) -> bool:
+        """Return whether the clock has come back from a jump ahead that had left scores behind."""
+        return undo_jump(self._store.ledgers, self.clock(), self._zone)
+
+    def _timeline(self, times: list[int]) -> Timeline:
+        """The site's, with events at these times."""
+        site = self._store.ledgers.get([SITE]).get(SITE) or Ledger(SITE)
+        if site.timeline:
+            return extended(site.timeline, times)
+        if site.recent:
+            return extended(Timeline(day_start(max(site.recent), self._zone)), times)
+        first = self._store.links.page_after(LinkFilter(), 0, 1)
+        return extended(Timeline(int(first[0].created_at) if first else times[0]), times)
 
     def _count_visits(self, batch: str, classified: Classified) -> tuple[set[int], int]:
         full = self._count(batch, classified)
@@ -79,8 +102,10 @@ class Counting:
     def _count(self, batch: str, classified: Classified) -> set[int]:
         """Return the scopes that may need a roll-up. By then the events' memory is free."""
         self._labels.save(classified.labels, classified.latest)
-        events, now = classified.events, self._clock()
+        events, now = classified.events, self.clock()
         links = self._store.links.notable(events.keys()) if events else []
+        timeline = self._timeline(classified.times) if events else Timeline(0)
+        gap_end = timeline.gap[1] if timeline.gap else None
         groups, tags, ranked = _groups(list(events), links)
         public = {link.id for link in links if link.public}
         scopes = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
@@ -100,7 +125,7 @@ class Counting:
             (passed_links if scope > 0 else passed_groups).discard(scope)
             is_full = False
             if scope > 0:
-                is_full = post(ledger, events[scope], now)
+                is_full = post(ledger, events[scope], now, gap_end)
                 ledger.board = Board.LINKS if scope in public else Board.NONE
                 if ledger.scores:
                     week_scores[scope] = ledger.scores[_WEEK]
@@ -108,12 +133,14 @@ class Counting:
                 post_missing(ledger, classified.missing, now)
             elif scope in ranked:
                 ledger.board, ledger.tag = Board.TAGS, tags[scope]
-                post(ledger, _apart_by_link(events, groups[scope]), now, keep=False)
+                post(ledger, _apart_by_link(events, groups[scope]), now, gap_end, keep=False)
             else:
                 ids, ledger.tag = groups[scope], tags.get(scope, "")
                 is_all = len(ids) == len(events)
                 together = classified.together if is_all else _merged(events, ids)
-                is_full = post(ledger, together, now)
+                is_full = post(ledger, together, now, gap_end)
+                if scope == SITE:
+                    ledger.timeline = extended(ledger.timeline or timeline, classified.times)
                 # A tag's leaders are read from the links that carry it at that time.
                 if not ledger.tag:
                     if passed_links:

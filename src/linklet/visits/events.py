@@ -60,7 +60,7 @@ class Journal(Struct, array_like=True, gc=False):
     # How many bytes of `events` are being rolled up. Fixed, so that any node can finish the job.
     sealed: int = 0
     events: bytes = b""
-    # Who has come, on each of the last two days.
+    # Who has come, on each of the last two days that had visitors.
     seen: dict[int, SeenState] = {}
     # Only for the scope NOT_FOUND.
     missing: dict[str, int] = {}

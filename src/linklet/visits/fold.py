@@ -1,10 +1,12 @@
 """Fold the spool into the store, a batch at a time."""
 
 import logging
+import time
 from collections.abc import Callable
 from itertools import chain
 
 from linklet.core.errors import StoreError
+from linklet.core.jumps import Setbacks
 from linklet.store.protocols import LedgerStore
 from linklet.visits.batches import SpoolReader, is_full
 from linklet.visits.counting import Counting
@@ -14,6 +16,8 @@ from linklet.visits.cursor import Batch
 _SHORTEST_PAUSE = 0.25
 _LONGEST_PAUSE = 2.5
 _BYTES_PER_SECOND_OF_PAUSE = 500_000
+# Undoing a jump reads every ledger, and another node's wrong clock could ask for it at each batch.
+_SECONDS_BETWEEN_UNDOS = 60
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +27,9 @@ class Fold:
         self._counting = counting
         self._ledgers = ledgers
         self._spool = spool
+        self._setbacks = Setbacks()
+        self._may_have_jumped = True
+        self._next_undo_at = 0.0
         self.on_counted: Callable[[int], None] = lambda visits: None
 
     def run(self, stopped_within: Callable[[float], bool]) -> None:
@@ -54,7 +61,16 @@ class Fold:
                 self._spool.mark_done(batch)
                 self.on_counted(visits)
                 self._ledgers.finish(batch.id)
+                self._may_have_jumped = True
+            self._follow_clock()
             return batch
+
+    def _follow_clock(self) -> None:
+        self._may_have_jumped |= self._setbacks.noticed(self._counting.clock())
+        if self._may_have_jumped and time.monotonic() >= self._next_undo_at:
+            if self._counting.undo_clock_jump():
+                self._next_undo_at = time.monotonic() + _SECONDS_BETWEEN_UNDOS
+            self._may_have_jumped = False
 
 
 def _pause_after(batch: Batch | None) -> float:

@@ -4,11 +4,13 @@ import struct
 from collections import Counter
 from collections.abc import Collection, Mapping
 from itertools import starmap
+from typing import TypeVar
 
 from linklet.core.ledger import RECENT_DAYS, Board, Ledger, best_of
 from linklet.core.periods import QUARTER
-from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT, with_events
+from linklet.core.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT
 from linklet.core.uniques import Seen, SeenState
+from linklet.visits.clock_jumps import add_scores
 from linklet.visits.events import (
     BOT,
     COMMENT,
@@ -30,13 +32,20 @@ from linklet.visits.events import (
 _WEIGHTS = {PERSON: VIEW_WEIGHT, SHARE: SHARE_WEIGHT, COMMENT: COMMENT_WEIGHT}
 _NOBODY_SEEN = SeenState()
 _MISSING_CODES = 500
+_SEEN_DAYS = 2
+# The days of a sparkline, and some to spare for those of a clock that ran ahead.
+_KEPT_DAYS = RECENT_DAYS + 7
 # How far the clocks of two nodes may differ.
 _SKEW_SECONDS = 60
 _unpack_all, _unpack_first = EVENT.iter_unpack, EVENT.unpack_from
 _pack_kept = struct.Struct(f"{HEAD.format}{len(NO_TRAITS)}s").pack
 
+T = TypeVar("T")
 
-def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = True) -> bool:
+
+def post(
+    ledger: Ledger, events: bytes | bytearray, now: float, gap_end: int | None, *, keep: bool = True
+) -> bool:
     """Count and score packed events, in time order, and `keep` them. True if a roll-up is due."""
     journal = journal_of(ledger)
     if _unpack_first(events)[0] < _deleted_before(journal, now):
@@ -71,15 +80,14 @@ def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = 
             kept += _pack_kept(at, flags, traits)
 
     if weights:
-        ledger.scores = with_events(ledger.scores, weights)
+        add_scores(ledger, weights, gap_end)
     for day, seen in seen_on.items():
         journal.seen[day] = seen.state()
-    # Days are dropped relative to this batch, since a wrong clock may have left one in the future.
     earliest, today = _unpack_first(events)[0], day
-    if len(journal.seen) > 1:
-        journal.seen = {day: seen for day, seen in journal.seen.items() if day >= today - 1}
-    if len(recent) > 1:
-        ledger.recent = {day: count for day, count in recent.items() if day > today - RECENT_DAYS}
+    if len(journal.seen) > _SEEN_DAYS:
+        journal.seen = _latest(journal.seen, _SEEN_DAYS, today)
+    if len(recent) > _KEPT_DAYS:
+        ledger.recent = _latest(recent, _KEPT_DAYS, today)
     if ledger.first_at is None or earliest < ledger.first_at:
         ledger.first_at = earliest
     if keep and kept:
@@ -92,6 +100,12 @@ def post(ledger: Ledger, events: bytes | bytearray, now: float, *, keep: bool = 
     return bool(journal.sealed)
 
 
+def _latest(by_day: dict[int, T], count: int, today: int) -> dict[int, T]:
+    """Days go by their number and not by their age, so a wrong clock cannot drop the real ones."""
+    dropped = sorted(day for day in by_day if day <= today)[:-count]
+    return {day: value for day, value in by_day.items() if day not in dropped}
+
+
 def clear_visits(ledger: Ledger, before: int) -> None:
     """Events go on being numbered, so a roll-up under way takes no later one for its own."""
     journal = journal_of(ledger)
@@ -101,7 +115,7 @@ def clear_visits(ledger: Ledger, before: int) -> None:
     ledger.visits = ledger.bots = 0
     ledger.recent, ledger.oldest = {}, None
     # The next visit puts a public link back on its board.
-    ledger.scores, ledger.board = (), Board.NONE
+    ledger.scores, ledger.before_gap, ledger.board = (), None, Board.NONE
 
 
 def clear_missing(ledger: Ledger, before: int) -> None:
