@@ -120,3 +120,14 @@ def test_ledgers_are_found_by_their_oldest_event(store):
     for oldest, expected in ((99, [SITE]), (100, []), (5, [SITE]), (None, [])):
         store.ledgers.apply(None, [SITE], lambda one, at=oldest: setattr(one, "oldest", at))
         assert store.ledgers.with_events_before(100, 9) == expected
+
+
+def test_the_ledgers_of_links_come_in_pages_without_those_of_groups(store):
+    ids = [add(store, f"link{n}").id for n in range(4)]
+    store.ledgers.apply(None, [*ids[1:], SITE], lambda one: setattr(one, "journal", b"events"))
+    first = store.ledgers.links(0, 2)
+    rest = store.ledgers.links(first[-1].scope, 2, with_journals=True)
+    assert [one.scope for one in first + rest] == ids[1:]
+    assert [one.journal for one in first + rest] == [b"", b"", b"events"]
+    remove(store, store.links.find("link1"))
+    assert store.ledgers.existing_links(ids[:3]) == {ids[0], ids[2]}

@@ -81,8 +81,9 @@ class GroupReader:
             if is_whole:
                 found = ScopeVisits(Counter({one.scope: one.visits for one in some}), len(some))
             else:
-                found = self._stats.count_visits(self._visited_since(span.start, some), span)
-                found.rows_read += len(some)
+                visited = self._visited_since(span.start, some)
+                found = self._stats.count_visits(visited, span)
+                found.rows_read += len(some) - len(visited)
             _include(group.links, found)
         group.ledger = ledgers.get([scope], with_journals=True).get(scope) or before
         self._stats.add_up([group.ledger], group.sums)
