@@ -48,7 +48,7 @@ def post(
 ) -> bool:
     """Count and score packed events, in time order, and `keep` them. True if a roll-up is due."""
     journal = journal_of(ledger)
-    if _unpack_first(events)[0] < _deleted_before(journal, now):
+    if journal.deleted_before and _unpack_first(events)[0] < _deleted_before(journal, now):
         later = (one for one in _unpack_all(events) if one[0] >= journal.deleted_before)
         if not (events := b"".join(starmap(EVENT.pack, later))):
             return bool(journal.sealed)
