@@ -34,7 +34,7 @@ def stats(
     tz: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Paris.")] = "",
     by: Annotated[Unit | None, typer.Option(help="The unit of the series.")] = None,
     limit: Annotated[
-        int | None, typer.Option(help="How many links to list. CSV has all.", show_default="50")
+        int | None, typer.Option(help="How many links to list. CSV has all.", show_default="20")
     ] = None,
     cursor: Annotated[str, typer.Option(help="List the links that follow an earlier page.")] = "",
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,

@@ -22,7 +22,7 @@ from linklet.core.figures import (
 )
 from linklet.core.ledger import NOT_FOUND, SITE, Ledger
 from linklet.core.link import Link, LinkRecord
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
+from linklet.core.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
 from linklet.core.periods import PeriodQuery, day_number, parse_zone
 from linklet.core.popularity import trend
 from linklet.core.text import tag_filter
@@ -38,6 +38,7 @@ from linklet.visits.singles import Place, SingleVisits
 from linklet.visits.stats import StatsReader
 from linklet.visits.sums import Sums
 
+LINKS_PER_PAGE = 20
 _SHOWN_LEADERS = 10
 _SHOWN_MISSING = 20
 # A report that took this many rows to read is reused, for its next pages and a page's live updates.
@@ -124,7 +125,7 @@ class Analytics:
         if limit is not None:
             check_limit(limit)
         report = self._report(user, tag, period, needs_all_links=bool(limit or cursor))
-        return report.stats(limit or DEFAULT_PAGE_SIZE, cursor)
+        return report.stats(limit or LINKS_PER_PAGE, cursor)
 
     def with_every_link(
         self, user: User, tag: str | None, period: PeriodQuery

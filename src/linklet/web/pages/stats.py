@@ -12,8 +12,9 @@ from starlette.responses import Response
 from linklet.core.address import panel_path
 from linklet.core.errors import InvalidInput
 from linklet.core.figures import PublicStats, Stats
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.core.paging import MAX_PAGE_SIZE
 from linklet.core.periods import PeriodQuery
+from linklet.services.analytics import LINKS_PER_PAGE
 from linklet.web.context import app_of, session_user, signed_in_user
 from linklet.web.forms import go_to
 from linklet.web.periods import Period
@@ -40,7 +41,7 @@ def dashboard(
     read = partial(app_of(request).analytics.for_group, user, tag, limit=limit)
     api = f"/api/v1/tags/{quote(tag, safe='')}/stats" if tag else "/api/v1/stats"
     stats, values = _read(request, partial(read, cursor=cursor), period, days, read)
-    values |= {"limit": limit, "cursor": cursor, "page_size": DEFAULT_PAGE_SIZE}
+    values |= {"limit": limit, "cursor": cursor, "page_size": LINKS_PER_PAGE}
     return _page(request, "dashboard.html", stats, user=user, tag=tag, api=api, **values)
 
 
