@@ -9,7 +9,7 @@ serve: $(SERVE_ENV)/.ready
 	@exec $(SERVE_ENV)/bin/linklet serve $(ARGS)
 
 test: $(DEV_ENV)/.ready
-	$(DEV_ENV)/bin/pytest -n 2 --dist loadfile $(ARGS)
+	$(DEV_ENV)/bin/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(DEV_ENV)/.ready
 	$(DEV_ENV)/bin/ruff check .

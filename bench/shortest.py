@@ -7,6 +7,7 @@ from bench.serving import open_app
 from bench.stores import KINDS, empty_store
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.schemes import decode
+from linklet.core.trash import COLLECTOR
 from tests.support.site import Site
 
 _NEW = {"url": "https://example.com/", "reuse": False}
@@ -40,7 +41,7 @@ def _rate(app, in_use):
     def expire(count):
         for start in range(0, count, 1000):
             some = [codes.pop() for _ in range(min(1000, count - start))]
-            app.links.remove(app.store.links.find_all(some), expired=True)
+            app.links.remove(app.store.links.find_all(some), COLLECTOR)
             holes.extend(some)
         app.store.links.free_keys(app.clock(), 1)
 

@@ -34,7 +34,7 @@ assert linklet("--version") == f"linklet {version('linklet')}"
 log = Path(sys.argv[1])
 sign_in_link = wait_for(lambda: re.search(r"(\S+)/-/login/\w+\n", log.read_text()))
 with httpx.Client(base_url=sign_in_link[1], trust_env=False, timeout=60) as browser:
-    home = browser.get(sign_in_link[0].strip(), follow_redirects=True).raise_for_status()
+    home = browser.post(sign_in_link[0].strip(), follow_redirects=True).raise_for_status()
     assets = re.findall(r'"(/-/static/[^"]+)"', home.text)
     assert {browser.get(asset).status_code for asset in assets} == {200}
 

@@ -8,6 +8,7 @@ from hypothesis import settings
 from linklet.app import App
 from linklet.settings import Settings
 from tests.support.forker import Forker
+from tests.support.marks import long
 from tests.support.mongo import Cluster, Standalone, empty_store
 from tests.support.site import Site, outer_environment
 from tests.support.waiting import FakeClock
@@ -22,6 +23,16 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
     parser.addoption("--full", action="store_true", help="Run the long tests at their full size.")
     parser.addoption("--seed", type=int, help="The seed of tests/faults. --full picks a new one.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker runs each file. One runs all that needs a cluster, so only one is started."""
+    for item in items:
+        given = getattr(getattr(item, "callspec", None), "params", {}).values()
+        is_on_cluster = "cluster" in [*item.fixturenames, *(v for v in given if isinstance(v, str))]
+        name = "cluster" if is_on_cluster else item.nodeid.partition("::")[0].replace("/", ".")
+        item.add_marker(pytest.mark.xdist_group(name))
 
 
 @pytest.fixture
@@ -58,9 +69,9 @@ def cluster(tmp_path_factory):
         yield deployment
 
 
-@pytest.fixture(params=["sqlite", "mongod"])
+@pytest.fixture(params=["sqlite", long("mongod")])
 def store_address(request):
-    """The `store` setting of an empty store. A test that uses it runs on each kind."""
+    """The `store` setting of an empty store. `make torture` runs a test that uses it on MongoDB."""
     return empty_store(request)
 
 

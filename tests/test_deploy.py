@@ -97,7 +97,7 @@ def admin(site):
 
 def test_an_admin_signs_in_under_the_path_and_sees_no_banner(site):
     with site.nginx(), site.client() as browser:
-        home = browser.get(site.sign_in_link, follow_redirects=True)
+        home = browser.post(site.sign_in_link, follow_redirects=True)
         assert (str(home.url), "Sign out" in home.text) == (f"{site.public_url}/", True)
         assert "troubles" not in home.text
         assets = re.findall(r'"/s(/-/static/[^"]+)"', home.text)

@@ -147,3 +147,8 @@ def test_the_stores_password_is_not_shown():
 def test_true_is_not_a_number():
     with pytest.raises(InvalidInput, match="port: expected a number"):
         Settings.parse({"port": True})
+
+
+def test_a_base_url_with_its_scheme_twice_is_refused_by_name():
+    with pytest.raises(InvalidInput, match="base_url"):
+        Settings.parse({"base_url": "https://https://sho.example"})

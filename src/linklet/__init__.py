@@ -16,6 +16,7 @@ from linklet.core.importing import ImportedRow, ImportProblem, ImportReport
 from linklet.core.link import Link
 from linklet.core.ordering import key_between
 from linklet.core.schemes import decode, encode
+from linklet.core.trash import DeletedLink
 from linklet.core.trial import Trial
 from linklet.core.versions import Version
 from linklet.core.webhooks import Webhook
@@ -27,6 +28,7 @@ __all__ = [
     "Checked",
     "CodesExhausted",
     "Conflict",
+    "DeletedLink",
     "Gone",
     "ImportProblem",
     "ImportReport",

@@ -17,8 +17,10 @@ from linklet.services.access import Access
 from linklet.services.accounts import Accounts
 from linklet.services.administration import Administration
 from linklet.services.analytics import Analytics
+from linklet.services.bans import Bans
 from linklet.services.blocklist import Blocklist
 from linklet.services.box import Box
+from linklet.services.browsers import KnownBrowsers
 from linklet.services.bulk import Bulk
 from linklet.services.catalog import Catalog
 from linklet.services.checker import Checker
@@ -30,7 +32,7 @@ from linklet.services.courses import Courses
 from linklet.services.deletion import CleanUp, Deletion
 from linklet.services.editor import Editor
 from linklet.services.gatekeeper import Gatekeeper
-from linklet.services.generators import code_generator
+from linklet.services.generators import site_generator
 from linklet.services.guesses import Guesses
 from linklet.services.hashing import Hasher
 from linklet.services.import_drafts import Drafts
@@ -49,7 +51,9 @@ from linklet.services.ranking import Ranking
 from linklet.services.registration import Registration
 from linklet.services.resolver import Resolver
 from linklet.services.shortener import Shortener
+from linklet.services.submissions import Submissions
 from linklet.services.tokens import Tokens
+from linklet.services.trash import Trash
 from linklet.services.users import Users
 from linklet.services.versions import Versions
 from linklet.services.visit_log import VisitLog
@@ -60,7 +64,7 @@ from linklet.transfer.backup import Backups
 from linklet.transfer.copy import Copier
 from linklet.transfer.exporting import Exporter
 from linklet.transfer.importing import Importer
-from linklet.visits.backlog import Backlog
+from linklet.visits.backlog import Backlog, spool_folder, spool_limit
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
 from linklet.visits.fold import Fold
@@ -71,7 +75,7 @@ from linklet.visits.recorder import Recorder
 from linklet.visits.rollups import Rollups
 from linklet.visits.salt import DailySalt
 from linklet.visits.singles import SingleVisits
-from linklet.visits.spool import SEGMENT_BYTES, SpoolWriter
+from linklet.visits.spool import SpoolWriter
 from linklet.visits.stats import StatsReader
 
 Job = Callable[[Callable[[float], bool]], None]
@@ -84,8 +88,7 @@ class App:
         self.clock = clock
         self.address = settings.address()
         self.store = store = open_store(settings, clock)
-        # Spooled link ids belong to one store, whatever else has used this folder.
-        self._spool_folder = settings.data_dir / "spool" / store.site_id
+        self._spool_folder = spool_folder(settings, store.site_id)
 
         labels = Labels(store.history, clock)
         rollups = Rollups(store, labels, settings.keep_visits)
@@ -95,8 +98,7 @@ class App:
         self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
         self.backups = Backups(store, self.fold, spool, settings.data_dir, clock)
 
-        # Each worker keeps a segment open while the fold reads its last one.
-        self._spool_bytes = max(settings.spool_mb << 20, 2 * settings.workers * SEGMENT_BYTES)
+        self._spool_bytes = spool_limit(settings)
         node = settings.data_dir / "metrics" / store.site_id
         self.meters = Meters(node / "counts.json")
         backlog = Backlog(self._spool_folder, self._spool_bytes)
@@ -111,9 +113,11 @@ class App:
         self.access = access = Access(settings, store.moderation, self.limits)
         self.users = Users(store, clock)
         tokens = Tokens(store.accounts, store.secrets, clock)
-        self.accounts = Accounts(tokens, self.users, self.limits, self.address, clock)
+        self.browsers = browsers = KnownBrowsers(store.secrets)
+        self.accounts = Accounts(tokens, self.users, self.limits, browsers, self.address, clock)
+        self.submissions = Submissions(store.submissions, clock)
         hasher = Hasher()
-        self.passwords = Passwords(self.users, tokens, self.limits, hasher, self.address)
+        self.passwords = Passwords(self.users, tokens, self.limits, browsers, hasher, self.address)
         self.registration = Registration(
             settings.registration,
             self.users,
@@ -129,13 +133,12 @@ class App:
         self.exporter = Exporter(store, self.links, self.address)
         self.versions = Versions(store.versions, self.links, self.users, clock)
         self.editor = editor = Editor(
-            store, settings, self.links, self.lookup, self.versions, hasher, clock
+            store, settings, self.links, self.lookup, self.versions, hasher, access, clock
         )
         self.gatekeeper = Gatekeeper(store.links, self.limits, hasher)
         self.courses = Courses(store, settings, self.links, self.lookup, clock)
         self._codes = {
-            domain: code_generator(settings.codes, settings.code_length, store, clock, domain)
-            for domain in self.address.urls
+            domain: site_generator(settings, store, clock, domain) for domain in self.address.urls
         }
         self.shortener = Shortener(
             store,
@@ -149,14 +152,12 @@ class App:
             clock,
         )
         self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
-        self.collector = Collector(store, self.links, rollups, settings, clock)
         readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
         self.catalog = Catalog(store, self.links, self.address, clock)
         merged = MergedVisits(store, labels)
         self.visit_log = VisitLog(store, settings, self.links, self.catalog, merged, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
-        self.bulk = Bulk(store.links, self.links, editor, self.ranking, self.address, clock)
 
         drafts = partial(Drafts, self.links, editor, self.address)
         placing = partial(Placing, self.links, self.lookup, editor, self._codes[""], settings)
@@ -183,21 +184,28 @@ class App:
             store, links, self.lookup, users, access, self.pages, self.lists, clock
         )
         self.box = Box(self.address, access, links, self.shortener, self.comments, self.community)
+        self.trash = trash = Trash(
+            store, settings, links, self.lookup, self.comments, outbox, clock
+        )
+        self.bulk = Bulk(store, links, editor, trash, self.ranking, access, self.address, clock)
+        self.collector = Collector(store, links, trash, rollups, settings, clock)
+        self.bans = Bans(store, links, self.comments, users, clock)
         self.moderation = Moderation(
-            store, links, self.comments, users, access, self.blocklist, clock
+            store, links, self.comments, users, access, self.blocklist, self.bans, clock
         )
 
-        # All that a user can own.
+        # All that a user can own, but for comments.
         self.account_clean_ups: list[CleanUp] = [
             store.accounts.remove_tokens_of,
             self.lists.remove_all_of,
             self.links.remove_all_of,
-            self.comments.remove_all_by,
         ]
-        self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
-        self.collector.chores.append(self.deletion.finish)
+        self.deletion = Deletion(
+            store, self.users, self.passwords, trash, self.comments, self.account_clean_ups, clock
+        )
+        self.collector.chores += [self.deletion.finish, self.bans.settle]
         self.administration = Administration(
-            store, self.users, self.accounts, self.passwords, self.deletion
+            store, self.users, self.accounts, self.passwords, self.deletion, self.bans
         )
 
     def new_resolver(self) -> Resolver:

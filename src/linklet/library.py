@@ -1,5 +1,6 @@
 """Linklet as a Python library."""
 
+import math
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -15,6 +16,7 @@ from linklet.core.exported import ExportFormat
 from linklet.core.fields import LinkEdit
 from linklet.core.importing import ImportedRow, ImportOptions, ImportReport
 from linklet.core.link import Link
+from linklet.core.trash import DeletedLink
 from linklet.core.trial import Described, Trial
 from linklet.core.versions import Version
 from linklet.core.webhook_fields import NewWebhook
@@ -39,7 +41,7 @@ class Linklet:
 
     def shorten(self, url: str, **fields: object) -> Link:
         """Make a link. Fields: code, domain, title, tags, ttl, expires_at, public, mode, reuse,
-        starts_at, max_visits, disabled, fallback_url, password.
+        starts_at, max_visits, confirm, disabled, fallback_url, password.
 
         To steer it: forward_query, forward_path, template, utm, redirect_status, preview, rules
         and split, which `update` takes too.
@@ -90,8 +92,24 @@ class Linklet:
         return self._app.editor.remove_alias(FIRST_ADMIN, code_or_short_url, alias)
 
     def delete(self, code_or_short_url: str) -> None:
-        """Delete a link and its figures. Its code answers 410 from now on."""
+        """Move a link to the trash. Its code answers 410 from now on."""
         self._app.links.delete(FIRST_ADMIN, code_or_short_url)
+
+    def trash(self) -> Iterator[DeletedLink]:
+        """The deleted links, last deleted first, read as the iterator advances."""
+        return self._app.trash.every(FIRST_ADMIN)
+
+    def restore_deleted(self, code_or_short_url: str, *, code: str | None = None) -> Link:
+        """Bring back the link that was last deleted with this code, under a new `code` if given.
+
+        Raises NotFound, or Conflict if its code is taken.
+        """
+        trash = self._app.trash
+        return trash.restore(FIRST_ADMIN, trash.id_of(FIRST_ADMIN, code_or_short_url), code)
+
+    def empty_trash(self) -> int:
+        """Erase every deleted link for good, and return how many there were."""
+        return self._app.trash.empty(FIRST_ADMIN, math.inf)
 
     def list(self, q: str = "", *, tag: str | None = None, flagged: bool = False) -> Iterator[Link]:
         """The links that match, newest first, read as the iterator advances."""
@@ -114,7 +132,8 @@ class Linklet:
         """Change every link that matches q, tag and flagged, or with all=True every link.
 
         Further fields: dry_run; tags, to tag or untag; from_host and to_host, to move; tags and
-        to_tag, to rename_tags. `each` is called for every link that is changed or fails.
+        to_tag, to rename_tags; job, from a report, to undo. `each` is called for every link that
+        is changed or fails.
         """
         return self._app.bulk.run(FIRST_ADMIN, BulkJob.parse({"action": action, **fields}), each)
 

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.browsing import sign_in
 from tests.support.programs import require
 from tests.support.site import BROWSER
 
@@ -66,7 +67,7 @@ def site(browser, new_site):
 def page(site, new_page):
     """The home page of an empty site, signed in as its admin."""
     page = new_page()
-    page.goto(site.sign_in_link)
+    sign_in(page, site.sign_in_link)
     return page
 
 

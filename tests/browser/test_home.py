@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support.browsing import sign_in
+
 
 def shorten(page, url):
     page.get_by_label("Link, #tag or search").fill(url)
@@ -42,7 +44,7 @@ def test_a_new_user_shortens_copies_follows_and_sees_the_count_rise(site, page, 
 
 def test_it_all_works_without_javascript(site, new_page, destination):
     page = new_page(java_script_enabled=False)
-    page.goto(site.sign_in_link)
+    sign_in(page, site.sign_in_link)
     shorten(page, "https://")
     expect(page.get_by_role("alert")).to_contain_text("'https://' is not a URL")
     shorten(page, destination)

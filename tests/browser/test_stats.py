@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import sign_in
 from tests.support.site import Site
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -42,7 +43,7 @@ def test_the_pickers_change_range_and_zone_and_name_a_mistake(site, new_page, ha
     site.visitor.get("/menu")
     site.figures("menu")
     page = new_page(java_script_enabled=has_script, timezone_id="Asia/Tokyo")
-    page.goto(site.sign_in_link)
+    sign_in(page, site.sign_in_link)
     page.get_by_role("link", name="#food").click()
     page.locator("#links").get_by_role("link", name="Stats", exact=True).click()
     expect(page.locator(".chart rect")).to_have_count(30)
@@ -66,7 +67,7 @@ def test_the_pickers_change_range_and_zone_and_name_a_mistake(site, new_page, ha
 
 def test_every_page_of_the_demo_is_alive_and_fits_a_phone(demo, new_page):
     page = new_page(viewport={"width": 360, "height": 700})
-    page.goto(demo.sign_in_link.replace("localhost", "127.0.0.1"))
+    sign_in(page, demo.sign_in_link.replace("localhost", "127.0.0.1"))
     page.get_by_role("link", name="Yours").click()
     expect(page.locator(".links tbody tr")).to_have_text([re.compile("Sample: ")] * 13)
     for code, trend in {"launch": "up", "handbook": "steady", "talk": "down"}.items():

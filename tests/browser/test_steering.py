@@ -1,10 +1,12 @@
 from playwright.sync_api import expect
 
+from tests.support.browsing import sign_in
+
 
 def test_a_rule_is_refused_mended_tried_and_followed(site, new_page, destination):
     site.shorten(f"{destination}/all", code="app")
     page = new_page(java_script_enabled=False)
-    page.goto(site.sign_in_link)
+    sign_in(page, site.sign_in_link)
     page.goto(f"{site.url}/app+")
     page.get_by_role("link", name="Steering").click()
     page.get_by_text("Rules", exact=True).click()

@@ -5,12 +5,10 @@ from itertools import count
 import apsw
 
 from linklet import Linklet
-from tests.support.marks import mongod_is_long
 from tests.support.site import visit
 from tests.support.waiting import eventually
 
 
-@mongod_is_long
 def test_a_backup_under_load_restores_what_was_acknowledged(new_site, store_address):
     site = new_site(store=store_address).start()
     site.shorten(code="hot")
@@ -60,3 +58,17 @@ def test_check_prints_each_fault_and_fails(cli):
     result = cli.run("check", check=False)
     assert result.stdout == "The link 'menu' has no code that leads to it.\n"
     assert (result.returncode, result.stderr[-30:]) == (1, " is damaged. Faults found: 1.\n")
+
+
+def test_a_restore_or_copy_into_a_running_site_is_refused(new_site, store_address):
+    old, running = new_site(), new_site(store=store_address).start()
+    old.run("shorten", "example.com")
+    old.run("backup", file := old.folder / "site.gz")
+    address = store_address.replace("sqlite", f"sqlite:{running.settings['data_dir']}/linklet.db")
+    for refused in (
+        running.run("restore", file, check=False),
+        old.run("copy", "--to", address, check=False),
+    ):
+        assert (refused.returncode, "A server is running" in refused.stderr) == (1, True)
+    running.kill()
+    running.run("restore", file)

@@ -6,7 +6,7 @@ def test_the_demo_leaves_nothing_behind_and_never_touches_a_real_site(new_site, 
     assert site.visitor.get("/launch").headers["location"] == "https://example.com/launch"
     assert site.visitor.get("/bug/7").headers["location"] == "https://example.com/issues/7"
     assert site.visitor.post("/vault", data={"password": "sample"}).status_code == 303
-    site.visitor.get(site.sign_in_link.replace("localhost", "127.0.0.1"))
+    site.visitor.post(site.sign_in_link.replace("localhost", "127.0.0.1"))
     [sample] = site.visitor.get("/api/v1/lists").json()["items"]
     site.visitor.cookies.clear()
     assert "/launch" in site.visitor.get(f"/-/l/{sample['id']}").text

@@ -1,10 +1,12 @@
 import json
 import signal
 import subprocess
+import time
 from contextlib import contextmanager
 
 import pytest
 
+from linklet.core.jumps import ClockRecord
 from tests.services.cast import ADMIN, OTHER_URL, URL, listed, shorten
 from tests.support.site import LINKLET
 from tests.support.waiting import eventually
@@ -36,12 +38,15 @@ def test_gc_once_keeps_expired_links_until_it_is_told_and_says_what_it_did(site,
     kept = shorten(app).code
     shorten(app, ttl=5)
     app.links.delete(ADMIN, shorten(app, OTHER_URL).code)
-    result = site.run("gc", "--once")
-    assert result.stdout == "Removed expired links: 0; unused URL parts: 2\n"
+    assert "The clock is ahead" in site.run("gc", "--once").stderr
+    result = site.run("gc", "--once", "--trust-clock")
+    assert (
+        result.stdout == "Removed expired links: 0; unused URL parts: 2; erased from the trash: 1\n"
+    )
     assert "Set keep_expired" in result.stderr
     site.settings["keep_expired"] = 0
     result = site.run("gc", "--once", "--json")
-    assert (json.loads(result.stdout), result.stderr) == ({"links": 1, "parts": 0}, "")
+    assert (json.loads(result.stdout), result.stderr) == ({"links": 1, "parts": 0, "erased": 0}, "")
     assert listed(app) == [kept]
     assert app.links.expand(kept) == URL
 
@@ -51,6 +56,7 @@ def test_gc_collects_again_and_again_until_it_is_stopped(site, open_app, stop):
     # Parts that were stamped in 2001 could be collected before their link is stored.
     app = open_app(split_urls=False)
     site.settings["keep_expired"] = 0
+    app.store.maintenance.set_clock(ClockRecord(time.time(), time.time()))
     with collecting(site) as gc:
         for _ in range(2):
             shorten(app, ttl=5)

@@ -6,7 +6,7 @@ def test_a_key_is_printed_alone_and_never_again(cli):
     assert re.fullmatch("lk_[0-9a-f]{40}", key)
     [line] = cli.lines("key", "list")
     assert re.fullmatch(r"[0-9a-f]{8}\tdeploy bot\t[-0-9]{10}T[:0-9]{8}Z\t.*", line)
-    assert line.split("\t")[3:] == ["", "read, write, admin, account", "admin"]
+    assert line.split("\t")[3:] == ["", "read, write, admin, account", "admin", "no"]
     assert line[:8] not in key
 
 

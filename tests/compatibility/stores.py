@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 import httpx
 import pymongo
+import pytest
 from bson import json_util
 
 from linklet.app import App
@@ -20,13 +21,14 @@ from linklet.core.account import FIRST_ADMIN
 from linklet.core.errors import Gone, NotFound
 from linklet.settings import Settings
 from linklet.store.mongo.schema import FORMAT
-from linklet.store.sqlite.schema import MIGRATIONS
+from linklet.store.sqlite import schema as sqlite_schema
+from linklet.transfer.check import check_store
 from linklet.web.framework import build_framework
 from tests.support.waiting import FakeClock
 from tests.transfer import sample
 
 FOLDER = Path(__file__).with_name("stores")
-LATEST = {"sqlite": len(MIGRATIONS), "mongodb": FORMAT}
+LATEST = {"sqlite": sqlite_schema.FORMAT, "mongodb": FORMAT}
 
 _SETTINGS = sample.SETTINGS | {"fetch_pages": False}
 _TYPED = ("menu", "ZEBRA", "a", "old", "carte", "dropped", "aB", "Ab", "AB", "ab")
@@ -63,15 +65,18 @@ def make(folder, data_dir, address):
 
 
 def unpack(folder, data_dir, address):
-    """The sample's app, and what was recorded with it."""
+    """Put a sample in place, unopened, and return what was recorded with it."""
     with tarfile.open(folder / "data.tar.xz") as archive:
         # Early releases of Python 3.11 have no filters, and later ones warn without one.
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(data_dir)
     if address != "sqlite":
         _load(address, (folder / "dump.jsonl").read_text())
-    record = json.loads((folder / "seen.json").read_text())
-    return _open(record["settings"], data_dir, address, FakeClock(record["now"])), record
+    return json.loads((folder / "seen.json").read_text())
+
+
+def open_sample(record, data_dir, address):
+    return _open(record["settings"], data_dir, address, FakeClock(record["now"]))
 
 
 def seen(app, record, asked, typed):
@@ -83,6 +88,22 @@ def seen(app, record, asked, typed):
         "signed_in": app.accounts.session_holder(record["session"]).name,
         "next_codes": sample.next_links(app),
     }
+
+
+def assert_as_recorded(app, record):
+    then = record["seen"]
+    assert _as_far_as(then, seen(app, record, then["replies"], then["typed"])) == then
+    check_store(app.store, pytest.fail, lambda *progress: None)
+
+
+def _as_far_as(recorded, now):
+    """`now` without the fields that have been added since."""
+    if isinstance(recorded, dict) and isinstance(now, dict):
+        return {name: _as_far_as(recorded[name], now[name]) for name in recorded if name in now}
+    if isinstance(recorded, list) and isinstance(now, list) and len(recorded) == len(now):
+        return [*map(_as_far_as, recorded, now)]
+    # Scores are exponentials, whose last digit depends on the platform.
+    return recorded if isinstance(now, float) and now == pytest.approx(recorded) else now
 
 
 def _open(settings, data_dir, address, clock):

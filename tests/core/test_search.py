@@ -7,7 +7,7 @@ from tests.store.records import draft
 
 def test_a_link_has_the_words_of_its_code_title_tags_and_url_once_each():
     link = draft("Fall-Sale", title="Big sale", tags=("Shop",), url="https://a.example/caf%C3%A9")
-    assert link_words(link) == ["fall", "sale", "big", "shop", "https", "a", "example", "café"]
+    assert link_words(link) == ["fall", "sale", "big", "shop", "https", "a", "example", "cafe"]
 
 
 @pytest.mark.parametrize(

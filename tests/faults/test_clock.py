@@ -8,17 +8,18 @@ import pytest
 
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.errors import TooManyRequests
-from linklet.core.jumps import DOUBT_SECONDS, WaryClock
+from linklet.core.jumps import ClockRecord
 from linklet.core.limits import Limit
-from linklet.core.periods import day_number
+from linklet.core.periods import PeriodQuery, day_number
 from linklet.core.times import DAY, HOUR
 from linklet.core.webhook_fields import NewWebhook
 from linklet.services.check_turn import CheckTurn
+from linklet.web.asgi import AsgiHeaders
 from tests.faults.clients import URL
-from tests.services.cast import shorten
+from tests.services.cast import ADMIN, OTHER_URL, listed, shorten
 from tests.support.destination import Destination
-from tests.support.marks import mongod_is_long
-from tests.support.waiting import FakeClock, eventually
+from tests.support.site import BROWSER
+from tests.support.waiting import NOON, eventually
 
 YEAR = 365 * DAY
 
@@ -55,7 +56,6 @@ def test_a_server_redirects_counts_and_keeps_its_links_through_jumps(new_site, s
     site.run("check")
 
 
-@mongod_is_long
 def test_the_collector_removes_nothing_by_a_leap_that_is_taken_back(open_app, clock):
     app = open_app(keep_expired=0)
     code, shifts = shorten(app, ttl=DAY).code, [-YEAR, YEAR]
@@ -70,15 +70,68 @@ def test_the_collector_removes_nothing_by_a_leap_that_is_taken_back(open_app, cl
     assert app.links.expand(code)
 
 
-def test_a_leap_is_believed_once_it_has_lasted(clock):
-    steady, start = FakeClock(0), clock.now
-    wary = WaryClock(clock, steady)
-    clock.now += YEAR
-    assert wary() == start
-    clock.now, steady.now = clock.now + DOUBT_SECONDS, DOUBT_SECONDS
-    assert wary() == clock.now
-    clock.now = start
-    assert wary() == start
+def run_collector_once(app):
+    app.collector.run(lambda seconds: seconds > 0)
+
+
+@pytest.mark.parametrize("has_run_before", [True, False])
+def test_a_clock_that_is_far_ahead_at_start_up_and_is_corrected_loses_nothing(
+    open_app, clock, has_run_before
+):
+    app = open_app(default_ttl="30d")
+    live, deleted = shorten(app, URL, ADMIN).code, shorten(app, OTHER_URL, ADMIN).code
+    app.links.delete(ADMIN, deleted)
+    key = app.accounts.create_key(ADMIN, "ci", expires_at=clock.now + 90 * DAY)
+    count_visits(app, live, 600)
+    if has_run_before:
+        run_collector_once(app)
+
+    clock.now += 400 * DAY
+    for _ in range(3):
+        restarted = open_app(default_ttl="30d")
+        restarted.accounts.sign_in_link(ADMIN)
+        run_collector_once(restarted)
+        clock.now += HOUR
+    clock.now -= 400 * DAY
+    run_collector_once(app)
+
+    assert app.links.expand(live) == URL
+    assert app.accounts.key_holder(key) == ADMIN
+    assert [link.code for link in app.trash.every(ADMIN)] == [deleted]
+    assert len(list(app.analytics.every_visit(ADMIN, live, PeriodQuery()))) == 600
+
+
+def count_visits(app, code, count):
+    with closing(app.new_recorder()) as recorder:
+        headers = AsgiHeaders({"user-agent": BROWSER})
+        for _ in range(count):
+            recorder.record(app.links.record(ADMIN, code).id, app.clock(), "GET", "", headers, "")
+    app.fold.drain()
+
+
+def test_a_link_that_is_made_after_a_jump_is_collected_on_time(open_app, clock):
+    app = open_app(default_ttl="10s")
+    earlier = shorten(app).code
+    clock.now += 5 * HOUR
+    run_collector_once(app)
+    later = shorten(app, OTHER_URL).code
+    clock.now += 5
+    run_collector_once(app)
+    assert listed(app) == [later, earlier]
+    clock.now += 6
+    run_collector_once(app)
+    assert listed(app) == []
+
+
+@pytest.mark.parametrize(("jump", "hours"), [(YEAR, 7 * 24), (8 * HOUR, 8)])
+def test_a_jump_is_believed_once_it_has_lasted_as_long_or_a_week(jump, hours):
+    record = ClockRecord(NOON, NOON)
+    for hour in range(hours):
+        record = record.advanced(NOON + jump + hour * HOUR, HOUR)
+        assert record.trusted == NOON + hour * HOUR
+    now = NOON + jump + (hours + 1) * HOUR
+    assert record.advanced(now - HOUR, HOUR).advanced(now, HOUR) == ClockRecord(now, now)
+    assert record.advanced(NOON, HOUR) == ClockRecord(NOON, NOON)
 
 
 def test_a_setback_locks_no_client_out_for_long(open_app, clock):
@@ -106,7 +159,6 @@ def test_a_setback_locks_no_client_out_for_long(open_app, clock):
         use()
 
 
-@mongod_is_long
 def test_a_setback_keeps_no_link_in_the_cache(app, clock):
     resolver, code = app.new_resolver(), shorten(app).code
     resolver.resolve(code, clock.now)
@@ -125,14 +177,12 @@ def test_the_salt_of_a_day_that_was_leapt_to_is_not_kept_until_then(app, clock):
     assert app.store.salts.settle(day, b"new") == b"new"
 
 
-@mongod_is_long
 def test_a_setback_does_not_prolong_the_turn_of_a_dead_checker(app, clock):
     assert CheckTurn(app.store.checks, clock).take()
     clock.now -= HOUR
     assert CheckTurn(app.store.checks, clock).take()
 
 
-@mongod_is_long
 def test_a_setback_holds_up_no_webhook(open_app, clock):
     app = open_app(fetch_pages=True, webhook_networks="127.0.0.1")
     with Destination() as receiver:

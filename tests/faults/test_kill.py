@@ -12,7 +12,6 @@ import psutil
 import pytest
 
 from tests.faults.clients import URL, Imports, Visitor, Writer
-from tests.support.marks import mongod_is_long
 from tests.support.site import has_ended, is_listening
 from tests.support.waiting import eventually
 
@@ -161,7 +160,6 @@ class Torture:
 
 
 @pytest.mark.scaled
-@mongod_is_long
 def test_kill_9_loses_no_acknowledged_write_and_counts_each_visit_once(
     new_site, store_address, rng, is_full
 ):

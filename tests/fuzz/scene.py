@@ -8,7 +8,7 @@ import secrets
 from functools import cached_property
 
 from linklet.core.account import FIRST_ADMIN
-from linklet.core.social import BanRecord
+from linklet.core.social import BanRecord, Poster
 from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
 from tests.transfer.sample import visit
 
@@ -58,7 +58,7 @@ class Scene:
 
     def bring_to_life(self):
         """For requests that read: lists with nothing in them fit any schema."""
-        for name in ("alias", "report_id", "list_id", "host", "ban_id", "webhook_id"):
+        for name in ("alias", "report_id", "list_id", "host", "ban_id", "webhook_id", "trash_id"):
             getattr(self, name)
         visit(self._app, self.code, 3)
         self._app.fold.drain()
@@ -114,6 +114,16 @@ class Scene:
     def ban_id(self):
         self._app.store.moderation.add_ban(BanRecord(self.word, self._app.clock(), "spam"))
         return self._call("GET", "/bans")["items"][0]["id"]
+
+    @property
+    def poster_id(self):
+        assert self.comment_id
+        return Poster(FIRST_ADMIN.id).id
+
+    @cached_property
+    def trash_id(self):
+        code = self._call("POST", "/links", {"url": self.url, "reuse": False})["code"]
+        return self._app.links.delete(FIRST_ADMIN, code).id
 
     @cached_property
     def invitation_id(self):

@@ -10,7 +10,6 @@ import pytest
 from linklet.app import App
 from linklet.settings import load_settings
 from tests.fuzz.scene import PASSWORD, Scene
-from tests.support.marks import mongod_is_long
 
 CHECKS = (
     "not_a_server_error",
@@ -34,6 +33,8 @@ BODIES = {
     "decide_report": lambda scene: {"verdict": "remove"},
     "change_links": lambda scene: {"action": "tag", "tag": scene.tag, "tags": ["more"]},
     "import_links": lambda scene: f"code,url\n{scene.word},{scene.url}\n,nothing\n".encode(),
+    "restore_link": lambda scene: {"code": f"{scene.word}-back"},
+    "reset_password": lambda scene: {"keep_keys": True},
     "create_list": lambda scene: {"name": scene.word},
     "edit_list": lambda scene: {"name": "Another"},
     "add_list_item": lambda scene: {"link": f"{scene.url}/more"},
@@ -188,7 +189,6 @@ def faults(document, seed, is_full):
 
 
 @pytest.mark.scaled
-@mongod_is_long
 def test_no_request_gets_a_reply_that_the_document_does_not_describe(
     new_site, store_address, is_full, seed, tmp_path, monkeypatch
 ):

@@ -26,7 +26,7 @@ def test_cached_links_outlast_an_outage_and_their_visits_arrive_after_it(new_sit
         site.shorten(URL + code, code=code)
     assert site.visitor.get("/cached").status_code == 302
     assert site.figures("cached") == (1, 0)
-    site.shorten(URL, code="once", max_visits=1)
+    site.shorten(URL, code="once", max_visits=1, confirm=False)
     assert site.visitor.head("/once").status_code == 200
     processes = site.processes()
     assert samples(site.api.get(f"{site.url}/-/metrics").text)["store_up"] == 1

@@ -44,3 +44,10 @@ def with_members(app):
     """Gives OWNER and OUTSIDER their accounts."""
     assert [app.users.add(user.name) for user in (OWNER, OUTSIDER)] == [OWNER, OUTSIDER]
     return app
+
+
+def use_visits(app, code, count, link_id=None):
+    """How many of these visitors a limited link lets in."""
+    link_id = link_id or app.links.record(ADMIN, code).id
+    results, _ = app.gatekeeper.use_visits(code, link_id, [""] * count, app.clock())
+    return results.count("admitted")

@@ -1,11 +1,16 @@
 """An open site: guests, their limits, and the links that everyone shares."""
 
+import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from linklet.core.codes import CodeKind
 from linklet.core.errors import Forbidden, NotFound, TooManyRequests, Unauthorized
 from linklet.core.guest import guest
+from linklet.core.importing import ImportOptions
+from linklet.core.schemes import decode
+from linklet.transfer.reading import Hints, open_file
 from tests.services.cast import (
     ADMIN,
     GUEST,
@@ -111,10 +116,35 @@ def test_unlisting_withdraws_it_and_makes_it_the_posters_own(app):
     assert share(app, GUEST) != code
 
 
-def test_a_link_that_others_joined_outlives_its_posters_account(app):
-    joined, alone = share(app, OWNER), share(app, OWNER, url=OTHER_URL)
+def test_a_link_that_others_joined_goes_with_its_posters_account(app):
+    joined = share(app, OWNER)
     say(app, "hello", joined, GUEST)
     app.deletion.delete(OWNER)
-    assert listed(app) == [joined] != [alone]
-    assert app.community.panel(GUEST, joined).details.owner is None
-    assert share(app, OUTSIDER) == joined
+    assert listed(app) == []
+    assert share(app, OUTSIDER) != joined
+
+
+def test_where_anyone_can_register_a_members_writes_are_limited(open_app, clock):
+    values = {"rate_limits": "member_writes=3/1m"}
+    app = open_app(registration="open", **values)
+    code = shorten(app, public=True).code
+    say(app, "hello", code)
+    update(app, code, title="Mine")
+    rows = open_file(io.BytesIO(b"url\nhttps://a.example/\nhttps://b.example/\n"), "a.csv", Hints())
+    with pytest.raises(TooManyRequests, match="from your account"):
+        shorten(app, OTHER_URL)
+    clock.now += 20
+    report = app.importer.run(OWNER, rows, ImportOptions())
+    assert (report.created, report.failed) == (1, 1)
+    for _ in range(4):
+        shorten(app, user=ADMIN, reuse=False)
+        shorten(open_app(**values), reuse=False)
+
+
+def test_a_community_gives_counted_codes_only_to_links_that_anyone_may_find(open_app, quick_hashes):
+    app = open_app(preset="community")
+    fields = [{"public": True}, {}, {"public": True, "password": "sesame"}, {"public": True}]
+    made = app.shortener.shorten_all(OWNER, [{"url": URL, "reuse": False, **one} for one in fields])
+    kinds = [one.record.kind for one in made]
+    assert kinds == [CodeKind.DENSE, CodeKind.READABLE, CodeKind.READABLE, CodeKind.DENSE]
+    assert decode(made[3].link.code, "base57") == decode(made[0].link.code, "base57") + 1

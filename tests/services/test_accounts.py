@@ -22,6 +22,10 @@ def sign_in_secret(accounts):
     return secret
 
 
+def new_session(accounts):
+    return accounts.start_session(accounts.sign_in(sign_in_secret(accounts)))
+
+
 def test_a_key_names_its_holder_in_any_process_for_good(accounts, open_app, clock):
     key = accounts.create_key(ADMIN, "ci")
     clock.now += 10_000 * DAY
@@ -31,7 +35,7 @@ def test_a_key_names_its_holder_in_any_process_for_good(accounts, open_app, cloc
 def test_only_the_hash_of_a_secret_is_stored(app, accounts):
     secrets = {
         TokenKind.KEY: accounts.create_key(ADMIN, "ci"),
-        TokenKind.SESSION: accounts.sign_in(sign_in_secret(accounts)),
+        TokenKind.SESSION: new_session(accounts),
         TokenKind.SIGN_IN: sign_in_secret(accounts),
     }
     for kind, secret in secrets.items():
@@ -77,8 +81,8 @@ def test_keys_with_one_name_are_revoked_by_id(accounts):
 def test_a_sign_in_link_works_once_even_in_parallel(accounts):
     secret = sign_in_secret(accounts)
     results = at_once(10, lambda n: accounts.sign_in(secret))
-    [session] = [result for result in results if not isinstance(result, Unauthorized)]
-    assert accounts.session_holder(session) == ADMIN
+    [account] = [result for result in results if not isinstance(result, Unauthorized)]
+    assert account.user == ADMIN
 
 
 def test_a_sign_in_link_lasts_an_hour_and_is_then_swept(app, accounts, clock):
@@ -89,11 +93,12 @@ def test_a_sign_in_link_lasts_an_hour_and_is_then_swept(app, accounts, clock):
     with pytest.raises(Unauthorized, match="linklet login"):
         accounts.sign_in(late)
     sign_in_secret(accounts)
+    app.collector.collect()
     assert len(app.store.accounts.tokens(TokenKind.SIGN_IN)) == 1
 
 
 def test_a_session_lasts_30_days_or_until_signing_out(accounts, clock):
-    kept, ended = (accounts.sign_in(sign_in_secret(accounts)) for _ in range(2))
+    kept, ended = (new_session(accounts) for _ in range(2))
     accounts.sign_out(ended)
     clock.now += 30 * DAY - 1
     assert (accounts.session_holder(kept), accounts.session_holder(ended)) == (ADMIN, None)
@@ -103,7 +108,7 @@ def test_a_session_lasts_30_days_or_until_signing_out(accounts, clock):
 
 def test_a_secret_works_only_as_its_own_kind(accounts):
     key, secret = accounts.create_key(ADMIN, "ci"), sign_in_secret(accounts)
-    session = accounts.sign_in(sign_in_secret(accounts))
+    session = new_session(accounts)
     assert accounts.session_holder(key) is accounts.session_holder(secret) is None
     for use, wrong in [
         (accounts.key_holder, secret),
@@ -132,7 +137,7 @@ def test_signing_out_everywhere_ends_sessions_and_links_but_no_key(app, accounts
         with pytest.raises(Unauthorized):
             use(ended)
     assert (accounts.key_holder(key), accounts.session_holder(others)) == (ADMIN, ana)
-    assert accounts.session_holder(accounts.sign_in(sign_in_secret(accounts))) == ADMIN
+    assert accounts.session_holder(new_session(accounts)) == ADMIN
 
 
 def test_a_key_has_only_its_scopes_and_without_admin_acts_as_a_member(accounts):
@@ -189,3 +194,12 @@ def test_users_have_their_own_keys_and_only_so_many(app, accounts, monkeypatch):
     assert [key.name for key in accounts.keys_of(ana)] == ["ana"]
     with pytest.raises(NotFound):
         accounts.revoke_key(accounts.keys_of(ADMIN)[0].id, owner=ana)
+
+
+def test_a_link_for_the_log_lasts_only_until_anyone_has_signed_in(accounts):
+    first, second = (accounts.first_sign_in_link().rpartition("/")[2] for _ in range(2))
+    accounts.start_session(accounts.sign_in(first))
+    assert accounts.first_sign_in_link() is None
+    with pytest.raises(Unauthorized):
+        accounts.sign_in(second)
+    assert accounts.session_holder(new_session(accounts)) == ADMIN

@@ -12,8 +12,10 @@ from tests.services.cast import (
     listed,
     shorten,
     update,
+    use_visits,
     with_members,
 )
+from tests.support.marks import on_both_stores
 
 
 def test_a_renamed_link_keeps_its_old_code_and_its_history_says_so(app):
@@ -39,7 +41,6 @@ def test_an_alias_that_cannot_work_is_refused_and_changes_nothing(app, clock):
         ("api", InvalidInput, "reserved"),
         ("a b", InvalidInput, "cannot contain"),
         ("circle", InvalidInput, "loop"),
-        ("MENU", Conflict, "has 'menu' already"),
         ("theirs", Conflict, "taken by 'Theirs'"),
         ("ended", Conflict, "someone else's"),
     ]:
@@ -47,6 +48,8 @@ def test_an_alias_that_cannot_work_is_refused_and_changes_nothing(app, clock):
             app.editor.add_alias(OWNER, "menu", alias)
         with pytest.raises(error, match=reason):
             update(app, "menu", code=alias, title="New")
+    with pytest.raises(Conflict, match="has 'menu' already"):
+        app.editor.add_alias(OWNER, "menu", "MENU")
     with pytest.raises(InvalidInput, match="Rename it first"):
         app.editor.remove_alias(OWNER, "menu", "menu")
     with pytest.raises(NotFound, match="no alias"):
@@ -89,11 +92,12 @@ def test_another_workers_cache_follows_each_code(app, open_app, clock):
 def test_a_limit_is_shared_even_by_a_code_that_has_just_gone(app, clock):
     link = app.links.record(OWNER, shorten(app, code="menu", max_visits=3).code)
     update(app, "menu", code="lunch")
-    assert app.gatekeeper.use_visits("lunch", link.id, 2, clock())[0] == 2
+    assert use_visits(app, "lunch", 2, link.id) == 2
     app.editor.remove_alias(OWNER, "lunch", "menu")
-    assert app.gatekeeper.use_visits("menu", link.id, 2, clock())[0] == 1
+    assert use_visits(app, "menu", 2, link.id) == 1
 
 
+@on_both_stores
 def test_the_collector_ends_every_code_and_frees_only_generated_keys(open_app, clock):
     app = open_app(codes="shortest", split_urls=True)
     update(app, shorten(app, ttl=10).code, code="b", url=OTHER_URL)
@@ -135,3 +139,17 @@ def test_only_an_admin_ends_a_code_that_others_have_shared(open_app):
     with pytest.raises(Forbidden):
         app.editor.remove_alias(OWNER, "mine", old)
     assert app.editor.remove_alias(ADMIN, "mine", old).aliases == []
+
+
+@on_both_stores
+def test_a_rename_to_another_case_respells_the_link(app):
+    shorten(app, code="menu")
+    for code in ("Menu", "MENU"):
+        link = update(app, "menu", code=code)
+        assert (link.code, "menu" in link.aliases) == (code, False)
+    assert {app.links.expand(typed) for typed in ("menu", "Menu", "mEnU")} == {URL}
+    with pytest.raises(Conflict):
+        shorten(app, user=OUTSIDER, code="meNu")
+    app.links.delete(OWNER, "MENU")
+    assert app.trash.restore(OWNER, app.trash.id_of(OWNER, "menu")).code == "MENU"
+    assert app.links.expand("mEnU") == URL

@@ -1,6 +1,6 @@
 import pytest
 
-from linklet.core.errors import Forbidden, Unauthorized
+from linklet.core.errors import Forbidden, InvalidInput, Unauthorized
 from tests.services.cast import GUEST, OWNER, listed, shorten, with_members
 
 
@@ -54,12 +54,13 @@ def test_other_lines_open_search_or_explain(app):
 @pytest.mark.parametrize("store_address", ["sqlite"], indirect=True)
 def test_the_hint_says_what_enter_will_do_and_does_nothing(app):
     hints = {
-        ("example.com", ""): "Shorten to a public link.",
+        ("example.com", ""): "Shorten to a public link. Anyone on the internet will see it listed.",
         ("example.com /as a /ttl 7d /unlisted", ""): (
             "Shorten to an unlisted link named /a that lasts 7d."
         ),
         ("example.com ana: good [web]", ""): (
-            "Shorten to a public link, and comment as ana with #web."
+            "Shorten to a public link, and comment as owner with #web. "
+            "Anyone on the internet will see it listed."
         ),
         ("#web", ""): "Open the tag #web.",
         ("/menu", ""): "Open the panel of /menu.",
@@ -70,3 +71,33 @@ def test_the_hint_says_what_enter_will_do_and_does_nothing(app):
     }
     assert {line: app.box.hint(OWNER, *line).hint for line in hints} == hints
     assert listed(app) == []
+
+
+@pytest.mark.parametrize("text", ["node.js", "index.html", "vue.js tutorial"])
+def test_a_name_with_a_dot_is_searched_for(app, text):
+    assert app.box.run(OWNER, text).query == text
+
+
+@pytest.mark.parametrize("text", ["wiki.corp", "example.io", "node.js/docs", "http://node.js"])
+def test_a_host_is_shortened(app, text):
+    assert app.box.run(OWNER, text).link
+
+
+def test_a_url_with_a_space_is_never_cut(app):
+    for text in ("https://example.com/my file.pdf", "example.com/a b c.docx?x=1 /as doc"):
+        with pytest.raises(InvalidInput, match="part of the URL"):
+            app.box.run(OWNER, text)
+    made = app.box.run(OWNER, '"https://example.com/my file.pdf" as in notes.txt')
+    assert (made.link.url, made.comment.text) == (
+        "https://example.com/my%20file.pdf",
+        "as in notes.txt",
+    )
+    assert app.box.run(OWNER, "example.com/a.pdf like b.pdf").comment.text == "like b.pdf"
+
+
+def test_a_placeholder_makes_a_template(app):
+    link = app.box.run(OWNER, "https://example.com/issues/{1} /as bug /ttl never").link
+    assert (link.url, link.template) == (
+        "https://example.com/issues/",
+        "https://example.com/issues/{1}",
+    )

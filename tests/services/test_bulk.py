@@ -1,9 +1,12 @@
+import dataclasses
+
 import pytest
 
 from linklet.core.bulk import BulkJob
 from linklet.core.errors import InvalidInput, StoreError, Unauthorized
 from linklet.services import bulk as service
 from tests.services.cast import ADMIN, GUEST, OUTSIDER, OWNER, URL, listed, shorten, update
+from tests.support.marks import on_both_stores
 from tests.visits.traffic import count, crowd
 
 once = pytest.mark.parametrize("store_address", ["sqlite"], indirect=True)
@@ -108,7 +111,7 @@ def test_a_move_matches_the_parsed_host_and_keeps_the_rest(open_app):
     report = bulk(app, "move", from_host="Bücher.example", to_host="NEW.test")
     assert (counts(report), field(app, "url")) == ((5, 4, 0), expected)
     assert field(app, "fallback_url")["ended"] == "https://new.test/over"
-    assert len(listed(app, query="new")) == 4
+    assert len(listed(app, query="new")) == 5
     assert bulk(app, "move", from_host="new.test", to_host="::1").changed == 5
     assert bulk(app, "move", from_host="[0::1]", to_host="a.test").changed == 5
 
@@ -210,3 +213,56 @@ def test_tags_merge_in_place_and_their_ranking_follows(app, clock):
     for old, new in (("py", "Python"), ("python", "py"), ("py", "PY")):
         bulk(app, "rename_tags", ADMIN, tags=[old], to_tag=new)
         assert ranking() == {new: 7, "x": 1}
+
+
+def states(app):
+    return [dataclasses.replace(link, recent=[]) for link in app.links.every(ADMIN)]
+
+
+@on_both_stores
+@pytest.mark.parametrize(
+    "job",
+    [
+        {"action": "delete", "all": True},
+        {"action": "disable", "all": True},
+        {"action": "tag", "all": True, "tags": ["b", "new"]},
+        {"action": "untag", "all": True, "tags": ["a"]},
+        {"action": "rename_tags", "tags": ["a"], "to_tag": "b"},
+        {"action": "move", "from_host": "example.com", "to_host": "example.org"},
+    ],
+    ids=lambda job: job["action"],
+)
+def test_a_job_is_undone_in_one_step(app, job):
+    shorten(app, tags=["a", "b"], fallback_url=URL, rules=[{"system": "ios", "url": URL}])
+    app.editor.add_alias(OWNER, shorten(app, tags=["a"]).code, "alias")
+    before, report = states(app), bulk(app, **job)
+    assert states(app) != before
+    with pytest.raises(InvalidInput, match="no job"):
+        app.bulk.run(OUTSIDER, BulkJob.parse({"action": "undo", "job": report.job}))
+    assert bulk(app, "undo", job=report.job, dry_run=True).changed == 2
+    assert counts(bulk(app, "undo", job=report.job)) == (2, 0, 0)
+    assert states(app) == before
+    assert counts(bulk(app, "undo", job=report.job)) == (0, 2, 0)
+
+
+def test_an_undo_keeps_what_was_changed_since(app):
+    shorten(app, code="one", tags=["a"])
+    tagged = bulk(app, "tag", all=True, tags=["b"])
+    moved = bulk(app, "move", from_host="example.com", to_host="example.org")
+    update(app, "one", tags=["a", "b", "c"], url="https://example.net/")
+    bulk(app, "undo", job=tagged.job)
+    [failure] = bulk(app, "undo", job=moved.job).failures
+    assert "changed again" in failure.error
+    assert (failure.tags, failure.url) == (["a", "c"], "https://example.net/")
+
+
+def test_a_confirmed_job_touches_only_the_links_of_its_dry_run(app):
+    for code in ("older", "shown", "between", "also"):
+        shorten(app, code=code, title="old" if code in ("shown", "also") else "other")
+    update(app, "older", code="first")
+    app.editor.remove_alias(OWNER, "first", "older")
+    preview = bulk(app, "delete", q="old", dry_run=True)
+    for code in ("first", "between"):
+        update(app, code, title="old too")
+    assert bulk(app, "delete", q="old", cursor=preview.first_cursor).changed == 2
+    assert listed(app) == ["between", "first"]

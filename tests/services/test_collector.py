@@ -1,12 +1,13 @@
 import pytest
 
-from linklet.core.errors import Conflict, Gone, NotFound
+from linklet.core.errors import Conflict, Gone, InvalidInput, NotFound, Unauthorized
 from linklet.core.link import Tombstone
 from linklet.core.times import DAY
 from linklet.services.collector import Collected
 from linklet.store.splitting import STAMP_SECONDS
-from tests.services.cast import OTHER_URL, OUTSIDER, OWNER, URL, listed, shorten, update
+from tests.services.cast import GUEST, OTHER_URL, OUTSIDER, OWNER, URL, listed, shorten, update
 from tests.store.threads import at_once
+from tests.support.marks import on_both_stores
 
 
 def make(app, count, **fields):
@@ -55,14 +56,14 @@ def test_parallel_renewals_give_one_link_and_waste_no_key(open_app, clock):
     ("values", "wait"),
     [
         ({"codes": "shortest"}, 0),
-        ({"default_ttl": "1h"}, 0),
+        ({"default_ttl": 5}, 0),
         ({"keep_expired": 0}, 0),
         ({"codes": "shortest", "keep_expired": "2d"}, 2 * DAY),
     ],
 )
 def test_an_expired_link_goes_after_keep_expired(open_app, clock, values, wait):
     app = open_app(**values)
-    code = shorten(app, ttl=5).code
+    code = shorten(app, ttl=None if "default_ttl" in values else 5).code
     clock.now += 4 + wait
     assert (app.collector.collect(), listed(app)) == (Collected(), [code])
     clock.now += 1
@@ -84,6 +85,8 @@ def test_a_collected_link_leaves_a_tombstone_and_nothing_else(open_app, clock):
     link_id = app.links.record(OWNER, code).id
     clock.now += 5
     app.collector.collect()
+    clock.now += 30 * DAY
+    assert app.collector.collect().erased == 1
     assert app.store.ledgers.get([link_id]) == {}
     with pytest.raises(Gone, match="has expired"):
         app.links.expand(code)
@@ -167,3 +170,23 @@ def test_the_collector_runs_every_interval_and_outlives_a_failing_store(open_app
     app.collector.run(stopped_within, reports.append)
     assert (waits, reports) == ([300] * 3, [Collected()])
     assert caplog.text.count("The collector will try again") == 2
+
+
+@on_both_stores
+@pytest.mark.parametrize("values", [{"default_ttl": "1h"}, {"codes": "shortest"}])
+def test_a_new_setting_deletes_no_link_that_had_expired_before(open_app, clock, values):
+    earlier = shorten(open_app(), ttl=5).code
+    clock.now += 5
+    app = open_app(**values)
+    assert (app.collector.collect(), listed(app)) == (Collected(), [earlier])
+
+
+def test_a_link_can_outlast_the_default_ttl_but_not_a_guests(open_app, clock):
+    app = open_app(default_ttl="1h", access="open")
+    usual, lasting = shorten(app), shorten(app, ttl="never")
+    edited = update(app, shorten(app, OTHER_URL).code, ttl="Never")
+    assert (usual.ttl, lasting.ttl, edited.ttl) == (3600, None, None)
+    with pytest.raises(Unauthorized, match="never expires"):
+        shorten(app, user=GUEST, ttl="never")
+    with pytest.raises(InvalidInput, match="not both"):
+        shorten(app, ttl="never", expires_at="2040-01-01T00:00:00Z")

@@ -11,6 +11,7 @@ from tests.services.cast import (
     OTHER_GUEST,
     OUTSIDER,
     OWNER,
+    listed,
     say,
     shorten,
     update,
@@ -39,7 +40,7 @@ def test_only_an_accounts_own_name_is_marked(app):
         (GUEST, "ana: hello"): ("ana", False),
         (OUTSIDER, "hello"): ("outsider", True),
         (OUTSIDER, "OUTSIDER: hello"): ("outsider", True),
-        (OUTSIDER, "ana: hello"): ("ana", False),
+        (OUTSIDER, "ana: hello"): ("outsider", True),
         (OUTSIDER, "Anonymous: hello"): (None, False),
     }
     for (user, text), signature in lines.items():
@@ -48,10 +49,9 @@ def test_only_an_accounts_own_name_is_marked(app):
 
 
 def test_a_registered_name_cannot_be_borrowed_in_any_spelling(app):
-    for user in (GUEST, OUTSIDER, ADMIN):
-        for name in ("owner", "Owner", "ｏｗｎｅｒ"):
-            with pytest.raises(Forbidden, match="belongs to an account"):
-                say(app, f"{name}: hello", user=user)
+    for name in ("owner", "Owner", "ｏｗｎｅｒ"):
+        with pytest.raises(Forbidden, match="belongs to an account"):
+            say(app, f"{name}: hello", user=GUEST)
     with pytest.raises(InvalidInput, match="cannot mix"):
         say(app, "оwner: hello", user=GUEST)
     assert texts(app) == []
@@ -179,6 +179,7 @@ def test_comments_go_with_their_link_even_one_that_is_being_written(app):
     app.links.delete(OWNER, "menu")
     with pytest.raises(Gone):
         app.comments.add(OWNER, link, Remark(None, "late"))
+    app.trash.empty(OWNER)
     assert not app.store.comments.add(stored)
     assert app.store.comments.page(link.id, None, 5) == []
 
@@ -188,3 +189,17 @@ def test_a_deleted_account_takes_its_comments_and_their_tags(app):
     say(app, "two", user=GUEST)
     app.deletion.delete(OUTSIDER)
     assert (texts(app), tags(app)) == (["two"], ["Food"])
+
+
+@pytest.mark.parametrize("text", ["Warning: it is slow", "owner: is right"])
+def test_what_a_member_writes_before_a_colon_is_text(app, text):
+    comment = say(app, text, user=OUTSIDER)
+    assert (comment.name, comment.registered, comment.text) == ("outsider", True, text)
+
+
+def test_a_link_is_found_by_the_words_of_its_comments_while_they_last(app):
+    comment = say(app, "Crème brûlée", user=GUEST)
+    assert listed(app, query="brulee") == ["menu"]
+    assert [link.code for link in app.community.links("creme").items] == ["menu"]
+    app.comments.delete(GUEST, "menu", comment.id)
+    assert listed(app, query="brulee") == []

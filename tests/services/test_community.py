@@ -17,6 +17,7 @@ from tests.services.cast import (
     update,
     with_members,
 )
+from tests.support.marks import on_both_stores
 
 
 @pytest.fixture
@@ -140,3 +141,29 @@ def test_a_frame_that_a_new_base_url_rules_out_is_not_shown(app, open_app, base_
     app.links.amend(link, lambda old: with_fetched(old, None, True))
     assert app.community.panel(GUEST, "old").can_be_framed
     assert open_app(base_url=base_url).community.panel(GUEST, "old").can_be_framed is False
+
+
+def test_a_stranger_finds_no_link_by_a_destination_that_is_hidden(app):
+    later = {"starts_at": "2040-01-01T00:00:00Z", "url": "example.com/launch"}
+    rules = [{"system": "ios", "url": "example.com/appstore"}, later]
+    code = shorten(app, public=True, rules=rules, fallback_url="example.com/spare").code
+    words = ("appstore", "launch", "spare")
+    assert [listed(app, OWNER, query=word) for word in words] == [[code]] * 3
+    assert [len(app.community.links(word).items) for word in words] == [1, 0, 0]
+
+
+@on_both_stores
+def test_a_broad_search_reads_a_bounded_number_of_links_and_goes_on_page_by_page(app, monkeypatch):
+    monkeypatch.setattr("linklet.services.community._DEEPEST_IN_SEARCH", 10)
+    monkeypatch.setattr("linklet.store.sqlite.search._FEW_MATCHES", 5)
+    monkeypatch.setattr("linklet.store.mongo.links._FEW_MATCHES", 5)
+    wanted = shorten(app, public=True, title="qa xa za").code
+    titles = [f"{letter}{number}" for number in range(20) for letter in "qxz"]
+    app.shortener.shorten_all(
+        OWNER, [{"url": URL, "public": True, "title": t, "code": t} for t in titles]
+    )
+    assert app.store.links.quick_words(["q", "qa"]) == ["qa"]
+    pages = [app.community.links("q x z", limit=5)]
+    while pages[-1].next_cursor:
+        pages.append(app.community.links("q x z", limit=5, cursor=pages[-1].next_cursor))
+    assert (len(pages), [link.code for page in pages for link in page.items]) == (4, [wanted])

@@ -1,6 +1,7 @@
 """A link's life and password, and who may know its destination."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -23,8 +24,10 @@ from tests.services.cast import (
     say,
     shorten,
     update,
+    use_visits,
     with_members,
 )
+from tests.support.marks import on_both_stores
 from tests.visits.traffic import count, hit
 
 pytestmark = pytest.mark.usefixtures("quick_hashes")
@@ -35,7 +38,7 @@ SECRET_URL = "https://classified.example/plans"
 
 def use(app, code, wanted=1):
     link = app.links.record(ADMIN, code)
-    return app.gatekeeper.use_visits(code, link.id, wanted, app.clock())[0]
+    return use_visits(app, code, wanted, link.id)
 
 
 @on_one_store
@@ -85,7 +88,7 @@ def test_a_cached_link_uses_no_visit_of_the_next_one_with_its_code(app, clock):
     app.links.delete(OWNER, "once")
     shorten(app, code="once", max_visits=1)
     with pytest.raises(Gone):
-        app.gatekeeper.use_visits("once", old.id, 1, clock())
+        use_visits(app, "once", 1, old.id)
 
 
 @on_one_store
@@ -148,7 +151,10 @@ def test_a_link_with_a_gate_is_never_reused(app, clock):
 def test_wrong_passwords_are_limited_and_a_known_right_one_costs_nothing(open_app, clock):
     app = open_app(rate_limits=["link_passwords=3/10m"])
     assert shorten(app, code="vault", password="sesame").protected
-    link, check = app.links.record(OWNER, "vault"), app.gatekeeper.check_password
+    link, check = (
+        app.links.record(OWNER, "vault"),
+        partial(app.gatekeeper.check_password, user=GUEST),
+    )
     assert link.gate.password_hash.startswith("$argon2id$")
     for _ in range(5):
         check(link, "sesame", "office")
@@ -278,3 +284,42 @@ def test_a_shared_link_cannot_be_captured(open_app, clock):
         update(app, alone, fallback_url=SECRET_URL)
     update(app, alone, max_visits=1)
     assert shorten(app, OTHER_URL, OUTSIDER, public=True).code != alone
+
+
+def test_guessing_from_many_addresses_is_slowed_but_not_for_the_owner(open_app, quick_hashes):
+    app = open_app(rate_limits="link_failures=3/10m")
+    shorten(app, code="vault", password="sesame")
+    check = partial(app.gatekeeper.check_password, app.links.record(OWNER, "vault"))
+    for number in range(5):
+        check("sesame", f"right {number}", GUEST)
+    for number in range(3):
+        with pytest.raises(Forbidden):
+            check("guess", f"wrong {number}", GUEST)
+    with pytest.raises(TooManyRequests, match="for this link"):
+        check("sesame", "yet another", GUEST)
+    check("sesame", "a member's", OUTSIDER)
+    check("sesame", "the owner's", OWNER)
+
+
+@on_both_stores
+def test_only_the_form_that_used_a_visit_is_let_in_again_and_only_for_a_moment(app, clock):
+    shorten(app, code="once", max_visits=1)
+    enter = partial(app.gatekeeper.use_visits, "once", app.links.record(OWNER, "once").id)
+    assert enter(["mine", "mine", "theirs", ""], clock())[0] == [
+        "admitted",
+        "repeat",
+        "refused",
+        "refused",
+    ]
+    assert enter(["mine"], clock() + 119)[0] == ["repeat"]
+    assert enter(["mine"], clock() + 121)[0] == ["refused"]
+    update(app, "once", disabled=True)
+    assert enter(["mine"], clock())[0] == ["refused"]
+
+
+def test_confirm_follows_a_limit_of_one_until_it_is_set(app):
+    assert [shorten(app, max_visits=n).confirm for n in (1, 2, None)] == [True, False, False]
+    assert not shorten(app, code="quick", max_visits=1, confirm=False).confirm
+    assert update(app, "quick", confirm=None).confirm
+    assert not app.editor.restore(OWNER, "quick", 1).confirm
+    assert update(app, "quick", max_visits=None, confirm=True).confirm

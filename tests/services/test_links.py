@@ -135,7 +135,7 @@ def test_parallel_edits_of_different_fields_all_last(app):
 
 def test_a_deleted_link_cannot_be_listed_edited_or_deleted_again(app):
     link = shorten(app, code="menu")
-    assert app.links.delete(OWNER, link.short_url) == "menu"
+    assert app.links.delete(OWNER, link.short_url).code == "menu"
     assert listed(app) == []
     for call in (lambda: update(app, "menu", title="x"), lambda: app.links.delete(OWNER, "menu")):
         with pytest.raises(NotFound, match="was deleted"):

@@ -11,6 +11,7 @@ from linklet.core.errors import (
 from linklet.core.times import DAY
 from linklet.services.hashing import Hasher
 from tests.services.cast import ADMIN, PASSWORD, member
+from tests.support.marks import on_both_stores
 
 pytestmark = pytest.mark.usefixtures("quick_hashes")
 NEW = "battery staple"
@@ -110,3 +111,38 @@ def test_every_attempt_at_a_password_counts_in_every_process(open_app):
     with pytest.raises(TooManyRequests):
         session(other)
     assert session(other, client="b")
+
+
+@on_both_stores
+def test_a_reset_suspends_each_key_until_it_is_kept(app):
+    ana = member(app)
+    keys = {name: app.accounts.create_key(ana, name) for name in ("mine", "theirs")}
+    app.administration.reset(ADMIN, "ana", keep_keys=True)
+    assert app.accounts.key_holder(keys["mine"]) == ana
+
+    app.administration.reset(ADMIN, "ana")
+    app.administration.reset(ADMIN, "ana", keep_keys=True)
+    later = app.accounts.create_key(ana, "later")
+    assert not app.accounts.keep_key("mine", owner=ana).suspended
+    assert [app.accounts.key_holder(key) for key in (keys["mine"], later)] == [ana, ana]
+    with pytest.raises(Unauthorized, match="suspended"):
+        app.accounts.key_holder(keys["theirs"])
+    assert [key.name for key in app.accounts.keys_of(ana) if key.suspended] == ["theirs"]
+
+
+def test_guessing_from_many_addresses_is_slowed_but_not_for_a_known_browser(open_app):
+    app = open_app(rate_limits="account_failures=3/10m")
+    sign_in = app.passwords.authenticate
+    ana, bob = (app.users.account(member(app, name).id) for name in ("ana", "bob"))
+    anas, bobs = (app.browsers.with_proof("", account) for account in (ana, bob))
+    for name in ("ana", "nobody"):
+        for number in range(3):
+            with pytest.raises(Unauthorized):
+                sign_in(name.upper(), "a guess", f"address {number}")
+        with pytest.raises(TooManyRequests, match="for this account"):
+            sign_in(name, PASSWORD, "a new address", bobs)
+    for _ in range(5):
+        assert sign_in("ana", PASSWORD, "address 0", app.browsers.with_proof(anas, bob)) == ana
+    app.administration.set_password(ADMIN, "ana", PASSWORD)
+    with pytest.raises(TooManyRequests):
+        sign_in("ana", PASSWORD, "address 0", anas)

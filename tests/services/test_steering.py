@@ -255,7 +255,14 @@ def test_a_stranger_sees_its_urls_only_while_they_may_see_the_destination(app, c
 @on_one_store
 def test_a_path_needs_a_link_that_takes_it_and_a_bad_one_uses_no_visit(app):
     shorten(app, code="menu")
-    shorten(app, code="bug", template="example.com/issues/{1}", max_visits=1, fallback_url=B)
+    shorten(
+        app,
+        code="bug",
+        template="example.com/issues/{1}",
+        max_visits=1,
+        confirm=False,
+        fallback_url=B,
+    )
     targets = ["/menu/).", "/menu/x", "/bug/1/2", "/bug/..", "/Bug/c++", "/bug/2"]
     found = answers(app, [(target, "192.0.2.1", {}) for target in targets])
     assert [404 if isinstance(one, NotFound) else one for one in found] == [
@@ -335,3 +342,14 @@ def test_guests_and_first_posters_cannot_steer_others_astray(open_app):
     assert report.destinations == [A, B]
     with pytest.raises(InvalidInput, match="several hosts"):
         app.moderation.decide(ADMIN, report.id, "block")
+
+
+def test_utm_tags_every_destination(app):
+    rules = [{"system": "ios", "url": "apps.example/app"}, {"system": "android", "url": "tel:123"}]
+    fields = {"rules": rules, "template": "example.com/i/{1}", "fallback_url": "example.com/over"}
+    made = shorten(app, utm={"source": "a b"}, **fields)
+    edited = update(app, shorten(app, **fields).code, utm={"source": "a b"})
+    for link in (made, edited):
+        urls = [link.url, link.rules[0].url, link.template, link.fallback_url]
+        assert {url.partition("?")[2] for url in urls} == {"utm_source=a%20b"}
+        assert (link.rules[1].url, "{1}" in link.template) == ("tel:123", True)

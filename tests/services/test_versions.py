@@ -17,6 +17,7 @@ from tests.services.cast import (
     say,
     shorten,
     update,
+    use_visits,
     with_members,
 )
 
@@ -97,7 +98,7 @@ def test_a_password_is_noted_but_never_kept_or_restored(app):
 def test_a_restore_neither_ends_a_link_by_a_past_expiry_nor_refills_its_visits(app, clock):
     shorten(app, code="menu", ttl=HOUR, max_visits=3)
     extended = update(app, "menu", ttl=DAY, url=OTHER_URL, max_visits=9)
-    app.gatekeeper.use_visits("menu", app.links.record(OWNER, "menu").id, 2, clock())
+    use_visits(app, "menu", 2)
     clock.now += 2 * HOUR
     restored = app.editor.restore(OWNER, "menu", 1)
     assert (restored.url, restored.expires_at) == (URL, extended.expires_at)
@@ -153,7 +154,18 @@ def test_versions_go_with_their_link(app):
     update(app, "menu", title="Lunch")
     [version] = kept(app)
     app.links.delete(OWNER, "menu")
+    app.trash.empty(OWNER)
     app.store.versions.keep(version)
     assert kept(app) == []
     shorten(app, code="menu")
     assert story(app) == []
+
+
+def test_going_back_past_a_limit_is_previewed_and_keeps_the_count_of_used_visits(app):
+    shorten(app, code="menu")
+    update(app, "menu", max_visits=3)
+    use_visits(app, "menu", 2)
+    preview = app.versions.restore_preview(app.links.record(OWNER, "menu"), 1)
+    assert [(one.field, one.before, one.after) for one in preview] == [("max_visits", 3, None)]
+    assert app.editor.restore(OWNER, "menu", 1).max_visits is None
+    assert app.editor.restore(OWNER, "menu", 2).visits_left == 1

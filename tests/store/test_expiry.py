@@ -1,6 +1,7 @@
 from msgspec.structs import replace
 
 from linklet.core.codes import CodeKind
+from linklet.store.protocols import Expired
 from tests.store.records import add, add_many, edit, remove, tombstone
 from tests.support.waiting import NOON
 
@@ -15,15 +16,15 @@ def freed(store, code, free_at):
 def test_expired_links_are_those_that_ended_by_a_moment(store):
     ends = {"past": NOON - 1, "now": NOON, "later": NOON + 0.001, "never": None}
     links = [add(store, code, expires_at=end) for code, end in ends.items()]
-    assert set(store.links.expired(NOON, 9)) == set(links[:2])
-    assert len(store.links.expired(NOON, 1)) == 1
+    assert set(store.links.expired(Expired(NOON), 9)) == set(links[:2])
+    assert len(store.links.expired(Expired(NOON), 1)) == 1
 
 
 def test_a_link_that_was_extended_or_removed_is_no_longer_expired(store):
     edit(store, add(store, "a", expires_at=NOON), expires_at=NOON + 1)
     edit(store, add(store, "b", expires_at=NOON), expires_at=None)
     remove(store, add(store, "c", expires_at=NOON))
-    assert store.links.expired(NOON, 9) == []
+    assert store.links.expired(Expired(NOON), 9) == []
 
 
 def test_a_batch_of_removals_answers_each_in_its_place(store):

@@ -43,8 +43,20 @@ def test_each_word_must_start_a_word_of_the_link(store):
     add(
         store, "Fall-Sale", title="Café 東京 🍕 🇫🇷", tags=("Меню",), url="https://shop.example/near"
     )
-    add(store, "other", title="Cafeteria 🇫🇮")
-    found = ["fall", "SAL", "café", "東京", "🍕", "🇫🇷", "мен", "shop.example", "sale shop", "NEAR"]
+    add(store, "other", title="Canteen 🇫🇮")
+    found = [
+        "fall",
+        "SAL",
+        "café",
+        "cafe",
+        "東京",
+        "🍕",
+        "🇫🇷",
+        "мен",
+        "shop.example",
+        "sale shop",
+        "NEAR",
+    ]
     missed = ["ale", "falls", "sale other", "sale OR other", "大阪", "🇷🇴"]
     assert {query: codes(store, query) for query in found + missed} == {
         query: ["Fall-Sale"] if query in found else [] for query in found + missed
@@ -70,3 +82,11 @@ def test_filters_follow_an_update_and_the_link_keeps_its_place(store):
 def test_a_removed_link_is_in_no_list(store):
     remove(store, add(store, title="report", tags=("work",)))
     assert codes(store) == codes(store, "report") == codes(store, tag_key="work") == []
+
+
+def test_the_sign_of_a_language_is_part_of_its_name(store):
+    add(store, "cpp", title="Modern C++17", url="https://a.example/")
+    add(store, "sharp", url="https://b.example/learn/c%23")
+    add(store, "shop", url="https://example.com/c#top")
+    assert [codes(store, query) for query in ("c++", "C#")] == [["cpp"], ["sharp"]]
+    assert codes(store, "c") == ["shop", "sharp", "cpp"]

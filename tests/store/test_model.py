@@ -19,7 +19,7 @@ from linklet.core.codes import CodeKind
 from linklet.core.link import LinkRecord, Tombstone
 from linklet.core.url_parts import part_key, split_url
 from linklet.settings import Settings
-from linklet.store.protocols import Claim, LinkFilter
+from linklet.store.protocols import Claim, Expired, LinkFilter
 from linklet.store.splitting import STAMP_SECONDS, collect_parts
 from tests.store.records import draft
 from tests.support.waiting import NOON, FakeClock
@@ -152,7 +152,9 @@ class LinkStoreMachine(RuleBasedStateMachine):
         assert store.page(LinkFilter(owner=1, tag_key="work", words=["com"]), None, 9) == [
             link for link in links if link.owner == 1 and link.tags and ".com" in link.url
         ]
-        assert set(store.expired(now, 9)) == {link for link in links if link.has_ended(now)}
+        assert set(store.expired(Expired(now), 9)) == {
+            link for link in links if link.has_ended(now)
+        }
         free = [left for left in self.holders(Tombstone) if left.free_at and left.free_at <= now]
         assert store.free_keys(now, 9) == sorted(free, key=lambda left: CODES.index(left.code))
 

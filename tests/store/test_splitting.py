@@ -3,7 +3,7 @@ from msgspec.structs import replace
 
 from linklet.core.errors import StoreError
 from linklet.core.url_parts import part_key
-from linklet.store.protocols import Claim, LinkFilter
+from linklet.store.protocols import Claim, Expired, LinkFilter
 from linklet.store.splitting import STAMP_SECONDS, collect_parts
 from tests.store.records import add, edit, remove
 from tests.support.waiting import NOON
@@ -43,7 +43,9 @@ def test_every_read_gives_the_whole_url_on_a_node_that_does_not_split(store, oth
     assert link.url == URL
     assert links.find("menu") == links.reusable([b"key"])[b"key"] == link
     assert links.find_all(["menu"]) == links.find_folded("menu") == [link]
-    assert links.expired(NOON, 9) == links.page(LinkFilter(words=["top"]), None, 9) == [link]
+    assert (
+        links.expired(Expired(NOON), 9) == links.page(LinkFilter(words=["top"]), None, 9) == [link]
+    )
 
 
 def test_a_new_destination_takes_the_form_of_the_node_that_edits_it(store, other_store, clock):

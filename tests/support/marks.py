@@ -6,4 +6,5 @@ def long(value):
     return pytest.param(value, marks=pytest.mark.long)
 
 
-mongod_is_long = pytest.mark.parametrize("store_address", ["sqlite", long("mongod")], indirect=True)
+on_both_stores = pytest.mark.parametrize("store_address", ["sqlite", "mongod"], indirect=True)
+"""For a test of something that MongoDB does in its own way, such as a race."""

@@ -1,5 +1,6 @@
 """Real MongoDB servers on loopback: one alone, a replica set, or a sharded cluster."""
 
+import secrets
 import signal
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -8,6 +9,9 @@ from functools import partial
 import pymongo
 from pymongo.errors import PyMongoError
 
+from linklet.core.account import FIRST_ACCOUNT
+from linklet.store.mongo.schema import FORMAT
+from linklet.store.mongo.users import name_entry, user_document
 from tests.support.programs import require
 from tests.support.site import free_port
 from tests.support.waiting import eventually
@@ -112,10 +116,17 @@ class Deployment:
     def __exit__(self, *exception):
         self._resources.close()
 
-    def empty(self):
-        """Remove every document. Keeping the collections and their indexes saves seconds."""
+    def empty(self, *, set_up=True):
+        """Remove every document. Once a store has been opened here, it is left `set_up` under a new
+        id, which spares each test the building of its indexes."""
+        site = self.database.site.find_one({"migrated": FORMAT, "format": FORMAT})
         for name in self.database.list_collection_names():
             self.database[name].delete_many({})
+        if site and set_up:
+            kept = {name: site[name] for name in ("_id", "format", "migrated", "sharded")}
+            self.database.site.insert_one(kept | {"id": secrets.token_hex(8)})
+            self.database.users.insert_one(user_document(FIRST_ACCOUNT))
+            self.database.user_names.insert_one(name_entry(FIRST_ACCOUNT))
         return self.address
 
     def _server(self, *options, program="mongod"):

@@ -135,7 +135,7 @@ class Site:
         with self.open_app() as app:
             path = app.accounts.sign_in_link(FIRST_ADMIN).removeprefix(self.settings["base_url"])
         with self._client({"user-agent": BROWSER}) as client:
-            client.get(path)
+            client.post(path)
             # The cookie is for `base_url`, which may have another scheme and path.
             client.cookies = dict(client.cookies)
             yield client

@@ -10,7 +10,8 @@ from argon2 import PasswordHasher
 from linklet.core.account import FIRST_ADMIN
 from linklet.core.account_fields import NewInvitation
 from linklet.core.box import parse_remark
-from linklet.core.social import BanRecord
+from linklet.core.social import BanRecord, Poster
+from linklet.core.versions import entity_tag
 from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
 from linklet.web.context import SESSION_COOKIE
 from tests.services.cast import PASSWORD
@@ -122,6 +123,18 @@ class Subjects:
         client = self.new
         self._app.store.moderation.add_ban(BanRecord(client, self._app.clock(), "A cause"))
         return client
+
+    @property
+    def poster(self):
+        return Poster(self._owner.id).id
+
+    @cached_property
+    def deleted(self):
+        return self._app.links.delete(self._owner, self._link(title=f"A {SECRET} title")).id
+
+    @property
+    def etag(self):
+        return entity_tag(self._app.links.record(self._owner, self.unlisted))
 
     @cached_property
     def host(self):

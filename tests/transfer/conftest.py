@@ -4,6 +4,12 @@ from tests.support.mongo import empty_store
 from tests.transfer import sample
 
 
+@pytest.fixture(params=["sqlite", "mongod"])
+def store_address(request):
+    """Copies and backups read each store in its own way."""
+    return empty_store(request)
+
+
 @pytest.fixture
 def app(open_app):
     return open_app(**sample.SETTINGS)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from linklet.core.account import FIRST_ADMIN, User
 from linklet.core.box import Remark
+from linklet.core.bulk import BulkJob
 from linklet.core.checks import with_flag
 from linklet.core.errors import Gone
 from linklet.core.fields import LinkEdit
@@ -55,7 +56,9 @@ def fill(app, clock):
     app.outbox.refresh()
     edit(app, "Zebra", url="mailto:team@example.com")
     edit(app, "Zebra", max_visits=5, fallback_url="example.com/over", password="sesame")
-    app.gatekeeper.use_visits("Zebra", app.links.record(FIRST_ADMIN, "Zebra").id, 2, clock())
+    app.gatekeeper.use_visits(
+        "Zebra", app.links.record(FIRST_ADMIN, "Zebra").id, ["", "a"], clock()
+    )
     flag = Flag("dead", "It answered 404.", clock())
     app.links.amend(app.store.links.find("ｚ"), lambda old: with_flag(old, flag))
     edit(
@@ -76,7 +79,7 @@ def fill(app, clock):
     old_site = b"code,aliases,url,clicks\naB,,a.example,61\nAb,AB,b.example,0\n,,c.example,2\n"
     moving = open_file(io.BytesIO(old_site), "old.csv", Hints())
     assert app.importer.run(FIRST_ADMIN, moving, ImportOptions()).created == 3
-    said = app.comments.post(MEMBER, "Menu", Remark("ana", "Tasty", ("lunch",)))
+    said = app.comments.post(MEMBER, "Menu", Remark(None, "Tasty", ("lunch",)))
     app.moderation.report(FIRST_ADMIN, "Menu", said.id, "A reason")
     app.store.moderation.add_ban(BanRecord("client", clock(), "spam"))
     for _ in range(2):
@@ -84,7 +87,8 @@ def fill(app, clock):
         app.fold.drain()
         clock.now += DAY
     app.collector.collect()
-    # The links with the highest ids are gone.
+    app.bulk.run(FIRST_ADMIN, BulkJob.parse({"action": "tag", "q": "map", "tags": ["maps"]}))
+    # The links with the highest ids are in the trash.
     for fields in ({"reuse": False}, {"code": "Old"}):
         app.links.delete(FIRST_ADMIN, shorten(app, **fields).code)
     clock.now += 120
@@ -92,7 +96,9 @@ def fill(app, clock):
     visit(app, "🎉", 2)
     app.users.change(FIRST_ADMIN.id, lambda old: replace(old, password_hash="hash", epoch=3))
     secret = app.accounts.sign_in_link(FIRST_ADMIN).rpartition("/")[2]
-    return app.accounts.create_key(MEMBER, "ci"), app.accounts.sign_in(secret)
+    return app.accounts.create_key(MEMBER, "ci"), app.accounts.start_session(
+        app.accounts.sign_in(secret)
+    )
 
 
 def seen(app, key, session):
@@ -115,7 +121,8 @@ def seen(app, key, session):
         "tags": app.ranking.tags("week", 10),
         "history": app.versions.page(FIRST_ADMIN, "Zebra"),
         "comments": app.comments.page(MEMBER, "Menu", 10),
-        "moderation": [app.moderation.queue(FIRST_ADMIN), app.moderation.bans(FIRST_ADMIN)],
+        "moderation": [app.moderation.queue(FIRST_ADMIN), app.bans.latest(FIRST_ADMIN)],
+        "trash": list(app.trash.every(FIRST_ADMIN)),
         "public": app.community.links("exam"),
         "member": app.users.named("MEMBER"),
         "users": app.administration.page(FIRST_ADMIN),

@@ -4,13 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from linklet.core.account import FIRST_ADMIN
+from linklet.core.account import FIRST_ACCOUNT, FIRST_ADMIN
 from linklet.core.box import Remark
 from linklet.core.errors import Conflict, Gone, InvalidInput, StoreError
 from linklet.core.periods import PeriodQuery
 from linklet.store.opening import connect
+from linklet.store.protocols import LinkFilter
 from linklet.transfer.backup import opened, restore
 from linklet.transfer.check import check_store
+from tests.transfer import sample
 from tests.transfer.sample import MEMBER, SETTINGS, edit, next_links, seen, shorten, visit
 from tests.transfer.steps import Stopped, at, from_mongod, from_sqlite, quietly, stop
 
@@ -110,7 +112,8 @@ def test_a_store_with_data_is_refused_but_not_one_that_was_only_started(
     shorten(app, code="saved")
     app.backups.save(file, quietly)
     started = open_app(store=target)
-    started.accounts.sign_in(started.accounts.sign_in_link(FIRST_ADMIN).rpartition("/")[2])
+    started.accounts.sign_in_link(FIRST_ADMIN)
+    started.accounts.start_session(FIRST_ACCOUNT)
     started.limits.client("192.0.2.1")
     shorten(restored(target), code="later")
     with pytest.raises(Conflict, match=r"already has data \(codes\)"):
@@ -185,3 +188,37 @@ def test_a_code_that_moves_between_links_as_they_are_read_loses_neither(
     app.backups.save(file, quietly)
     links = restored().links.every(FIRST_ADMIN)
     assert [(link.code, link.aliases) for link in links] == [("newer", []), ("older", ["moved"])]
+
+
+def test_another_sites_backup_is_not_replaced(app, open_app, tmp_path):
+    other, file = open_app(store=f"sqlite:{tmp_path}/other.db"), tmp_path / "site.gz"
+    for site in (app, other):
+        sample.shorten(site)
+    for _ in range(2):
+        app.backups.save(file, lambda *progress: None)
+    before = file.read_bytes()
+    with pytest.raises(Conflict, match="a backup of another site"):
+        other.backups.save(file, lambda *progress: None)
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("store_address", ["cluster"], indirect=True)
+def test_a_backup_of_a_cluster_is_of_one_instant(app, open_app, tmp_path):
+    other = open_app()
+    for code in ("kept", "deleted"):
+        sample.shorten(app, code=code, title="Before")
+
+    def write_meanwhile(step, done, total):
+        if step == "Saving links" and not done:
+            sample.edit(other, "kept", title="After")
+            other.links.delete(FIRST_ADMIN, "deleted")
+            sample.shorten(other, code="later")
+
+    app.backups.save(file := tmp_path / "site.gz", write_meanwhile)
+    assert app.links.get(FIRST_ADMIN, "kept").title == "After"
+    with file.open("rb") as stream, opened(stream, "it", tmp_path) as saved:
+        links = saved.links.page(LinkFilter(), None, 9)
+        assert [(link.code, link.title) for link in links] == [
+            ("deleted", "Before"),
+            ("kept", "Before"),
+        ]

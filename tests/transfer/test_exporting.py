@@ -11,7 +11,7 @@ from linklet.core.errors import InvalidInput
 from linklet.core.importing import ImportOptions
 from linklet.core.spreadsheet import as_text_cell, from_text_cell
 from linklet.core.times import DAY
-from tests.services.cast import ADMIN, OUTSIDER, OWNER, URL, shorten
+from tests.services.cast import ADMIN, OUTSIDER, OWNER, URL, shorten, use_visits
 from tests.transfer import sample
 from tests.transfer.reading.files import opened
 
@@ -50,7 +50,7 @@ def test_an_export_gives_the_same_links_in_an_empty_site(open_app, clock, tmp_pa
     sample.shorten(app, code="soon", starts_at="2031-01-01T00:00:00.5Z", tags=["a|b"], title="NULL")
     sample.shorten(app, code="over", ttl=1, forward_path=True, forward_query=True)
     sample.shorten(app, code="once", max_visits=1)
-    app.gatekeeper.use_visits("once", app.links.record(ADMIN, "once").id, 1, clock())
+    use_visits(app, "once", 1)
     exports = {kind: export(app, kind) for kind in ("csv", "jsonl")}
     clock.now += 30 * DAY
 

@@ -11,9 +11,6 @@ from linklet.doctor import examine
 from linklet.visits.backlog import STALL_SECONDS
 from linklet.visits.batches import SpoolReader
 from linklet.web.framework import build_framework
-from tests.support.marks import mongod_is_long
-
-pytestmark = mongod_is_long
 
 PROBES = ("live", "health", "ready")
 

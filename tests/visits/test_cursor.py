@@ -6,10 +6,7 @@ from itertools import count
 import pytest
 
 from linklet.visits.batches import SpoolReader
-from tests.support.marks import mongod_is_long
 from tests.visits.test_fold import crashes_at
-
-pytestmark = mongod_is_long
 
 
 def rewritten(change):

@@ -12,7 +12,6 @@ import pytest
 
 from linklet.visits.hit import Hit
 from tests.store.records import add
-from tests.support.marks import mongod_is_long
 from tests.visits.browsers import BROWSERS
 from tests.visits.traffic import CRAWLER, count, group_stats, link_stats, named
 
@@ -205,7 +204,6 @@ def is_estimated(tally, bucket, unit):
 
 
 @pytest.mark.scaled
-@mongod_is_long
 def test_every_figure_agrees_with_a_plain_count(open_app, clock, is_full):
     size = 1_000_000 if is_full else 300_000
     clock.now = AUTUMN[0]

@@ -6,7 +6,6 @@ from linklet.web.asgi import AsgiHeaders
 from linklet.web.redirect import Redirects
 from tests.services.cast import shorten, update
 from tests.services.test_steering import answer
-from tests.support.marks import mongod_is_long
 from tests.visits.browsers import CHROME
 from tests.visits.traffic import group_stats, link_stats, named
 
@@ -20,7 +19,6 @@ def sources(app):
     return named(link_stats(app).sources)
 
 
-@mongod_is_long
 @pytest.mark.parametrize(
     ("fields", "target", "source"),
     [

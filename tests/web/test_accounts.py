@@ -134,7 +134,9 @@ def test_an_admin_manages_a_user_in_the_api(api, client):
     fields = {"name": "ci", "scopes": ["account"]}
     made = client.post("/api/v1/keys", json=fields, headers=session(client, "지도")).json()
     assert api.patch("/admin/users/지도", json={"role": "admin"}).json()["has_password"]
-    assert api.post("/admin/users/지도/reset").json()["url"] != link["url"]
+    assert (
+        api.post("/admin/users/지도/reset", json={"keep_keys": True}).json()["url"] != link["url"]
+    )
     fields = {"current_password": "", "password": PASSWORD}
     refusal(client.put("/api/v1/account/password", json=fields, headers=bearer(made["key"])), 409)
     api.delete(f"/admin/users/지도/keys/{made['id']}").raise_for_status()
@@ -213,7 +215,7 @@ def test_an_admin_adds_a_user_who_chooses_and_changes_a_password_in_the_pages(si
         assert "/-/reset/" in post("/-/admin/users", name="bo").text
         assert "bo admin disabled" in post(here, role="admin", disabled=1).text
         assert "Make admin" in post(here, role="member", disabled=0).text
-        link = re.search(r"/-/reset/[0-9a-f]{40}", post(f"{here}/reset").text)[0]
+        link = re.search(r"/-/reset/[0-9a-f]{40}", post(f"{here}/reset", sure=1).text)[0]
         assert "8 to 256" in Page(client.post(link, data={"password": "short"})).text
         client.post(link, data={"password": PASSWORD})
 
@@ -231,4 +233,4 @@ def test_an_admin_adds_a_user_who_chooses_and_changes_a_password_in_the_pages(si
         page = post("/-/admin/invitations", note="<b>Cy")
         assert "<b>Cy" in page.text
         [revoke] = page.values("button", "formaction", **{"aria-label": "Revoke <b>Cy"})
-        assert "<b>Cy" not in post(revoke).text
+        assert "<b>Cy" not in post(revoke, sure=1).text

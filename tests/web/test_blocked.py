@@ -1,6 +1,7 @@
 """The doors of the blocklist: API, page and terminal."""
 
 from tests.support.answers import Page, refusal
+from tests.support.forms import Form
 from tests.support.waiting import eventually
 
 
@@ -37,7 +38,12 @@ def test_the_page_blocks_and_unblocks(site):
         page = Page(post("/-/blocked", "https://Page.example/x"))
         assert page.values("button", "value", name="host") == ["page.example"]
         assert post("/-/blocked/remove", "page.example", csrf="").status_code == 403
-        assert "No host is blocked" in Page(post("/-/blocked/remove", "page.example")).text
+        assert (
+            "No host is blocked"
+            in Page(
+                Form(admin, post("/-/blocked/remove", "page.example"), "Unblock").send(follow=True)
+            ).text
+        )
 
 
 def test_the_terminal_stops_a_link_that_a_server_has_cached(site):

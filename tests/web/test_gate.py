@@ -45,7 +45,7 @@ def test_previews_neither_use_a_one_time_link_nor_learn_where_it_leads(site):
         get(f"/api/v1/links/{code}/panel"),
     ):
         assert (answer.status_code, hides(answer)) == (200, True), answer.url
-    assert get(path).headers["location"] == URL
+    assert (get(path).status_code, site.visitor.post(path).headers["location"]) == (200, URL)
     assert (get(path).status_code, site.visitor.post(path).status_code) == (410, 410)
     eventually(lambda: site.figures(code) == (1, 4))
 
@@ -91,7 +91,7 @@ def test_a_link_that_is_not_live_says_why_or_leads_to_its_fallback(site):
     assert (off.status_code, "is switched off" in off.text) == (410, True)
     assert answer(starts_at="2020-01-01T00:00:00Z").headers["location"] == URL
 
-    once = site.shorten(URL, max_visits=1, fallback_url=FALLBACK)["short_url"]
+    once = site.shorten(URL, max_visits=1, confirm=False, fallback_url=FALLBACK)["short_url"]
     assert [site.visitor.get(once).headers["location"] for _ in range(2)] == [URL, FALLBACK]
     brief = site.shorten(URL, password="x", ttl=1, fallback_url=FALLBACK)["short_url"]
     eventually(lambda: site.visitor.get(brief).headers.get("location") == FALLBACK)
@@ -117,7 +117,8 @@ def test_the_access_page_sets_keeps_and_removes_each_field(site):
         for name, text in (("max_visits", "few"), ("starts_at", "soon"), ("fallback_url", "no")):
             answer, link = save(**fields | {name: text}, link_password="typed-secret")
             assert (answer.status_code, f'value="{text}"' in answer.text) == (422, True)
-            assert "typed-secret" not in answer.text
+            assert answer.headers["cache-control"] == "no-store"
+            assert 'type="password" name="link_password" value="typed-secret"' in answer.text
             assert link.items() >= expected.items()
 
         _, link = save(no_password="1")

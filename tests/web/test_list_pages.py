@@ -94,7 +94,9 @@ def test_a_deleted_link_is_marked_in_the_editor_and_left_off_the_page(site, api,
 
 def test_the_form_for_other_pages_adds_its_link_to_the_chosen_list(site, api, admin, list_id):
     site.shorten(code="from.panel")
-    parts = _templates.get_template("list_parts.html").make_module({"csrf": "", "path": str})
+    parts = _templates.get_template("list_parts.html").make_module(
+        {"csrf": "", "submission": "", "path": str}
+    )
     html = parts.add_to_list("from.panel", [api.get(f"/lists/{list_id}").json()])
     form = Page(httpx.Response(200, html=html))
     [action], [link] = form.values("form", "action"), form.values("input", "value", name="link")

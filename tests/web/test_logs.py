@@ -20,12 +20,12 @@ def test_no_secret_or_address_is_logged_even_by_a_bug(new_site, log_format):
     key = site.api.headers["authorization"].split()[1]
     link = site.run("login").stdout.strip()
     site.visitor.headers["x-forwarded-for"] = ", ".join(ADDRESSES)
-    site.visitor.get(link)
+    site.visitor.post(link)
     session = site.visitor.cookies["linklet_session"]
 
     site.shorten(code="locked", password=PASSWORD)
     assert site.visitor.post("/locked", data={"password": PASSWORD}).status_code == 303
-    assert site.visitor.get(link + "x").status_code == 303
+    assert site.visitor.post(link + "x").status_code == 401
     crashes = [
         site.visitor.post("/-/login", data={"name": "admin", "password": PASSWORD}),
         site.visitor.get("/crash", params={"signature": key}, headers={"referer": link}),

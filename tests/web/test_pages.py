@@ -35,13 +35,17 @@ def test_a_stranger_sees_how_to_sign_in_and_no_unlisted_link(site):
         assert "plans" not in page.text
 
 
-def test_a_sign_in_link_works_once_and_a_prefetch_does_not_use_it_up(site):
+def test_a_sign_in_link_works_once_and_no_get_uses_it_up(site):
     link = site.run("login").stdout.strip()
-    request = f"GET {link.removeprefix(site.url)} HTTP/1.1\r\nHost: x\r\n".encode()
-    assert site.send(request + b"Sec-Purpose: prefetch\r\n\r\n").status_code == 403
-    first, second = (site.send(request + b"\r\n") for _ in range(2))
+    request = f" {link.removeprefix(site.url)} HTTP/1.1\r\nHost: x\r\n".encode()
+    for more in (b"Sec-Purpose: prefetch\r\n\r\n", b"\r\n"):
+        offer = site.send(b"GET" + request + more)
+        assert (offer.status_code, "set-cookie" in offer.headers) == (200, False)
+    assert site.send(b"POST" + request + b"Sec-Fetch-Site: cross-site\r\n\r\n").status_code == 403
+    first, second = (site.send(b"POST" + request + b"\r\n") for _ in range(2))
     assert (first.status_code, first.headers["location"]) == (303, "/")
-    assert {"HttpOnly", "SameSite=lax"} <= set(first.headers["set-cookie"].split("; "))
+    for cookie in first.headers.get_list("set-cookie"):
+        assert {"HttpOnly", "SameSite=lax"} <= set(cookie.split("; "))
     assert second.status_code == 401
     assert "used up" in Page(second).text
     assert "set-cookie" not in second.headers

@@ -20,6 +20,19 @@ SITES = {"private": {"registration": "invite"}, "open": {"preset": "community"}}
 # b on an open one. Each $name is a real thing of the owner's, from Subjects, so a 404 means
 # "hidden from you". These sites fetch nothing, so whoever may ask for a fetch gets 409.
 TABLE = """
+# The trash
+401     200 200 200  GET /api/v1/trash
+401     404 200 200  POST /api/v1/trash/$deleted/restore
+401     404 204 204  DELETE /api/v1/trash/$deleted
+401     204 204 204  DELETE /api/v1/trash
+401     200 200 200  GET /-/trash
+200     200 200 200  GET /?deleted=$deleted
+401     404 303 303  POST /-/trash/$deleted/restore
+401     404 200 200  POST /-/trash/$deleted/erase
+401     404 303 303  POST /-/trash/$deleted/erase sure=1
+401     200 200 200  POST /-/trash/empty
+401     303 303 303  POST /-/trash/empty sure=1
+
 # Links
 401/201 201 201 201  POST /api/v1/links {"url": "example.com/$new"}
 401     201 201 201  POST /api/v1/links {"url": "example.com", "code": "$new"}
@@ -51,13 +64,15 @@ TABLE = """
 401     404 422 422  DELETE /api/v1/links/$public/aliases/$public
 401     404 200 200  GET /-/links/$unlisted/codes
 401     404 303 303  POST /-/links/$public/codes alias=$new&rename=1
-401     404 422 422  POST /-/links/$public/codes/remove alias=$public
+401     404 200 200  POST /-/links/$public/codes/remove alias=$public
+401     404 422 422  POST /-/links/$public/codes/remove alias=$public&sure=1
 401     404 200 200  GET /-/links/$unlisted/access
 401     404 303 303  POST /-/links/$public/access max_visits=1
 401     404 200 200  GET /api/v1/links/$public/history
 401     404 200 200  POST /api/v1/links/$unlisted/history/1/restore
 401     404 200 200  GET /-/links/$public/history
-401     404 303 303  POST /-/links/$unlisted/history number=1
+401     404 200 200  POST /-/links/$unlisted/history number=1
+401     404 303 303  POST /-/links/$unlisted/history number=1&sure=1&seen=$etag
 401     404 200 200  GET /api/v1/links/$unlisted/try?device=phone
 401     404 200 200  GET /-/links/$unlisted/steering?path=
 401     404 303 303  POST /-/links/$public/steering/utm source=mail
@@ -111,8 +126,10 @@ TABLE = """
 200     200 200 200  GET /$public+
 403     403 303 303  POST /$unlisted+ text=hello
 403/303 303 303 303  POST /$public+ text=hello
-404     404 303 303  POST /-/links/$unlisted/comments/$unlisted_comment/delete
-403     403 303 303  POST /-/links/$public/comments/$comment/delete
+404     404 200 200  POST /-/links/$unlisted/comments/$unlisted_comment/delete
+404     404 303 303  POST /-/links/$unlisted/comments/$unlisted_comment/delete sure=1
+403     403 200 200  POST /-/links/$public/comments/$comment/delete
+403     403 303 303  POST /-/links/$public/comments/$comment/delete sure=1
 200     200 200 200  GET /-/search?q=common
 200     200 200 200  GET /-/tags/common
 200     200 200 200  GET /-/u/$owner
@@ -140,12 +157,14 @@ TABLE = """
 401     403 303 303  POST /-/lists/$published/rename name=New
 401     404 422 422  POST /-/lists/$draft/rename name=
 401     404 303 403  POST /-/lists/$draft/publish published=1
-401     403 303 303  POST /-/lists/$published/delete
+401     403 200 200  POST /-/lists/$published/delete
+401     403 303 303  POST /-/lists/$published/delete sure=1
 401     403 303 403  POST /-/lists/add list_id=$published&link=$unlisted&label=New&position=1
 401     403 204 204  POST /-/lists/$published/arrange move=$public&position=1
 401     403 303 303  POST /-/lists/$published/arrange up=$public
 401     403 303 303  POST /-/lists/$published/arrange unlabel=$public
-401     403 303 303  POST /-/lists/$published/arrange remove=$public
+401     403 200 200  POST /-/lists/$published/arrange remove=$public
+401     403 303 303  POST /-/lists/$published/arrange remove=$public&sure=1
 
 # Moderation
 401/204 204 204 204  POST /api/v1/links/$unlisted/reports {"reason": "Spam"}
@@ -154,6 +173,9 @@ TABLE = """
 401     403 403 200  GET /api/v1/reports
 401     403 403 204  POST /api/v1/reports/$report {"verdict": "remove"}
 401     403 403 200  GET /api/v1/bans
+401     403 403 200  GET /api/v1/posters/$poster/links
+401     403 403 200  GET /api/v1/posters/$poster/comments
+401     403 403 200  GET /-/posters/$poster
 401     403 403 204  DELETE /api/v1/bans/$ban
 401     403 403 200  GET /api/v1/blocked-hosts
 401     403 403 201  POST /api/v1/blocked-hosts {"host": "$new.test"}
@@ -162,11 +184,14 @@ TABLE = """
 401/404 404 200 200  GET /-/links/$unlisted/report?comment=$unlisted_comment
 401/303 303 303 303  POST /-/links/$public/report?comment=$comment reason=Spam
 401     403 403 200  GET /-/reports
-401     403 403 303  POST /-/reports/$report verdict=ban
-401     403 403 303  POST /-/bans/$ban/lift
+401     403 403 200  POST /-/reports/$report verdict=ban
+401     403 403 303  POST /-/reports/$report verdict=ban&sure=1
+401     403 403 200  POST /-/bans/$ban/lift
+401     403 403 303  POST /-/bans/$ban/lift sure=1
 401     403 403 200  GET /-/blocked
 401     403 403 303  POST /-/blocked host=$new.test
-401     403 403 303  POST /-/blocked/remove host=$host
+401     403 403 200  POST /-/blocked/remove host=$host
+401     403 403 303  POST /-/blocked/remove host=$host&sure=1
 
 # Your own account
 200     200 200 200  GET /api/v1/registration
@@ -184,7 +209,8 @@ TABLE = """
 401     404 204 404  DELETE /api/v1/keys/$key
 200     303 303 303  GET /-/login?back=/-/lists
 303     303 303 303  POST /-/login name=$owner&password=$password
-303     303 303 303  GET /-/login/$sign_in
+200     200 200 200  GET /-/login/$sign_in
+303     303 303 303  POST /-/login/$sign_in
 401     303 303 303  POST /-/logout
 403/200 403/200 403/200 403/200  GET /-/register
 200     200 200 200  GET /-/register?invitation=$invitation
@@ -196,8 +222,11 @@ TABLE = """
 401     303 303 303  POST /-/account/sign-out
 401     200 200 200  POST /-/account/delete password=$password
 401     200 200 200  GET /-/keys
+401     404 200 404  POST /api/v1/keys/$key/keep
+401     404 303 404  POST /-/keys/$key/keep
 401     200 200 200  POST /-/keys name=New&scopes=read&ttl=1d
-401     404 303 404  POST /-/keys/$key/revoke
+401     404 200 404  POST /-/keys/$key/revoke
+401     404 303 404  POST /-/keys/$key/revoke sure=1
 401     200 200 200  POST /-/account/sharex
 401/200 200 200 200  GET /-/shorten?url=example.com
 
@@ -218,11 +247,14 @@ TABLE = """
 401     403 403 200  GET /-/admin/users/$owner
 401     403 403 303  POST /-/admin/users/$owner role=admin
 401     403 403 200  POST /-/admin/users/$owner/reset
+401     403 403 200  POST /-/admin/users/$owner/reset sure=1
 401     403 403 303  POST /-/admin/users/$owner/delete
-401     403 403 303  POST /-/admin/users/$owner/keys/$key/revoke
+401     403 403 200  POST /-/admin/users/$owner/keys/$key/revoke
+401     403 403 303  POST /-/admin/users/$owner/keys/$key/revoke sure=1
 401     403 403 200  GET /-/admin/invitations
 401     403 403 200  POST /-/admin/invitations note=New
-401     403 403 303  POST /-/admin/invitations/$invitation_id/revoke
+401     403 403 200  POST /-/admin/invitations/$invitation_id/revoke
+401     403 403 303  POST /-/admin/invitations/$invitation_id/revoke sure=1
 
 # Many links
 401     200 200 200  POST /api/v1/links/bulk {"action": "delete", "q": "$unlisted"}
@@ -251,7 +283,8 @@ TABLE = """
 401     403 403 200  GET /-/admin/webhooks
 401     403 403 409  POST /-/admin/webhooks url=example.com&events=link.created
 401     403 403 303  POST /-/admin/webhooks/$webhook/retry
-401     403 403 303  POST /-/admin/webhooks/$webhook/remove
+401     403 403 200  POST /-/admin/webhooks/$webhook/remove
+401     403 403 303  POST /-/admin/webhooks/$webhook/remove sure=1
 
 # TinyURL and YOURLS. $token is the caller's key.
 403/200 200 200 200  GET /api-create.php?api_token=$token&url=example.com

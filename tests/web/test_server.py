@@ -35,8 +35,7 @@ def test_it_prints_its_store_its_address_and_a_sign_in_link_that_works_once(new_
     assert str(site.folder / "data" / "linklet.db") in store
     assert f"running at http://localhost:{port} " in address
     path = site.sign_in_link.removeprefix(f"http://localhost:{port}")
-    with site.connect() as connection:
-        assert [visit(connection, path)[0] for _ in range(2)] == [303, 401]
+    assert [site.visitor.post(path).status_code for _ in range(2)] == [303, 401]
 
 
 def test_a_port_that_another_program_has_is_refused_before_a_store_is_made(new_site):
@@ -92,3 +91,11 @@ def test_a_stop_right_after_the_start_is_silent(new_site):
     log = site.log
     assert site.stop() == 0
     assert complaints(site, since=log) == []
+
+
+def test_a_log_gets_no_sign_in_link_once_someone_has_signed_in(new_site):
+    site = new_site().start()
+    assert site.visitor.post(site.sign_in_link).status_code == 303
+    site.stop()
+    assert "/-/login/" not in site.start().log
+    assert "`linklet login`" in site.log

@@ -47,7 +47,7 @@ def test_a_308_takes_a_post_along_but_never_a_password(site, api):
 
 def test_a_chat_app_gets_the_preview_and_not_the_destination(site):
     preview = {"title": '"><b>Sale', "image": "images.example/a.png"}
-    code = site.shorten(URL, preview=preview, max_visits=1)["code"]
+    code = site.shorten(URL, preview=preview, max_visits=1, confirm=False)["code"]
     page = site.visitor.get(f"/{code}", headers={"user-agent": "WhatsApp/2.0"}).text
     assert '<meta property="og:title" content="&quot;&gt;&lt;b&gt;Sale">' in page
     assert '<meta property="og:image" content="https://images.example/a.png">' in page

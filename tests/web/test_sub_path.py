@@ -50,9 +50,9 @@ def browser():
 
 
 def test_the_whole_way_from_signing_in_to_a_visit_stays_below_the_path(site, base, browser):
-    home = browser.get(site.sign_in_link, follow_redirects=True)
+    home = browser.post(site.sign_in_link, follow_redirects=True)
     assert home.url == f"{base}/"
-    assert [cookie.path for cookie in browser.cookies.jar] == ["/s"]
+    assert {cookie.path for cookie in browser.cookies.jar} == {"/s"}
     assert Page(home).values("form", "action") == ["/s/-/logout", "/s/"]
     form = {"csrf": Page(home).csrf, "text": "example.com/below"}
     made = browser.post(home.url, data=form, follow_redirects=True)
@@ -90,7 +90,7 @@ def test_an_https_address_holds_behind_a_plain_http_proxy(new_site):
     assert site.run("shorten", "example.org", "--code", "a").stdout == "https://example.com/s/a\n"
     assert site.api.get("/links/a").json()["short_url"] == "https://example.com/s/a"
     with site.sign_in() as admin:
-        page = Page(admin.get("/s/", headers={"host": "other.example"}))
+        page = Page(admin.get("/s/?link=a", headers={"host": "other.example"}))
     assert "https://example.com/s/a" in page.values("a", "href")
-    signed_in = site.visitor.get(site.sign_in_link.removeprefix("https://example.com"))
+    signed_in = site.visitor.post(site.sign_in_link.removeprefix("https://example.com"))
     assert "Secure" in signed_in.headers["set-cookie"].split("; ")

@@ -27,6 +27,7 @@ from linklet.cli import (
     shorten,
     stats,
     steering,
+    trash,
     users,
     versions,
     webhooks,
@@ -48,6 +49,7 @@ cli.add_typer(exporting.commands)
 bulk.link_commands.add_typer(checks.commands)
 cli.add_typer(bulk.link_commands, name="links")
 cli.add_typer(bulk.tag_commands, name="tags")
+cli.add_typer(trash.commands, name="trash")
 cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")
 cli.add_typer(users.commands, name="user")

@@ -1,9 +1,11 @@
-"""links tag, untag, disable, enable, delete and move; tags rename and merge"""
+"""links tag, untag, disable, enable, delete, move and undo; tags rename and merge"""
 
+import sys
 from typing import Annotated
 
 import typer
 
+from linklet.app import App
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, complain, open_app, say
 from linklet.cli.output import as_json, as_text
@@ -18,6 +20,7 @@ _Query = Annotated[
 ]
 _Flagged = Annotated[bool, typer.Option("--flagged", help="Only dead or failing links.")]
 _All = Annotated[bool, typer.Option("--all", help="Every link, in place of a filter.")]
+_Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first at a terminal.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the same, and change nothing.")]
 
 
@@ -31,11 +34,12 @@ def _add_tagging(action: Action, summary: str) -> None:
         flagged: _Flagged = False,
         every: _All = False,
         dry_run: _DryRun = False,
+        yes: _Yes = False,
         json: JsonOption = False,
         config: ConfigOption = None,
     ) -> None:
         where = {"q": query, "tag": tag, "flagged": flagged, "all": every}
-        _run(context, action, dry_run, json, tags=tags, **where)
+        _run(context, action, dry_run, yes, json, tags=tags, **where)
 
 
 def _add_plain(action: Action, summary: str) -> None:
@@ -47,17 +51,18 @@ def _add_plain(action: Action, summary: str) -> None:
         flagged: _Flagged = False,
         every: _All = False,
         dry_run: _DryRun = False,
+        yes: _Yes = False,
         json: JsonOption = False,
         config: ConfigOption = None,
     ) -> None:
-        _run(context, action, dry_run, json, q=query, tag=tag, flagged=flagged, all=every)
+        _run(context, action, dry_run, yes, json, q=query, tag=tag, flagged=flagged, all=every)
 
 
 _add_tagging("tag", "Add tags to the links that match.")
 _add_tagging("untag", "Take tags off the links that match.")
 _add_plain("disable", "Switch off the links that match.")
 _add_plain("enable", "Switch on the links that match.")
-_add_plain("delete", "Delete the links that match, and their figures.")
+_add_plain("delete", "Move the links that match to the trash.")
 
 
 @link_commands.command()
@@ -69,12 +74,25 @@ def move(
     tag: options.WithTag = None,
     flagged: _Flagged = False,
     dry_run: _DryRun = False,
+    yes: _Yes = False,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Point the links that lead to one host at another. The rest of each URL stays."""
     where = {"q": query, "tag": tag, "flagged": flagged}
-    _run(context, "move", dry_run, json, from_host=from_host, to_host=to_host, **where)
+    _run(context, "move", dry_run, yes, json, from_host=from_host, to_host=to_host, **where)
+
+
+@link_commands.command()
+def undo(
+    context: typer.Context,
+    job: Annotated[str, typer.Argument(help="The id that the job printed.")],
+    dry_run: _DryRun = False,
+    json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """Reverse a job that changed or deleted many links. Later changes to them stay."""
+    _run(context, "undo", dry_run, True, json, job=job)
 
 
 @tag_commands.command()
@@ -83,11 +101,12 @@ def rename(
     old: Annotated[str, typer.Argument(help="The tag, in any case.")],
     new: Annotated[str, typer.Argument(help="Its new name. If that is in use, the two merge.")],
     dry_run: _DryRun = False,
+    yes: _Yes = False,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Rename a tag on every link."""
-    _run(context, "rename_tags", dry_run, json, tags=[old], to_tag=new)
+    _run(context, "rename_tags", dry_run, yes, json, tags=[old], to_tag=new)
 
 
 @tag_commands.command()
@@ -96,15 +115,16 @@ def merge(
     tags: Annotated[list[str], typer.Argument(help="The tags to replace.")],
     into: Annotated[str, typer.Option(help="The tag to take their place.")],
     dry_run: _DryRun = False,
+    yes: _Yes = False,
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Replace several tags with one on every link."""
-    _run(context, "rename_tags", dry_run, json, tags=tags, to_tag=into)
+    _run(context, "rename_tags", dry_run, yes, json, tags=tags, to_tag=into)
 
 
 def _run(
-    context: typer.Context, action: Action, dry_run: bool, json: bool, **fields: object
+    context: typer.Context, action: Action, dry_run: bool, yes: bool, json: bool, **fields: object
 ) -> None:
     def show(item: BulkItem) -> None:
         if json:
@@ -118,9 +138,28 @@ def _run(
     if job.lacks_filter:
         context.fail("Give --query, --tag or --flagged, or --all for every link.")
     with open_app(context) as app:
-        report = app.bulk.run(FIRST_ADMIN, job, show)
-    verb = "deleted" if action == "delete" else "changed"
+        is_asked = sys.stdin.isatty() and not (dry_run or yes)
+        report = app.bulk.run(FIRST_ADMIN, job, show, _agreed_codes(app, job) if is_asked else None)
+    verb = {"delete": "deleted", "undo": "put back"}.get(action, "changed")
     counts = f"{report.changed:,} {verb}, {report.unchanged:,} unchanged, {report.failed:,} failed"
     say(f"Dry run, nothing was done: {counts}" if dry_run else counts)
+    if report.job:
+        say(f"To undo this: linklet links undo {report.job}")
     if report.failed:
         raise typer.Exit(1)
+
+
+def _agreed_codes(app: App, job: BulkJob) -> set[str]:
+    """Show what the job would touch, and ask. Exits unless the answer is yes."""
+    codes: set[str] = set()
+    dry_run = job.model_copy(update={"dry_run": True})
+    report = app.bulk.run(FIRST_ADMIN, dry_run, lambda item: codes.add(item.code))
+    if report.changed:
+        for item in report.changes:
+            say(f"{item.short_url}\t{item.url}")
+        if unlisted := report.changed - len(report.changes):
+            say(f"and {unlisted:,} more")
+        verb = "Delete" if job.action == "delete" else "Change"
+        links = "this link" if report.changed == 1 else f"these {report.changed:,} links"
+        typer.confirm(f"{verb} {links}?", abort=True, err=True)
+    return codes

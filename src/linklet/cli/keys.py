@@ -1,4 +1,4 @@
-"""key create, key list, key revoke"""
+"""key create, list, revoke and keep"""
 
 import sys
 from dataclasses import asdict
@@ -77,12 +77,14 @@ def list_keys(
     with open_app(context) as app:
         owner = None if user is None else _named(app, user)
         keys = [key for key in app.accounts.api_keys() if owner is None or key.user_id == owner.id]
-        users = app.users.by_ids({key.user_id for key in keys})
-    records = [
-        asdict(ApiKey.of(key)) | {"user": users[key.user_id].name}
-        for key in keys
-        if key.user_id in users
-    ]
+        accounts = app.users.accounts({key.user_id for key in keys})
+    records = []
+    for key in keys:
+        if account := accounts.get(key.user_id):
+            fields = asdict(ApiKey.of(key, account))
+            # The last column, so that the others keep their places in a pipe.
+            is_suspended = fields.pop("suspended")
+            records.append(fields | {"user": account.name, "suspended": is_suspended})
     if records or json:
         print_records(records, json)
     else:
@@ -99,6 +101,18 @@ def revoke(
     """Stop a key from working, at once."""
     with open_app(context) as app:
         app.accounts.revoke_key(key, owner=None if user is None else _named(app, user))
+
+
+@commands.command()
+def keep(
+    context: typer.Context,
+    key: Annotated[str, typer.Argument(help="The key's id or name.")],
+    user: Owner = None,
+    config: ConfigOption = None,
+) -> None:
+    """Let a key work again that a password reset has suspended."""
+    with open_app(context) as app:
+        app.accounts.keep_key(key, owner=None if user is None else _named(app, user))
 
 
 def _read_token() -> str:

@@ -66,13 +66,14 @@ def edit(
     title: options.Title = None,
     tags: options.Tags = None,
     no_tags: Annotated[bool, typer.Option("--no-tags", help="Remove every tag.")] = False,
-    ttl: options.Ttl = None,
+    ttl: options.LinkTtl = None,
     expires_at: options.ExpiresAt = None,
     no_expiry: Annotated[bool, typer.Option("--no-expiry", help="Never expire.")] = False,
     public: options.Public = None,
     mode: options.Opening = None,
     starts_at: options.StartsAt = None,
     max_visits: options.MaxVisits = None,
+    confirm: options.Confirm = None,
     disabled: options.Disabled = None,
     fallback_url: options.FallbackUrl = None,
     password: Password = False,
@@ -102,6 +103,7 @@ def edit(
         mode=mode,
         starts_at=starts_at,
         max_visits=max_visits,
+        confirm=confirm,
         disabled=disabled,
         fallback_url=fallback_url,
         password=link_password(context, password, link),
@@ -134,11 +136,11 @@ def delete(
     json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
-    """Delete a link and its figures, and print its code."""
+    """Move a link to the trash, and print its code."""
     with open_app(context) as app:
 
         def handle(item: str) -> str:
-            code = app.links.delete(FIRST_ADMIN, item)
+            code = app.links.delete(FIRST_ADMIN, item).code
             return as_json({"deleted": code}) if json else code
 
         run_on_items(link, one_by_one(handle))

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from linklet.core.errors import InvalidInput
+from linklet.core.fields import NEVER
 from linklet.core.link import Mode
 from linklet.core.times import parse_duration
 
@@ -22,7 +23,7 @@ def _check_duration(text: str | None) -> str | None:
 OneLink = Annotated[str, typer.Argument(help="A short URL or a code.")]
 LinkOrLines = Annotated[str, typer.Argument(help="A short URL or a code, or - to read one a line.")]
 
-Words = Annotated[str, typer.Argument(help="Words in the code, URL, title or tags.")]
+Words = Annotated[str, typer.Argument(help="Words in a code, URL, title, tag or comment.")]
 WithTag = Annotated[str | None, typer.Option(help="Only links with this tag.")]
 Flagged = Annotated[bool, typer.Option("--flagged", help="Only dead or failing ones.")]
 
@@ -30,6 +31,22 @@ Title = Annotated[str | None, typer.Option(help="A title.")]
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="A tag. Repeat it for more.")]
 Ttl = Annotated[
     str | None, typer.Option(metavar="90s|12h|30d", help="A lifetime.", callback=_check_duration)
+]
+LinkTtl = Annotated[
+    str | None,
+    typer.Option(
+        metavar="90s|12h|30d|never",
+        help="A lifetime.",
+        callback=lambda text: text if (text or "").lower() == NEVER else _check_duration(text),
+    ),
+]
+Confirm = Annotated[
+    bool | None,
+    typer.Option(
+        "--confirm/--no-confirm",
+        help='Whether visitors must press "Open the link".',
+        show_default="for a one-time link",
+    ),
 ]
 ExpiresAt = Annotated[
     str | None, typer.Option(metavar="TIME", help="An expiry, such as 2030-01-31T18:00:00Z.")

@@ -1,5 +1,6 @@
 """serve, demo, login"""
 
+import sys
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -15,6 +16,8 @@ from linklet.core.errors import StoreError
 from linklet.settings import Settings
 
 commands = typer.Typer()
+
+_ASK_FOR_LINK = "Sign in with the link that `linklet login` prints."
 
 Host = Annotated[
     str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")
@@ -65,11 +68,8 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
     logs.start(settings.log_format)
     server.check_port(settings.host, settings.port)
     with open_site() as app:
-        if settings.log_format == "json":
-            # Such a log is shipped and kept, and whoever read the link first would be the admin.
-            way_in = "Sign in with the link that `linklet login` prints."
-        else:
-            way_in = _sign_in_line(app)
+        # A JSON log is shipped and kept, and whoever read the link first would be the admin.
+        way_in = _ASK_FOR_LINK if settings.log_format == "json" else _sign_in_line(app)
 
     def announce() -> None:
         say(
@@ -82,7 +82,13 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
 
 def _sign_in_line(app: App) -> str:
     try:
-        return f"Sign in, once and within the hour: {app.accounts.sign_in_link(FIRST_ADMIN)}"
+        accounts = app.accounts
+        link = (
+            accounts.sign_in_link(FIRST_ADMIN)
+            if sys.stderr.isatty()
+            else accounts.first_sign_in_link()
+        )
+        return f"Sign in, once and within the hour: {link}" if link else _ASK_FOR_LINK
     except StoreError as error:
         # A store that can only be read, as on a full disk, still serves redirects.
         return f"{error} Once it takes writes, `linklet login` prints a sign-in link."

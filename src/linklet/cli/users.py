@@ -45,15 +45,23 @@ def list_users(
 
 @commands.command()
 def reset(
-    context: typer.Context, name: Name, password: Password = False, config: ConfigOption = None
+    context: typer.Context,
+    name: Name,
+    password: Password = False,
+    keep_keys: Annotated[
+        bool, typer.Option("--keep-keys", help="Suspend no key: the password was only forgotten.")
+    ] = False,
+    config: ConfigOption = None,
 ) -> None:
-    """Remove a user's password, sign them out, and print a link for choosing a new one."""
+    """Remove a user's password, sign them out, suspend their keys, and print a password link."""
     with open_app(context) as app:
         name = app.administration.account(FIRST_ADMIN, name).name
         if password:
-            app.administration.set_password(FIRST_ADMIN, name, ask_password())
+            app.administration.set_password(FIRST_ADMIN, name, ask_password(), keep_keys=keep_keys)
         else:
-            _print_link(name, app.administration.reset(FIRST_ADMIN, name))
+            _print_link(name, app.administration.reset(FIRST_ADMIN, name, keep_keys=keep_keys))
+        if count := sum(key.suspended for key in app.administration.keys(FIRST_ADMIN, name)):
+            say(f"Keys suspended: {count}. Keep or revoke each on the Keys page.")
 
 
 @commands.command()
@@ -65,7 +73,7 @@ def disable(context: typer.Context, name: Name, config: ConfigOption = None) -> 
 
 @commands.command()
 def enable(context: typer.Context, name: Name, config: ConfigOption = None) -> None:
-    """Let a disabled user back in."""
+    """Let a disabled or banned user back in."""
     with open_app(context) as app:
         app.administration.edit(FIRST_ADMIN, name, disabled=False)
 
@@ -96,9 +104,11 @@ def delete(
     yes: Annotated[bool, typer.Option("--yes", help="Confirm. It cannot be undone.")] = False,
     config: ConfigOption = None,
 ) -> None:
-    """Delete a user with their links and all else that they own."""
+    """Delete a user and all that they own. Their links go to the trash."""
     if not yes:
-        context.fail("This deletes the user's links too, for good. Add --yes to go on.")
+        context.fail(
+            "This deletes the user for good. Their links go to the trash. Add --yes to go on."
+        )
     with open_app(context) as app:
         app.administration.delete(FIRST_ADMIN, name)
 

@@ -46,6 +46,10 @@ class Account(Struct, frozen=True):
     # Set once its deletion has begun.
     deleted_at: float | None = None
     version: int = 0
+    # Keys and invitations of an earlier epoch are suspended. A password reset raises it.
+    keys_epoch: int = 0
+    # Its holder deleted it, so its links are erased and not kept in the trash.
+    skips_trash: bool = False
 
     @property
     def user(self) -> User:
@@ -88,3 +92,6 @@ class Token(Struct, frozen=True):
     def id(self) -> str:
         """A handle that is safe to show."""
         return self.digest[:8]
+
+    def is_suspended(self, account: Account) -> bool:
+        return self.epoch < account.keys_epoch

@@ -42,16 +42,19 @@ class UserPage:
 
 @dataclass(frozen=True, slots=True)
 class ApiKey:
+    """A `suspended` key is older than a password reset, and is refused until it is kept."""
+
     id: str
     name: str
     created_at: datetime
     expires_at: datetime | None
     scopes: list[str]
+    suspended: bool
 
     @classmethod
-    def of(cls, token: Token) -> Self:
+    def of(cls, token: Token, account: Account) -> Self:
         times = to_datetime(token.created_at), optional_datetime(token.expires_at)
-        return cls(token.id, token.name, *times, list(token.scopes))
+        return cls(token.id, token.name, *times, list(token.scopes), token.is_suspended(account))
 
 
 @dataclass(frozen=True, slots=True)

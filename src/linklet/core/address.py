@@ -24,7 +24,8 @@ class SiteAddress:
 
     def __init__(self, base_url: str, others: Iterable[str] = ()) -> None:
         url = _web_url(base_url)
-        if url is None or not _is_bare(url):
+        # https://https://example.com parses, as the host `https` and a path.
+        if url is None or not _is_bare(url) or "//" in url.pathname.rstrip("/"):
             raise InvalidInput(
                 f"{quoted(base_url)} is not an address such as https://example.com/s."
             )

@@ -1,6 +1,5 @@
 """Turn the fields of a new link or an edit into an aim, and refuse one that cannot work."""
 
-import dataclasses
 from typing import Any
 
 from msgspec.structs import replace
@@ -17,7 +16,6 @@ from linklet.core.link import LinkRecord
 from linklet.core.rules import parse_rules, parse_split
 from linklet.core.templates import parse_template
 from linklet.core.text import MAX_TITLE_LENGTH, parse_line
-from linklet.core.utm import with_utm
 
 MAX_DESCRIPTION_LENGTH = 1000
 _MAX_IMAGE_BYTES = 2048
@@ -49,12 +47,6 @@ def aim_after(
     if fields.split:
         changes["split"] = parse_split(fields.split, destination)
     aim = replace(old, **changes)
-    # The sides stand in for the link's own destination, so its campaign is theirs too.
-    sides = [
-        dataclasses.replace(side, url=with_utm(side.url, fields.utm_changes, destination))
-        for side in aim.split
-    ]
-    aim = replace(aim, split=tuple(sides))
     return None if aim == NO_AIM else aim
 
 

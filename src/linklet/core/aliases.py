@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from linklet.core.codes import CodeKind
+from linklet.core.codes import CodeKind, fold
 from linklet.core.errors import Conflict, InvalidInput, NotFound, quoted
 from linklet.core.link import LinkRecord, Name
 
@@ -25,7 +25,20 @@ def renamed(link: LinkRecord, code: str) -> LinkRecord:
     """Its old code becomes its first alias."""
     if code == link.code:
         return link
-    return _named(link, sorted(with_alias(link, code).names, key=lambda name: name.code != code))
+    # Only one spelling can hold a code's folded form, so a new spelling is its twin.
+    kind = CodeKind.TWIN if link.spelling_of(code) else CodeKind.CUSTOM
+    names = with_alias(link, code, kind).names
+    return _named(link, sorted(names, key=lambda name: name.code != code))
+
+
+def shown_aliases(link: LinkRecord) -> list[str]:
+    """The spelling that a link had before it was respelt is the same code, and no alias."""
+    is_respelt = link.kind is CodeKind.TWIN
+    return [
+        name.code
+        for name in link.names[1:]
+        if not (is_respelt and name.kind.ignores_case and fold(name.code) == fold(link.code))
+    ]
 
 
 def without_alias(link: LinkRecord, code: str) -> LinkRecord:

@@ -14,7 +14,7 @@ from linklet.core.link import LinkRecord
 from linklet.core.model import Fields
 from linklet.core.text import parse_tag, parse_tags, tag_key
 
-Action = Literal["tag", "untag", "disable", "enable", "delete", "move", "rename_tags"]
+Action = Literal["tag", "untag", "disable", "enable", "delete", "move", "rename_tags", "undo"]
 
 Plan = Callable[[LinkRecord], dict[str, object] | None]
 """The fields of the edit that a link needs: none if it is as asked already. None deletes it."""
@@ -25,6 +25,7 @@ _ARGUMENTS: dict[Action, tuple[str, ...]] = {
     "untag": ("tags",),
     "move": ("from_host", "to_host"),
     "rename_tags": ("tags", "to_tag"),
+    "undo": ("job",),
 }
 
 
@@ -40,12 +41,13 @@ class BulkJob(Fields):
     to_tag: StrictStr | None = Field(None, description="For rename_tags. It may be in use.")
     from_host: StrictStr | None = Field(None, description="For move. Not its subdomains.")
     to_host: StrictStr | None = Field(None, description="For move.")
+    job: StrictStr | None = Field(None, description="For undo: the job of an earlier report.")
     dry_run: StrictBool = Field(False, description="Report what would happen, and change nothing.")
     cursor: StrictStr | None = Field(None, description="A report's next_cursor or first_cursor.")
 
     @property
     def lacks_filter(self) -> bool:
-        is_narrow = self.action in ("move", "rename_tags")
+        is_narrow = self.action in ("move", "rename_tags", "undo")
         return not (is_narrow or self.all or any(getattr(self, name) for name in _FILTER))
 
 
@@ -65,7 +67,8 @@ class BulkReport:
     """What was done or, in a dry run, would be. `unchanged` links match, and need no change.
 
     `changes` and `failures` have the first few links of each kind. `next_cursor` is set if there
-    are more links to look at. A job that is given `first_cursor` leaves newer links alone.
+    are more links to look at. A job that is given a dry run's `first_cursor` touches no link that
+    the dry run passed over. The action `undo` takes `job`, and reverses every step of it.
     """
 
     dry_run: bool
@@ -74,6 +77,7 @@ class BulkReport:
     failed: int = 0
     changes: list[BulkItem] = field(default_factory=list)
     failures: list[BulkItem] = field(default_factory=list)
+    job: str | None = None
     first_cursor: str | None = None
     next_cursor: str | None = None
 
@@ -93,7 +97,7 @@ def plan_for(job: BulkJob) -> Plan:
             return partial(_replacing, set(map(tag_key, (*tags, new))), new)
         case "disable" | "enable":
             return partial(_switching, job.action == "disable")
-        case "delete":
+        case "delete" | "undo":
             return lambda link: None
         case "move":
             old = parse_bare_host(job.from_host or "", "from_host")
@@ -105,7 +109,7 @@ def plan_for(job: BulkJob) -> Plan:
 
 def _check_arguments(job: BulkJob) -> None:
     needed = _ARGUMENTS.get(job.action, ())
-    for name in ("tags", "to_tag", "from_host", "to_host"):
+    for name in ("tags", "to_tag", "from_host", "to_host", "job"):
         if name in needed and not getattr(job, name):
             raise InvalidInput(f"The action {quoted(job.action)} needs {name}.", name)
         if name not in needed and getattr(job, name) is not None:
@@ -122,6 +126,8 @@ def _check_filter(job: BulkJob) -> None:
         raise InvalidInput("Give either a filter or all, not both.", given[0])
     if given and job.action == "rename_tags":
         raise InvalidInput("A tag is renamed on all your links, so give no filter.", given[0])
+    if given and job.action == "undo":
+        raise InvalidInput("A job is undone on all its links, so give no filter.", given[0])
     if job.lacks_filter:
         raise InvalidInput("There is no filter. Give one, or ask for all links.", "all")
 

@@ -68,6 +68,10 @@ class CodesExhausted(Conflict):
         return cls(f"The code space is full at code_length {length}. Raise it to make more links.")
 
 
+class Outdated(Conflict):
+    """The thing was changed after the caller read it, so the caller's change was not made."""
+
+
 class Unauthorized(LinkletError):
     """The key or sign-in is missing or not valid."""
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from linklet.core.aim import NO_AIM, Preview, Rule, Side, Status
+from linklet.core.aliases import shown_aliases
 from linklet.core.link import LinkRecord, Mode
 from linklet.core.spreadsheet import as_text_cell, csv_text
 from linklet.core.times import optional_datetime, to_datetime
@@ -44,6 +45,8 @@ class Exported(Struct, gc=False):
     preview: Preview | None
     rules: Sequence[Rule]
     split: Sequence[Side]
+    # None where it follows max_visits.
+    confirm: bool | None
     password_hash: str | UnsetType = UNSET
 
 
@@ -60,14 +63,14 @@ def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) 
         link.tags,
         to_datetime(link.created_at),
         visits,
-        link.codes[1:],
+        shown_aliases(link) if link.extras.aliases else (),
         link.public,
         link.extras.mode,
         optional_datetime(gate.starts_at),
         optional_datetime(link.expires_at),
         gate.max_visits,
         gate.visits_left,
-        gate.disabled,
+        gate.disabled or gate.banned,
         gate.fallback_url,
         gate.password_hash is not None,
         aim.forward_query,
@@ -77,6 +80,7 @@ def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) 
         aim.preview,
         aim.rules,
         aim.split,
+        gate.confirm,
         gate.password_hash if with_hash and gate.password_hash else UNSET,
     )
 
@@ -116,6 +120,7 @@ def _cells(link: Exported) -> tuple[object, ...]:
         _json.encode(link.preview).decode() if link.preview else "",
         _json.encode(link.rules).decode() if link.rules else "",
         _json.encode(link.split).decode() if link.split else "",
+        "" if link.confirm is None else "true" if link.confirm else "false",
     )
 
 

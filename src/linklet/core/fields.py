@@ -3,13 +3,15 @@
 import math
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import (
     BeforeValidator,
     Field,
     StrictBool,
     StrictStr,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
 )
 
 from linklet.core.aim import CACHE_WARNING, Preview, Rule, Side, Status
@@ -30,6 +32,20 @@ def _seconds(value: object) -> object:
 
 Duration = Annotated[int, Field(strict=True, ge=0, le=MAX_DURATION), BeforeValidator(_seconds)]
 Lifetime = Annotated[int, Field(strict=True, gt=0, le=MAX_DURATION), BeforeValidator(_seconds)]
+NEVER = "never"
+
+
+def _lifetime(value: object, check: ValidatorFunctionWrapHandler) -> object:
+    return NEVER if isinstance(value, str) and value.strip().lower() == NEVER else check(value)
+
+
+# Checked as a Lifetime alone, so that a refusal names one reason and not one for each member.
+if TYPE_CHECKING:
+    LinkLifetime = int | Literal["never"]
+else:
+    LinkLifetime = Annotated[
+        Lifetime, WrapValidator(_lifetime, json_schema_input_type=Lifetime | Literal["never"])
+    ]
 VisitLimit = Annotated[int, Field(strict=True, ge=1, le=MAX_VISITS)]
 LinkPassword = Annotated[str, Field(strict=True, min_length=1, max_length=MAX_PASSWORD_LENGTH)]
 
@@ -45,12 +61,17 @@ def expiry(ttl: int | None, expires_at: datetime | None, now: float) -> float | 
 class _LinkFields(Fields):
     title: StrictStr | None = None
     tags: list[StrictStr] | None = None
-    ttl: Lifetime | None = Field(None, description="Seconds until the link expires.")
+    ttl: LinkLifetime | None = Field(
+        None, description="Seconds until the link expires, or never, whatever default_ttl says."
+    )
     expires_at: Moment | None = None
     public: StrictBool | None = Field(None, description="Whether strangers may discover the link.")
     mode: Mode | None = Field(None, description="panel: visitors land in the link's info panel.")
     starts_at: Moment | None = Field(None, description="Until then the link answers 404.")
     max_visits: VisitLimit | None = Field(None, description="1 makes a one-time link.")
+    confirm: StrictBool | None = Field(
+        None, description='True: visitors press "Open the link". Unless set, if max_visits is 1.'
+    )
     disabled: StrictBool | None = Field(None, description="True switches the link off.")
     fallback_url: StrictStr | None = Field(
         None, description="Where visitors go once the link is expired, used up or disabled."
@@ -61,7 +82,7 @@ class _LinkFields(Fields):
     forward_path: StrictBool | None = Field(None, description="Pass on what follows the code.")
     template: StrictStr | None = Field(None, description="Such as https://example.com/issues/{1}")
     utm: dict[StrictStr, StrictStr | None] | None = Field(
-        None, description="source, medium, campaign, term and content, for `url` and each side."
+        None, description="source, medium, campaign, term and content, for every destination."
     )
     redirect_status: Status | None = Field(None, description=CACHE_WARNING)
     preview: Preview | None = None
@@ -70,6 +91,9 @@ class _LinkFields(Fields):
 
     def expiry(self, now: float) -> float | None:
         """The moment that `ttl` or `expires_at` asks for."""
+        if isinstance(self.ttl, str):
+            expiry(0, self.expires_at, now)
+            return None
         return expiry(self.ttl, self.expires_at, now)
 
     @property

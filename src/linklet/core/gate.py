@@ -20,7 +20,7 @@ class NotStarted(NotFound):
 
 def state(link: LinkRecord, now: float) -> State:
     gate = link.gate
-    if gate.disabled:
+    if gate.disabled or gate.banned:
         return "disabled"
     if link.has_ended(now):
         return "expired"
@@ -37,12 +37,13 @@ def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
     if current == "scheduled":
         start = to_datetime(link.gate.starts_at or 0)
         return NotStarted(f"The link {quoted(link.code)} starts at {start:%Y-%m-%d %H:%M} UTC.")
-    return Gone(f"The link {quoted(link.code)} {_ENDINGS[current]}.")
+    ending = "was stopped by an admin" if link.gate.banned else _ENDINGS[current]
+    return Gone(f"The link {quoted(link.code)} {ending}.")
 
 
 def fallback(link: LinkRecord, now: float) -> str | None:
     """Where everyone goes now that the link has ended, if it has and there is such a place."""
-    return link.gate.fallback_url if state(link, now) in _ENDINGS else None
+    return link.gate.fallback_url if link.can_fall_back and state(link, now) in _ENDINGS else None
 
 
 def hides_destination(link: LinkRecord, now: float) -> bool:
@@ -72,12 +73,22 @@ def open_destinations(link: LinkRecord, now: float) -> list[str]:
 
 def with_gate(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
     """The link with these fields of its gate changed. One that sets nothing is plain again."""
-    if changes:
-        gate = replace(link.gate, **changes)
-        if gate.max_visits is None:
-            gate = replace(gate, used=0)
-        link = replace(link, extras=replace(link.extras, gate=None if gate == NO_GATE else gate))
-    return link
+    if not changes:
+        return link
+    gate, used_before = replace(link.gate, **changes), link.extras.used_before
+    if gate.max_visits is None:
+        gate = replace(gate, used=0, admitted=(), confirm=gate.confirm or None)
+    elif used_before:
+        gate, used_before = replace(gate, used=used_before), 0
+    extras = replace(link.extras, gate=None if gate == NO_GATE else gate, used_before=used_before)
+    return replace(link, extras=extras)
+
+
+def with_ban(link: LinkRecord, is_banned: bool) -> LinkRecord:
+    """A stopped link must not be handed to others who shorten its URL."""
+    if link.gate.banned == is_banned:
+        return link
+    return replace(with_gate(link, {"banned": is_banned}), reuse_key=None)
 
 
 def check_span(link: LinkRecord) -> None:

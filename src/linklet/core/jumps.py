@@ -1,13 +1,15 @@
 """Live with a wall clock that jumps."""
 
 import math
-import time
 
-from linklet.core.times import HOUR, Clock
+from msgspec import Struct
+
+from linklet.core.times import DAY
 
 # NTP's ordinary steps are far smaller.
 _SETBACK_SECONDS = 10
-DOUBT_SECONDS = HOUR
+# How long a clock that has jumped ahead must run before anything is deleted by it.
+MAX_DOUBT_SECONDS = 7 * DAY
 
 
 class Setbacks:
@@ -21,21 +23,26 @@ class Setbacks:
         return now < last - _SETBACK_SECONDS
 
 
-class WaryClock:
-    """For work that cannot be undone. It believes a leap ahead once that has lasted an hour."""
+class ClockRecord(Struct, frozen=True):
+    """The time by which the collector deletes. It is stored, so a restart cannot hide a jump.
 
-    def __init__(self, clock: Clock, steady: Clock = time.monotonic) -> None:
-        self._clock = clock
-        self._steady = steady
-        self._offset = clock() - steady()
-        self.doubts_since: float | None = None
+    A site that was stopped for a while looks like a jump too, and only has its clean-up delayed.
+    """
 
-    def __call__(self) -> float:
-        now, ticks = self._clock(), self._steady()
-        if now - ticks > self._offset + DOUBT_SECONDS:
-            if self.doubts_since is None:
-                self.doubts_since = ticks
-            if ticks - self.doubts_since < DOUBT_SECONDS:
-                return ticks + self._offset
-        self._offset, self.doubts_since = now - ticks, None
-        return now
+    trusted: float
+    # The wall clock at the last run.
+    seen: float
+    # The wall clock when it was first found ahead, and how long it has run since.
+    jumped_at: float | None = None
+    doubted: float = 0
+
+    def advanced(self, now: float, max_step: float) -> "ClockRecord":
+        """After a step of over `max_step`, the trusted time goes on at the usual rate from where
+        it was. The jump is believed once it has lasted as long as it was far, or a week."""
+        step = min(max(now - self.seen, 0), max_step)
+        is_new = self.jumped_at is None
+        doubted = 0 if is_new else self.doubted + step
+        if now <= self.trusted + max_step or doubted >= min(now - self.trusted, MAX_DOUBT_SECONDS):
+            return ClockRecord(now, now)
+        trusted = self.trusted if is_new else self.trusted + step
+        return ClockRecord(trusted, now, self.jumped_at or now, doubted)

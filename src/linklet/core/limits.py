@@ -13,7 +13,10 @@ _MAX_OVERDRAFT = 10
 
 class Limit(enum.StrEnum):
     ANONYMOUS_WRITES = "anonymous_writes"
+    MEMBER_WRITES = "member_writes"
     SIGN_INS = "sign_ins"
+    ACCOUNT_FAILURES = "account_failures"
+    LINK_FAILURES = "link_failures"
     LINK_PASSWORDS = "link_passwords"
     SHORT_KEYS = "short_keys"
     REGISTRATIONS = "registrations"
@@ -49,17 +52,26 @@ class Rate(NamedTuple):
 
 # The default, and what there were too many of.
 LIMITS = {
-    Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account"),
-    Limit.SIGN_INS: (Rate(20, 10 * MINUTE), "attempts at a password"),
-    Limit.LINK_PASSWORDS: (Rate(20, 10 * MINUTE), "attempts at the password of a link"),
-    Limit.SHORT_KEYS: (Rate(20, 10 * MINUTE), "wrong API keys"),
-    Limit.REGISTRATIONS: (Rate(10, HOUR), "attempts to register"),
-    Limit.GUESSES: (Rate(300, 5 * MINUTE), "requests for links that do not exist"),
+    Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account from your address"),
+    Limit.MEMBER_WRITES: (Rate(300, 10 * MINUTE), "posts and edits from your account"),
+    Limit.ACCOUNT_FAILURES: (Rate(10, 10 * MINUTE), "wrong passwords for this account"),
+    Limit.LINK_FAILURES: (Rate(50, 10 * MINUTE), "wrong passwords for this link"),
+    Limit.SIGN_INS: (Rate(20, 10 * MINUTE), "attempts at a password from your address"),
+    Limit.LINK_PASSWORDS: (
+        Rate(20, 10 * MINUTE),
+        "attempts at the password of a link from your address",
+    ),
+    Limit.SHORT_KEYS: (Rate(20, 10 * MINUTE), "wrong API keys from your address"),
+    Limit.REGISTRATIONS: (Rate(10, HOUR), "attempts to register from your address"),
+    Limit.GUESSES: (
+        Rate(300, 5 * MINUTE),
+        "requests for links that do not exist from your address",
+    ),
 }
 
 
 def refusal(limit: Limit, wait: float) -> TooManyRequests:
-    return TooManyRequests(f"There were too many {LIMITS[limit][1]} from your address.", wait)
+    return TooManyRequests(f"There were too many {LIMITS[limit][1]}.", wait)
 
 
 def parse_rates(changes: Iterable[str], *, is_private: bool = False) -> dict[Limit, Rate]:

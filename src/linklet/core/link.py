@@ -39,6 +39,17 @@ class Gate(Struct, frozen=True, omit_defaults=True, gc=False):
     disabled: bool = False
     fallback_url: str | None = None
     password_hash: str | None = None
+    # None leaves it to `needs_confirmation`.
+    confirm: bool | None = None
+    # Its poster is banned. Only the end of the ban clears this.
+    banned: bool = False
+    # When each of the latest forms that used a visit was sent, by a hash of its token.
+    admitted: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def needs_confirmation(self) -> bool:
+        """Whether a visitor must press a button. A mail scanner would use up a one-time link."""
+        return self.max_visits == 1 if self.confirm is None else self.confirm
 
     @property
     def visits_left(self) -> int | None:
@@ -102,6 +113,16 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     imported_visits: int = 0
     # Of the row without a code that it was imported from, by which that row finds it again.
     import_key: str = ""
+    # Its expiry came from `default_ttl`, so the collector deletes it once it has expired.
+    has_default_ttl: bool = False
+    # It was restored after it had expired, so the collector leaves it.
+    is_kept: bool = False
+    # The removed user from whom an admin inherited it, by restoring it.
+    former_owner: int | None = None
+    # The visits that it had used when going back to an earlier version took its limit away.
+    used_before: int = 0
+    # The words of its comments, for search.
+    comment_words: str = ""
 
 
 NO_EXTRAS = Extras()
@@ -160,6 +181,10 @@ class LinkRecord(Struct, frozen=True, gc=False):
     def lapses_at(self) -> float | None:
         """From when it leads nowhere, and may be collected. With a fallback that is never."""
         return None if self.gate.fallback_url else self.expires_at
+
+    @property
+    def can_fall_back(self) -> bool:
+        return self.gate.fallback_url is not None and not self.gate.banned
 
     def has_lapsed(self, now: float) -> bool:
         return self.lapses_at is not None and now >= self.lapses_at
@@ -242,6 +267,7 @@ class Link:
     Of those, `imported_visits` were counted by the site that the link was imported from.
     A `blocked` link leads to a host that an admin has blocked, and does not redirect.
     A `protected` one has a password, which is never given out.
+    With `confirm`, a visitor must press "Open the link". A `banned` link's poster is banned.
     `flag` is what the last check for dead destinations found. A flagged link still redirects.
     """
 
@@ -266,6 +292,8 @@ class Link:
     disabled: bool
     fallback_url: str | None
     protected: bool
+    confirm: bool
+    banned: bool
     visits: int
     imported_visits: int
     bots: int

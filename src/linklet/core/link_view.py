@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from linklet.core import gate
 from linklet.core.aim import NO_AIM
+from linklet.core.aliases import shown_aliases
 from linklet.core.ledger import Ledger
 from linklet.core.link import Link, LinkRecord
 from linklet.core.periods import day_number
@@ -26,7 +27,7 @@ def link_view(
     return Link(
         code=record.code,
         short_url=short_url,
-        aliases=list(record.codes[1:]),
+        aliases=shown_aliases(record) if record.extras.aliases else [],
         url=record.url,
         title=record.title,
         tags=list(record.tags),
@@ -45,6 +46,8 @@ def link_view(
         disabled=its_gate.disabled,
         fallback_url=its_gate.fallback_url,
         protected=its_gate.password_hash is not None,
+        confirm=its_gate.needs_confirmation,
+        banned=its_gate.banned,
         visits=ledger.visits + record.extras.imported_visits,
         imported_visits=record.extras.imported_visits,
         bots=ledger.bots,

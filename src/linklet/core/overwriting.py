@@ -10,7 +10,7 @@ from linklet.core.gate import with_gate
 from linklet.core.link import LinkRecord
 
 _OWN_FIELDS = ("title", "tags", "created_at", "expires_at", "public")
-_GATE_FIELDS = ("starts_at", "max_visits", "disabled", "fallback_url", "password_hash")
+_GATE_FIELDS = ("starts_at", "max_visits", "confirm", "disabled", "fallback_url", "password_hash")
 
 
 def overwritten(link: LinkRecord, draft: LinkRecord, given: Collection[str]) -> LinkRecord:

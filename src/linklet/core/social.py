@@ -1,14 +1,16 @@
 """Comments, reports and bans as stored, and the public side of a site as callers see it."""
 
+import re
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
 from pydantic import Field
 
+from linklet.core.account import ANONYMOUS_ID
 from linklet.core.box import Action
 from linklet.core.figures import PublicLink
-from linklet.core.link import Link, Mode, State
+from linklet.core.link import Link, LinkRecord, Mode, State
 from linklet.core.model import Model
 
 
@@ -25,24 +27,67 @@ class CommentRecord(Struct, frozen=True, gc=False):
     is_registered: bool
     text: str
     tags: tuple[str, ...]
+    # Its author is banned.
+    is_hidden: bool = False
+
+
+class Poster(Struct, frozen=True):
+    """Who made a link or comment: an account, or else the client of a guest."""
+
+    user_id: int
+    client: str = ""
+
+    @classmethod
+    def of(cls, post: LinkRecord | CommentRecord) -> Self:
+        if isinstance(post, LinkRecord):
+            user_id, client = post.owner, post.extras.client
+        else:
+            user_id, client = post.author, post.client
+        return cls(user_id, client if user_id == ANONYMOUS_ID else "")
+
+    @classmethod
+    def from_id(cls, poster_id: str) -> Self:
+        account = re.fullmatch(r"user-([0-9]{1,16})", poster_id)
+        return cls(int(account[1])) if account else cls(ANONYMOUS_ID, poster_id)
+
+    @property
+    def id(self) -> str:
+        """Empty if nobody is known."""
+        return self.client if self.user_id == ANONYMOUS_ID else f"user-{self.user_id}"
+
+
+class Evidence(Struct, frozen=True):
+    """A post as it was when it was reported."""
+
+    destinations: list[str]
+    comment: CommentRecord | None = None
 
 
 class ReportRecord(Struct, frozen=True, gc=False):
-    """One person's report of a link, or of one of its comments."""
+    """One person's report of a link, or of one of its comments. It outlives the post."""
 
     id: str
     link_id: int
     comment_id: int
     created_at: float
     reason: str
+    # A Poster's id.
+    poster: str = ""
+    code: str = ""
+    # Evidence as JSON. Empty once the post is erased, and in a report of format 1.
+    evidence: str = ""
 
 
 class BanRecord(Struct, frozen=True, gc=False):
-    """A client that may not write as a guest. `cause` reminds an admin of what it posted."""
+    """A banned poster. `cause` reminds an admin of the post, until that link is erased."""
 
+    # A Poster's id.
     client: str
     created_at: float
     cause: str
+    link_id: int = 0
+    # False until the collector has stopped the posts that were on their way during the ban.
+    is_settled: bool = True
 
 
 class Comment(Model):
@@ -119,7 +164,7 @@ class BoxResult(Model):
         return bool(self.link or self.comment)
 
 
-Verdict = Literal["dismiss", "remove", "ban", "block"]
+Verdict = Literal["dismiss", "remove", "ban", "block", "ban_and_block"]
 
 
 class Report(Model):
@@ -127,8 +172,10 @@ class Report(Model):
 
     id: str
     code: str
-    url: str
+    url: str = Field(description="As it was when reported. Empty once the link is erased.")
     destinations: list[str]
+    deleted: bool = Field(description="Whether the post has been deleted since.")
+    poster: str | None = Field(description="The id under /posters of whoever posted it.")
     comment: Comment | None
     author: str | None = Field(description="The account that posted it. Null for a guest.")
     count: int
@@ -137,6 +184,16 @@ class Report(Model):
 
 
 class Ban(Model):
-    id: str
+    id: str = Field(description="Also the poster's id under /posters.")
+    user: str | None = Field(description="The account's name. Null for a guest's address.")
     cause: str
     created_at: datetime
+
+
+class PostedComment(Comment):
+    code: str = Field(description="Of the link that it is on.")
+
+
+class PostedComments(Model):
+    items: list[PostedComment]
+    next_cursor: str | None

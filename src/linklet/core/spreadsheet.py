@@ -9,8 +9,6 @@ from itertools import islice
 
 from pydantic import BaseModel
 
-from linklet.core.figures import MEASURES, Counts, GroupStats, Stats
-
 BOM = "\ufeff"
 """Excel reads CSV as UTF-8 only if it starts with this byte order mark."""
 
@@ -34,24 +32,6 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()
-
-
-def stats_csv(stats: Stats) -> Iterator[str]:
-    """One table: a section, a name, and the counts that apply."""
-
-    def counts(figures: Counts) -> list[int]:
-        return [getattr(figures, measure) for measure in MEASURES]
-
-    rows: list[Sequence[object]] = [("total", None, *counts(stats))]
-    rows += [("imported", None, stats.imported_visits)] if stats.imported_visits else []
-    rows += [(stats.by, bucket.start, *counts(bucket)) for bucket in stats.series]
-    for section, slices in stats.breakdowns().items():
-        rows += [(section, one.name, one.visits) for one in slices]
-    if isinstance(stats, GroupStats):
-        rows += [("leaders", link.code, link.visits) for link in stats.leaders]
-        rows += [("not_found", one.code, one.requests) for one in stats.not_found]
-    columns = ("section", "name", *MEASURES)
-    return _table(columns, ([*row, *[None] * (len(columns) - len(row))] for row in rows))
 
 
 def models_csv(kind: type[BaseModel], items: Iterable[BaseModel]) -> Iterator[str]:

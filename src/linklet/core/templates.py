@@ -47,6 +47,12 @@ def parse_template(text: str, destination: Destination) -> str:
     return restored(url)
 
 
+def without_placeholders(template: str) -> str:
+    """Where a template's link leads with nothing after its code: the folder above the first."""
+    start = template[: template.index("{")]
+    return start.partition("?")[0] if "?" in start else start[: start.rindex("/") + 1]
+
+
 def _before_path() -> InvalidInput:
     return InvalidInput(
         "A placeholder must follow a host and a slash, so that no visitor chooses the host."

@@ -37,7 +37,7 @@ def parse_title(text: str | None) -> str | None:
 
 
 def parse_tag(text: str, field: str = "tag") -> str:
-    tag = parse_line(text, field, MAX_TAG_LENGTH)
+    tag = without_hash(parse_line(text, field, MAX_TAG_LENGTH))
     if not tag:
         raise InvalidInput("A tag is empty.", field)
     if any(character in tag for character in ",[]"):
@@ -46,6 +46,12 @@ def parse_tag(text: str, field: str = "tag") -> str:
         # A browser would take it out of the address of the tag's page.
         raise InvalidInput(f"{quoted(tag)} cannot be a tag.", field)
     return tag
+
+
+def without_hash(tag: str) -> str:
+    """Pages show a tag as #news, so people type it so."""
+    bare = tag.lstrip("# ")
+    return bare if bare.strip(".") else tag
 
 
 def parse_tags(texts: Iterable[str]) -> tuple[str, ...]:

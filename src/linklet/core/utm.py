@@ -1,11 +1,17 @@
 """The UTM builder: write campaign parameters into a destination, and read them back."""
 
+import dataclasses
 from collections.abc import Mapping
+from functools import partial
 from urllib.parse import quote, unquote_plus
+
+from msgspec.structs import replace
 
 from linklet.core.destination import Destination
 from linklet.core.errors import InvalidInput, quoted
 from linklet.core.forwarding import origin_of
+from linklet.core.link import LinkRecord
+from linklet.core.templates import parse_template
 from linklet.core.text import parse_line
 
 UTM_NAMES = ("source", "medium", "campaign", "term", "content")
@@ -29,6 +35,31 @@ def with_utm(url: str, values: Mapping[str, str | None], destination: Destinatio
     if origin_of(url) is None and any(values.values()):
         raise InvalidInput(f"utm: {quoted(url)} has no host, so it takes no campaign.", "utm")
     return destination(start + ("?" if new else "") + "&".join(new) + fragment)
+
+
+def with_campaign(
+    link: LinkRecord, values: Mapping[str, str | None], destination: Destination
+) -> LinkRecord:
+    """Tag every destination of a link. One with no host, such as a phone number, takes no tags."""
+    if not values:
+        return link
+
+    def tagged(url: str) -> str:
+        return with_utm(url, values, destination) if origin_of(url) else url
+
+    gate, aim = link.extras.gate, link.extras.aim
+    if gate and gate.fallback_url:
+        gate = replace(gate, fallback_url=tagged(gate.fallback_url))
+    if aim:
+        aim = replace(
+            aim,
+            rules=tuple(dataclasses.replace(one, url=tagged(one.url)) for one in aim.rules),
+            split=tuple(dataclasses.replace(one, url=tagged(one.url)) for one in aim.split),
+            template=aim.template
+            and with_utm(aim.template, values, partial(parse_template, destination=destination)),
+        )
+    url = with_utm(link.url, values, destination)
+    return replace(link, url=url, extras=replace(link.extras, gate=gate, aim=aim))
 
 
 def utm_of(url: str) -> dict[str, str]:

@@ -77,11 +77,23 @@ def fields_of(link: LinkRecord, view: Link) -> Fields:
         fields["title"] = None
     if view.redirect_status == NO_AIM.redirect_status:
         fields["redirect_status"] = None
-    if hashed := link.gate.password_hash:
-        # Without the hash's random salt, this cannot confirm a guess.
-        fields["password"] = hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
+    fields["password"] = password_mark(link)
     as_json: Fields = msgspec.json.decode(msgspec.json.encode(fields))
-    return {name: value for name, value in as_json.items() if value}
+    # Only what was set: its default follows max_visits.
+    confirm = {} if link.gate.confirm is None else {"confirm": link.gate.confirm}
+    return {name: value for name, value in as_json.items() if value and name != "confirm"} | confirm
+
+
+def password_mark(link: LinkRecord) -> str | None:
+    """It changes with the password. Without the hash's random salt, it cannot confirm a guess."""
+    hashed = link.gate.password_hash
+    return hashed and hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
+
+
+def entity_tag(link: LinkRecord) -> str:
+    """It changes with all that can be edited, but not with a visit."""
+    state = (link.id, last_edit(link).number, link.title, link.tags, link.expires_at)
+    return hashlib.blake2b(msgspec.json.encode(state), digest_size=8).hexdigest()
 
 
 def changes(before: Fields, after: Fields) -> list[FieldChange]:

@@ -43,6 +43,8 @@ class Message(Struct, frozen=True, gc=False):
     # Its place in its lane, given by the store.
     number: int = 0
     tries: int = 0
+    # Of the link that was made, changed or deleted. 0 for visits.
+    link_id: int = 0
 
 
 class Setback(Struct, frozen=True):

@@ -1,8 +1,8 @@
-"""What may be written without an account."""
+"""What may be written without an account, and how much with one that anyone can make."""
 
 from linklet.core.account import User
 from linklet.core.errors import Forbidden, Unauthorized
-from linklet.core.fields import NewLink
+from linklet.core.fields import NEVER, NewLink
 from linklet.core.guest import Guest
 from linklet.core.limits import Limit
 from linklet.services.limits import Limits
@@ -14,6 +14,7 @@ class Access:
     def __init__(self, settings: Settings, store: ModerationStore, limits: Limits) -> None:
         self.is_open = settings.access == "open"
         self._comments = settings.comments
+        self._limits_members = settings.registration == "open"
         self._store = store
         self._limits = limits
 
@@ -39,6 +40,8 @@ class Access:
         and a fallback would let a stranger swap the destination after others have looked at it."""
         if isinstance(user, Guest) and (new.password or new.fallback_url or new.disabled):
             raise Unauthorized("A password, a fallback URL or the off switch needs an account.")
+        if isinstance(user, Guest) and new.ttl == NEVER:
+            raise Unauthorized("A link that never expires needs an account.")
 
     def require_importing(self, user: User) -> None:
         if isinstance(user, Guest):
@@ -51,11 +54,13 @@ class Access:
             raise Unauthorized("Only members comment on this site. Sign in first.")
 
     def admit(self, user: User) -> None:
-        """Call it once before each write. A guest's counts against their rate limit."""
+        """Call it once before each write, which counts against the user's rate limit."""
         if isinstance(user, Guest):
             self.refuse_banned(user.client)
             self._limits.spend(Limit.ANONYMOUS_WRITES, user.client)
+        elif self._limits_members and not user.admin:
+            self._limits.spend(Limit.MEMBER_WRITES, str(user.id))
 
     def refuse_banned(self, client: str) -> None:
-        if self._store.is_banned(client):
+        if self._store.ban(client):
             raise Forbidden("Your address is banned from posting on this site.")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from linklet.core.account import Account, Token, TokenKind, User
+from linklet.core.account import FIRST_ADMIN, Account, Token, TokenKind, User
 from linklet.core.account_views import ApiKey
 from linklet.core.address import SiteAddress
 from linklet.core.adopted import SAFE_LENGTH, is_short, parse_adopted
@@ -13,6 +13,7 @@ from linklet.core.limits import Limit
 from linklet.core.scopes import Scope, acting_user, parse_scopes, scopes_of
 from linklet.core.text import parse_line
 from linklet.core.times import DAY, HOUR, Clock
+from linklet.services.browsers import KnownBrowsers
 from linklet.services.limits import Limits
 from linklet.services.tokens import BEARER_KINDS, Held, Tokens
 from linklet.services.users import Users
@@ -21,15 +22,24 @@ SESSION_SECONDS = 30 * DAY
 MAX_KEYS = 100
 MAX_KEY_NAME_LENGTH = 64
 _SIGN_IN_SECONDS = HOUR
+# The name of a sign-in link that went to a log.
+_LOGGED = "log"
 
 
 class Accounts:
     def __init__(
-        self, tokens: Tokens, users: Users, limits: Limits, address: SiteAddress, clock: Clock
+        self,
+        tokens: Tokens,
+        users: Users,
+        limits: Limits,
+        browsers: KnownBrowsers,
+        address: SiteAddress,
+        clock: Clock,
     ) -> None:
         self._tokens = tokens
         self._users = users
         self._limits = limits
+        self._browsers = browsers
         self._address = address
         self._clock = clock
 
@@ -46,9 +56,10 @@ class Accounts:
         `parent` is the key that asked for it, which it may not outlive.
         """
         name, granted = self._check_new_key(user, name, scopes, expires_at)
+        # Read before the parent is checked, so that a reset in between suspends the new key too.
+        account = self._users.account(user.id)
         if parent is not None:
             expires_at = _within(self._bearer(parent).token, expires_at)
-        account = self._users.account(user.id)
         return self._tokens.issue(TokenKind.KEY, account, expires_at, name, granted)[0]
 
     def adopt_key(
@@ -71,19 +82,30 @@ class Accounts:
             message = f"A token of under {SAFE_LENGTH} characters cannot have the scope account."
             raise InvalidInput(message, "scopes")
         account = self._users.account(user.id)
-        return ApiKey.of(self._tokens.adopt(token, account, expires_at, name, granted))
+        return ApiKey.of(self._tokens.adopt(token, account, expires_at, name, granted), account)
 
     def describe_key(self, key: str) -> ApiKey:
-        return ApiKey.of(self._bearer(key).token)
+        return ApiKey.of(*self._bearer(key))
 
     def api_keys(self) -> list[Token]:
         """Everyone's, for the operator."""
         return self._tokens.live(TokenKind.KEY)
 
     def keys_of(self, owner: User) -> list[ApiKey]:
-        return [ApiKey.of(key) for key in self._tokens.live(TokenKind.KEY, owner.id)]
+        account = self._users.account(owner.id)
+        return [ApiKey.of(key, account) for key in self._tokens.live(TokenKind.KEY, owner.id)]
 
     def revoke_key(self, id_or_name: str, *, owner: User | None) -> None:
+        self._tokens.remove(self.find_key(id_or_name, owner=owner))
+
+    def keep_key(self, id_or_name: str, *, owner: User | None) -> ApiKey:
+        """Let a suspended key work again."""
+        key = self.find_key(id_or_name, owner=owner)
+        account = self._users.account(key.user_id)
+        self._tokens.renew(key, account)
+        return ApiKey.of(replace(key, epoch=account.epoch), account)
+
+    def find_key(self, id_or_name: str, *, owner: User | None) -> Token:
         """With no owner, it may be anyone's."""
         keys = self._tokens.live(TokenKind.KEY, None if owner is None else owner.id)
         # An id goes first, so that no key can be shielded by another that is named after it.
@@ -95,39 +117,52 @@ class Accounts:
         if len(keys) > 1:
             ids = ", ".join(key.id for key in keys)
             raise Conflict(f"Several keys are named {quoted(id_or_name)}. Give an id: {ids}.")
-        self._tokens.remove(keys[0])
+        return keys[0]
 
     def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> User:
         """A short key is slow to check, and a wrong one counts against `client`."""
         token, account = self._bearer(key, client)
         return acting_user(account.user, token.scopes, needed)
 
-    def sign_in_link(self, user: User) -> str:
+    def sign_in_link(self, user: User, name: str = "") -> str:
         """An address that signs `user` in, once and within the hour."""
-        account = self._users.active_account(user.id)
-        self._tokens.remove_ended()
-        end = self._tokens.after(_SIGN_IN_SECONDS)
-        secret, _ = self._tokens.issue(TokenKind.SIGN_IN, account, end)
+        account, end = self._users.active_account(user.id), self._tokens.after(_SIGN_IN_SECONDS)
+        secret, _ = self._tokens.issue(TokenKind.SIGN_IN, account, end, name)
         return f"{self._address.url}/-/login/{secret}"
 
-    def sign_in(self, secret: str) -> str:
-        """Use up a sign-in link's secret, and return that of a new session."""
-        if held := self._tokens.use_up(secret, TokenKind.SIGN_IN):
-            return self.start_session(held.account)
-        raise Unauthorized(
-            "This sign-in link is used up or has expired. `linklet login` prints another."
-        )
+    def first_sign_in_link(self) -> str | None:
+        """The first admin's, for a log. Others may read that, so it lasts only until anyone has
+        signed in, and after that there is none."""
+        if self._browsers.has_anyone_signed_in():
+            return None
+        return self.sign_in_link(FIRST_ADMIN, _LOGGED)
+
+    def sign_in_holder(self, secret: str) -> Held:
+        """Whom a sign-in link is for. Asking uses nothing up, so it survives a chat preview."""
+        held = self._tokens.held(secret, TokenKind.SIGN_IN)
+        if held is None or (held.token.name == _LOGGED and self._browsers.has_anyone_signed_in()):
+            raise _ended_link()
+        return held
+
+    def sign_in(self, secret: str) -> Account:
+        """Use up a sign-in link's secret."""
+        token, account = self.sign_in_holder(secret)
+        if not self._tokens.remove(token):
+            raise _ended_link()
+        return account
 
     def start_session(self, account: Account) -> str:
         """`account` is as it was when its holder gave proof, so a later sign-out ends this too."""
+        self._browsers.note_sign_in()
         end = self._tokens.after(SESSION_SECONDS)
         return self._tokens.issue(TokenKind.SESSION, account, end)[0]
 
     def start_api_session(self, account: Account) -> tuple[str, ApiKey]:
         """A session for a program, which sends it as it would a key."""
+        self._browsers.note_sign_in()
         end = self._tokens.after(SESSION_SECONDS)
         secret, token = self._tokens.issue(TokenKind.API_SESSION, account, end, "", tuple(Scope))
-        return secret, ApiKey.of(token)
+        return secret, ApiKey.of(token, account)
 
     def session_holder(self, session: str) -> User | None:
         held = self._tokens.held(session, TokenKind.SESSION)
@@ -173,3 +208,9 @@ def _within(parent: Token, expires_at: float | None) -> float | None:
     if expires_at is not None and expires_at > parent.expires_at:
         raise Forbidden("A key cannot make one that expires after it.")
     return parent.expires_at if expires_at is None else expires_at
+
+
+def _ended_link() -> Unauthorized:
+    return Unauthorized(
+        "This sign-in link is used up or has expired. `linklet login` prints another."
+    )

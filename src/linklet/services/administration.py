@@ -17,6 +17,7 @@ from linklet.core.paging import (
     parse_cursor,
 )
 from linklet.services.accounts import Accounts
+from linklet.services.bans import Bans
 from linklet.services.deletion import Deletion
 from linklet.services.passwords import Passwords
 from linklet.services.users import Users, require_admin, spare_first_admin
@@ -31,12 +32,14 @@ class Administration:
         accounts: Accounts,
         passwords: Passwords,
         deletion: Deletion,
+        bans: Bans,
     ) -> None:
         self._stored_users = store.users
         self._users = users
         self._accounts = accounts
         self._passwords = passwords
         self._deletion = deletion
+        self._bans = bans
 
     def page(self, actor: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> UserPage:
         require_admin(actor)
@@ -69,22 +72,30 @@ class Administration:
     def edit(
         self, actor: User, name: str, role: Role | None = None, disabled: bool | None = None
     ) -> UserInfo:
-        """Disabling ends the user's sessions, and stops their keys until they are enabled."""
+        """Disabling ends the user's sessions, and stops their keys until they are enabled.
+
+        Enabling a banned user lifts the ban.
+        """
         user_id = self.account(actor, name).id
         if role == "member":
             spare_first_admin(user_id, "made a member")
+        if disabled is False:
+            self._bans.lift_from_account(actor, user_id)
         if disabled is not None:
             self._users.set_disabled(actor, user_id, disabled)
         if role is not None:
             self._users.change(user_id, lambda old: replace(old, admin=role == "admin"))
         return self._users.info(user_id)
 
-    def reset(self, actor: User, name: str) -> OneTimeLink:
+    def reset(self, actor: User, name: str, *, keep_keys: bool = False) -> OneTimeLink:
         """Remove the password and end all sessions. The link lets the user choose a new one."""
-        return self._passwords.reset_link(self._passwords.reset(self._to_reset(actor, name)))
+        account = self._passwords.reset(self._to_reset(actor, name), keep_keys=keep_keys)
+        return self._passwords.reset_link(account)
 
-    def set_password(self, actor: User, name: str, password: str) -> None:
-        self._passwords.reset(self._to_reset(actor, name), password)
+    def set_password(
+        self, actor: User, name: str, password: str, *, keep_keys: bool = False
+    ) -> None:
+        self._passwords.reset(self._to_reset(actor, name), password, keep_keys=keep_keys)
 
     def delete(self, actor: User, name: str) -> None:
         user = self.account(actor, name).user

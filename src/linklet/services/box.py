@@ -20,6 +20,7 @@ from linklet.core.box import (
 )
 from linklet.core.codes import split_code
 from linklet.core.errors import quoted
+from linklet.core.fields import NEVER
 from linklet.core.lending import with_lent
 from linklet.core.search import query_words
 from linklet.core.social import BoxHint, BoxResult
@@ -56,8 +57,12 @@ class Box:
                 fields, remark = self._plan(user, command)
                 kind = "a public link" if fields["public"] else "an unlisted link"
                 hint = f"Shorten to {kind}" + (f" named /{command.code}" if command.code else "")
-                hint += f" that lasts {command.ttl}" if command.ttl else ""
+                hint += " with a template" if command.template else ""
+                if command.ttl:
+                    is_lasting = command.ttl.lower() == NEVER
+                    hint += " that never expires" if is_lasting else f" that lasts {command.ttl}"
                 hint += "" if remark.is_empty else f", and {self._saying(user, remark)}"
+                hint += ". Anyone on the internet will see it listed" if fields["public"] else ""
             case Say():
                 saying = self._saying(user, command.remark)
                 hint = saying[0].upper() + saying[1:] + ("" if code else f" on /{command.code}")
@@ -118,7 +123,7 @@ class Box:
         self._access.require_shortening(user, custom_code=bool(command.code))
         public = self._access.is_open if command.public is None else command.public
         fields: dict[str, object] = {"url": command.url, "public": public}
-        fields |= {"code": command.code, "ttl": command.ttl}
+        fields |= {"code": command.code, "ttl": command.ttl, "template": command.template}
         remark = command.remark
         if not remark.text and not self._access.may_comment(user):
             return fields | {"tags": list(remark.tags)}, Remark()

@@ -26,6 +26,7 @@ from linklet.store.protocols import Store
 MAX_SCANNED_LINKS = 20_000
 MAX_LISTED_TAGS = 20_000
 _BATCH = 1000
+_ALL_LINKS = 2**31 - 1
 
 _KEYS: dict[Order, Callable[[LinkRecord], str]] = {
     "code": lambda link: link.code.casefold(),
@@ -149,9 +150,13 @@ class Catalog:
         owner, keys = user.owner_filter, [tag and tag_key(tag) for tag in tags]
         if owner == FIRST_ADMIN_ID:
             return self._added_up(user, keys)
-        scopes = [group_scope(owner, key) for key in keys]
-        found = dict(self._figures(scopes))
-        return [found[scope] for scope in scopes]
+        return [self._total(owner, key) for key in keys]
+
+    def _total(self, owner: int | None, key: str | None) -> Totals:
+        scopes = [group_scope(owner, None)]
+        if key is not None:
+            scopes = self._store.catalog.ids(Selection(owner=owner, tags=[key]), _ALL_LINKS)
+        return sum((totals for _, totals in self._figures(scopes)), Totals())
 
     def _added_up(self, user: User, keys: list[str | None]) -> list[Totals]:
         """No figures are kept of the first admin's own links as a group."""

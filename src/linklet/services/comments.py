@@ -1,6 +1,6 @@
 """Comments, and the tags that they lend to their links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from linklet.core.account import User
 from linklet.core.box import Remark
@@ -9,11 +9,12 @@ from linklet.core.guest import Guest, guest_browser, guest_client, is_author
 from linklet.core.lending import with_lent, without_lent
 from linklet.core.link import LinkRecord
 from linklet.core.paging import check_limit, cut_page, parse_cursor
+from linklet.core.search import SEARCHED_COMMENTS, with_comment_words
 from linklet.core.sharing import joined_by, may_see
-from linklet.core.social import Comment, CommentPage, CommentRecord
+from linklet.core.social import Comment, CommentPage, CommentRecord, Poster
 from linklet.core.text import parse_tags
 from linklet.core.times import Clock, to_datetime, to_millisecond
-from linklet.core.user_names import is_anonymous, refuse_look_alike
+from linklet.core.user_names import is_anonymous, name_key, refuse_look_alike
 from linklet.services.access import Access
 from linklet.services.links import Links
 from linklet.services.users import Users
@@ -48,7 +49,9 @@ class Comments:
         link = self._discussed(user, code)
         found = self._store.comments.page(link.id, parse_cursor(cursor), limit + 1)
         shown, next_cursor = cut_page(found, limit)
-        return CommentPage(items=[view(user, link, one) for one in shown], next_cursor=next_cursor)
+        return CommentPage(
+            items=[view(user, link.owner, one) for one in shown], next_cursor=next_cursor
+        )
 
     def post(self, user: User, code: str, remark: Remark) -> Comment:
         self.signature(user, remark)
@@ -67,11 +70,13 @@ class Comments:
             return (None, False) if isinstance(user, Guest) else (user.name, True)
         if is_anonymous(remark.name):
             return None, False
+        if not isinstance(user, Guest):
+            return user.name, True
         refuse_look_alike(remark.name)
         holder = self._users.named(remark.name)
-        if holder and holder.id != user.id:
+        if holder:
             raise Forbidden(f"The name {quoted(remark.name)} belongs to an account. Pick another.")
-        return (holder.name, True) if holder else (remark.name, False)
+        return remark.name, False
 
     def add(self, user: User, link: LinkRecord, remark: Remark) -> Comment:
         """For a user who has been admitted, and may see the link."""
@@ -86,54 +91,85 @@ class Comments:
             client=guest_client(user),
             name=name,
             is_registered=is_registered,
-            text=remark.text,
+            text=_whole_text(user, remark),
             tags=remark.tags,
         )
         # Joining comes first, so that no comment is lost to a withdrawal that follows it.
         joined = self._links.amend(link, lambda old: joined_by(user, old))
         if joined is None or not self._store.comments.add(comment):
             raise Gone(f"The link {quoted(link.code)} was deleted.")
-        if comment.tags:
-            # Written even if it has the tags, so that a parallel removal looks again.
-            self._links.amend(joined, lambda old: with_lent(old, comment.tags), always=True)
+        self._refresh([joined], lending=comment.tags)
         self._counting.count_comment(link, user, comment.created_at)
-        return view(user, link, comment)
+        return view(user, link.owner, comment)
 
     def find(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
         link = self._links.visible(user, code)
         comment = self._store.comments.find(link.id, comment_id) if comment_id in _IDS else None
         # An author can still take back what they wrote on a link that has since been unlisted.
-        if comment is None or not (
-            may_see(user, link, self._clock()) or _may_delete(user, link, comment)
+        if (
+            comment is None
+            or comment.is_hidden
+            or not (may_see(user, link, self._clock()) or _may_delete(user, link.owner, comment))
         ):
             raise NotFound("There is no such comment.")
         return link, comment
 
-    def delete(self, user: User, code: str, comment_id: int) -> None:
+    def to_delete(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
+        """Raises unless the user may delete it."""
         link, comment = self.find(user, code, comment_id)
-        if not _may_delete(user, link, comment):
+        if not _may_delete(user, link.owner, comment):
             raise Forbidden("Only its author, the link's owner or an admin can delete a comment.")
+        return link, comment
+
+    def delete(self, user: User, code: str, comment_id: int) -> None:
+        link, comment = self.to_delete(user, code, comment_id)
         self.remove([link], comment)
 
-    def remove_all_by(self, user_id: int) -> None:
-        while found := self._store.comments.by_author(user_id, _BATCH):
-            for comment in found:
-                self.remove(self._store.links.by_ids([comment.link_id]), comment)
+    def remove_all_by(self, user_id: int, *, keep_on_own_links: bool) -> None:
+        """Those on the user's own links can be kept, so that the trash has those links whole."""
+        for comment in self.by_poster(Poster(user_id)):
+            links = self._store.links.by_ids([comment.link_id])
+            owners = [link.extras.former_owner for link in links]
+            owners += [record.owner for record in self._store.trash.by_ids([comment.link_id])]
+            if not (keep_on_own_links and user_id in owners):
+                self.remove(links, comment)
+
+    def by_poster(self, poster: Poster) -> Iterator[CommentRecord]:
+        """Latest first."""
+        before = None
+        while found := self._store.comments.by_poster(poster, before, _BATCH):
+            yield from found
+            before = found[-1].id
+
+    def set_hidden(self, comment: CommentRecord, is_hidden: bool) -> None:
+        """A hidden comment lends no tags and no words to its link. It is safe to repeat."""
+        self._store.comments.set_hidden(comment, is_hidden)
+        links = self._store.links.by_ids([comment.link_id])
+        self._refresh(links, lending=() if is_hidden else comment.tags)
 
     def remove(self, link: Sequence[LinkRecord], comment: CommentRecord) -> None:
         """`link` is empty if that is gone."""
-
-        def take_back_tags() -> None:
-            for one in link if comment.tags else ():
-                self._links.amend(one, lambda old: without_lent(old, kept()), always=True)
-
-        def kept() -> set[str]:
-            return self._store.comments.tags(comment.link_id, but=comment.id)
-
         # Before, in case this is interrupted; and after, in case another removal counted on it.
-        take_back_tags()
+        self._refresh(link, but=comment.id)
         self._store.comments.remove(comment)
-        take_back_tags()
+        self._refresh(link)
+
+    def with_discussion(self, link: LinkRecord, but: int = 0) -> LinkRecord:
+        """The link with the search words of its comments, and no tag of one that has gone."""
+        stored = self._store.comments
+        latest = [one for one in stored.page(link.id, None, SEARCHED_COMMENTS) if one.id != but]
+        if link.extras.lent_tags:
+            link = without_lent(link, stored.tags(link.id, but))
+        return with_comment_words(link, latest)
+
+    def _refresh(
+        self, links: Sequence[LinkRecord], lending: Sequence[str] = (), but: int = 0
+    ) -> None:
+        for link in links:
+            # Written even if nothing changes, so that a parallel change of comments looks again.
+            self._links.amend(
+                link, lambda old: self.with_discussion(with_lent(old, lending), but), always=True
+            )
 
     def _discussed(self, user: User, code: str) -> LinkRecord:
         link = self._links.visible(user, code)
@@ -144,7 +180,7 @@ class Comments:
         raise refusal(f"This link {reason}, so its comments are only for its owner.")
 
 
-def view(user: User, link: LinkRecord, comment: CommentRecord) -> Comment:
+def view(user: User, link_owner: int, comment: CommentRecord) -> Comment:
     return Comment(
         id=comment.id,
         name=comment.name,
@@ -152,9 +188,22 @@ def view(user: User, link: LinkRecord, comment: CommentRecord) -> Comment:
         text=comment.text,
         tags=list(comment.tags),
         created_at=to_datetime(comment.created_at),
-        can_delete=_may_delete(user, link, comment),
+        can_delete=_may_delete(user, link_owner, comment),
     )
 
 
-def _may_delete(user: User, link: LinkRecord, comment: CommentRecord) -> bool:
-    return user.manages(link.owner) or is_author(user, comment.author, comment.browser)
+def _may_delete(user: User, link_owner: int, comment: CommentRecord) -> bool:
+    return user.manages(link_owner) or is_author(user, comment.author, comment.browser)
+
+
+def _whole_text(user: User, remark: Remark) -> str:
+    """A member has a name already, so the `Warning:` of `Warning: it is slow` is text."""
+    name = remark.name
+    if (
+        name is None
+        or isinstance(user, Guest)
+        or is_anonymous(name)
+        or name_key(name) == name_key(user.name)
+    ):
+        return remark.text
+    return f"{name}: {remark.text}".rstrip()

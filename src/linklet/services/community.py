@@ -7,7 +7,7 @@ from linklet.core.framing import may_load
 from linklet.core.gate import hides_destination, open_destination, open_destinations
 from linklet.core.link import Link, LinkRecord
 from linklet.core.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
-from linklet.core.search import query_words
+from linklet.core.search import matches_openly, query_words
 from linklet.core.sharing import is_poster, may_see, may_withdraw
 from linklet.core.social import Panel, PanelDetails, PublicPage
 from linklet.core.text import tag_filter
@@ -22,6 +22,10 @@ from linklet.store.protocols import LinkFilter, Store
 
 # How many more links to look through when some of a page are left out.
 _DEEPEST = 200
+# Anyone can search, so the work has a bound: the index is asked for only a few words, each of
+# them quick to find, and only so many of the links that it gives are checked for the others.
+_INDEXED_WORDS = 4
+_DEEPEST_IN_SEARCH = 1000
 
 
 class Community:
@@ -95,23 +99,27 @@ class Community:
     ) -> PublicPage:
         """Live public links, newest first. A page leaves out blocked ones, and those of `but`."""
         check_limit(limit)
+        words, now = query_words(query), self._clock()
+        longest = sorted(words, key=len, reverse=True)[:_INDEXED_WORDS]
         where = LinkFilter(
             owner=owner.id if owner else None,
             tag_key=tag_filter(tag),
-            words=query_words(query),
-            public_at=self._clock(),
+            words=self._store.links.quick_words(longest),
+            public_at=now,
         )
 
         def is_shown(link: LinkRecord) -> bool:
             is_theirs = but is not None and but.manages(link.owner)
-            return not is_theirs and self._lookup.is_live(link, self._clock())
+            is_match = not words or matches_openly(link, words, now)
+            return is_match and not is_theirs and self._lookup.is_live(link, now)
 
         found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
         kept, unfinished = list(filter(is_shown, found)), None
         if len(kept) <= limit < len(found):
-            more = self._store.links.page(where, found[-1].id, _DEEPEST)
+            depth = _DEEPEST_IN_SEARCH if words else _DEEPEST
+            more = self._store.links.page(where, found[-1].id, depth)
             kept += filter(is_shown, more)
-            unfinished = cursor_after(more[-1]) if len(more) == _DEEPEST else None
+            unfinished = cursor_after(more[-1]) if len(more) == depth else None
         shown, next_cursor = cut_page(kept, limit)
         items = [_public(link) for link in self._links.describe(shown)]
         return PublicPage(items=items, next_cursor=next_cursor or unfinished)

@@ -48,6 +48,8 @@ class Courses:
             return Trial(410 if isinstance(reason, Gone) else 404, [], [str(reason)])
         if link.gate.password_hash and trial.landings:
             return Trial(303, trial.landings, ["The visitor gives the password.", *trial.why])
+        if link.gate.needs_confirmation and trial.landings:
+            return Trial(303, trial.landings, ['The visitor presses "Open the link".', *trial.why])
         if link.opens_in_panel:
             return replace(trial, why=[*trial.why, "It opens in the link's panel."])
         return trial

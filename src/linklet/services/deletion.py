@@ -4,9 +4,12 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from linklet.core.account import User
+from linklet.core.account import Account, User
+from linklet.core.social import Poster
 from linklet.core.times import Clock, to_millisecond
+from linklet.services.comments import Comments
 from linklet.services.passwords import Passwords
+from linklet.services.trash import SCRUB_SECONDS, Trash
 from linklet.services.users import Users, spare_first_admin
 from linklet.store.protocols import Store
 
@@ -26,10 +29,14 @@ class Deletion:
         store: Store,
         users: Users,
         passwords: Passwords,
+        trash: Trash,
+        comments: Comments,
         clean_ups: Sequence[CleanUp],
         clock: Clock,
     ) -> None:
-        self._stored_users = store.users
+        self._store = store
+        self._trash = trash
+        self._comments = comments
         self._users = users
         self._passwords = passwords
         self._clean_ups = clean_ups
@@ -38,23 +45,29 @@ class Deletion:
     def delete_own(self, user: User, password: str | None, client: str) -> None:
         spare_first_admin(user.id, "deleted")
         self._passwords.confirm(user, password, client)
-        self.delete(user)
+        self.delete(user, skips_trash=True)
+        self._store.maintenance.scrub(SCRUB_SECONDS)
 
-    def delete(self, user: User) -> None:
-        """It checks nobody's right to do so."""
+    def delete(self, user: User, *, skips_trash: bool = False) -> None:
+        """The user's links go to the trash, or are erased. It checks nobody's right to do so."""
         spare_first_admin(user.id, "deleted")
-        now = to_millisecond(self._clock())
-        self._users.change(user.id, lambda old: replace(old, deleted_at=now, password_hash=None))
-        self._clean_up(user.id)
+        ended = {"deleted_at": to_millisecond(self._clock()), "skips_trash": skips_trash}
+        self._clean_up(
+            self._users.change(user.id, lambda old: replace(old, password_hash=None, **ended))
+        )
 
     def finish(self) -> None:
         """Remove what an interruption or a late request has left, and then free the names."""
         settled = self._clock() - SETTLE_SECONDS
-        while accounts := self._stored_users.deleted(settled, _BATCH):
+        while accounts := self._store.users.deleted(settled, _BATCH):
             for account in accounts:
-                self._clean_up(account.id)
-                self._stored_users.remove(account)
+                self._clean_up(account)
+                self._store.users.remove(account)
 
-    def _clean_up(self, user_id: int) -> None:
+    def _clean_up(self, account: Account) -> None:
         for clean_up in self._clean_ups:
-            clean_up(user_id)
+            clean_up(account.id)
+        self._comments.remove_all_by(account.id, keep_on_own_links=not account.skips_trash)
+        if account.skips_trash:
+            self._trash.erase_all(account.id)
+            self._store.moderation.erase_quotes_of(Poster(account.id).id)

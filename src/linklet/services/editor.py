@@ -1,6 +1,7 @@
 """Edit links: every change of their fields and codes goes through one checked path."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,17 +10,18 @@ from linklet.core import gate
 from linklet.core.account import User
 from linklet.core.aiming import aim_after, check_aim
 from linklet.core.aliases import names_beyond, renamed, with_alias, without_alias
-from linklet.core.codes import normalise
+from linklet.core.codes import CodeKind, normalise
 from linklet.core.errors import Conflict, blaming
 from linklet.core.fetched import without_outdated
 from linklet.core.fields import LinkEdit, NewLink
-from linklet.core.ledger import Board, Ledger
 from linklet.core.lending import after_edit
 from linklet.core.link import Link, LinkRecord
 from linklet.core.sharing import edited_by
 from linklet.core.text import parse_tags, parse_title
 from linklet.core.times import Clock, to_millisecond
-from linklet.core.utm import with_utm
+from linklet.core.trash import COLLECTOR
+from linklet.core.utm import with_campaign
+from linklet.services.access import Access
 from linklet.services.claims import last_holder
 from linklet.services.hashing import Hasher
 from linklet.services.links import Links, require_as_seen
@@ -41,6 +43,7 @@ class Editor:
         lookup: Lookup,
         versions: Versions,
         hasher: Hasher,
+        access: Access,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -50,29 +53,46 @@ class Editor:
         self._lookup = lookup
         self._versions = versions
         self._hasher = hasher
+        self._access = access
         self._clock = clock
 
-    def update(
+    def update(self, user: User, code: str, edit: LinkEdit) -> Link:
+        return self._links.describe([self.save(user, code, edit)])[0]
+
+    def save(
         self,
         user: User,
         code: str,
         edit: LinkEdit,
         *,
         seen: LinkRecord | None = None,
+        if_match: Collection[str] | None = None,
         dry_run: bool = False,
-    ) -> Link:
-        """Raises Conflict if the link is no longer as `seen`. A dry run's link has no figures."""
+        is_admitted: bool = False,
+    ) -> LinkRecord:
+        """Raises Outdated unless the link is still as `seen`, and has one of the entity tags in
+        `if_match`. A bulk job `is_admitted` as one write."""
+        if not (dry_run or is_admitted):
+            self._access.admit(user)
         is_rename = "code" in edit.model_fields_set
         recode = self._giving(renamed, edit.code or "") if is_rename else lambda link: link
-        return self._edit(user, code, edit, recode, seen, dry_run)
+        return self._edit(user, code, edit, recode, seen, if_match, dry_run)
 
-    def add_alias(self, user: User, code: str, alias: str) -> Link:
-        return self._edit(user, code, LinkEdit.parse({}), self._giving(with_alias, alias))
+    def add_alias(
+        self, user: User, code: str, alias: str, if_match: Collection[str] | None = None
+    ) -> Link:
+        self._access.admit(user)
+        recode = self._giving(with_alias, alias)
+        stored = self._edit(user, code, LinkEdit.parse({}), recode, if_match=if_match)
+        return self._links.describe([stored])[0]
 
-    def remove_alias(self, user: User, code: str, alias: str) -> Link:
+    def remove_alias(
+        self, user: User, code: str, alias: str, if_match: Collection[str] | None = None
+    ) -> Link:
         """It leaves a tombstone."""
-        alias = normalise(self._address.code_or_short_url(alias))
-        return self._edit(user, code, LinkEdit.parse({}), lambda link: without_alias(link, alias))
+        recode = partial(without_alias, code=normalise(self._address.code_or_short_url(alias)))
+        stored = self._edit(user, code, LinkEdit.parse({}), recode, if_match=if_match)
+        return self._links.describe([stored])[0]
 
     def overwrite(
         self, user: User, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
@@ -80,10 +100,20 @@ class Editor:
         """An import's edit, of which no webhook is told. `change` sets what is checked already."""
         self._edit(user, link.code, edit, change, dry_run=dry_run, is_announced=False)
 
-    def restore(self, user: User, code: str, number: int) -> Link:
+    def restore(
+        self, user: User, code: str, number: int, if_match: Collection[str] | None = None
+    ) -> Link:
         """Go back to a version. That is an edit like any other, and makes a new one."""
-        link = self._links.record(user, code)
-        return self.update(user, code, self._versions.way_back(link, number))
+        self._access.admit(user)
+        edit = self._versions.way_back(self._links.record(user, code), number)
+
+        def keeping_count(link: LinkRecord) -> LinkRecord:
+            if "max_visits" in edit.model_fields_set and edit.max_visits is None and link.gate.used:
+                return replace(link, extras=replace(link.extras, used_before=link.gate.used))
+            return link
+
+        stored = self._edit(user, code, edit, keeping_count, if_match=if_match)
+        return self._links.describe([stored])[0]
 
     def gate_changes(self, fields: NewLink | LinkEdit) -> dict[str, Any]:
         """What was given of the gate's fields, for `with_gate`. A password is slow to hash."""
@@ -93,6 +123,8 @@ class Editor:
             changes["starts_at"] = fields.starts_at and to_millisecond(fields.starts_at.timestamp())
         if "max_visits" in given:
             changes["max_visits"] = fields.max_visits
+        if "confirm" in given:
+            changes["confirm"] = fields.confirm
         if "disabled" in given:
             changes["disabled"] = bool(fields.disabled)
         if "fallback_url" in given:
@@ -115,9 +147,10 @@ class Editor:
         edit: LinkEdit,
         recode: _Recode,
         seen: LinkRecord | None = None,
+        if_match: Collection[str] | None = None,
         dry_run: bool = False,
         is_announced: bool = True,
-    ) -> Link:
+    ) -> LinkRecord:
         changes = self._changes(edit)
         if edit.password:
             # Before the hashing, which must not be had for someone else's link.
@@ -125,10 +158,13 @@ class Editor:
         gate_changes = self.gate_changes(edit)
         while True:
             old = self._links.record(user, code)
-            require_as_seen(old, seen)
-            new = self._aimed(user, replace(recode(old), **changes), edit)
+            require_as_seen(old, seen, if_match)
+            new = gate.with_gate(replace(recode(old), **changes), gate_changes)
+            new = self._aimed(user, new, edit)
             new = without_outdated(old, new, title_is_given="title" in changes)
-            new = edited_by(user, old, after_edit(gate.with_gate(new, gate_changes)))
+            new = edited_by(user, old, after_edit(new))
+            if new.expires_at != old.expires_at:
+                new = replace(new, extras=replace(new.extras, has_default_ttl=False, is_kept=False))
             gate.check_span(new)
             if "mode" in edit.model_fields_set:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
@@ -137,7 +173,7 @@ class Editor:
             if could_loop and (url := looping_url(self._lookup, self._address, new, self._clock())):
                 raise loop_error(new, url, old)
             if dry_run:
-                return self._links.view(new, None)
+                return new
             # An edit that changes nothing is written too: it may be the retry of one whose
             # entry in the change log was lost.
             if new != old:
@@ -148,8 +184,8 @@ class Editor:
                     "link.changed", [stored] if is_announced and new != old else []
                 )
                 if "public" in changes:
-                    self._rank(stored)
-                return self._links.describe([stored])[0]
+                    self._links.set_ranked([stored.id], is_ranked=stored.public)
+                return stored
 
     def _save(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         """None if the edit must start again."""
@@ -159,6 +195,8 @@ class Editor:
         if lost := names_beyond(old, new):
             return links.recode(old, new, leaves=old.tombstone(now, expired=False, of=lost[0]))
         if not (gained := names_beyond(new, old)):
+            return links.recode(old, new)
+        if gained[0].kind is CodeKind.TWIN and links.find(gained[0].code) is None:
             return links.recode(old, new)
         try:
             holder = last_holder(links, self._lookup, user, gained[0].code, now)
@@ -171,21 +209,13 @@ class Editor:
         if not isinstance(holder, LinkRecord):
             return links.recode(old, new, replaces=holder)
         if holder.id != old.id:
-            self._links.remove([holder], expired=True)
+            self._links.remove([holder], COLLECTOR)
         return None
 
     def _aimed(self, user: User, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
-        url = with_utm(link.url, edit.utm_changes, self._links.destination)
         aim = aim_after(link.extras.aim, edit, user, self._links.destination, self._clock())
-        return replace(link, url=url, extras=replace(link.extras, aim=aim))
-
-    def _rank(self, link: LinkRecord) -> None:
-        """A link's scores are always kept, so one that is made public enters at its true place."""
-
-        def set_board(ledger: Ledger) -> None:
-            ledger.board = Board.LINKS if link.public else Board.NONE
-
-        self._store.ledgers.apply(None, [link.id], set_board)
+        link = replace(link, extras=replace(link.extras, aim=aim))
+        return with_campaign(link, edit.utm_changes, self._links.destination)
 
     def _fallback(self, text: str | None) -> str | None:
         with blaming("fallback_url", "fallback_url"):

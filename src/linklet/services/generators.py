@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -13,12 +14,14 @@ from linklet.core.codes import CodeKind, is_reserved, on_domain, split_code
 from linklet.core.link import LinkRecord
 from linklet.core.schemes import NumberScheme, Scheme, decode, encode, generated_numbers, hash_code
 from linklet.core.times import Clock
+from linklet.settings import Settings
 from linklet.store.leases import Lease, rewind
 from linklet.store.protocols import Claim, LinkStore, Store
 
 _MAX_ATTEMPTS = 64
 _DRAWS_PER_ATTEMPT = 32
 _MAX_LOOK_AHEAD = 4096
+_MIN_UNLISTED_LENGTH = 6
 
 
 class CodeGenerator(Protocol):
@@ -48,6 +51,44 @@ def code_generator(
         return ShortestCodes(store, domain, length, clock)
     lease = Lease(store.counters, on_domain(scheme, domain), generated_numbers(scheme, length))
     return CountedCodes(store.links, domain, lease, scheme, length)
+
+
+class UnlistedApart:
+    """Gives `readable` codes to the links that strangers must not find by counting."""
+
+    def __init__(self, public: CodeGenerator, unlisted: CodeGenerator) -> None:
+        self._public = public
+        self._unlisted = unlisted
+
+    def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
+        generators = [
+            self._public if draft.public and not draft.extras.gate else self._unlisted
+            for draft in drafts
+        ]
+        proposed = {
+            one: iter(
+                one.propose(
+                    [d for d, its in zip(drafts, generators, strict=True) if its is one], attempt
+                )
+            )
+            for one in set(generators)
+        }
+        claims = list(takewhile(bool, (next(proposed[one], None) for one in generators)))
+        return [claim for claim in claims if claim]
+
+    def take_back(self, claims: Sequence[Claim]) -> None:
+        self._public.take_back([one for one in claims if one.link.kind is not CodeKind.READABLE])
+
+    def close(self) -> None:
+        self._public.close()
+
+
+def site_generator(settings: Settings, store: Store, clock: Clock, domain: str) -> CodeGenerator:
+    usual = code_generator(settings.codes, settings.code_length, store, clock, domain)
+    if settings.preset != "community" or settings.codes == "readable":
+        return usual
+    length = max(settings.code_length, _MIN_UNLISTED_LENGTH)
+    return UnlistedApart(usual, code_generator("readable", length, store, clock, domain))
 
 
 class DrawnCodes:

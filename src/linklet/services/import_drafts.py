@@ -36,7 +36,15 @@ from linklet.services.links import Links
 
 MAX_CLICKS = 10**12
 
-_API_FIELDS = AIM_FIELDS | {"public", "mode", "starts_at", "max_visits", "disabled", "fallback_url"}
+_API_FIELDS = AIM_FIELDS | {
+    "public",
+    "mode",
+    "starts_at",
+    "max_visits",
+    "confirm",
+    "disabled",
+    "fallback_url",
+}
 _OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
 _HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
 _NOT_IN_TAGS = str.maketrans(",[]", " ()")

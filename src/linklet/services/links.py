@@ -1,19 +1,17 @@
 """Find, list and delete links."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import compress
 
-from msgspec.structs import replace
-
 from linklet.core import gate
-from linklet.core.account import ANONYMOUS_ID, User
+from linklet.core.account import User
 from linklet.core.address import SiteAddress
 from linklet.core.codes import could_be_code, normalise
 from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
-from linklet.core.errors import Conflict, Gone, NotFound, Unauthorized, quoted
+from linklet.core.errors import Gone, NotFound, Outdated, Unauthorized, quoted
 from linklet.core.guest import Guest
-from linklet.core.ledger import Ledger, group_scope
+from linklet.core.ledger import Board, Ledger, group_scope
 from linklet.core.link import Link, LinkPage, LinkRecord, Tombstone
 from linklet.core.link_view import link_view
 from linklet.core.paging import (
@@ -28,6 +26,8 @@ from linklet.core.search import FLAGGED, query_words
 from linklet.core.sharing import is_poster, require_withdrawable
 from linklet.core.text import tag_filter, tag_key
 from linklet.core.times import Clock
+from linklet.core.trash import COLLECTOR
+from linklet.core.versions import entity_tag
 from linklet.core.webhooks import Change
 from linklet.services.lookup import Lookup, read_again
 from linklet.settings import Settings
@@ -134,15 +134,21 @@ class Links:
                 self.on_change(code)
 
     def delete(
-        self, user: User, code: str, *, seen: LinkRecord | None = None, dry_run: bool = False
-    ) -> str:
-        """Return the code of the link that was deleted. The options are as for an edit."""
+        self,
+        user: User,
+        code: str,
+        *,
+        seen: LinkRecord | None = None,
+        if_match: Collection[str] | None = None,
+        dry_run: bool = False,
+    ) -> LinkRecord:
+        """Move a link to the trash, and return it. The options are as for an edit."""
         while True:
             link = self.record(user, code)
-            require_as_seen(link, seen)
+            require_as_seen(link, seen, if_match)
             require_withdrawable(user, link)
-            if dry_run or self.remove([link], expired=False):
-                return link.code
+            if dry_run or self.remove([link], user.id):
+                return link
 
     def amend(
         self, link: LinkRecord, change: Callable[[LinkRecord], LinkRecord], *, always: bool = False
@@ -161,25 +167,34 @@ class Links:
                 return None
             link = holder
 
-    def remove(self, links: Sequence[LinkRecord], *, expired: bool) -> list[Tombstone]:
-        """Replace links with their tombstones, but for those that changed since they were read."""
-        tombstones = [link.tombstone(self._clock(), expired=expired) for link in links]
-        done = self._store.links.remove(list(zip(links, tombstones, strict=True)))
+    def remove(self, links: Sequence[LinkRecord], by: int) -> list[Tombstone]:
+        """Move links to the trash, but for those that changed since they were read.
+
+        `by` is a user's id, or COLLECTOR for links that have expired.
+        """
+        tombstones = [link.tombstone(self._clock(), expired=by == COLLECTOR) for link in links]
+        done = self._store.links.remove(list(zip(links, tombstones, strict=True)), by)
         self.forget(links)
-        self.announce("link.deleted", list(compress(links, done)))
+        self.announce("link.deleted", removed := list(compress(links, done)))
+        self.set_ranked([link.id for link in removed if link.public], is_ranked=False)
         return list(compress(tombstones, done))
 
+    def set_ranked(self, link_ids: Collection[int], *, is_ranked: bool) -> None:
+        """A link's scores are always kept, so one that is ranked again enters at its true place."""
+
+        def set_board(ledger: Ledger) -> None:
+            ledger.board = Board.LINKS if is_ranked else Board.NONE
+
+        if link_ids:
+            self._store.ledgers.apply(None, link_ids, set_board)
+
     def remove_all_of(self, owner: int) -> None:
-        """Delete a user's links, and the figures that were kept of them as a group."""
+        """Move a user's links to the trash, and remove the figures kept of them as a group."""
         while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
             # Before the links, whose tags find these again if their removal is cut short.
             tags = {tag_key(tag) for link in links for tag in link.tags}
             self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
-            for link in links:
-                # It is as much the others' as theirs.
-                if link.extras.is_joined:
-                    self.amend(link, lambda old: replace(old, owner=ANONYMOUS_ID))
-            self.remove([link for link in links if not link.extras.is_joined], expired=False)
+            self.remove(links, owner)
         self._remove_figures_of(owner)
 
     def _remove_figures_of(self, owner: int) -> None:
@@ -207,6 +222,9 @@ class Links:
         )
 
 
-def require_as_seen(link: LinkRecord, seen: LinkRecord | None) -> None:
-    if seen and (link.id, link.version) != (seen.id, seen.version):
-        raise Conflict(f"The link {quoted(link.code)} was changed meanwhile.")
+def require_as_seen(
+    link: LinkRecord, seen: LinkRecord | None, if_match: Collection[str] | None = None
+) -> None:
+    is_other = seen and (link.id, link.version) != (seen.id, seen.version)
+    if is_other or (if_match is not None and entity_tag(link) not in if_match):
+        raise Outdated(f"The link {quoted(link.code)} was changed meanwhile.")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from linklet.core import gate, readable
 from linklet.core.codes import could_be_code, fold, on_domain, spellings, split_code
 from linklet.core.errors import Gone, NotFound, quoted
-from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.link import Holder, LinkRecord, Tombstone, each_once
 from linklet.services.blocklist import Blocked, Blocklist
 from linklet.settings import Settings
 from linklet.store.protocols import LinkStore
@@ -43,7 +43,7 @@ class Lookup:
             if holder := self._links.find(code):
                 return holder
         for code in codes:
-            if len(holders := self._links.find_folded(fold(code))) == 1:
+            if len(holders := each_once(self._links.find_folded(fold(code)))) == 1:
                 return holders[0]
         return None
 
@@ -57,7 +57,7 @@ class Lookup:
     def leading(self, typed: str, now: float) -> LinkRecord:
         """A link that is live, will be, or leads to its fallback. Raises NotFound or Gone."""
         link = self.reached(typed, now)
-        if isinstance(reason := gate.refusal(link, now), Gone) and not link.gate.fallback_url:
+        if isinstance(reason := gate.refusal(link, now), Gone) and not link.can_fall_back:
             raise reason
         return link
 

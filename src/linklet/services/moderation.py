@@ -1,8 +1,12 @@
-"""Reports, the admins' queue of them, and bans."""
+"""Reports, and the admins' queue of them."""
 
 import hashlib
 import re
 from collections import defaultdict
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
 
 from linklet.core.account import ANONYMOUS_ID, User
 from linklet.core.errors import InvalidInput, NotFound, Unauthorized
@@ -11,11 +15,19 @@ from linklet.core.gate import fallback
 from linklet.core.guest import identity
 from linklet.core.hosts import parse_host
 from linklet.core.link import LinkRecord
-from linklet.core.social import Ban, BanRecord, CommentRecord, Report, ReportRecord, Verdict
+from linklet.core.social import (
+    CommentRecord,
+    Evidence,
+    Poster,
+    Report,
+    ReportRecord,
+    Verdict,
+)
 from linklet.core.text import parse_line
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.services import comments
 from linklet.services.access import Access
+from linklet.services.bans import Bans
 from linklet.services.blocklist import Blocklist
 from linklet.services.links import Links
 from linklet.services.users import Users, require_admin
@@ -25,8 +37,6 @@ MAX_REASON_LENGTH = 500
 _OLDEST_REPORTS = 1000
 _SHOWN_CASES = 25
 _SHOWN_REASONS = 3
-_SHOWN_BANS = 1000
-_CAUSE_LENGTH = 80
 
 
 class Moderation:
@@ -40,6 +50,7 @@ class Moderation:
         users: Users,
         access: Access,
         blocklist: Blocklist,
+        bans: Bans,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -48,6 +59,7 @@ class Moderation:
         self._users = users
         self._access = access
         self._blocklist = blocklist
+        self._bans = bans
         self._clock = clock
 
     def subject(
@@ -62,15 +74,14 @@ class Moderation:
 
     def report(self, user: User, code: str, comment_id: int | None, reason: str) -> None:
         """Someone's second report of one thing takes the place of their first."""
-        link, _ = self.subject(user, code, comment_id)
+        link, comment = self.subject(user, code, comment_id)
         reason = parse_line(reason, "reason", MAX_REASON_LENGTH)
         self._access.admit(user)
         name = f"{link.id} {comment_id} {identity(user)}".encode()
         report_id = hashlib.blake2b(name, digest_size=12).hexdigest()
         now = to_millisecond(self._clock())
-        self._store.moderation.add_report(
-            ReportRecord(report_id, link.id, comment_id or 0, now, reason)
-        )
+        report = ReportRecord(report_id, link.id, comment_id or 0, now, reason)
+        self._store.moderation.add_report(self._with_evidence(report, link, comment))
 
     def is_waiting_for(self, user: User) -> bool:
         return user.admin and bool(self._store.moderation.reports(1))
@@ -81,96 +92,88 @@ class Moderation:
         cases: dict[tuple[int, int], list[ReportRecord]] = defaultdict(list)
         for report in self._store.moderation.reports(_OLDEST_REPORTS):
             cases[report.link_id, report.comment_id].append(report)
-        shown: list[Report] = []
-        for case, reports in cases.items():
-            if found := self._find(*case):
-                shown.append(self._view(admin, *found, reports))
-            else:
-                self._store.moderation.remove_reports(*case)
-            if len(shown) == _SHOWN_CASES:
-                break
-        return shown
+        return [self._view(admin, reports) for reports in islice(cases.values(), _SHOWN_CASES)]
+
+    def case(self, admin: User, case_id: str) -> Report:
+        return self._view(admin, self._reports(admin, case_id))
 
     def decide(self, admin: User, case_id: str, verdict: Verdict) -> None:
+        reports = self._reports(admin, case_id)
+        case, first = self._view(admin, reports), reports[0]
+        # Whatever can refuse the verdict comes before its first change.
+        host = _only_host(case.destinations) if verdict in ("block", "ban_and_block") else None
+        if verdict in ("ban", "ban_and_block"):
+            said = case.comment and (case.comment.text or ", ".join(case.comment.tags))
+            self._bans.ban(
+                admin, Poster.from_id(case.poster or ""), first.link_id, said or case.url
+            )
+        if host:
+            self._blocklist.block(admin, host)
+        if verdict not in ("dismiss", "block"):
+            self._remove(admin, first.link_id, first.comment_id)
+        self._store.moderation.remove_reports(first.link_id, first.comment_id)
+
+    def _reports(self, admin: User, case_id: str) -> list[ReportRecord]:
         require_admin(admin)
         match = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", case_id)
         case = (int(match[1]), int(match[2])) if match else (0, 0)
-        found = self._find(*case) if self._store.moderation.is_reported(*case) else None
-        if found is None:
-            raise NotFound("There is no such report. Another admin may have settled it.")
-        link, comment = found
-        if verdict == "ban":
-            self._ban(admin, link, comment)
-        if verdict == "block":
-            self._blocklist.block(admin, _with_only_host(self._destinations(link)))
-        elif verdict != "dismiss" and comment:
-            self._comments.remove([link], comment)
-        elif verdict != "dismiss":
-            self._links.delete(admin, link.code)
-        self._store.moderation.remove_reports(*case)
+        if reports := self._store.moderation.reports_of(*case, _OLDEST_REPORTS):
+            return reports
+        raise NotFound("There is no such report. Another admin may have settled it.")
 
-    def bans(self, admin: User) -> list[Ban]:
-        """Banned addresses, newest first. A banned account is a disabled user."""
-        require_admin(admin)
-        return [
-            Ban(id=ban.client, cause=ban.cause, created_at=to_datetime(ban.created_at))
-            for ban in self._store.moderation.bans(_SHOWN_BANS)
-        ]
-
-    def lift_ban(self, admin: User, ban_id: str) -> None:
-        require_admin(admin)
-        if not (ban_id.isascii() and self._store.moderation.remove_ban(ban_id)):
-            raise NotFound("There is no such ban.")
-
-    def _find(
-        self, link_id: int, comment_id: int
-    ) -> tuple[LinkRecord, CommentRecord | None] | None:
-        comment = self._store.comments.find(link_id, comment_id) if comment_id else None
+    def _remove(self, admin: User, link_id: int, comment_id: int) -> None:
         links = self._store.links.by_ids([link_id])
-        return (links[0], comment) if links and (comment or not comment_id) else None
+        if not comment_id:
+            for link in links:
+                self._links.delete(admin, link.code)
+        elif comment := self._store.comments.find(link_id, comment_id):
+            self._comments.remove(links, comment)
 
-    def _destinations(self, link: LinkRecord) -> list[str]:
-        return [url] if (url := fallback(link, self._clock())) else link.landings()
+    def _with_evidence(
+        self, report: ReportRecord, link: LinkRecord, comment: CommentRecord | None
+    ) -> ReportRecord:
+        url = fallback(link, self._clock())
+        evidence = msgspec.json.encode(Evidence([url] if url else link.landings(), comment))
+        poster = Poster.of(comment or link).id
+        return replace(report, poster=poster, code=link.code, evidence=evidence.decode())
 
-    def _ban(self, admin: User, link: LinkRecord, comment: CommentRecord | None) -> None:
-        author = comment.author if comment else link.owner
-        client = comment.client if comment else link.extras.client
-        if author == admin.id:
-            raise InvalidInput("You posted this, and cannot ban yourself.", "verdict")
-        if author != ANONYMOUS_ID:
-            self._users.set_disabled(admin, author, True)
-        elif client:
-            cause = (comment.text or ", ".join(comment.tags)) if comment else link.url
-            now = to_millisecond(self._clock())
-            self._store.moderation.add_ban(BanRecord(client, now, cause[:_CAUSE_LENGTH]))
-
-    def _view(
-        self,
-        admin: User,
-        link: LinkRecord,
-        comment: CommentRecord | None,
-        reports: list[ReportRecord],
-    ) -> Report:
-        author_id = comment.author if comment else link.owner
+    def _view(self, admin: User, reports: list[ReportRecord]) -> Report:
+        """It shows the post as it was reported, and every destination that it has gained since."""
+        first = reports[0]
+        live = self._store.links.by_ids([first.link_id])
+        links = live or [record.link for record in self._store.trash.by_ids([first.link_id])]
+        comment = self._store.comments.find(first.link_id, first.comment_id)
+        states = [*reports]
+        if links and (comment or not first.comment_id):
+            states.append(self._with_evidence(first, links[0], comment))
+        seen = [msgspec.json.decode(one.evidence, type=Evidence) for one in states if one.evidence]
+        destinations = list(dict.fromkeys(url for one in seen for url in one.destinations))
+        said = seen[0].comment if seen else None
+        poster = next((one.poster for one in states if one.poster), None)
+        author_id = Poster.from_id(poster or "").user_id
         author = self._users.by_ids([author_id]).get(author_id)
         return Report(
-            id=f"{link.id}-{comment.id if comment else 0}",
-            code=link.code,
-            url=self._destinations(link)[0],
-            destinations=self._destinations(link),
-            comment=comments.view(admin, link, comment) if comment else None,
+            id=f"{first.link_id}-{first.comment_id}",
+            code=links[0].code if links else first.code,
+            url=destinations[0] if destinations else "",
+            destinations=destinations,
+            deleted=not live or (comment is None and first.comment_id > 0),
+            poster=poster,
+            comment=comments.view(admin, ANONYMOUS_ID, said) if said else None,
             author=author.name if author else None,
             count=len(reports),
             reasons=[report.reason for report in reports if report.reason][:_SHOWN_REASONS],
-            created_at=to_datetime(reports[0].created_at),
+            created_at=to_datetime(first.created_at),
         )
 
 
-def _with_only_host(urls: list[str]) -> str:
+def _only_host(urls: list[str]) -> str:
     """Of several hosts, the first may be an innocent one that the link shows as a front."""
+    if not urls:
+        raise InvalidInput("This link is erased, so its host is not known.", "verdict")
     by_host = {parse_host(url): url for url in urls if origin_of(url)}
     if len(by_host) > 1:
         raise InvalidInput(
             "This link leads to several hosts. Block the bad one by name.", "verdict"
         )
-    return next(iter(by_host.values()), urls[0])
+    return parse_host(next(iter(by_host.values()), urls[0]))

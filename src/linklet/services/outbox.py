@@ -4,7 +4,7 @@ import logging
 import math
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
 
@@ -45,8 +45,8 @@ class Outbox:
             if links and (webhooks := self._subscribers(change)):
                 now = self._clock()
                 bodies = {
-                    secrets.token_hex(12): _body(change, now, data)
-                    for data in self._describe(change, links)
+                    secrets.token_hex(12): (link.id, _body(change, now, data))
+                    for link, data in zip(links, self._describe(change, links), strict=True)
                 }
                 self._enqueue(webhooks, bodies, is_visits=False)
         except StoreError as error:
@@ -66,9 +66,17 @@ class Outbox:
                         for code, one in tallies.items()
                     ]
                     at = max(one.latest for one in tallies.values())
-                    bodies[f"{batch}{chunk[0]:x}"] = _body("link.visited", at, {"links": counts})
+                    bodies[f"{batch}{chunk[0]:x}"] = 0, _body("link.visited", at, {"links": counts})
             if bodies:
                 self._enqueue(webhooks, bodies, is_visits=True)
+
+    def erase_urls(self, link_ids: Collection[int]) -> None:
+        """Of the waiting events about erased links, keep only the deletions, with no URL."""
+        for message in self._store.webhooks.about(link_ids):
+            event, body = msgspec.json.decode(message.body), None
+            if event["type"] == "link.deleted":
+                body = msgspec.json.encode(event | {"data": event["data"] | {"url": ""}}).decode()
+            self._store.webhooks.rewrite(message, body)
 
     def _describe(self, change: Change, links: Sequence[LinkRecord]) -> Sequence[object]:
         if change != "link.deleted":
@@ -84,13 +92,16 @@ class Outbox:
         return [one for one in self._known[1] if one.enabled and event in one.events]
 
     def _enqueue(
-        self, webhooks: list[WebhookRecord], bodies: dict[str, str], *, is_visits: bool
+        self, webhooks: list[WebhookRecord], bodies: dict[str, tuple[int, str]], *, is_visits: bool
     ) -> None:
+        """`bodies` has each event's link id and body, by the event's id."""
         now = self._clock()
         messages = [
-            Message(f"msg_{webhook.id}_{event_id}", webhook.id, is_visits, body, now)
+            Message(
+                f"msg_{webhook.id}_{event_id}", webhook.id, is_visits, body, now, link_id=link_id
+            )
             for webhook in webhooks
-            for event_id, body in bodies.items()
+            for event_id, (link_id, body) in bodies.items()
         ]
         self._store.webhooks.enqueue(messages, CAPACITY)
 

@@ -9,6 +9,8 @@ from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound, Una
 from linklet.core.limits import Limit
 from linklet.core.passwords import check_password
 from linklet.core.times import DAY
+from linklet.core.user_names import MAX_NAME_LENGTH, name_key
+from linklet.services.browsers import KnownBrowsers
 from linklet.services.hashing import Hasher
 from linklet.services.limits import Limits
 from linklet.services.tokens import Tokens
@@ -19,11 +21,18 @@ _RESET_SECONDS = 3 * DAY
 
 class Passwords:
     def __init__(
-        self, users: Users, tokens: Tokens, limits: Limits, hasher: Hasher, address: SiteAddress
+        self,
+        users: Users,
+        tokens: Tokens,
+        limits: Limits,
+        browsers: KnownBrowsers,
+        hasher: Hasher,
+        address: SiteAddress,
     ) -> None:
         self._users = users
         self._tokens = tokens
         self._limits = limits
+        self._browsers = browsers
         self._address = address
         self._hasher = hasher
 
@@ -31,10 +40,15 @@ class Passwords:
         check_password(password)
         return self._hasher.hash(password)
 
-    def authenticate(self, name: str, password: str, client: str) -> Account:
-        self._limits.spend(Limit.SIGN_INS, client)
+    def authenticate(self, name: str, password: str, client: str, proofs: str = "") -> Account:
+        """`proofs` is what the browser has kept from its earlier sign-ins."""
         account = self._users.find(name)
-        is_right = self._hasher.matches(account.password_hash if account else None, password)
+        if account and self._browsers.knows(proofs, account):
+            is_right = self._check(account, password, f"known {account.id}", f"known {account.id}")
+        else:
+            # An unknown name is limited alike, or the refusals would tell who has an account.
+            subject = str(account.id) if account else f"name {name_key(name[:MAX_NAME_LENGTH])!a}"
+            is_right = self._check(account, password, subject, client)
         if account is None or not is_right or account.deleted_at is not None:
             raise Unauthorized("The name or the password is wrong.")
         if account.disabled:
@@ -46,12 +60,11 @@ class Passwords:
     ) -> Account:
         """Have a user prove who they are again. None will do for one who has no password.
 
-        Only a session may pass None: a key outlives a reset, and must not undo one.
+        Only a session may pass None: a key can outlive a reset, and must not undo one.
         """
         account = self._users.account(user.id)
         if account.password_hash is not None:
-            self._limits.spend(Limit.SIGN_INS, client)
-            if not self._hasher.matches(account.password_hash, password or ""):
+            if not self._check(account, password or "", f"signed in {account.id}", client):
                 raise InvalidInput("That is not your current password.", field)
         elif password is not None:
             raise Conflict("This account has no password. A password link sets one.")
@@ -63,10 +76,16 @@ class Passwords:
         account = self.confirm(user, current, client, "current_password")
         return self._store(account, self.new_hash(password))
 
-    def reset(self, user: User, password: str | None = None) -> Account:
-        """Replace or remove a password, and end all sessions. It checks nobody's right to do so."""
+    def reset(self, user: User, password: str | None = None, *, keep_keys: bool = False) -> Account:
+        """Replace or remove a password, end all sessions, and suspend the user's keys, which an
+        intruder may have made. It checks nobody's right to do so."""
         hashed = None if password is None else self.new_hash(password)
-        return self._users.change(user.id, lambda old: _with_hash(old, hashed))
+
+        def edit(old: Account) -> Account:
+            new = _with_hash(old, hashed)
+            return new if keep_keys else replace(new, keys_epoch=new.epoch)
+
+        return self._users.change(user.id, edit)
 
     def reset_link(self, account: Account) -> OneTimeLink:
         """Opening it uses nothing up, so it survives a chat program's preview."""
@@ -82,6 +101,14 @@ class Passwords:
     def finish_reset(self, secret: str, password: str) -> Account:
         """The new epoch uses up the link."""
         return self._store(self.reset_holder(secret), self.new_hash(password))
+
+    def _check(self, account: Account | None, password: str, subject: str, client: str) -> bool:
+        """A client can forge its address, so wrong passwords also count against their `subject`."""
+        self._limits.spend(Limit.SIGN_INS, client)
+        self._limits.spend(Limit.ACCOUNT_FAILURES, subject)
+        if is_right := self._hasher.matches(account.password_hash if account else None, password):
+            self._limits.refund(Limit.ACCOUNT_FAILURES, subject)
+        return is_right
 
     def _store(self, proven: Account, hashed: str) -> Account:
         def edit(old: Account) -> Account:

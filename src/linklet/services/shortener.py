@@ -16,14 +16,15 @@ from linklet.core.errors import (
     LinkletError,
     StoreError,
 )
-from linklet.core.fields import NewLink
+from linklet.core.fields import NEVER, NewLink
 from linklet.core.gate import check_span, with_gate
 from linklet.core.guest import guest_browser, guest_client
 from linklet.core.link import Extras, Link, LinkRecord, reuse_key
 from linklet.core.sharing import joined_by
 from linklet.core.text import parse_tags, parse_title
 from linklet.core.times import LAST_MOMENT, Clock, to_millisecond
-from linklet.core.utm import with_utm
+from linklet.core.trash import COLLECTOR
+from linklet.core.utm import with_campaign, with_utm
 from linklet.services.access import Access
 from linklet.services.claims import last_holder
 from linklet.services.editor import Editor
@@ -136,6 +137,7 @@ class Shortener:
 
     def _draft(self, user: User, new: NewLink, domain: str, now: float) -> LinkRecord:
         url = with_utm(self._links.destination(new.url), new.utm_changes, self._links.destination)
+        is_lasting = new.ttl == NEVER and self._settings.default_ttl is not None
         aim = aim_after(None, new, user, self._links.destination, now)
         code = "" if new.code is None else self._address.parse_code(new.code, new.domain)
         title, tags = parse_title(new.title), parse_tags(new.tags or ())
@@ -145,7 +147,9 @@ class Shortener:
         mode = new.mode or ("redirect" if aim else self._settings.default_mode)
         has_options = code or title or tags or expires_at or mode != self._settings.default_mode
         gate = self._editor.gate_changes(new)
-        is_plain = new.reuse and not (has_options or aim or any(map(_is_set, gate.values())))
+        is_plain = new.reuse and not (
+            has_options or is_lasting or aim or any(map(_is_set, gate.values()))
+        )
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None
         if is_shared:
@@ -159,7 +163,8 @@ class Shortener:
             client=guest_client(user),
             is_shared=is_shared,
         )
-        if expires_at is None and self._settings.default_ttl:
+        if expires_at is None and self._settings.default_ttl and not is_lasting:
+            extras = replace(extras, has_default_ttl=True)
             start = max(now, gate.get("starts_at") or now)
             expires_at = min(to_millisecond(start + self._settings.default_ttl), LAST_MOMENT)
         draft = LinkRecord(
@@ -177,7 +182,7 @@ class Shortener:
             reuse_key=key,
             extras=extras,
         )
-        draft = with_gate(draft, gate)
+        draft = with_campaign(with_gate(draft, gate), new.utm_changes, self._links.destination)
         check_span(draft)
         return draft
 
@@ -240,7 +245,7 @@ class Shortener:
             return Claim(draft, holder)
         if url := looping_url(self._lookup, self._address, draft, now):
             return loop_error(draft, url)
-        return Claim(draft, *self._links.remove([holder], expired=True))
+        return Claim(draft, *self._links.remove([holder], COLLECTOR))
 
 
 def _is_set(value: object) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from linklet.core.account import Account, Token, TokenKind
 from linklet.core.adopted import is_short
-from linklet.core.errors import Conflict
+from linklet.core.errors import Conflict, Unauthorized
 from linklet.core.times import Clock, to_millisecond
 from linklet.store.protocols import AccountStore, SecretStore
 
@@ -62,7 +62,12 @@ class Tokens:
         token, account = found
         is_current = token.epoch == account.epoch or not token.kind.ends_with_epoch
         is_good = token.kind in kinds and is_current and account.is_active and self._is_live(token)
-        return Held(token, account) if is_good else None
+        if is_good and token.kind is TokenKind.KEY and token.is_suspended(account):
+            raise Unauthorized(
+                "This API key is suspended since a password reset. "
+                "Sign in, and keep or revoke it on the Keys page."
+            )
+        return Held(token, account) if is_good and not token.is_suspended(account) else None
 
     def use_up(self, secret: str, *kinds: TokenKind) -> Held | None:
         """As `held`, but for only one of any number of callers."""
@@ -79,8 +84,9 @@ class Tokens:
     def put_back(self, token: Token) -> None:
         self._store.add_token(token)
 
-    def remove_ended(self) -> None:
-        self._store.remove_ended_tokens(self._clock())
+    def renew(self, token: Token, account: Account) -> None:
+        """End its suspension."""
+        self._store.set_epoch(token.digest, account.epoch)
 
     def _add(
         self,

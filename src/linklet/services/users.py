@@ -28,7 +28,10 @@ class Users:
 
     def by_ids(self, ids: Collection[int]) -> dict[int, User]:
         """Those that exist, disabled or not."""
-        return {account.id: account.user for account in self._users.by_ids(ids)} if ids else {}
+        return {user_id: account.user for user_id, account in self.accounts(ids).items()}
+
+    def accounts(self, ids: Collection[int]) -> dict[int, Account]:
+        return {account.id: account for account in self._users.by_ids(ids)} if ids else {}
 
     def find(self, name: str) -> Account | None:
         # No spelling of a name is this long, and normalising can take quadratic time.

@@ -12,6 +12,7 @@ from linklet.core.link import Edit, LinkRecord
 from linklet.core.paging import DEFAULT_PAGE_SIZE, all_items, check_limit, cursor_of, parse_cursor
 from linklet.core.times import Clock, to_datetime, to_millisecond
 from linklet.core.versions import (
+    FieldChange,
     Fields,
     Version,
     VersionPage,
@@ -85,6 +86,14 @@ class Versions:
             raise NotFound(f"The link {quoted(link.code)} was deleted.")
         wanted = msgspec.json.decode(found[0].fields)
         return restoring_edit(link, self._fields(link), wanted, self._clock())
+
+    def restore_preview(self, link: LinkRecord, number: int) -> list[FieldChange]:
+        """What going back to a version would change."""
+        edit, present = self.way_back(link, number), self._fields(link)
+        wanted = edit.model_dump(mode="json", exclude_unset=True)
+        return changes(
+            present, {name: value or None for name, value in {**present, **wanted}.items()}
+        )
 
     def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
         latest = _latest(link, self._fields(link))

@@ -103,8 +103,9 @@ class Settings(BaseModel):
     )
     default_ttl: Lifetime | None = Field(None, description="The life of a link that is given none.")
     keep_expired: Duration | Literal["forever"] | None = Field(
-        None, description="How long the collector leaves an expired link and its figures."
+        None, description="How long the collector waits to delete an expired link."
     )
+    keep_deleted: Duration = Field(30 * DAY, description="How long a deleted link can be restored.")
     gc_interval: Lifetime = Field(60, description="The time between runs of the collector.")
     split_urls: bool = Field(False, description="Store each origin, path and query only once.")
     analytics: Analytics = Field("full", description="What is recorded of a visit.")
@@ -168,7 +169,8 @@ class Settings(BaseModel):
         return ZoneInfo(self.timezone)
 
     def seconds_to_keep_expired(self) -> int | None:
-        """None is for ever, so that nobody loses a campaign's figures unasked."""
+        """None is for ever. Unless `keep_expired` is set, only temporary links are ever deleted:
+        those with a key of `shortest`, or with an expiry from `default_ttl`."""
         if self.keep_expired is None:
             return 0 if self.codes == "shortest" or self.default_ttl else None
         return None if self.keep_expired == "forever" else self.keep_expired

@@ -10,11 +10,13 @@ from typing import Any, Generic, TypeVar
 from msgspec import Struct
 
 from linklet.core.account import Account, Token
+from linklet.core.bulk_changes import BulkChange
 from linklet.core.hosts import BlockedHost
 from linklet.core.ledger import Label, Ledger, Pack, Rollup
 from linklet.core.link import Holder, LinkRecord, Tombstone
 from linklet.core.lists import ItemRecord, ListRecord
 from linklet.core.social import BanRecord, CommentRecord, ReportRecord
+from linklet.core.trash import TrashRecord
 from linklet.core.versions import VersionRecord
 from linklet.core.webhooks import Message, WebhookRecord
 
@@ -90,6 +92,8 @@ SECRETS = Kind("secrets", Secret, ("name",))
 BLOCKED_HOSTS = Kind("blocked hosts", BlockedHost, ("host",))
 PARTS = Kind("URL parts", Part, ("key",))
 CODES = Kind("codes", Code, ("code",))
+TRASH = Kind("deleted links", TrashRecord, ("id",), page=250)
+BULK_CHANGES = Kind("changes by bulk jobs", BulkChange, ("job", "link_id"), page=250)
 VERSIONS = Kind("link versions", VersionRecord, ("link_id", "number"), page=250)
 LISTS = Kind("lists", ListRecord, ("id",))
 LIST_ITEMS = Kind("list items", ItemRecord, ("list_id", "code"))
@@ -112,6 +116,8 @@ KINDS: tuple[Kind[Any], ...] = (
     BLOCKED_HOSTS,
     PARTS,
     CODES,
+    TRASH,
+    BULK_CHANGES,
     VERSIONS,
     LISTS,
     LIST_ITEMS,

@@ -5,7 +5,7 @@ before a link takes it or lets it go. The collector looks only at parts with an 
 only if that stamp is unchanged, so it cannot take a part from a parallel create.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -13,8 +13,9 @@ from msgspec.structs import replace
 from linklet.core.errors import StoreError
 from linklet.core.link import Holder, LinkRecord, Split, Tombstone
 from linklet.core.times import MINUTE, Clock
+from linklet.core.trash import TrashRecord
 from linklet.core.url_parts import join_url, part_key, split_url
-from linklet.store.protocols import Claim, LinkFilter, LinkStore, PartStore
+from linklet.store.protocols import Claim, Expired, LinkFilter, LinkStore, PartStore
 
 # Far longer than a create can take, or than nodes' clocks differ.
 STAMP_SECONDS = 10 * MINUTE
@@ -31,14 +32,18 @@ class SplitLinks:
         self._clock = clock
         self._is_on = is_on
         self.free_keys = links.free_keys
+        self.quick_words = links.quick_words
+        self.reindex = links.reindex
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
         if not (self._is_on or any(claim.link.split for claim in claims)):
             return self._links.add(claims)
         links = self._as_stored([claim.link for claim in claims])
-        return self._links.add(
+        stored = self._links.add(
             [replace(claim, link=link) for claim, link in zip(claims, links, strict=True)]
         )
+        self._replace_erased_parts(stored)
+        return stored
 
     def find(self, code: str) -> Holder | None:
         holder = self._links.find(code)
@@ -74,11 +79,13 @@ class SplitLinks:
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
         return self._join(self._links.page(where, before, limit))
 
-    def expired(self, before: float, limit: int) -> list[LinkRecord]:
-        return self._join(self._links.expired(before, limit))
+    def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
+        return self._join(self._links.expired(where, limit))
 
     def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
-        return self._links.update(old, self._edited(old, new))
+        stored = self._links.update(old, self._edited(old, new))
+        self._replace_erased_parts([stored] if new.url != old.url else [])
+        return stored
 
     def recode(
         self,
@@ -88,11 +95,29 @@ class SplitLinks:
         replaces: Tombstone | None = None,
         leaves: Tombstone | None = None,
     ) -> LinkRecord | None:
-        return self._links.recode(old, self._edited(old, new), replaces=replaces, leaves=leaves)
+        stored = self._links.recode(old, self._edited(old, new), replaces=replaces, leaves=leaves)
+        self._replace_erased_parts([stored] if new.url != old.url else [])
+        return stored
 
-    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
+    def remove(
+        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+    ) -> list[bool]:
         self._let_go(link for link, _ in removals)
-        return self._links.remove(removals)
+        return self._links.remove(removals, by)
+
+    def restore(
+        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+    ) -> LinkRecord | None:
+        stored = self._links.restore(record, self._as_stored([link])[0], replaces)
+        self._replace_erased_parts([stored])
+        return stored
+
+    def _replace_erased_parts(self, links: Iterable[LinkRecord | None]) -> None:
+        """`erase_parts` does not wait for a stamp to age, and may have just taken one of these."""
+        if parts := _parts_of(filter(None, links)):
+            stored = self._parts.get(parts.keys())
+            if missing := {key: text for key, text in parts.items() if key not in stored}:
+                self._parts.stamp(missing, self._clock())
 
     def _edited(self, old: LinkRecord, new: LinkRecord) -> LinkRecord:
         if new.url == old.url:
@@ -115,13 +140,7 @@ class SplitLinks:
         return result
 
     def _let_go(self, links: Iterable[LinkRecord]) -> None:
-        parts = {
-            key: text
-            for link in links
-            if link.split
-            for key, text in zip(link.split.keys, split_url(link.url)[0], strict=True)
-        }
-        if parts:
+        if parts := _parts_of(links):
             self._parts.stamp(parts, self._clock())
 
     def _join(self, holders: list[H]) -> list[H]:
@@ -154,3 +173,27 @@ def collect_parts(parts: PartStore, now: float, limit: int) -> tuple[int, int]:
     used = parts.used(stamps.keys())
     parts.unstamp({key: stamp for key, stamp in stamps.items() if key in used})
     return len(stamps), parts.remove({k: stamp for k, stamp in stamps.items() if k not in used})
+
+
+def erase_parts(parts: PartStore, urls: Iterable[str], now: float) -> None:
+    """Remove at once the parts of erased destinations that no link uses."""
+    texts = {part_key(part): part for url in urls for part in split_url(url)[0]}
+    stored = parts.get(texts.keys())
+    unused = (
+        {key: stored[key] for key in stored.keys() - parts.used(stored.keys())} if stored else {}
+    )
+    if unused:
+        parts.stamp(unused, now)
+        parts.remove(dict.fromkeys(unused, now))
+        # A parallel create either is seen here, or sees that its part has gone.
+        if taken := parts.used(unused.keys()):
+            parts.stamp({key: unused[key] for key in taken}, now)
+
+
+def _parts_of(links: Iterable[LinkRecord]) -> dict[int, str]:
+    return {
+        key: text
+        for link in links
+        if link.split
+        for key, text in zip(link.split.keys, split_url(link.url)[0], strict=True)
+    }

@@ -7,26 +7,32 @@ an old one opens through the migrations that any old store does.
 import fcntl
 import gzip
 import os
+import secrets
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from linklet.core.errors import Conflict, InvalidInput
+from linklet.core.errors import Conflict, InvalidInput, StoreError
+from linklet.core.paging import MAX_PAGE_SIZE
 from linklet.core.times import Clock
-from linklet.store.kinds import KINDS
-from linklet.store.protocols import Store
+from linklet.store.kinds import KINDS, SECRETS
+from linklet.store.protocols import LinkFilter, SnapshotExpired, Store
 from linklet.store.sqlite import SqliteStore
 from linklet.store.sqlite.schema import HEADER_BYTES, is_store_header
-from linklet.transfer.copy import copy_in_rounds
+from linklet.transfer.copy import copy_in_rounds, refuse_served
 from linklet.transfer.gathering import Gathering
-from linklet.transfer.records import Progress, first_kind_in_use
+from linklet.transfer.records import Progress, first_kind_in_use, records
 from linklet.visits.batches import SpoolReader
 from linklet.visits.fold import Fold
 
 _FASTEST = 1
+# A secret that copies and restores carry along, and so names a site in whatever store it is.
+_IDENTITY = "identity"
+# Where a gzip file has the name of its content.
+_NAME_OFFSET = 10
 _DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
 
 Counts = dict[str, int]
@@ -48,13 +54,18 @@ class Backups:
             raise InvalidInput(f"There is no folder {path.parent}.")
         if path.exists() and not _may_replace(path):
             raise Conflict(f"{path} exists and is not a backup, so it was left as it is.")
+        self._require_data()
+        if path.exists() and path.stat().st_size and not self._is_ours(path):
+            raise Conflict(
+                f"{path} is a backup of another site, so it was left as it is. Name another file."
+            )
         draft = path.with_name(f"{path.name}.partial")
         with self._snapshot(progress) as (snapshot, counts):
             try:
                 draft.unlink(missing_ok=True)
                 draft.touch(0o600)
                 with draft.open("wb") as out:
-                    _compress(snapshot, out, progress)
+                    _compress(snapshot, self._content_name(), out, progress)
                     os.fsync(out.fileno())
                 draft.replace(path)
             finally:
@@ -62,29 +73,67 @@ class Backups:
         return counts
 
     def write(self, out: BinaryIO, progress: Progress) -> Counts:
+        self._require_data()
         with self._snapshot(progress) as (snapshot, counts):
-            _compress(snapshot, out, progress)
+            _compress(snapshot, self._content_name(), out, progress)
         return counts
 
-    @contextmanager
-    def _snapshot(self, progress: Progress) -> Iterator[tuple[Path, Counts]]:
+    def _require_data(self) -> None:
+        """Or a scheduled backup with the wrong settings would seem to work."""
         self._fold.drain()
-        # Or a scheduled backup with the wrong settings would replace a good one.
         if first_kind_in_use(self._store) is None:
             raise InvalidInput(
                 f"There is nothing to back up: {self._store.location} is empty. "
                 "The settings store and data_dir name the site."
             )
+        # The backup must have the site's name in it too.
+        self._content_name()
+
+    def _content_name(self) -> str:
+        stored = self._store.secrets
+        # A store that can only be read, as on a full disk, is still worth saving.
+        with suppress(StoreError):
+            identity = stored.find(_IDENTITY) or stored.settle(_IDENTITY, secrets.token_bytes(8))
+            return f"linklet-{identity.hex()}.db"
+        return ""
+
+    def _is_ours(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            name = file.read(_NAME_OFFSET + 64)[_NAME_OFFSET:].partition(b"\0")[0]
+            if name.startswith(b"linklet-"):
+                return name.decode(errors="replace") == self._content_name()
+            # A backup of format 1 has no name. Another site has none of its secrets or links.
+            file.seek(0)
+            with opened(file, str(path), self._data_dir) as old:
+                theirs = list(records(old.bulk.shelf(SECRETS)))
+                links = old.links.page(LinkFilter(), None, MAX_PAGE_SIZE)
+        made = {(one.id, one.created_at) for one in self._store.links.by_ids([x.id for x in links])}
+        return any(self._store.secrets.find(one.name) == one.value for one in theirs) or any(
+            (one.id, one.created_at) in made for one in links
+        )
+
+    @contextmanager
+    def _snapshot(self, progress: Progress) -> Iterator[tuple[Path, Counts]]:
         with _scratch_file(self._data_dir) as path:
             progress("Saving", 0, 0)
             with ExitStack() as between_batches:
                 between_batches.enter_context(self._spool.exclusive())
-                is_saved = self._store.bulk.save_as(path, between_batches.close)
+                if not self._store.bulk.save_as(path, between_batches.close):
+                    self._gather(path, between_batches.close, progress)
             with closing(SqliteStore(path)) as saved:
-                if not is_saved:
-                    Gathering(self._store, saved, self._clock(), progress).run()
                 counts = {kind.name: saved.bulk.shelf(kind).count() for kind in KINDS}
             yield path, counts
+
+    def _gather(self, path: Path, begun: Callable[[], None], progress: Progress) -> None:
+        try:
+            with self._store.bulk.snapshot(), closing(SqliteStore(path)) as saved:
+                begun()
+                Gathering(self._store, saved, self._clock(), progress).run()
+        except SnapshotExpired:
+            raise StoreError(
+                "MongoDB dropped the snapshot before all was read. Raise its parameter "
+                "minSnapshotHistoryWindowInSeconds above the time that a backup takes."
+            ) from None
 
 
 @contextmanager
@@ -109,6 +158,7 @@ def opened(file: BinaryIO, name: str, data_dir: Path) -> Iterator[Store]:
 def restore(backup: Store, connect: Callable[[], Store], progress: Progress) -> tuple[str, Counts]:
     """Start or resume. Return where the site now is, and what it holds."""
     with closing(connect()) as target:
+        refuse_served(target)
         origin = target.bulk.origin()
         is_resumed = origin and origin.digest is None and origin.site_id == backup.site_id
         if not is_resumed and (kind := first_kind_in_use(target)):
@@ -125,9 +175,9 @@ def restore(backup: Store, connect: Callable[[], Store], progress: Progress) -> 
         return target.location, last.counts
 
 
-def _compress(snapshot: Path, out: BinaryIO, progress: Progress) -> None:
+def _compress(snapshot: Path, name: str, out: BinaryIO, progress: Progress) -> None:
     progress("Compressing", 0, 0)
-    with snapshot.open("rb") as file, gzip.GzipFile("", "wb", _FASTEST, out) as packed:
+    with snapshot.open("rb") as file, gzip.GzipFile(name, "wb", _FASTEST, out) as packed:
         shutil.copyfileobj(file, packed, 1 << 20)
     out.flush()
 

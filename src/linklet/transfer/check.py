@@ -24,6 +24,7 @@ _UNREADABLE = (msgspec.MsgspecError, zlib.error, struct.error, LookupError, Type
 _IDS: dict[Kind[Any], tuple[str, Callable[[Any], int]]] = {
     kinds.USERS: (kinds.USER_IDS, lambda account: account.id if account.id > 1 else 0),
     kinds.CODES: (kinds.LINK_IDS, lambda one: one.link.id if one.link else one.tombstone.link_id),
+    kinds.TRASH: (kinds.LINK_IDS, lambda record: record.link.id),
     kinds.COMMENTS: (kinds.COMMENT_IDS, lambda comment: comment.id),
 }
 

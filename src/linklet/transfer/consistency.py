@@ -26,7 +26,9 @@ def _users(store: Store, ids: Collection[int]) -> set[int]:
 
 
 def _links(store: Store, ids: Collection[int]) -> set[int]:
-    return {one.id for one in store.links.by_ids(ids)}
+    """Those in the trash too."""
+    found = {one.id for one in store.links.by_ids(ids)}
+    return found | {one.id for one in store.trash.by_ids(set(ids) - found)}
 
 
 def _scopes(store: Store, scopes: Collection[int]) -> set[int]:
@@ -41,7 +43,7 @@ _PARENTS: dict[Kind[Any], _Parent] = {
     kinds.LIST_ITEMS: _Parent("list_id", lambda store, ids: set(filter(store.lists.get, ids))),
     kinds.VERSIONS: _OF_LINK,
     kinds.COMMENTS: _OF_LINK,
-    kinds.REPORTS: _OF_LINK,
+    kinds.BULK_CHANGES: _OF_LINK,
     kinds.OUTBOX: _Parent("webhook", lambda store, _: {one.id for one in store.webhooks.all()}),
     kinds.LEDGERS: _Parent("scope", _scopes),
     kinds.ROLLUPS: _OF_LEDGER,
@@ -90,6 +92,7 @@ def _visits_fault(store: Store, ledger: Ledger, has_rollups: bool) -> str | None
     journal = journal_of(ledger)
     numbered = journal.rolled - journal.deleted + len(journal.events) // KEPT.size
     rollups = store.history.summaries(ledger.scope, _DAYS, len(_DAYS)) if has_rollups else []
+    rollups = [rollup for rollup in rollups if not journal.is_deleted(rollup)]
     by_day = {rollup.day: rollup for rollup in rollups}
     found = sum(event_count(Summary.of(rollup).counts) for rollup in rollups)
     found += sum(

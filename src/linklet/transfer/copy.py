@@ -63,6 +63,7 @@ class Copier:
         if target.site_id == self._source.site_id:
             raise InvalidInput(f"{target.location} is the source itself. Name another store.")
         origin = target.bulk.origin()
+        refuse_served(target)
         if origin is None and is_empty(target):
             return None
         if origin is None or origin.site_id != self._source.site_id:
@@ -85,6 +86,15 @@ class Copier:
                 return ["visits in the spool"] if self._spool.next_batch() else []
         except OSError as error:
             raise InvalidInput(f"Cannot read the visits in the spool: {error}") from None
+
+
+def refuse_served(target: Store) -> None:
+    """A server would acknowledge writes that the next round of the copy then removes."""
+    if target.maintenance.is_served():
+        raise Conflict(
+            f"A server is running on {target.location}, which was left as it is. "
+            "Stop it, and run this again."
+        )
 
 
 def copy_in_rounds(

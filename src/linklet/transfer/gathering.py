@@ -1,4 +1,4 @@
-"""Gather a site that is in use from a store that cannot be read at one moment.
+"""Gather a site that is in use, record by record, even if the store has no snapshots.
 
 Each link is read whole, and what hangs on it after it. Then the codes show which links have gone
 meanwhile. What refers to something that was not gathered is left out, and counters come last.
@@ -19,7 +19,7 @@ from linklet.store.kinds import Code, Kind, Part, R
 from linklet.store.protocols import LinkFilter, Store
 from linklet.transfer.consistency import attached, ledger_faults
 from linklet.transfer.records import Progress, pages, records
-from linklet.visits.days import Summary, event_count
+from linklet.visits.days import Summary
 
 # In the order of reading. A ledger's events move to packs and rollups, and need their labels.
 _FIGURES: tuple[Kind[Any], ...] = (kinds.LEDGERS, kinds.ROLLUPS)
@@ -28,7 +28,7 @@ _OF_LINKS: tuple[Kind[Any], ...] = (
     kinds.LABELS,
     kinds.VERSIONS,
     kinds.COMMENTS,
-    kinds.REPORTS,
+    kinds.BULK_CHANGES,
 )
 _TRIES = 20
 
@@ -44,8 +44,8 @@ class Gathering:
         self._codes = target.bulk.shelf(kinds.CODES)
 
     def run(self) -> None:
-        self._source.tidy()
         self._copy_links()
+        self._copy(kinds.TRASH)
         for kind in _FIGURES:
             self._copy(kind)
         for page in pages(self._target.bulk.shelf(kinds.LEDGERS)):
@@ -55,8 +55,9 @@ class Gathering:
             self._copy(kind)
         for codes in self._pages(kinds.CODES):
             self._catch_up(codes)
+        self._drop_restored()
         for kind in kinds.KINDS:
-            if kind not in (kinds.PARTS, kinds.CODES, *_FIGURES, *_OF_LINKS):
+            if kind not in (kinds.PARTS, kinds.CODES, kinds.TRASH, *_FIGURES, *_OF_LINKS):
                 self._copy(kind)
 
     def _pages(self, kind: Kind[R]) -> Iterator[list[R]]:
@@ -123,9 +124,19 @@ class Gathering:
         for link in self._source.links.by_ids(doubted):
             del doubted[link.id]
         self._put_codes([one for one in changes if not (one.link and one.link.id in doubted)])
-        # Their comments or figures may have gone before they were read.
-        ended = [(link, link.tombstone(self._now, expired=False)) for link in doubted.values()]
-        self._target.links.remove(ended)
+        deleted = {record.id: record for record in self._source.trash.by_ids(doubted)}
+        for link in doubted.values():
+            # One that is not in the trash has been erased.
+            record = deleted.get(link.id)
+            left = link.tombstone(record.deleted_at if record else self._now, expired=False)
+            self._target.links.remove([(link, left)], record.deleted_by if record else None)
+
+    def _drop_restored(self) -> None:
+        """A link that was restored meanwhile has been read twice."""
+        shelf = self._target.bulk.shelf(kinds.TRASH)
+        for page in pages(shelf):
+            live = {link.id for link in self._target.links.by_ids([one.id for one in page])}
+            shelf.remove([record for record in page if record.id in live])
 
     def _newcomer(self, code: Code) -> Code:
         """An alias that has come since its link was read is only kept from strangers."""
@@ -155,5 +166,5 @@ class Gathering:
     def _rolled_up(self, packs: Sequence[Pack]) -> list[Pack]:
         """A later pack has events that are still in the journal, or that came after it was read."""
         rollups = self._target.history.rollups_at({(pack.scope, pack.day) for pack in packs})
-        ends = {place: event_count(Summary.of(one).counts) for place, one in rollups.items()}
+        ends = {place: Summary.of(one).pack_end for place, one in rollups.items()}
         return [pack for pack in packs if pack.start < ends.get((pack.scope, pack.day), 0)]

@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from linklet.core.account import User
-from linklet.core.errors import LinkletError, StoreError, quoted
+from linklet.core.errors import LinkletError, StoreError, TooManyRequests, quoted
 from linklet.core.importing import (
     MAX_PROBLEMS,
     ImportedRow,
@@ -93,7 +93,8 @@ class Importer:
             size = _SMALLEST_BATCH
             while batch := [_checked(row, drafts) for row in islice(rows, min(size, BATCH))]:
                 start = time.monotonic()
-                placing.place([one for one in batch if isinstance(one, Draft)])
+                ready = [one for one in batch if isinstance(one, Draft)]
+                placing.place(ready if options.dry_run else self._admitted(user, ready))
                 size = _next_size(len(batch), time.monotonic() - start)
                 tally.add(batch)
                 if each_link:
@@ -103,6 +104,17 @@ class Importer:
                 if progress:
                     progress(tally.report.rows)
             return tally.finished()
+
+    def _admitted(self, user: User, drafts: list[Draft]) -> list[Draft]:
+        """Rows past a member's rate limit are bad rows, which can be imported later."""
+        for number in range(len(drafts)):
+            try:
+                self._access.admit(user)
+            except TooManyRequests as error:
+                for refused in drafts[number:]:
+                    refused.fail(error)
+                return drafts[:number]
+        return drafts
 
 
 def _next_size(last: int, seconds: float) -> int:

@@ -14,6 +14,7 @@ from linklet.core.errors import Forbidden, Unauthorized
 from linklet.core.scopes import Scope
 
 SESSION_COOKIE = "linklet_session"
+BROWSER_COOKIE = "linklet_browser"
 
 
 def app_of(request: Request) -> App:
@@ -64,6 +65,9 @@ def form_viewer(request: Request, csrf: str) -> User | None:
     if session_user(request):
         return form_user(request, csrf)
     refuse_cross_site(request)
+    # Only a page that was shown to someone signed in has a token.
+    if csrf:
+        raise Unauthorized("You are no longer signed in, so nothing was posted. Sign in first.")
     return None
 
 

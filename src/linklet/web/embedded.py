@@ -13,6 +13,7 @@ from linklet.web.redirect import Redirects
 @contextmanager
 def embedded_site(app: App) -> Iterator[AsgiSite]:
     # A mounted application gets no lifespan events, so the work starts here.
+    app.store.maintenance.announce_server()
     redirects = Redirects(app)
     stop = threading.Event()
     threads = [

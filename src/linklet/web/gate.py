@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable
 
 from linklet.app import App
 from linklet.core.errors import Forbidden, Gone, LinkletError, StoreError
-from linklet.core.gate import fallback, refusal
+from linklet.core.gate import fallback, refusal, state
 from linklet.core.link import LinkRecord
 from linklet.core.passwords import MAX_PASSWORD_LENGTH
+from linklet.services.gatekeeper import REPEAT_SECONDS
 from linklet.visits.agents import is_bot
 from linklet.visits.recorder import RequestHeaders, agent_of, is_prefetch
 from linklet.web.pooling import Pool
@@ -24,9 +25,10 @@ Diversion = str | LinkletError
 
 
 class Challenge(Forbidden):
-    """The link opens only by its form. `enter` lets in a request that has sent that."""
+    """The link opens only by its form. `enter` lets in a request that has sent that, and takes a
+    hash by which a repeat of the same press is known."""
 
-    def __init__(self, link: LinkRecord, enter: Callable[[], Awaitable[Diversion]]) -> None:
+    def __init__(self, link: LinkRecord, enter: Callable[[str], Awaitable[Diversion]]) -> None:
         super().__init__("This link opens only by its form.")
         self.link = link
         self.enter = enter
@@ -40,7 +42,7 @@ class UnaskedForm(Forbidden):
 
     def __init__(
         self,
-        enter: Callable[[], Awaitable[Diversion]],
+        enter: Callable[[str], Awaitable[Diversion]],
         pass_on: Callable[[], Awaitable[Diversion | Reply]] | None,
     ) -> None:
         super().__init__("This link has no form.")
@@ -61,6 +63,12 @@ def diversion(link: LinkRecord, now: float) -> Diversion | None:
     return fallback(link, now) or reason
 
 
+def may_repeat(link: LinkRecord, now: float) -> bool:
+    """Whether a form has just used up the link, and may be sent once more by a double tap."""
+    is_recent = any(abs(now - at) < REPEAT_SECONDS for _, at in link.gate.admitted)
+    return is_recent and state(link, now) == "used_up"
+
+
 async def is_automatic(method: str, headers: RequestHeaders) -> bool:
     """Whether the figures would call it a bot."""
     if method == "HEAD" or is_prefetch(headers.get):
@@ -77,18 +85,30 @@ class Turnstile:
         self._clock = app.clock
         self._pool = Pool(self._admit_all)
 
-    async def admit(self, link: LinkRecord) -> Diversion | None:
-        """None if the visitor may pass. With the store down, no visitor of a limited link may."""
+    async def admit(self, link: LinkRecord, form: str = "") -> Diversion | bool:
+        """True if the visitor may pass, and False if they may as the repeat of an earlier `form`.
+
+        With the store down, no visitor of a limited link may.
+        """
         if link.gate.max_visits is None:
-            return None
+            return True
         try:
-            return await self._pool.submit((link.code, link.id), time.monotonic())
+            return await self._pool.submit((link.code, link.id), (time.monotonic(), form))
         except (Gone, StoreError) as error:
             return error
 
-    def _admit_all(self, key: tuple[str, int], arrivals: list[float]) -> list[Diversion | None]:
-        if time.monotonic() - arrivals[0] > _QUEUE_SECONDS:
+    def _admit_all(
+        self, key: tuple[str, int], arrivals: list[tuple[float, str]]
+    ) -> list[Diversion | bool]:
+        if time.monotonic() - arrivals[0][0] > _QUEUE_SECONDS:
             raise StoreError("The store did not answer.")
         now = self._clock()
-        granted, link = self._gatekeeper.use_visits(*key, len(arrivals), now)
-        return [None if n < granted else diversion(link, now) for n in range(len(arrivals))]
+        results, link = self._gatekeeper.use_visits(*key, [form for _, form in arrivals], now)
+        return [ending(link, now) if one == "refused" else one == "admitted" for one in results]
+
+
+def ending(link: LinkRecord, now: float) -> Diversion:
+    """What a visitor gets of a link that is not live."""
+    instead = diversion(link, now)
+    assert instead is not None
+    return instead

@@ -13,6 +13,7 @@ _STATUSES: dict[type[LinkletError], int] = {
     errors.Unauthorized: 401,
     errors.Forbidden: 403,
     errors.NotFound: 404,
+    errors.Outdated: 412,
     errors.Conflict: 409,
     errors.Gone: 410,
     errors.InvalidInput: 422,

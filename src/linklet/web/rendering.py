@@ -1,5 +1,6 @@
 """Render a page. Templates escape everything, so users' text stays text."""
 
+import secrets
 from datetime import datetime
 from functools import partial
 from urllib.parse import quote, urlencode, urlsplit
@@ -13,6 +14,7 @@ from linklet.core.address import panel_path
 from linklet.core.display import ARROWS, bucket_name, code_name, shortlist, state_name
 from linklet.core.guest import Guest, guest
 from linklet.core.passwords import MIN_PASSWORD_LENGTH
+from linklet.core.versions import value_text
 from linklet.web.arrival import address_trouble, troubles
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
@@ -50,6 +52,7 @@ _templates.filters |= {"bucket_name": bucket_name, "shortlist": shortlist, "stat
 _templates.filters["host"] = lambda url: urlsplit(url).hostname or url
 _templates.filters["code_name"] = code_name
 _templates.filters["moment"] = _moment
+_templates.globals["value_text"] = value_text
 _templates.globals |= {"panel_path": panel_path, "tag_path": tag_path, "link_path": link_path}
 _templates.globals["arrows"] = ARROWS
 _templates.globals["min_password_length"] = MIN_PASSWORD_LENGTH
@@ -76,7 +79,8 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         "is_open": app.access.is_open,
         "may_shorten": app.access.may_shorten(member or guest()),
         "fetches_pages": app.outbound.is_on,
-        "csrf": csrf_token(request),
+        "csrf": csrf_token(request) if member else "",
+        "submission": secrets.token_urlsafe(16),
         "back": this_page(request),
         "zone": app.settings.zone,
         "domains": app.address.domain_names,

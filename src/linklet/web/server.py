@@ -140,6 +140,7 @@ def _load_site(settings: Settings, parent: int) -> Callable[..., object]:
     from linklet.web.rsgi import RsgiSite
 
     app = _when_possible(partial(App, settings))
+    _when_possible(app.store.maintenance.announce_server)
     redirects = _when_possible(partial(Redirects, app))
     site = RsgiSite(redirects, build_framework(app), on_stop=app.close)
     try_first(site.answer_at_once)

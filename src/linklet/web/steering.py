@@ -23,6 +23,7 @@ from linklet.web.gate import (
     could_be_gate_form,
     diversion,
     is_automatic,
+    may_repeat,
 )
 from linklet.web.replies import Reply, cache_seconds, card, redirect
 
@@ -54,12 +55,13 @@ class Steering:
     ) -> str | Reply | LinkletError:
         """`link` is the route's."""
         gate, aim = link.extras.gate, link.extras.aim
-        if gate is not None and (instead := diversion(link, visit.now)) is not None:
+        instead = gate and diversion(link, visit.now)
+        if instead and not (visit.method == "POST" and may_repeat(link, visit.now)):
             return instead
         if aim and aim.preview and visit.method != "POST" and is_previewer(agent_of(visit.headers)):
             self._count(link.id, visit)
             return card(aim.preview, self._short_url(link.code))
-        if gate is None or not gate.is_guarded:
+        if gate is None or not (gate.is_guarded or gate.needs_confirmation):
             answer = self._aim(route, visit)
             if isinstance(answer, LinkletError):
                 return answer
@@ -69,7 +71,8 @@ class Steering:
             is_bot = visit.method != "POST" and await is_automatic(visit.method, visit.headers)
             if is_bot:
                 self._count(link.id, visit)
-            if is_bot or visit.method == "POST" or gate.password_hash is not None:
+            needs_form = gate.password_hash is not None or gate.needs_confirmation
+            if is_bot or visit.method == "POST" or needs_form:
                 return Challenge(link, partial(self._enter, route, link, visit))
             passed = await self._pass(route, link, visit)
             if not isinstance(passed, tuple):
@@ -82,7 +85,7 @@ class Steering:
     async def answer_post(self, route: Route, visit: Visit) -> str | Reply | LinkletError | None:
         """A guarded link gets its own form, and a 307 or 308 sends a POST on. None otherwise."""
         link, pass_on = route.link, None
-        if link and link.gate.is_guarded:
+        if link and (link.gate.is_guarded or link.gate.needs_confirmation):
             return await self.answer(route, link, visit)
         if link and route.course and route.course.aim.redirect_status in KEEPS_METHOD:
             pass_on = partial(self.answer, route, link, visit)
@@ -90,24 +93,29 @@ class Steering:
             return UnaskedForm(partial(self._enter, route, link, visit), pass_on)
         return await pass_on() if pass_on else None
 
-    async def _enter(self, route: Route, link: LinkRecord | None, visit: Visit) -> Diversion:
+    async def _enter(
+        self, route: Route, link: LinkRecord | None, visit: Visit, form: str
+    ) -> Diversion:
         """The link may have ended while the form was read and checked."""
         if link is None:
             self._count(route.link_id, visit, route.source)
             return route.url
-        answer = diversion(link, self._clock()) or await self._pass(route, link, visit)
+        instead = None if may_repeat(link, now := self._clock()) else diversion(link, now)
+        answer = instead or await self._pass(route, link, visit, form)
         return answer[0] if isinstance(answer, tuple) else answer
 
     async def _pass(
-        self, route: Route, link: LinkRecord, visit: Visit
+        self, route: Route, link: LinkRecord, visit: Visit, form: str = ""
     ) -> tuple[str, str] | Diversion:
         """Through a guarded link. The aim comes first, so that a bad path uses no visit."""
         answer = self._aim(route, visit)
         if isinstance(answer, LinkletError):
             return answer
-        if (instead := await self._turnstile.admit(link)) is not None:
-            return instead
-        self._count(link.id, visit, _source(route, answer[0]), answer[1])
+        admitted = await self._turnstile.admit(link, form)
+        if not isinstance(admitted, bool):
+            return admitted
+        if admitted:
+            self._count(link.id, visit, _source(route, answer[0]), answer[1])
         return answer
 
     def _aim(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:

@@ -48,6 +48,6 @@ def test_a_wrong_address_gives_one_line_with_no_password(new_site, host, address
 
 @pytest.mark.parametrize("password", [PASSWORD, quote(PASSWORD)])
 def test_the_place_of_a_new_store_is_told_with_no_password(new_site, mongod, host, password):
-    mongod.empty()
+    mongod.empty(set_up=False)
     site = new_site(store=f"mongodb://me:{password}@{host}/linklet?authSource=admin")
     assert site.run("shorten", URL).stderr == f"Created a new store at mongodb://{host}/linklet\n"

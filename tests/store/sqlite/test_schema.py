@@ -7,7 +7,7 @@ import pytest
 
 from linklet.core.errors import StoreError
 from linklet.store.sqlite import SqliteStore
-from linklet.store.sqlite.schema import MIGRATIONS
+from linklet.store.sqlite.schema import FORMAT
 
 OPEN_ON_CUE = """
 import pathlib, sys
@@ -35,11 +35,11 @@ def assert_refused_untouched(path, reason):
 
 def test_a_newer_file_is_refused_untouched(path):
     SqliteStore(path).close()
-    run_sql(path, f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    run_sql(path, f"PRAGMA user_version = {FORMAT + 1}")
     assert_refused_untouched(path, "from a newer Linklet")
 
 
-@pytest.mark.parametrize("version", [0, len(MIGRATIONS), 99])
+@pytest.mark.parametrize("version", [0, FORMAT, 99])
 def test_another_programs_database_is_refused_untouched(path, version):
     run_sql(path, f"CREATE TABLE links (url); PRAGMA user_version = {version}")
     assert_refused_untouched(path, "another program's database")

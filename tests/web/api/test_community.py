@@ -270,7 +270,7 @@ def test_the_panel_and_its_forms_stay_below_the_path(site, guest, admin):
     for address in Page(commented).values("a", "href"):
         if address.startswith("/"):
             assert guest.get(panel.url.join(address)).status_code == 200, address
-    assert (follow(commented, "/delete").url, texts(guest, "지도")) == (panel.url, [])
+    assert (follow(commented, "/delete", sure=1).url, texts(guest, "지도")) == (panel.url, [])
 
 
 def test_what_people_write_stays_text_on_every_page(site, guest, admin, word):
@@ -286,7 +286,7 @@ def test_what_people_write_stays_text_on_every_page(site, guest, admin, word):
 
 def test_saving_the_edit_form_keeps_what_changed_since_it_was_shown(api, guest, admin, code):
     page = Page(admin.get(f"/{code}+"))
-    names = ("csrf", "url", "title", "tags", "shown_title", "shown_tags")
+    names = ("csrf", "url", "title", "tags", "shown")
     form = {name: page.values("input", "value", name=name)[0] for name in names}
     say(guest, code, "[lent]")
     api.patch(f"/links/{code}", json={"title": "Newer"})
@@ -294,7 +294,7 @@ def test_saving_the_edit_form_keeps_what_changed_since_it_was_shown(api, guest, 
     link = api.get(f"/links/{code}").json()
     assert (link["title"], link["tags"], link["public"]) == ("Newer", ["lent"], False)
 
-    admin.post(f"/-/links/{code}/edit", data=form | {"shown_title": "Newer", "shown_tags": "lent"})
+    admin.post(f"/-/links/{code}/edit", data=form | {"shown": ""})
     link = api.get(f"/links/{code}").json()
     assert (link["title"], link["tags"]) == (None, [])
 

@@ -264,14 +264,14 @@ def test_a_rule_with_several_values_is_shown_as_several_and_stays_one(rest, app)
 
 def test_a_rule_that_shlink_has_no_form_for_is_shown_and_never_saved_over(rest, app, monkeypatch):
     tablets = [Rule(device=("tablet",), url=OTHER_URL)]
-    save = app.editor.update
+    save = app.editor.save
 
     def overtaken(*arguments, **options):
-        monkeypatch.setattr(app.editor, "update", save)
+        monkeypatch.setattr(app.editor, "save", save)
         update(app, "menu", ADMIN, rules=tablets)
         return save(*arguments, **options)
 
-    monkeypatch.setattr(app.editor, "update", overtaken)
+    monkeypatch.setattr(app.editor, "save", overtaken)
     answer = rest.post(RULES, {"redirectRules": []})
     assert invalid(answer) == ["redirectRules"]
     assert "phones from tablets" in answer.json()["detail"]

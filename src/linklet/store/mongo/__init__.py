@@ -19,16 +19,20 @@ from linklet.store.mongo.ledgers import MongoLedgers
 from linklet.store.mongo.limits import MongoLimits
 from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.lists import MongoLists
+from linklet.store.mongo.maintenance import MongoMaintenance
 from linklet.store.mongo.moderation import MongoModeration
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import SITE, prepare
 from linklet.store.mongo.secrets import MongoSecrets
+from linklet.store.mongo.submissions import MongoSubmissions
+from linklet.store.mongo.trash import MongoBulkChanges, MongoTrash
 from linklet.store.mongo.users import MongoUsers
 from linklet.store.mongo.versions import MongoVersions
 from linklet.store.mongo.webhooks import MongoWebhooks
 from linklet.store.protocols import LinkStore
+from linklet.store.reindexing import finish_reindexing
 
 
 class MongoStore:
@@ -37,15 +41,14 @@ class MongoStore:
     def __init__(self, address: str) -> None:
         self._db = db = connect(address)
         self._outage = Outage(self._ping)
-        try:
-            self.site_id, self.is_new = self._prepare()
-        except StoreError:
-            self.close()
-            raise
         self.location = location(address, db)
+        self.maintenance = MongoMaintenance(db)
+        self.trash = MongoTrash(db)
+        self.bulk_changes = MongoBulkChanges(db)
+        self.submissions = MongoSubmissions(db, self._outage)
         self.blocks = MongoBlocks(db)
         self.counters = MongoCounters(db)
-        self._links = MongoLinks(db, self.counters)
+        self._links = MongoLinks(db, self.counters, self.trash)
         self.links: LinkStore = self._links
         self.catalog = MongoCatalog(db)
         self.parts = MongoParts(db)
@@ -62,13 +65,20 @@ class MongoStore:
         self.webhooks = MongoWebhooks(db)
         self.checks = MongoChecks(db)
         self.salts = MongoSalts(db)
-        self.bulk = MongoBulk(db)
+        self.bulk = MongoBulk(db, self.tidy)
+        try:
+            self.site_id, self.is_new = self._prepare()
+            finish_reindexing(self)
+        except StoreError:
+            self.close()
+            raise
 
     def changes(self) -> MongoChanges:
         return MongoChanges(self._db)
 
     def tidy(self) -> None:
         self._links.sweep()
+        self.trash.sweep()
         self.users.sweep()
         self.webhooks.sweep()
 
@@ -78,6 +88,7 @@ class MongoStore:
 
     def close(self) -> None:
         self._outage.close()
+        self.maintenance.close()
         self._db.client.close()
 
     @prompt

@@ -32,6 +32,10 @@ class MongoAccounts:
         return bool(self._tokens.delete_one({"_id": digest}).deleted_count)
 
     @guarded
+    def set_epoch(self, digest: str, epoch: int) -> None:
+        self._tokens.update_one({"_id": digest}, {"$set": {"epoch": epoch}})
+
+    @guarded
     def remove_tokens_of(self, user_id: int) -> None:
         self._tokens.delete_many({"user_id": user_id})
 

@@ -1,24 +1,36 @@
 """Where each kind of record is kept in the database."""
 
+import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import asdict
 
+from linklet.core.errors import StoreError
 from linklet.store import kinds
 from linklet.store.mongo.database import Database, guarded
 from linklet.store.mongo.faults import faults
 from linklet.store.mongo.history import pack_document, rollup_document
 from linklet.store.mongo.lists import item_document
 from linklet.store.mongo.schema import SITE
-from linklet.store.mongo.shelves import CodeDocuments, Documents, LedgerDocuments, UserDocuments
+from linklet.store.mongo.shelves import (
+    CodeDocuments,
+    Documents,
+    LedgerDocuments,
+    TrashDocuments,
+    UserDocuments,
+)
+from linklet.store.mongo.trash import change_document
 from linklet.store.mongo.versions import version_document
 from linklet.store.protocols import Origin, Shelf
 
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
     "limits": "Their buckets are full again within a day.",
+    "servers": "They are this store's servers.",
+    "submissions": "They are the forms that this store's servers were sent.",
     "changes": "It is for the caches of this store's servers.",
     "check_run": "It is for this store's servers. The flags are on the links.",
     "batches": "They are batches of this store's spools.",
@@ -27,9 +39,18 @@ LEFT_OUT = {
 """The collections that no shelf holds, and why."""
 
 
+_SNAPSHOT_TRIES = 50
+# A link that is half-way to its id or to the trash. Reading it would mean writing.
+_IN_TRANSIT = {
+    "unswept": {"$gt": 0},
+    "$or": [{"last_id": {"$gt": 0}}, {"extras.aliases": {"$exists": True}, "code": None}],
+}
+
+
 class MongoBulk:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, tidy: Callable[[], None]) -> None:
         self._db = db
+        self._tidy = tidy
         shelves: list[Documents[Any]] = [
             UserDocuments(db, kinds.USERS),
             Documents(db, kinds.TOKENS, "tokens"),
@@ -37,6 +58,8 @@ class MongoBulk:
             Documents(db, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Documents(db, kinds.PARTS, "parts", sparse=["stamp"]),
             CodeDocuments(db, kinds.CODES),
+            TrashDocuments(db, kinds.TRASH),
+            Documents(db, kinds.BULK_CHANGES, "bulk_changes", change_document),
             Documents(db, kinds.VERSIONS, "versions", version_document),
             Documents(db, kinds.LISTS, "lists"),
             Documents(db, kinds.LIST_ITEMS, "list_items", item_document),
@@ -72,9 +95,39 @@ class MongoBulk:
         return self._db.batches.find_one() is not None
 
     def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
-        """A standalone server has no snapshots, and others keep one for five minutes."""
         return False
+
+    @contextmanager
+    def snapshot(self) -> Iterator[bool]:
+        with self._start_snapshot() as is_one_instant:
+            yield is_one_instant
+
+    @guarded
+    def _start_snapshot(self) -> AbstractContextManager[bool]:
+        """A standalone server has no snapshots. Others have one once its first read is made."""
+        db = self._db
+        self._tidy()
+        if db.client.topology_description.topology_type_name == "Single" and not db.command(
+            "hello"
+        ).get("setName"):
+            return nullcontext(False)
+        for tries_left in reversed(range(_SNAPSHOT_TRIES)):
+            with ExitStack() as stack:
+                stack.enter_context(db.client.start_session(snapshot=True).bind())
+                is_settled = not db.links.find_one(_IN_TRANSIT)
+                # A batch that a dead node left unfinished must not prevent a backup.
+                if is_settled and (not db.batches.find_one() or tries_left < _SNAPSHOT_TRIES // 2):
+                    return _ending(stack.pop_all())
+            time.sleep(0.1)
+            self._tidy()
+        raise StoreError("Links are being deleted too quickly for a snapshot. Try again.")
 
     @guarded
     def faults(self) -> Iterator[str]:
         return iter(faults(self._db))
+
+
+@contextmanager
+def _ending(session: ExitStack) -> Iterator[bool]:
+    with session:
+        yield True

@@ -8,15 +8,18 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import pymongo
 from pymongo import database
 from pymongo.collection import Collection
-from pymongo.errors import BulkWriteError, ConfigurationError, PyMongoError
+from pymongo.errors import BulkWriteError, ConfigurationError, InvalidOperation, PyMongoError
 from pymongo.uri_parser import split_options
 
 from linklet.core.errors import InvalidInput, StoreError, quoted
+from linklet.store.protocols import SnapshotExpired
 
 Document = dict[str, Any]
 Database = database.Database[Document]
 
+
 _DUPLICATE_KEY = 11000
+_SNAPSHOT_TOO_OLD = 239
 _ANSWER_SECONDS = 2
 _BULK_SECONDS = 60
 _HEARTBEAT_SECONDS = 0.5
@@ -85,7 +88,14 @@ def guarded(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P
     def call(self: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return method(self, *args, **kwargs)
+        except InvalidOperation as error:
+            raise StoreError(
+                "The connection to MongoDB is closed: Linklet is stopping, or a newer Linklet has "
+                "upgraded the database."
+            ) from error
         except PyMongoError as error:
+            if getattr(error, "code", None) == _SNAPSHOT_TOO_OLD:
+                raise SnapshotExpired("MongoDB no longer has the snapshot.") from error
             # The driver appends its settings and a dump of the topology, or of every document.
             reason = str(error).split(", full error:")[0].split(" (configured timeouts")[0]
             reason = reason.split(", Timeout:")[0]

@@ -13,6 +13,7 @@ from linklet.core.ledger import Board, Ledger
 from linklet.core.popularity import WINDOWS, Window
 from linklet.store.ledger_blobs import head_of, to_ledger
 from linklet.store.mongo.database import Database, Document, guarded, write_all
+from linklet.store.mongo.trash import PRESENT
 
 _SCOPES_PER_WRITE = 2000
 
@@ -21,6 +22,7 @@ class MongoLedgers:
     def __init__(self, db: Database) -> None:
         self._ledgers = db.ledgers
         self._links = db.links
+        self._trash = db.trash
         self._rollups = db.rollups
         # A majority read can lag just after an election, and must not hide an unfinished batch.
         self._batches = db.batches.with_options(read_concern=ReadConcern("local"))
@@ -108,7 +110,17 @@ class MongoLedgers:
         return tried if clashes or matched < len(replacements) else []
 
     def _existing(self, ids: Collection[int]) -> set[int]:
-        return set(self._links.distinct("id", {"id": {"$in": list(ids)}}) if ids else ())
+        """Those in the trash too. They are looked for in the order in which a link moves."""
+        missing = set(ids)
+        for collection, field, where in (
+            (self._links, "id", {}),
+            (self._links, "trashed._id", {"unswept": {"$gt": 0}}),
+            (self._trash, "_id", PRESENT),
+            (self._links, "id", {}),
+        ):
+            if missing:
+                missing -= set(collection.distinct(field, {field: {"$in": list(missing)}, **where}))
+        return set(ids) - missing
 
 
 def ledger_document(ledger: Ledger, version: int, batches: list[str]) -> Document:

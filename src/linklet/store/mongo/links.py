@@ -4,7 +4,8 @@ A link with aliases takes a second read: see `pointers`.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne, ReturnDocument, UpdateOne
@@ -15,6 +16,7 @@ from linklet.core.aliases import names_beyond
 from linklet.core.codes import CodeKind, fold, split_code
 from linklet.core.link import Holder, LinkRecord, Tombstone, each_once
 from linklet.core.schemes import decode
+from linklet.core.trash import TrashRecord
 from linklet.store.kinds import LINK_IDS
 from linklet.store.leases import Lease
 from linklet.store.mongo.changes import log_changes
@@ -31,16 +33,25 @@ from linklet.store.mongo.link_documents import (
     tombstone_document,
 )
 from linklet.store.mongo.pointers import Pointers, finish_move, follow
+from linklet.store.mongo.records import to_document
+from linklet.store.mongo.trash import MongoTrash, erase_dependents
 from linklet.store.mongo.unique_keys import UniqueKeys
-from linklet.store.protocols import Claim, CounterStore, LinkFilter
+from linklet.store.protocols import Claim, CounterStore, Expired, LinkFilter
 
 _BATCH = 1000
-_SWEPT = {"$unset": {"unswept": True, "dropped": True}}
+_FEW_MATCHES = 2000
+# An alias is the array of its code and its kind.
+_HAS_SHORTEST_KEY: list[Document] = [
+    {"kind": int(CodeKind.SHORTEST)},
+    {"extras.aliases": {"$elemMatch": {"1": int(CodeKind.SHORTEST)}}},
+]
+_SWEPT = {"$unset": {"unswept": True, "dropped": True, "trashed": True}}
 
 
 class MongoLinks:
-    def __init__(self, db: Database, counters: CounterStore) -> None:
+    def __init__(self, db: Database, counters: CounterStore, trash: MongoTrash) -> None:
         self._db = db
+        self._trash = trash
         self._links = db.links
         # Lists are in the order of ids, which is the order of time to within a second.
         self._ids = Lease(counters, LINK_IDS, range(1, 2**62), max_seconds=1)
@@ -53,6 +64,11 @@ class MongoLinks:
         ids = self._ids.take(len(claims))
         links = [replace(claim.link, id=id_) for claim, id_ in zip(claims, ids, strict=True)]
         replaced = {link.id: claim.replaces for link, claim in zip(links, claims, strict=True)}
+        return self._add(links, replaced)
+
+    def _add(
+        self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]
+    ) -> list[LinkRecord | None]:
         self._sweep_under([tombstone for tombstone in replaced.values() if tombstone])
         placed = self._place(links, replaced)
         lost = self._folded.claim(placed)
@@ -119,19 +135,43 @@ class MongoLinks:
         conditions: list[Document] = [{"id": ids}]
         if where.owner is not None:
             conditions.append({"owner": where.owner})
+        if where.client is not None:
+            conditions.append({"extras.client": where.client})
         if where.tag_key is not None:
             conditions.append({"tag_keys": where.tag_key})
         if where.public_at is not None:
             conditions.append(_discoverable(where.public_at))
-        conditions += [{"words": {"$regex": f"^{re.escape(word)}"}} for word in where.words]
+        conditions += map(_starting, where.words)
         documents = self._links.find({"$and": conditions}, READ).sort("id", order).limit(limit)
         return self._to_links(documents)
 
     @guarded
-    def expired(self, before: float, limit: int) -> list[LinkRecord]:
-        where = {"expires_at": {"$lte": before}, "extras.gate.fallback_url": None}
-        documents = self._links.find(where, READ).limit(limit)
-        return self._to_links(documents)
+    def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
+        query: Document = {
+            "expires_at": {"$lte": where.at},
+            "extras.gate.fallback_url": None,
+            "extras.is_kept": None,
+        }
+        if where.made_since:
+            query["created_at"] = {"$gte": where.made_since}
+        only: list[Document] = [{"extras.has_default_ttl": True}] * where.with_default_ttl
+        if only := only + _HAS_SHORTEST_KEY * where.with_shortest_key:
+            query["$or"] = only
+        return self._to_links(self._links.find(query, READ).limit(limit))
+
+    @guarded
+    def quick_words(self, words: Sequence[str]) -> list[str]:
+        count = self._links.count_documents
+        return [one for one in words if count(_starting(one), limit=_FEW_MATCHES) < _FEW_MATCHES]
+
+    @guarded
+    def reindex(self, changes: Sequence[tuple[LinkRecord, LinkRecord]]) -> None:
+        writes = []
+        for old, new in changes:
+            document = link_document(replace(new, version=old.version + 1))
+            names = document.keys() & {"version", "words", "tags", "tag_keys", "extras"}
+            writes.append(UpdateOne(_unchanged(old), {"$set": {n: document[n] for n in names}}))
+        write_all(self._links, writes)
 
     @guarded
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
@@ -172,12 +212,17 @@ class MongoLinks:
         return stored
 
     @guarded
-    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
+    def remove(
+        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+    ) -> list[bool]:
         # The mark tells `sweep` what is left to do, and this call which tombstones are its own.
         mark = self._ids.take(1)[0]
         left = {
             link.id: _remains(link, tombstone) | {"unswept": mark} for link, tombstone in removals
         }
+        if by is not None:
+            for link, tombstone in removals:
+                left[link.id]["trashed"] = to_document(TrashRecord.of(link, tombstone.ended_at, by))
         links = [link for link, _ in removals]
         _, matched = write_all(
             self._links, [ReplaceOne(_unchanged(one), left[one.id]) for one in links]
@@ -189,6 +234,55 @@ class MongoLinks:
         self._reuse.release(links)
         removed = {link.id for link in links}
         return [link.id in removed for link, _ in removals]
+
+    @guarded
+    def restore(
+        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+    ) -> LinkRecord | None:
+        if not self._trash.begin_restore(record, link.code):
+            return None
+        if link.extras.aliases is None:
+            link = replace(link, version=record.version + 1)
+            [stored] = self._add([link], {link.id: replaces.get(link.code)})
+        else:
+            stored = self._restore_with_aliases(record, link, replaces)
+        self._trash.end_restore(record)
+        return stored
+
+    def _restore_with_aliases(
+        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+    ) -> LinkRecord | None:
+        """As with a new alias, the pointers come first, and one write makes them all lead to it."""
+        self._sweep(list(self._links.find({"_id": link.id, "unswept": {"$gt": 0}, "id": None})))
+        self._sweep_under(list(replaces.values()))
+        # Each try has a version of its own, which `Pointers.settle` raises to make it fail.
+        place = {"_id": link.id, "last_id": link.id}
+        write_all(self._links, [InsertOne(place)])
+        version = {"$add": [{"$max": ["$version", record.version]}, 1]}
+        home = self._links.find_one_and_update(
+            place, [{"$set": {"version": version}}], return_document=ReturnDocument.AFTER
+        )
+        if home is None:
+            return None
+        waiting = replace(link, version=home["version"])
+        reserved = list(
+            takewhile(
+                lambda name: self._pointers.reserve(waiting, name, replaces.get(name.code)),
+                link.names,
+            )
+        )
+        link = replace(link, version=waiting.version + 1)
+        is_placed = len(reserved) == len(link.names) and bool(
+            self._links.replace_one(
+                place | {"version": waiting.version}, link_document(link)
+            ).matched_count
+        )
+        for name in reserved:
+            if is_placed:
+                self._pointers.confirm(waiting, name)
+            else:
+                self._pointers.cancel(waiting, name, replaces.get(name.code))
+        return link if is_placed else None
 
     @guarded
     def sweep(self) -> None:
@@ -268,18 +362,13 @@ class MongoLinks:
     def _sweep(self, remains: list[Document]) -> None:
         if not remains:
             return
-        ids = [one["last_id"] for one in remains]
         if codes := [one["_id"] for one in remains if "dropped" not in one]:
             log_changes(self._db, codes)
         self._pointers.end_dropped(remains)
-        self._db.ledgers.delete_many({"_id": {"$in": ids}})
-        for history in (self._db.rollups, self._db.packs):
-            history.delete_many({"scope": {"$in": ids}})
-        for said in (self._db.comments, self._db.reports, self._db.versions):
-            said.delete_many({"link_id": {"$in": ids}})
-        writes = [
-            UpdateOne({"_id": one["_id"], "last_id": one["last_id"]}, _SWEPT) for one in remains
-        ]
+        self._trash.put_in([one["trashed"] for one in remains if "trashed" in one])
+        erase_dependents(self._db, [one["last_id"] for one in remains if "trashed" not in one])
+        # The mark tells this removal from a later one of the same link, restored in between.
+        writes = [UpdateOne({n: one[n] for n in ("_id", "unswept")}, _SWEPT) for one in remains]
         write_all(self._links, writes)
 
     def _settle(self, link: LinkRecord, replaced_id: int) -> None:
@@ -381,8 +470,15 @@ def _discoverable(now: float) -> Document:
         "public": True,
         "expires_at": {"$not": {"$lte": now}},
         "extras.gate.starts_at": {"$not": {"$gt": now}},
-        **{f"extras.gate.{name}": None for name in ("disabled", "max_visits", "password_hash")},
+        **{
+            f"extras.gate.{name}": None
+            for name in ("disabled", "max_visits", "password_hash", "banned")
+        },
     }
+
+
+def _starting(word: str) -> Document:
+    return {"words": {"$regex": f"^{re.escape(word)}"}}
 
 
 def _unchanged(link: LinkRecord) -> Document:

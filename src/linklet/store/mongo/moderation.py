@@ -24,16 +24,33 @@ class MongoModeration:
         self._reports.delete_many({"link_id": link_id, "comment_id": comment_id})
 
     @guarded
-    def is_reported(self, link_id: int, comment_id: int) -> bool:
-        return self._reports.find_one({"link_id": link_id, "comment_id": comment_id}) is not None
+    def reports_of(self, link_id: int, comment_id: int, limit: int) -> list[ReportRecord]:
+        found = self._reports.find({"link_id": link_id, "comment_id": comment_id})
+        return [to_record(one, ReportRecord) for one in found.sort("created_at").limit(limit)]
+
+    @guarded
+    def erase_quotes_of(self, poster_id: str) -> None:
+        self._reports.update_many({"poster": poster_id}, {"$set": {"evidence": ""}})
+        self._bans.update_one({"_id": poster_id}, {"$set": {"cause": ""}})
 
     @guarded
     def add_ban(self, ban: BanRecord) -> None:
         self._bans.replace_one({"_id": ban.client}, to_document(ban, "client"), upsert=True)
 
     @guarded
-    def is_banned(self, client: str) -> bool:
-        return self._bans.find_one({"_id": client}) is not None
+    def ban(self, poster_id: str) -> BanRecord | None:
+        document = self._bans.find_one({"_id": poster_id})
+        return to_record(document, BanRecord, "client") if document else None
+
+    @guarded
+    def unsettled_bans(self, before: float) -> list[BanRecord]:
+        found = self._bans.find({"is_settled": False, "created_at": {"$lte": before}})
+        return [to_record(one, BanRecord, "client") for one in found]
+
+    @guarded
+    def settle_ban(self, poster_id: str) -> bool:
+        settled = self._bans.update_one({"_id": poster_id}, {"$set": {"is_settled": True}})
+        return bool(settled.matched_count)
 
     @guarded
     def bans(self, limit: int) -> list[BanRecord]:

@@ -1,4 +1,5 @@
-"""Collections, indexes and sharding. Every step is safe to repeat, and to run in parallel."""
+"""Collections, indexes, sharding and migrations. Every step is safe to repeat, and to run in
+parallel."""
 
 import secrets
 
@@ -10,9 +11,10 @@ from linklet.core.errors import StoreError
 from linklet.core.popularity import WINDOWS
 from linklet.core.times import HOUR
 from linklet.store.mongo.database import Database, Document
+from linklet.store.mongo.migrations import MIGRATIONS
 from linklet.store.mongo.users import name_entry, user_document
 
-FORMAT = 1
+FORMAT = 1 + len(MIGRATIONS)
 SITE = {"_id": "linklet"}
 _SETUP_SECONDS = 24 * HOUR
 
@@ -47,18 +49,33 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("free_on", "free_rank"),
         _where_set("unswept"),
         _where_set("twin_of"),
+        _where_set("extras.client", "id"),
         _where_set("extras.import_key"),
         _where_set("extras.imported_visits", "owner"),
     ],
+    "trash": [
+        _where_set("deleted_at", "_id"),
+        _where_set("owner", "deleted_at", "_id"),
+        _where_set("code"),
+        _where_set("busy"),
+    ],
+    "bulk_changes": [IndexModel(["job", "link_id"]), IndexModel("link_id"), IndexModel("at")],
+    "submissions": [IndexModel("expires_at"), _where_set("answered_at")],
+    "servers": [],
     "versions": [IndexModel(["link_id", "number"])],
-    "comments": [IndexModel(["link_id", "_id"]), IndexModel("author")],
-    "reports": [IndexModel("created_at"), IndexModel(["link_id", "comment_id"])],
-    "bans": [IndexModel("created_at")],
+    "comments": [IndexModel(["link_id", "_id"]), IndexModel("author"), IndexModel("client")],
+    "reports": [
+        IndexModel("created_at"),
+        IndexModel(["link_id", "comment_id"]),
+        IndexModel("poster"),
+    ],
+    "bans": [IndexModel("created_at"), IndexModel("link_id"), IndexModel("is_settled")],
     "check_run": [],
     "webhooks": [],
     "outbox": [
         IndexModel(["webhook", "is_visits", "due_at", "number"]),
         IndexModel(["webhook", "is_visits", "number"]),
+        IndexModel("link_id"),
     ],
     "folded_codes": [],
     "reuse_keys": [],
@@ -76,6 +93,7 @@ SHARD_KEYS = {
     **dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers", "labels"), "_id"),
     **dict.fromkeys(("users", "user_names", "tokens", "limits"), "_id"),
     **dict.fromkeys(("rollups", "packs"), "scope"),
+    "trash": "_id",
     "lists": "_id",
     "list_items": "list_id",
     "comments": "link_id",
@@ -87,12 +105,18 @@ def prepare(db: Database) -> tuple[str, bool]:
     """Bring the database up to date. Return the site's id, and whether this call created it."""
     site, is_new = _site(db)
     refuse_newer(db, site)
+    # The data may still be of an earlier format than the one that keeps older servers out.
+    migrated: int = ({"migrated": site["format"]} | site)["migrated"]
     must_shard = db.client.is_mongos and not site.get("sharded")
-    if site["format"] < FORMAT or must_shard:
+    if migrated < FORMAT or must_shard:
+        db.site.update_one(SITE, {"$max": {"format": FORMAT, "migrated": migrated}})
         with pymongo.timeout(_SETUP_SECONDS):
             _build(db)
-        done = {"format": FORMAT, "sharded": db.client.is_mongos}
-        db.site.update_one(SITE, {"$max": done})
+            for number, step in enumerate(MIGRATIONS, 2):
+                if 0 < migrated < number:
+                    step(db)
+                    db.site.update_one(SITE, {"$max": {"migrated": number}})
+        db.site.update_one(SITE, {"$max": {"migrated": FORMAT, "sharded": db.client.is_mongos}})
     return site["id"], is_new
 
 

@@ -19,3 +19,7 @@ class MongoSecrets:
         )
         assert document
         return bytes(document["value"])
+
+    @prompt
+    def find(self, name: str) -> bytes | None:
+        return (self._secrets.find_one({"_id": name}) or {}).get("value")

@@ -13,6 +13,7 @@ from linklet.core.codes import fold
 from linklet.core.ledger import Ledger
 from linklet.core.link import Holder, LinkRecord
 from linklet.core.times import HOUR
+from linklet.core.trash import TrashRecord
 from linklet.store.kinds import Code, Key, Kind, R
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.ledgers import from_document, ledger_document
@@ -27,6 +28,7 @@ from linklet.store.mongo.parts import MongoParts
 from linklet.store.mongo.pointers import follow
 from linklet.store.mongo.records import to_document, to_record
 from linklet.store.mongo.schema import SHARD_KEYS
+from linklet.store.mongo.trash import PRESENT
 from linklet.store.mongo.unique_keys import entry_for
 from linklet.store.mongo.users import name_entry, user_document
 from linklet.store.splitting import with_whole_urls
@@ -54,11 +56,12 @@ class Documents(Generic[R]):
         self._order = ["_id"] if len(kind.key) == 1 else list(kind.key)
         self._document = document or self._plain_document
         self._sparse = sparse
+        self._only: Document = {}
 
     @guarded
     def count(self) -> int:
         with pymongo.timeout(_COUNT_SECONDS):
-            return self._collection.count_documents({})
+            return self._collection.count_documents(self._only)
 
     @guarded
     def read(self, after: Key | None, limit: int) -> list[R]:
@@ -79,7 +82,7 @@ class Documents(Generic[R]):
         page: list[Document] = []
         for where in _ranges_after(self._order, after) if after else [{}]:
             if wanted := limit - len(page):
-                found = self._collection.find(where, fields, batch_size=wanted)
+                found = self._collection.find(where | self._only, fields, batch_size=wanted)
                 page += found.sort([(field, 1) for field in self._order]).limit(wanted)
         return page
 
@@ -112,6 +115,14 @@ class UserDocuments(Documents[Account]):
     def remove(self, records: Sequence[Account]) -> None:
         write_all(self._names, [DeleteOne(name_entry(one)) for one in records])
         super().remove(records)
+
+
+class TrashDocuments(Documents[TrashRecord]):
+    """Leaves out what remains of a record that was restored or erased."""
+
+    def __init__(self, db: Database, kind: Kind[TrashRecord]) -> None:
+        super().__init__(db, kind, "trash")
+        self._only = PRESENT
 
 
 class LedgerDocuments(Documents[Ledger]):

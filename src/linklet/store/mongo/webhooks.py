@@ -1,6 +1,6 @@
 """Webhooks and their outbox. Both are bounded, so neither is sharded."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 from pymongo import InsertOne
@@ -52,6 +52,18 @@ class MongoWebhooks:
     @guarded
     def waiting(self, webhook_id: str) -> int:
         return self._outbox.count_documents({"webhook": webhook_id})
+
+    @guarded
+    def about(self, link_ids: Collection[int]) -> list[Message]:
+        found = self._outbox.find({"link_id": {"$in": list(link_ids)}})
+        return [to_record(document, Message) for document in found]
+
+    @guarded
+    def rewrite(self, message: Message, body: str | None) -> None:
+        if body is None:
+            self._outbox.delete_one({"_id": message.id})
+        else:
+            self._outbox.update_one({"_id": message.id}, {"$set": {"body": body}})
 
     @prompt
     def first_due(self, webhook_id: str, now: float) -> Message | None:

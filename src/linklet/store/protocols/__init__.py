@@ -8,19 +8,22 @@ from typing import Protocol
 
 from linklet.store.protocols.accounts import AccountStore, LimitStore, SecretStore, UserStore
 from linklet.store.protocols.blocks import REVISION, BlockStore
-from linklet.store.protocols.bulk import BulkStore, Origin, Shelf
+from linklet.store.protocols.bulk import BulkStore, Origin, Shelf, SnapshotExpired
 from linklet.store.protocols.catalog import CatalogStore
 from linklet.store.protocols.checks import CheckStore
 from linklet.store.protocols.links import (
     ChangeFeed,
     Claim,
     CounterStore,
+    Expired,
     LinkFilter,
     LinkStore,
     PartStore,
 )
 from linklet.store.protocols.lists import ListStore, Plan
+from linklet.store.protocols.maintenance import MaintenanceStore, SubmissionStore
 from linklet.store.protocols.social import CommentStore, ModerationStore
+from linklet.store.protocols.trash import BulkChangeStore, TrashStore
 from linklet.store.protocols.versions import VersionStore
 from linklet.store.protocols.visits import HistoryStore, LedgerStore, SaltStore
 from linklet.store.protocols.webhooks import WebhookStore
@@ -29,6 +32,7 @@ __all__ = [
     "REVISION",
     "AccountStore",
     "BlockStore",
+    "BulkChangeStore",
     "BulkStore",
     "CatalogStore",
     "ChangeFeed",
@@ -36,12 +40,14 @@ __all__ = [
     "Claim",
     "CommentStore",
     "CounterStore",
+    "Expired",
     "HistoryStore",
     "LedgerStore",
     "LimitStore",
     "LinkFilter",
     "LinkStore",
     "ListStore",
+    "MaintenanceStore",
     "ModerationStore",
     "Origin",
     "PartStore",
@@ -49,7 +55,10 @@ __all__ = [
     "SaltStore",
     "SecretStore",
     "Shelf",
+    "SnapshotExpired",
     "Store",
+    "SubmissionStore",
+    "TrashStore",
     "UserStore",
     "VersionStore",
     "WebhookStore",
@@ -112,6 +121,18 @@ class Store(Protocol):
 
     @property
     def bulk(self) -> BulkStore: ...
+
+    @property
+    def trash(self) -> TrashStore: ...
+
+    @property
+    def bulk_changes(self) -> BulkChangeStore: ...
+
+    @property
+    def submissions(self) -> SubmissionStore: ...
+
+    @property
+    def maintenance(self) -> MaintenanceStore: ...
 
     @property
     def site_id(self) -> str:

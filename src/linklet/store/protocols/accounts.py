@@ -17,6 +17,8 @@ class AccountStore(Protocol):
     def remove_token(self, digest: str) -> bool:
         """True for exactly one of any number of callers."""
 
+    def set_epoch(self, digest: str, epoch: int) -> None: ...
+
     def remove_tokens_of(self, user_id: int) -> None: ...
 
     def remove_ended_tokens(self, now: float) -> None: ...
@@ -67,3 +69,5 @@ class LimitStore(Protocol):
 class SecretStore(Protocol):
     def settle(self, name: str, proposal: bytes) -> bytes:
         """The site's lasting secret of this name: the first that any process proposed."""
+
+    def find(self, name: str) -> bytes | None: ...

@@ -1,11 +1,13 @@
 """What copies, backups and `linklet check` need from a store."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
+from linklet.core.errors import StoreError
 from linklet.store.kinds import Key, Kind, R
 
 
@@ -41,6 +43,10 @@ class Origin(Struct, frozen=True):
     digest: str | None = None
 
 
+class SnapshotExpired(StoreError):
+    """The store no longer has its data as it was at the start of a snapshot."""
+
+
 class BulkStore(Protocol):
     def shelf(self, kind: Kind[R]) -> Shelf[R]: ...
 
@@ -55,7 +61,13 @@ class BulkStore(Protocol):
     def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
         """Write all as it is at one moment to a new SQLite store, and call `begun` at that moment.
 
-        False, with nothing done, if this store cannot be read at one moment.
+        False, with nothing done, if this store must be read record by record instead.
+        """
+
+    def snapshot(self) -> AbstractContextManager[bool]:
+        """Within it, this thread reads the store as it was at its start, and must not write.
+
+        It gives False if the store cannot do that. A read raises SnapshotExpired if it is too late.
         """
 
     def faults(self) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from linklet.core.link import Holder, LinkRecord, Tombstone
+from linklet.core.trash import TrashRecord
 
 
 class Claim(Struct, frozen=True):
@@ -21,6 +22,19 @@ class LinkFilter(Struct, frozen=True):
     words: Sequence[str] = ()
     # Only links that are public, and do not hide their destination at this moment.
     public_at: float | None = None
+    # Only the links of the guest with this client.
+    client: str | None = None
+
+
+class Expired(Struct, frozen=True):
+    """Links that expired at or before a moment, have no fallback, and were not restored since."""
+
+    at: float
+    made_since: float = 0
+    # With either, only the links that have what is asked for: an expiry from `default_ttl`, or
+    # a key of `shortest`.
+    with_default_ttl: bool = False
+    with_shortest_key: bool = False
 
 
 class LinkStore(Protocol):
@@ -61,8 +75,11 @@ class LinkStore(Protocol):
     def page_after(self, where: LinkFilter, after: int, limit: int) -> list[LinkRecord]:
         """Matching links with an id above `after`, lowest id first."""
 
-    def expired(self, before: float, limit: int) -> list[LinkRecord]:
-        """Some links that expired at or before this moment, and have no fallback."""
+    def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
+        """Some of them."""
+
+    def quick_words(self, words: Sequence[str]) -> list[str]:
+        """Those of a search's words that the index finds in a time that does not grow with it."""
 
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         """A domain's tombstones whose `free_at` has come, shortest and earliest code first."""
@@ -87,11 +104,24 @@ class LinkStore(Protocol):
         date. One that is lost `leaves` its tombstone.
         """
 
-    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
-        """Put a tombstone in place of each link and all that hangs on it, and log the change.
+    def reindex(self, changes: Sequence[tuple[LinkRecord, LinkRecord]]) -> None:
+        """Index links anew, and replace their tags and extras. One that has changed is left."""
 
-        Each alias gets one like it.
-        False for a link that was changed or removed since it was read. No link may come twice.
+    def remove(
+        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+    ) -> list[bool]:
+        """Put a tombstone in place of each link and of each alias, and log the change.
+
+        A link goes to the trash in the same write, as deleted `by` this user. With None it is
+        erased at once. False for a link that was changed or removed since it was read. No link
+        may come twice.
+        """
+
+    def restore(
+        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+    ) -> LinkRecord | None:
+        """Take a link out of the trash, under its old id. `replaces` has a tombstone for each of
+        its codes that needs to displace one. None if a code is held, or `record` is out of date.
         """
 
 

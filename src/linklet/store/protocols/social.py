@@ -1,8 +1,9 @@
 """What comments and moderation need from a store."""
 
+from collections.abc import Collection
 from typing import Protocol
 
-from linklet.core.social import BanRecord, CommentRecord, ReportRecord
+from linklet.core.social import BanRecord, CommentRecord, Poster, ReportRecord
 
 
 class CommentStore(Protocol):
@@ -14,13 +15,18 @@ class CommentStore(Protocol):
     def find(self, link_id: int, comment_id: int) -> CommentRecord | None: ...
 
     def page(self, link_id: int, before: int | None, limit: int) -> list[CommentRecord]:
-        """A link's comments with an id below `before`, highest id first."""
+        """A link's comments that are not hidden, with an id below `before`, highest id first."""
+
+    def discussed(self, link_ids: Collection[int]) -> set[int]:
+        """Those of the links that have a comment."""
 
     def tags(self, link_id: int, but: int) -> set[str]:
-        """The tags, as typed, of all of a link's comments but one."""
+        """The tags, as typed, of a link's comments, but for one and those that are hidden."""
 
-    def by_author(self, author: int, limit: int) -> list[CommentRecord]:
-        """Some of an account's comments."""
+    def by_poster(self, poster: Poster, before: int | None, limit: int) -> list[CommentRecord]:
+        """Like `page`, on any link and hidden or not."""
+
+    def set_hidden(self, comment: CommentRecord, is_hidden: bool) -> None: ...
 
     def remove(self, comment: CommentRecord) -> None: ...
 
@@ -35,11 +41,20 @@ class ModerationStore(Protocol):
     def remove_reports(self, link_id: int, comment_id: int) -> None:
         """Remove the reports of one link or comment."""
 
-    def is_reported(self, link_id: int, comment_id: int) -> bool: ...
+    def reports_of(self, link_id: int, comment_id: int, limit: int) -> list[ReportRecord]:
+        """Those of one link or comment, oldest first."""
+
+    def erase_quotes_of(self, poster_id: str) -> None:
+        """Remove what reports and a ban quote of someone's posts."""
 
     def add_ban(self, ban: BanRecord) -> None: ...
 
-    def is_banned(self, client: str) -> bool: ...
+    def ban(self, poster_id: str) -> BanRecord | None: ...
+
+    def unsettled_bans(self, before: float) -> list[BanRecord]: ...
+
+    def settle_ban(self, poster_id: str) -> bool:
+        """False if it has been lifted."""
 
     def bans(self, limit: int) -> list[BanRecord]:
         """Newest first."""

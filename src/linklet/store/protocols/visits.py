@@ -35,7 +35,7 @@ class LedgerStore(Protocol):
         """Change each scope's ledger exactly once for this batch, however often it is applied.
 
         With no batch it is at least once, for a change that is safe to repeat. Scopes come highest
-        first. A missing ledger starts empty, unless its link is gone. `change` may run more than
+        first. A missing ledger starts empty, unless its link is erased. `change` may run more than
         once for a scope, each time on a fresh copy.
         """
 

@@ -1,6 +1,6 @@
 """What webhooks need from a store."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol
 
 from linklet.core.webhooks import Message, Setback, WebhookRecord
@@ -25,6 +25,12 @@ class WebhookStore(Protocol):
         """
 
     def waiting(self, webhook_id: str) -> int: ...
+
+    def about(self, link_ids: Collection[int]) -> list[Message]:
+        """The waiting messages about changes to these links."""
+
+    def rewrite(self, message: Message, body: str | None) -> None:
+        """Replace a message's body, or with None remove the message."""
 
     def first_due(self, webhook_id: str, now: float) -> Message | None:
         """The message that has been due longest, with changes before visits."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from linklet.core.errors import StoreError
 from linklet.store.protocols import LinkStore
+from linklet.store.reindexing import finish_reindexing
 from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.blocks import SqliteBlocks
 from linklet.store.sqlite.bulk import SqliteBulk
@@ -18,11 +19,14 @@ from linklet.store.sqlite.ledgers import SqliteLedgers
 from linklet.store.sqlite.limits import SqliteLimits
 from linklet.store.sqlite.links import SqliteLinks
 from linklet.store.sqlite.lists import SqliteLists
+from linklet.store.sqlite.maintenance import SqliteMaintenance
 from linklet.store.sqlite.moderation import SqliteModeration
 from linklet.store.sqlite.parts import SqliteParts
 from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
 from linklet.store.sqlite.secrets import SqliteSecrets
+from linklet.store.sqlite.submissions import SqliteSubmissions
+from linklet.store.sqlite.trash import SqliteBulkChanges, SqliteTrash
 from linklet.store.sqlite.users import SqliteUsers
 from linklet.store.sqlite.versions import SqliteVersions
 from linklet.store.sqlite.webhooks import SqliteWebhooks
@@ -36,10 +40,18 @@ class SqliteStore:
         self._database = Database(path)
         try:
             self.is_new = migrate(self._database)
+            self._open(path)
+            finish_reindexing(self)
         except StoreError:
             self._database.close()
             raise
+
+    def _open(self, path: Path) -> None:
         self.location = str(path)
+        self.trash = SqliteTrash(self._database)
+        self.bulk_changes = SqliteBulkChanges(self._database)
+        self.submissions = SqliteSubmissions(self._database)
+        self.maintenance = SqliteMaintenance(self._database)
         self.parts = SqliteParts(self._database)
         self.blocks = SqliteBlocks(self._database)
         self.counters = SqliteCounters(self._database)
@@ -72,6 +84,7 @@ class SqliteStore:
 
     def close(self) -> None:
         self._database.close(keep_log=True)
+        self.maintenance.close()
 
 
 def _create_privately(path: Path) -> None:

@@ -39,6 +39,9 @@ class SqliteAccounts:
             self._database.execute("DELETE FROM tokens WHERE digest = ? RETURNING 1", (digest,))
         )
 
+    def set_epoch(self, digest: str, epoch: int) -> None:
+        self._database.execute("UPDATE tokens SET epoch = ? WHERE digest = ?", (epoch, digest))
+
     def remove_tokens_of(self, user_id: int) -> None:
         self._database.execute("DELETE FROM tokens WHERE user_id = ?", (user_id,))
 

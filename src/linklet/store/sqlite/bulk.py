@@ -1,6 +1,7 @@
 """Where each kind of record is kept in the file."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ LEFT_OUT = {
     "site": "Each store has a name of its own.",
     "limits": "Their buckets are full again within a day.",
     "link_terms": "It is a view of link_words.",
+    "submissions": "They are the forms that this store's servers were sent.",
     "changes": "It is for the caches of this store's servers.",
     "check_run": "It is for this store's servers. The flags are on the links.",
     "batches": "They are batches of this store's spool.",
@@ -31,6 +33,8 @@ class SqliteBulk:
             Table(database, kinds.BLOCKED_HOSTS, "blocked_hosts"),
             Table(database, kinds.PARTS, "parts"),
             CodeTables(database, kinds.CODES),
+            Table(database, kinds.TRASH, "trash"),
+            Table(database, kinds.BULK_CHANGES, "bulk_changes"),
             Table(database, kinds.VERSIONS, "versions"),
             Table(database, kinds.LISTS, "lists"),
             Table(database, kinds.LIST_ITEMS, "list_items"),
@@ -67,9 +71,19 @@ class SqliteBulk:
         return bool(self._database.read("SELECT 1 FROM batches LIMIT 1"))
 
     def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
-        renaming = "UPDATE site SET id = lower(hex(randomblob(8))), origin = NULL"
-        self._database.save_as(path, begun, f"{renaming}, origin_digest = NULL")
+        """The copy is rewritten, so that it has no byte of what was erased, however lately."""
+        self._database.save_as(
+            path,
+            begun,
+            """UPDATE site SET id = lower(hex(randomblob(8))), origin = NULL, origin_digest = NULL;
+               DELETE FROM submissions;
+               INSERT INTO link_words (link_words) VALUES ('optimize');
+               VACUUM""",
+        )
         return True
+
+    def snapshot(self) -> AbstractContextManager[bool]:
+        return nullcontext(False)
 
     def faults(self) -> Iterator[str]:
         return faults(self._database)

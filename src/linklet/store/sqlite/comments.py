@@ -1,12 +1,13 @@
 """Comments."""
 
-from typing import Any
+from collections.abc import Collection
 
 import msgspec
 from msgspec.structs import astuple
 
-from linklet.core.social import CommentRecord
-from linklet.store.sqlite.database import Database, Row, as_list
+from linklet.core.account import ANONYMOUS_ID
+from linklet.core.social import CommentRecord, Poster
+from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 
 class SqliteComments:
@@ -14,24 +15,38 @@ class SqliteComments:
         self._database = database
 
     def add(self, comment: CommentRecord) -> bool:
-        sql = """INSERT INTO comments SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?
+        sql = """INSERT INTO comments SELECT ?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?
                  WHERE EXISTS (SELECT 1 FROM links WHERE id = ?1) RETURNING 1"""
-        return bool(self._database.execute(sql, (*astuple(comment)[:-1], as_list(comment.tags))))
+        row = (*astuple(comment)[:-2], as_list(comment.tags), comment.is_hidden)
+        return bool(self._database.execute(sql, row))
 
     def find(self, link_id: int, comment_id: int) -> CommentRecord | None:
         return next(iter(self._select("link_id = ? AND id = ?", link_id, comment_id)), None)
 
     def page(self, link_id: int, before: int | None, limit: int) -> list[CommentRecord]:
-        where = "link_id = ? AND id < ? ORDER BY id DESC LIMIT ?"
+        where = "link_id = ? AND id < ? AND NOT is_hidden ORDER BY id DESC LIMIT ?"
         return self._select(where, link_id, before or 2**63 - 1, limit)
 
     def tags(self, link_id: int, but: int) -> set[str]:
         sql = """SELECT DISTINCT value FROM comments c, json_each(tags)
-                 WHERE link_id = ? AND c.id != ?"""
+                 WHERE link_id = ? AND c.id != ? AND NOT is_hidden"""
         return {tag for (tag,) in self._database.read(sql, (link_id, but))}
 
-    def by_author(self, author: int, limit: int) -> list[CommentRecord]:
-        return self._select("author = ? LIMIT ?", author, limit)
+    def discussed(self, link_ids: Collection[int]) -> set[int]:
+        sql = f"SELECT DISTINCT link_id FROM comments WHERE link_id IN {IN_LIST}"
+        return {link_id for (link_id,) in self._database.read(sql, (as_list(link_ids),))}
+
+    def by_poster(self, poster: Poster, before: int | None, limit: int) -> list[CommentRecord]:
+        is_guest = poster.user_id == ANONYMOUS_ID
+        whose = f"author = {ANONYMOUS_ID} AND client = ?" if is_guest else "author = ?"
+        return self._select(
+            f"{whose} AND id < ? ORDER BY id DESC LIMIT ?",
+            *(poster.client if is_guest else poster.user_id, before or 2**63 - 1, limit),
+        )
+
+    def set_hidden(self, comment: CommentRecord, is_hidden: bool) -> None:
+        sql = "UPDATE comments SET is_hidden = ? WHERE id = ?"
+        self._database.execute(sql, (is_hidden, comment.id))
 
     def remove(self, comment: CommentRecord) -> None:
         sql = "DELETE FROM comments WHERE link_id = ? AND id = ?"
@@ -43,6 +58,6 @@ class SqliteComments:
 
 
 def _comment(row: Row) -> CommentRecord:
-    *fields, is_registered, text, tags = row
-    values: list[Any] = [*fields, bool(is_registered), text, tuple(msgspec.json.decode(tags))]
-    return CommentRecord(*values)
+    fields = dict(zip(CommentRecord.__struct_fields__, row, strict=True))
+    fields["tags"] = msgspec.json.decode(fields["tags"])
+    return msgspec.convert(fields, CommentRecord, strict=False)

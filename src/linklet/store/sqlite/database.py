@@ -44,6 +44,8 @@ class Database:
         self._turn = threading.Condition()
         self._is_closed = False
         self._locked_at = -math.inf
+        self.before_write: Callable[[apsw.Connection], None] = lambda db: None
+        """Runs at the start of each write transaction, and may refuse it by raising."""
 
     def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
@@ -101,6 +103,14 @@ class Database:
         except apsw.Error as error:
             raise StoreError(f"Cannot copy {self.path} to {path}: {error}.") from error
 
+    def run_alone(self, sql: str) -> list[Row]:
+        """Run a statement that cannot be part of a transaction, such as VACUUM."""
+        try:
+            with closing(self._connect_writer()) as connection:
+                return list(connection.execute(sql))
+        except apsw.Error as error:
+            raise self._failure(error) from error
+
     def close(self, *, keep_log: bool = False) -> None:
         with self._turn:
             self._turn.wait_for(lambda: not self._is_committing)
@@ -116,6 +126,7 @@ class Database:
             db = self._writer = self._writer or self._connect_writer()
             self._begin(db)
             try:
+                self.before_write(db)
                 results = [work(db) for work, _ in jobs]
                 db.execute("COMMIT")
             finally:
@@ -166,6 +177,8 @@ class Database:
                     raise
                 apsw.sleep(10)
         connection.pragma("synchronous", "full")
+        # Without this, an edited or erased destination would stay in the file's free pages.
+        connection.pragma("secure_delete", "on")
         connection.pragma("journal_size_limit", _LOG_BYTES)
         return connection
 

@@ -81,6 +81,7 @@ def _apply(
     rows: list[Row] = db.execute(
         """SELECT value, head, journal FROM json_each(?) LEFT JOIN ledgers ON scope = value
            WHERE head IS NOT NULL OR value < 0 OR EXISTS (SELECT 1 FROM links WHERE id = value)
+              OR EXISTS (SELECT 1 FROM trash WHERE id = value)
            ORDER BY key""",
         (as_list(scopes),),
     ).fetchall()

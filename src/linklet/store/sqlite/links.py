@@ -1,12 +1,13 @@
 """Links, their codes, and the indexes that list them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import apsw
 import msgspec
 from msgspec.structs import replace
 
+from linklet.core.account import ANONYMOUS_ID
 from linklet.core.aliases import names_beyond
 from linklet.core.codes import CodeKind, fold, split_code
 from linklet.core.link import (
@@ -22,12 +23,14 @@ from linklet.core.link import (
 from linklet.core.schemes import decode
 from linklet.core.search import link_words
 from linklet.core.text import tag_key
-from linklet.store.protocols import Claim, LinkFilter
+from linklet.core.trash import TrashRecord
+from linklet.store.protocols import Claim, Expired, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 from linklet.store.sqlite.link_rows import add_many, link_values
 from linklet.store.sqlite.schema import HAS_IMPORT_KEY, IMPORT_KEY, NOTABLE
-from linklet.store.sqlite.search import indexed_text, match_query
+from linklet.store.sqlite.search import indexed_text, is_quick, match_query
+from linklet.store.sqlite.trash import erase_dependents, put_in, take_out
 
 _FEW = 16
 _KINDS = tuple(CodeKind)
@@ -41,11 +44,13 @@ HOLDERS = f"""
 _BY_IDS = f"SELECT {_COLUMNS} FROM links l WHERE id IN {IN_LIST}"
 _FIND = f"{HOLDERS} WHERE c.code = ?"
 _NEW_CODE = "INSERT INTO codes (code, link_id, folded) VALUES (?, ?, ?)"
+_HAS_SHORTEST_KEY = f"""{int(CodeKind.SHORTEST)} IN (
+    SELECT kind UNION ALL SELECT value ->> 1 FROM json_each(extras, '$.aliases'))"""
 _DISCOVERABLE = """
     l.public = 1 AND (l.expires_at IS NULL OR l.expires_at > ?)
     AND coalesce(l.extras ->> '$.gate.starts_at', 0) <= ?
     AND coalesce(l.extras ->> '$.gate.disabled', l.extras ->> '$.gate.max_visits',
-                 l.extras ->> '$.gate.password_hash') IS NULL"""
+                 l.extras ->> '$.gate.password_hash', l.extras ->> '$.gate.banned') IS NULL"""
 
 
 class SqliteLinks:
@@ -118,6 +123,10 @@ class SqliteLinks:
         if where.owner is not None:
             conditions.append("l.owner = ?")
             parameters.append(where.owner)
+        if where.client is not None:
+            tables[0] += " INDEXED BY links_by_client"
+            conditions.append(f"l.owner = {ANONYMOUS_ID} AND l.extras ->> '$.client' = ?")
+            parameters.append(where.client)
         is_public = where.public_at is not None
         if is_public:
             conditions.append(_DISCOVERABLE)
@@ -145,13 +154,20 @@ class SqliteLinks:
         )
         return [_link(row) for row in rows]
 
-    def expired(self, before: float, limit: int) -> list[LinkRecord]:
+    def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
+        only = ["extras ->> '$.has_default_ttl'"] * where.with_default_ttl
+        only += [_HAS_SHORTEST_KEY] * where.with_shortest_key
         rows = self._database.read(
-            f"""SELECT {_COLUMNS} FROM links l
-                WHERE expires_at <= ? AND extras ->> '$.gate.fallback_url' IS NULL LIMIT ?""",
-            (before, limit),
+            f"""SELECT {_COLUMNS} FROM links l INDEXED BY links_by_expiry
+                WHERE expires_at <= ? AND created_at >= ? AND ({" OR ".join(only) or "TRUE"})
+                AND coalesce(extras ->> '$.gate.fallback_url', extras ->> '$.is_kept') IS NULL
+                LIMIT ?""",
+            (where.at, where.made_since, limit),
         )
         return [_link(row) for row in rows]
+
+    def quick_words(self, words: Sequence[str]) -> list[str]:
+        return [word for word in words if is_quick(self._database, word)]
 
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         while rested := self._database.read(
@@ -187,9 +203,8 @@ class SqliteLinks:
             if db.execute("SELECT version FROM links WHERE id = ?", (old.id,)).get != old.version:
                 return None
             for name in names_beyond(new, old):
-                if not _make_way(db, name, replaces):
+                if not _take_code(db, new, name, replaces):
                     return None
-                db.execute(_NEW_CODE, (name.code, new.id, _folded(name)))
             if leaves:
                 _end_code(db, leaves)
             delete_row(db, old)
@@ -200,20 +215,55 @@ class SqliteLinks:
 
         return self._database.write(work)
 
-    def remove(self, removals: Sequence[tuple[LinkRecord, Tombstone]]) -> list[bool]:
-        return self._database.write(lambda db: [_remove(db, *removal) for removal in removals])
+    def reindex(self, changes: Sequence[tuple[LinkRecord, LinkRecord]]) -> None:
+        def work(db: apsw.Connection) -> None:
+            for old, new in changes:
+                if delete_row(db, old):
+                    insert_row(db, replace(new, version=old.version + 1), link_words(new))
+
+        self._database.write(work)
+
+    def remove(
+        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+    ) -> list[bool]:
+        return self._database.write(lambda db: [_remove(db, *removal, by) for removal in removals])
+
+    def restore(
+        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+    ) -> LinkRecord | None:
+        link = replace(link, version=record.version + 1)
+
+        def work(db: apsw.Connection) -> LinkRecord | None:
+            db.execute("SAVEPOINT restoring")
+            is_done = take_out(db, record) and all(
+                _take_code(db, link, name, replaces.get(name.code)) for name in link.names
+            )
+            if is_done:
+                insert_row(db, link, link_words(link))
+            db.execute(f"{'' if is_done else 'ROLLBACK TO restoring;'} RELEASE restoring")
+            return link if is_done else None
+
+        return self._database.write(work)
 
 
-def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone) -> bool:
+def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone, by: int | None) -> bool:
     if not delete_row(db, link):
         return False
     for left in link.tombstones(tombstone):
         _end_code(db, left)
-    for table in ("ledgers", "rankings", "rollups", "packs"):
-        db.execute(f"DELETE FROM {table} WHERE scope = ?", (link.id,))
-    for table in ("comments", "reports", "versions"):
-        db.execute(f"DELETE FROM {table} WHERE link_id = ?", (link.id,))
+    if by is None:
+        erase_dependents(db, [link.id])
+    else:
+        put_in(db, TrashRecord.of(link, tombstone.ended_at, by))
     return True
+
+
+def _take_code(
+    db: apsw.Connection, link: LinkRecord, name: Name, replaces: Tombstone | None
+) -> bool:
+    if is_free := _make_way(db, name, replaces):
+        db.execute(_NEW_CODE, (name.code, link.id, _folded(name)))
+    return is_free
 
 
 def _end_code(db: apsw.Connection, left: Tombstone) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from linklet.store.sqlite.database import IN_LIST, Database, as_list
+from linklet.store.sqlite.maintenance import NOTE_ERASURE
 
 
 class SqliteParts:
@@ -42,4 +43,6 @@ class SqliteParts:
 
     def remove(self, stamps: Mapping[int, float]) -> int:
         sql = "DELETE FROM parts WHERE key = ? AND stamp = ? RETURNING 1"
-        return len(self._database.execute_many(sql, list(stamps.items())))
+        if removed := len(self._database.execute_many(sql, list(stamps.items()))):
+            self._database.execute(NOTE_ERASURE)
+        return removed

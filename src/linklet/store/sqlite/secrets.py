@@ -8,6 +8,10 @@ class SqliteSecrets:
         self._database = database
 
     def settle(self, name: str, proposal: bytes) -> bytes:
-        while not (rows := self._database.read("SELECT value FROM secrets WHERE name = ?", [name])):
+        while (secret := self.find(name)) is None:
             self._database.execute("INSERT OR IGNORE INTO secrets VALUES (?, ?)", (name, proposal))
-        return bytes(rows[0][0])
+        return secret
+
+    def find(self, name: str) -> bytes | None:
+        rows = self._database.read("SELECT value FROM secrets WHERE name = ?", [name])
+        return bytes(rows[0][0]) if rows else None

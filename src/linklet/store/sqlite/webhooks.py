@@ -1,13 +1,13 @@
 """Webhooks and their outbox."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import apsw
 import msgspec
 from msgspec.structs import asdict, astuple, replace
 
 from linklet.core.webhooks import Message, Setback, WebhookRecord
-from linklet.store.sqlite.database import Database, Row, as_list
+from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 _UNCHANGED = "id = ? AND tries = ? AND due_at = ?"
 
@@ -63,7 +63,17 @@ class SqliteWebhooks:
                ORDER BY is_visits, due_at, number LIMIT 1""",
             (webhook_id, now),
         )
-        return replace(Message(*rows[0]), is_visits=bool(rows[0][2])) if rows else None
+        return _message(rows[0]) if rows else None
+
+    def about(self, link_ids: Collection[int]) -> list[Message]:
+        sql = f"SELECT * FROM outbox WHERE link_id > 0 AND link_id IN {IN_LIST}"
+        return [_message(row) for row in self._database.read(sql, (as_list(link_ids),))]
+
+    def rewrite(self, message: Message, body: str | None) -> None:
+        if body is None:
+            self._database.execute("DELETE FROM outbox WHERE id = ?", (message.id,))
+        else:
+            self._database.execute("UPDATE outbox SET body = ? WHERE id = ?", (body, message.id))
 
     def claim(self, message: Message, until: float) -> Message | None:
         claimed = self._database.execute(
@@ -107,7 +117,7 @@ def _enqueue(db: apsw.Connection, messages: list[Message], capacity: int) -> Non
     if last is None:
         return
     db.executemany(
-        "INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [astuple(replace(one, number=number)) for number, one in enumerate(messages, last + 1)],
     )
     last += len(messages)
@@ -128,3 +138,7 @@ def _state(message: Message) -> tuple[str, int, float]:
 def _webhook(row: Row) -> WebhookRecord:
     record = WebhookRecord(*row)
     return replace(record, events=tuple(msgspec.json.decode(row[2])), enabled=bool(record.enabled))
+
+
+def _message(row: Row) -> Message:
+    return replace(Message(*row), is_visits=bool(row[2]))

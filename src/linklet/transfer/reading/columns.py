@@ -35,6 +35,7 @@ _USUAL = {
     "starts_at": "validsince metavalidsince",
     "max_visits": "metamaxvisits maxclicks clickslimit clicklimit",
     "visits_left": "",
+    "confirm": "",
     "disabled": "banned isdisabled isbanned blocked inactive",
     "enabled": "isenabled active isactive",
     "deleted": "isdeleted deletedat disabledat",

@@ -30,7 +30,7 @@ _PLAIN = (
 )
 _RESETTABLE = AIM_FIELDS.union(
     ("title", "tags", "public", "mode"),
-    ("starts_at", "expires_at", "max_visits", "disabled", "fallback_url"),
+    ("starts_at", "expires_at", "max_visits", "confirm", "disabled", "fallback_url"),
 )
 # As databases write no value.
 _NULLS = ("NULL", "\\N")
@@ -192,7 +192,9 @@ class RowReader:
             "enabled": lambda text: values.is_nothing(text) or values.flag(text),
             "protected": values.is_set,
             **dict.fromkeys(("visits_left", "redirect_status"), values.count),
-            **dict.fromkeys(("disabled", "public", "forward_query", "forward_path"), values.flag),
+            **dict.fromkeys(
+                ("confirm", "disabled", "public", "forward_query", "forward_path"), values.flag
+            ),
             **dict.fromkeys(("fallback_url", "ios_url", "android_url"), url),
             **dict.fromkeys(("password_hash", "mode", "template"), str),
             **dict.fromkeys(("preview", "rules", "split", "geo"), values.structure),
@@ -212,6 +214,8 @@ def _fields(found: dict[str, Any]) -> dict[str, object] | None:
     }
     if found.get("visits_left") == 0:
         fields["visits_left"] = 0
+    if found.get("confirm") is False and found.get("max_visits"):
+        fields["confirm"] = False
     rules = [
         {"system": [system], "url": url}
         for system in ("ios", "android")

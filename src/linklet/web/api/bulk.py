@@ -11,7 +11,7 @@ router = keyed_router("links")
 
 @router.post("/links/bulk")
 def change_links(request: Request, job: BulkJob) -> BulkReport:
-    """Tag, switch off, delete or move many links, or rename tags.
+    """Tag, switch off, delete or move many links, rename tags, or undo such a job.
 
     While the reply has a `next_cursor`, send the job again with that as its `cursor`.
     """

@@ -41,3 +41,9 @@ def create_key(request: Request, fields: NewKey) -> MadeKey:
 @router.delete("/keys/{key_id}", status_code=204, responses=problems(404, 409))
 def revoke_key(request: Request, key_id: str) -> None:
     app_of(request).accounts.revoke_key(key_id, owner=caller(request))
+
+
+@router.post("/keys/{key_id}/keep", responses=problems(404, 409))
+def keep_key(request: Request, key_id: str) -> ApiKey:
+    """Let a key work again that a password reset has suspended."""
+    return app_of(request).accounts.keep_key(key_id, owner=caller(request))

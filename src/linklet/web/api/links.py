@@ -14,6 +14,7 @@ from linklet.core.model import Fields
 from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.services.shortener import MAX_BATCH, Shortened
 from linklet.web.api.paging import Cursor, PageSize
+from linklet.web.api.preconditions import IfMatch, with_etag
 from linklet.web.api.routing import (
     caller,
     keyed_router,
@@ -55,6 +56,7 @@ async def create_link(request: Request, response: Response, fields: NewLink) -> 
         raise result
     remember_guest(request, response)
     response.status_code = 200 if result.reused else 201
+    with_etag(response, result.record)
     return result.link
 
 
@@ -70,7 +72,9 @@ def create_links(request: Request, batch: Batch) -> BatchResult:
 @router.get("/links")
 def list_links(
     request: Request,
-    q: Annotated[str, Query(description="Starts of words in the code, URL, title or tags.")] = "",
+    q: Annotated[
+        str, Query(description="Starts of words in a code, URL, title, tag or comment.")
+    ] = "",
     tag: str = "",
     flagged: Annotated[bool, Query(description="True: only dead or failing links.")] = False,
     limit: PageSize = DEFAULT_PAGE_SIZE,
@@ -81,16 +85,22 @@ def list_links(
 
 
 @router.get("/links/{code}", responses=problems(404))
-def get_link(request: Request, code: str) -> Link:
-    return app_of(request).links.get(caller(request), code)
+def get_link(request: Request, response: Response, code: str) -> Link:
+    links = app_of(request).links
+    with_etag(response, record := links.record(caller(request), code))
+    return links.describe([record])[0]
 
 
-@router.patch("/links/{code}", responses=problems(404, 409))
-def edit_link(request: Request, code: str, edit: LinkEdit) -> Link:
-    return app_of(request).editor.update(caller(request), code, edit)
+@router.patch("/links/{code}", responses=problems(404, 409, 412))
+def edit_link(
+    request: Request, response: Response, code: str, edit: LinkEdit, if_match: IfMatch
+) -> Link:
+    app = app_of(request)
+    with_etag(response, record := app.editor.save(caller(request), code, edit, if_match=if_match))
+    return app.links.describe([record])[0]
 
 
-@guest_router.delete("/links/{code}", status_code=204, responses=problems(404))
-def delete_link(request: Request, code: str) -> None:
-    """Delete a link and its figures. Its code answers 410 from now on."""
-    app_of(request).links.delete(visitor(request), code)
+@guest_router.delete("/links/{code}", status_code=204, responses=problems(404, 412))
+def delete_link(request: Request, code: str, if_match: IfMatch) -> None:
+    """Move a link to the trash. Its code answers 410 from now on."""
+    app_of(request).links.delete(visitor(request), code, if_match=if_match)

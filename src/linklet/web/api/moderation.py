@@ -3,8 +3,11 @@
 from fastapi import Request
 from pydantic import BaseModel, Field, StrictInt, StrictStr
 
+from linklet.core.link import LinkPage
 from linklet.core.model import Fields
-from linklet.core.social import Ban, Report, Verdict
+from linklet.core.paging import DEFAULT_PAGE_SIZE
+from linklet.core.social import Ban, PostedComments, Report, Verdict
+from linklet.web.api.paging import Cursor, PageSize
 from linklet.web.api.routing import (
     caller,
     keyed_router,
@@ -25,7 +28,8 @@ class NewReport(Fields):
 
 class Decision(Fields):
     verdict: Verdict = Field(
-        description="remove: delete it. ban: also ban its author. block: block the link's host."
+        description="remove: delete it. ban: also ban its author. block: block the link's host. "
+        "ban_and_block: all three."
     )
 
 
@@ -56,10 +60,27 @@ def decide_report(request: Request, report_id: str, decision: Decision) -> None:
 
 @router.get("/bans")
 def list_bans(request: Request) -> Bans:
-    """The banned addresses, newest first. A banned account is a disabled user."""
-    return Bans(items=app_of(request).moderation.bans(caller(request)))
+    """The banned accounts and addresses, newest first."""
+    return Bans(items=app_of(request).bans.latest(caller(request)))
 
 
 @router.delete("/bans/{ban_id}", status_code=204, responses=problems(404))
 def lift_ban(request: Request, ban_id: str) -> None:
-    app_of(request).moderation.lift_ban(caller(request), ban_id)
+    """The poster's links and comments come back."""
+    app_of(request).bans.lift(caller(request), ban_id)
+
+
+@router.get("/posters/{poster_id}/links", responses=problems(404))
+def list_poster_links(
+    request: Request, poster_id: str, limit: PageSize = DEFAULT_PAGE_SIZE, cursor: Cursor = ""
+) -> LinkPage:
+    """The links of a report's poster, or of a ban, newest first."""
+    return app_of(request).bans.links_of(caller(request), poster_id, limit, cursor)
+
+
+@router.get("/posters/{poster_id}/comments", responses=problems(404))
+def list_poster_comments(
+    request: Request, poster_id: str, limit: PageSize = DEFAULT_PAGE_SIZE, cursor: Cursor = ""
+) -> PostedComments:
+    """The comments of a report's poster, or of a ban, newest first."""
+    return app_of(request).bans.comments_of(caller(request), poster_id, limit, cursor)

@@ -28,6 +28,10 @@ class UserEdit(Fields):
     disabled: StrictBool | None = None
 
 
+class Reset(Fields):
+    keep_keys: StrictBool = Field(False, description="For a password that was only forgotten.")
+
+
 @dataclass(frozen=True, slots=True)
 class AddedUser(UserInfo):
     password_link: OneTimeLink | None
@@ -67,14 +71,16 @@ def edit_user(request: Request, name: str, edit: UserEdit) -> UserInfo:
 
 @router.delete("/admin/users/{name}", status_code=204, responses=problems(404))
 def delete_user(request: Request, name: str) -> None:
-    """Delete a user and all that they own, for good."""
+    """Delete a user and all that they own. Their links go to the trash."""
     app_of(request).administration.delete(caller(request), name)
 
 
 @router.post("/admin/users/{name}/reset", responses=problems(404, 409))
-def reset_password(request: Request, name: str) -> OneTimeLink:
-    """Remove a user's password and sign them out. The link lets them choose a new one."""
-    return app_of(request).administration.reset(caller(request), name)
+def reset_password(request: Request, name: str, fields: Reset | None = None) -> OneTimeLink:
+    """Remove a user's password, sign them out and suspend their keys. The link lets them choose a
+    new password."""
+    keep_keys = fields is not None and fields.keep_keys
+    return app_of(request).administration.reset(caller(request), name, keep_keys=keep_keys)
 
 
 @router.get("/admin/users/{name}/keys", responses=problems(404))

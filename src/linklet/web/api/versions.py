@@ -6,6 +6,7 @@ from linklet.core.link import Link
 from linklet.core.paging import DEFAULT_PAGE_SIZE
 from linklet.core.versions import VersionPage
 from linklet.web.api.paging import Cursor, PageSize
+from linklet.web.api.preconditions import IfMatch
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 
@@ -23,7 +24,7 @@ def link_history(
     return app_of(request).versions.page(caller(request), code, limit, cursor)
 
 
-@router.post("/links/{code}/history/{number}/restore", responses=problems(404))
-def restore_version(request: Request, code: str, number: int) -> Link:
+@router.post("/links/{code}/history/{number}/restore", responses=problems(404, 412))
+def restore_version(request: Request, code: str, number: int, if_match: IfMatch) -> Link:
     """Go back to a version. The password and the codes stay, and a past expiry is not restored."""
-    return app_of(request).editor.restore(caller(request), code, number)
+    return app_of(request).editor.restore(caller(request), code, number, if_match)

@@ -19,6 +19,7 @@ from linklet.web.pages import (
     stats,
     steering,
     tools,
+    trash,
     users,
     versions,
     webhooks,
@@ -44,6 +45,7 @@ ROUTERS = (
     account.router,
     keys.router,
     tools.router,
+    trash.router,
     users.router,
     webhooks.router,
 )

@@ -4,18 +4,30 @@ from functools import partial
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Form, Request
+from fastapi import Form, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.errors import Forbidden, InvalidInput, quoted
-from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
+from linklet.core.versions import password_mark
 from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.editing import EditForm, save_link, ticked
 from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again, time_field, typed_time
 from linklet.web.rendering import link_path, render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
+
+_LABELS = {
+    "starts_at": "Starts",
+    "expires_at": "Expires",
+    "max_visits": "Limit of visits",
+    "fallback_url": "Fallback URL",
+    "confirm": "Ask first",
+    "disabled": "Switched off",
+    "password": "Password",
+}
 
 
 @router.get("/-/links/{code}/access")
@@ -32,50 +44,65 @@ def set_access(
     expires_at: Text = "",
     max_visits: Text = "",
     fallback_url: Text = "",
+    confirm: Flag = False,
     disabled: Flag = False,
     password: Annotated[str, Form(alias="link_password")] = "",
     no_password: Flag = False,
+    shown: Text = "",
     csrf: Text = "",
 ) -> Response:
     """A field that is left as it was shown is no edit, so a time keeps its seconds."""
     app, user = app_of(request), form_user(request, csrf)
-    link, zone = app.links.get(user, code), app.settings.zone
-    typed = {"starts_at": starts_at, "expires_at": expires_at, "max_visits": max_visits}
-    typed["fallback_url"] = fallback_url
-    shown = _as_fields(link, zone)
-    try:
-        changes = {
-            name: _value(name, text, zone) for name, text in typed.items() if text != shown[name]
-        }
+    zone, form = app.settings.zone, EditForm({})
+    posted = {"starts_at": starts_at, "expires_at": expires_at, "max_visits": max_visits}
+    posted |= {
+        "fallback_url": fallback_url,
+        "confirm": ticked(confirm),
+        "disabled": ticked(disabled),
+    }
+    labels = {name: _LABELS[name] for name in posted}
+    if password or no_password:
+        posted["password"], labels = "a new one" if password else "", _LABELS
+
+    def edit_of(link: Link) -> dict[str, object]:
+        form.merge(_values(request, user, link), shown, posted, labels)
         if password and no_password:
             raise InvalidInput("Either give a new password or remove it, not both.", "password")
-        if password or no_password:
-            changes["password"] = password or None
-        app.editor.update(user, code, LinkEdit.parse(changes | {"disabled": disabled}))
+        edit = {name: _value(name, text, zone) for name, text in form.changes.items()}
+        return edit | ({"password": password or None} if "password" in labels else {})
+
+    try:
+        link = save_link(request, user, code, edit_of)
     except (*MENDABLE, Forbidden) as error:
-        again = partial(_page, request, user, link)
-        return shown_again(error, again, fields=typed | {"disabled": disabled})
+        again = partial(_page, request, user, app.links.get(user, code))
+        return shown_again(error, again, form=form, password=password, no_password=no_password)
     return go_to(request, link_path(link.code, "access"), saved=1)
 
 
 def _page(request: Request, user: User, link: Link, **values: object) -> Response:
-    values = {"fields": _as_fields(link, app_of(request).settings.zone), "saved": False} | values
-    return render(request, "access.html", user=user, link=link, **values)
+    usual = {"form": EditForm(_values(request, user, link)), "password": "", "no_password": False}
+    return render(request, "access.html", user=user, link=link, **usual | {"saved": False} | values)
 
 
-def _as_fields(link: Link, zone: ZoneInfo) -> dict[str, object]:
+def _values(request: Request, user: User, link: Link) -> dict[str, str]:
+    app = app_of(request)
+    mark = password_mark(app.links.record(user, link.code))
     return {
-        "starts_at": time_field(link.starts_at, zone),
-        "expires_at": time_field(link.expires_at, zone),
+        "starts_at": time_field(link.starts_at, app.settings.zone),
+        "expires_at": time_field(link.expires_at, app.settings.zone),
         "max_visits": str(link.max_visits or ""),
         "fallback_url": link.fallback_url or "",
-        "disabled": link.disabled,
+        "confirm": ticked(link.confirm),
+        "disabled": ticked(link.disabled),
+        "password": f"set ({mark[:6]})" if mark else "",
     }
 
 
 def _value(name: str, text: str, zone: ZoneInfo) -> object:
     text = text.strip()
-    if not text or name == "fallback_url":
+    if name in ("confirm", "disabled"):
+        return text == ticked(True)
+    if not text or name in ("fallback_url", "password"):
         return text or None
     if name != "max_visits":
         return typed_time(text, zone, name)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.core.account import FIRST_ADMIN_ID, User
@@ -11,8 +11,9 @@ from linklet.web.forms import MENDABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in, signed_out
 from linklet.web.pages.tools import bookmarklet
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/account")

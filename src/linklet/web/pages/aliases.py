@@ -2,20 +2,23 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.aliases import MAX_ALIASES
 from linklet.core.codes import on_domain, split_code
+from linklet.core.display import code_name
 from linklet.core.errors import Forbidden
 from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
 from linklet.web.rendering import link_path, render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/links/{code}/codes")
@@ -46,8 +49,15 @@ def add_code(
 
 
 @router.post("/-/links/{code}/codes/remove")
-def remove_code(request: Request, code: str, alias: Text = "", csrf: Text = "") -> Response:
+def remove_code(
+    request: Request, code: str, alias: Text = "", sure: Flag = False, csrf: Text = ""
+) -> Response:
     user = form_user(request, csrf)
+    if not sure:
+        back = link_path(app_of(request).links.record(user, code).code, "codes")
+        question = f"Remove the alias {code_name(alias)}?"
+        consequence = "It stops working at once, wherever it is printed or shared."
+        return ask_first(request, user, question, consequence, "Remove", back, {"alias": alias})
     try:
         return _back(request, app_of(request).editor.remove_alias(user, code, alias))
     except (*MENDABLE, Forbidden) as error:

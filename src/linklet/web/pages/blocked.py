@@ -3,16 +3,19 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import Query, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.errors import Conflict, InvalidInput, NotFound
+from linklet.services.users import require_admin
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import Text, go_to, shown_again
+from linklet.web.forms import Flag, Text, go_to, shown_again
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _PAGE_SIZE = 100
 
 
@@ -32,8 +35,13 @@ def block(request: Request, host: Text = "", csrf: Text = "") -> Response:
 
 
 @router.post("/-/blocked/remove")
-def unblock(request: Request, host: Text = "", csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def unblock(request: Request, host: Text = "", sure: Flag = False, csrf: Text = "") -> Response:
+    require_admin(user := form_user(request, csrf))
+    if not sure:
+        question, consequence = f"Unblock {host}?", "Links to it redirect again at once."
+        return ask_first(
+            request, user, question, consequence, "Unblock", "/-/blocked", {"host": host}
+        )
     try:
         app_of(request).blocklist.unblock(user, host)
     except NotFound as error:

@@ -5,20 +5,19 @@ from collections.abc import Callable
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.account import User
 from linklet.core.address import panel_path
-from linklet.core.errors import LinkletError, StoreError
+from linklet.core.errors import LinkletError, StoreError, Unauthorized
 from linklet.core.social import BoxResult
 from linklet.web.context import app_of
 from linklet.web.failures import count_guess
 from linklet.web.forms import go_to, shown_again
-from linklet.web.guests import remember_guest
+from linklet.web.guests import reader, remember_guest, writer
 from linklet.web.rendering import tag_path
 
 
 def submit(
     request: Request,
-    user: User,
+    csrf: str,
     text: str,
     again: Callable[..., Response],
     code: str = "",
@@ -26,7 +25,12 @@ def submit(
     reuse: bool = True,
     domain: str = "",
 ) -> Response:
-    """Run the box. If it refuses, the page comes `again`, with the reason and the text as typed."""
+    """Run the box. If it refuses, the page comes `again`, for the `user`, with the reason and the
+    text as typed."""
+    try:
+        user = writer(request, csrf)
+    except Unauthorized as error:
+        return shown_again(error, again, user=reader(request), text=text)
     try:
         result = app_of(request).box.run(user, text, code, reuse=reuse, domain=domain)
     except StoreError:
@@ -34,7 +38,7 @@ def submit(
     except LinkletError as error:
         # A panel that is missing is counted when it fails to come again.
         count_guess(request, error, has_code=not code)
-        return shown_again(error, again, text=text)
+        return shown_again(error, again, user=user, text=text)
     response = _follow(request, result)
     if result.has_posted:
         remember_guest(request, response)

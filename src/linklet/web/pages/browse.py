@@ -1,14 +1,15 @@
 """The pages that list links: a search, a tag, and a user."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.core.guest import Guest
 from linklet.web.context import app_of
 from linklet.web.guests import reader
 from linklet.web.rendering import PAGE_SIZE, render, tag_path
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _FIRST_OWN = 10
 
 

@@ -1,8 +1,9 @@
 """Change all the links of a list: choose how, see the dry run, confirm."""
 
 from functools import partial
+from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import Form, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
@@ -11,8 +12,9 @@ from linklet.core.errors import InvalidInput
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Flag, Text, shown_again
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/bulk")
@@ -33,6 +35,7 @@ def bulk_step(
     to_tag: Text = "",
     from_host: Text = "",
     to_host: Text = "",
+    job_id: Annotated[str, Form(alias="job")] = "",
     cursor: Text = "",
     later: Flag = False,
     confirm: Flag = False,
@@ -41,6 +44,7 @@ def bulk_step(
     user = form_user(request, csrf)
     typed = {"action": action, "q": q, "tag": tag, "flagged": flagged, "every": every}
     typed |= {"tags": tags, "to_tag": to_tag, "from_host": from_host, "to_host": to_host}
+    typed["job"] = job_id
     fields: dict[str, object] = {name: value for name, value in typed.items() if value}
     fields |= {"all": fields.pop("every", False), "cursor": cursor, "dry_run": not confirm}
     if tags:

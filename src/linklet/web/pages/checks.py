@@ -1,13 +1,14 @@
 """Your links whose destinations are dead or failing."""
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Text, go_to
 from linklet.web.rendering import PAGE_SIZE, render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/checks")

@@ -1,5 +1,6 @@
 """The form in front of a protected or limited link. It is at the link's own address."""
 
+import hashlib
 from functools import partial
 from urllib.parse import parse_qs
 
@@ -14,7 +15,7 @@ from linklet.core.link import LinkRecord
 from linklet.web.context import app_of, client_of
 from linklet.web.failures import MISS
 from linklet.web.forms import shown_again
-from linklet.web.gate import Challenge, Diversion, UnaskedForm
+from linklet.web.gate import Challenge, Diversion, UnaskedForm, ending
 from linklet.web.guards import LEAVING_POLICY
 from linklet.web.guests import reader
 from linklet.web.rendering import render
@@ -45,14 +46,25 @@ async def _answer(request: Request, asked: Challenge | UnaskedForm) -> Response 
     if isinstance(asked, Challenge) and request.method != "POST":
         return await run_in_threadpool(_form, request, asked.link)
     fields = parse_qs((await request.body()).decode(errors="replace"), keep_blank_values=True)
+    form = _form_hash(request, fields.pop("submission", [""])[0])
     if isinstance(asked, Challenge):
+        if asked.link.gate.visits_left == 0 and form not in dict(asked.link.gate.admitted):
+            return _response(request, ending(asked.link, app_of(request).clock()), 303)
         password = next(filter(None, fields.get("password", ())), "")
         if refused := await run_in_threadpool(_check, request, asked.link, password):
             return refused
     elif fields.keys() != {"password"}:
         return _response(request, await asked.pass_on(), 302) if asked.pass_on else None
     # After any other status a browser may send the password on to the destination.
-    return _response(request, await asked.enter(), 303)
+    return _response(request, await asked.enter(form), 303)
+
+
+def _form_hash(request: Request, submission: str) -> str:
+    """Only the browser that was shown the form, at the same address, can send it again."""
+    app, peer = app_of(request), request.client.host if request.client else ""
+    address = app.proxies.visitor(peer, request.headers.getlist("x-forwarded-for"))
+    sender = ascii((submission, address, request.headers.get("user-agent")))
+    return submission and hashlib.blake2b(sender.encode(), digest_size=12).hexdigest()
 
 
 def _response(request: Request, answer: Diversion | Reply, status: int) -> Response:
@@ -67,7 +79,9 @@ def _response(request: Request, answer: Diversion | Reply, status: int) -> Respo
 
 def _check(request: Request, link: LinkRecord, password: str) -> Response | None:
     try:
-        app_of(request).gatekeeper.check_password(link, password, client_of(request))
+        app_of(request).gatekeeper.check_password(
+            link, password, client_of(request), reader(request)
+        )
     except (Forbidden, TooManyRequests) as error:
         return shown_again(error, partial(_form, request, link))
     return None

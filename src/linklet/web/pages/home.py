@@ -4,24 +4,25 @@ from contextlib import suppress
 from functools import partial
 from typing import Literal
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import RedirectResponse, Response
 
 from linklet.core.account import User
 from linklet.core.box import SYNTAX
 from linklet.core.codes import split_code
-from linklet.core.errors import Gone, NotFound
+from linklet.core.errors import Gone, NotFound, Unauthorized
 from linklet.core.guest import Guest
 from linklet.core.popularity import WINDOWS, Window
 from linklet.core.social import Panel
 from linklet.web.context import app_of
 from linklet.web.failures import count_guess
 from linklet.web.forms import Flag, Text
-from linklet.web.guests import reader, writer
+from linklet.web.guests import reader
 from linklet.web.pages.box import submit
 from linklet.web.rendering import PAGE_SIZE, render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 _Tab = Literal["yours", Window, "new"]
 _CLOUD_SIZE = 30
@@ -34,6 +35,7 @@ def home(
     cursor: str = "",
     link: str = "",
     reused: bool = False,
+    deleted: str = "",
 ) -> Response:
     user = reader(request)
     root_url = app_of(request).settings.root_url
@@ -41,16 +43,19 @@ def home(
         return RedirectResponse(root_url, 302)
     made = _made(request, user, link) if link else None
     domain = split_code(made.code)[1] if made else ""
-    return _home(request, user, show=show, cursor=cursor, made=made, reused=reused, domain=domain)
+    values: dict[str, object] = {"made": made, "reused": reused, "domain": domain}
+    if deleted:
+        with suppress(NotFound, Unauthorized):
+            values["deleted"] = app_of(request).trash.get(user, deleted)
+    return _home(request, user, show, cursor, **values)
 
 
 @router.post("/")
 def home_box(
     request: Request, text: Text = "", separate: Flag = False, domain: Text = "", csrf: Text = ""
 ) -> Response:
-    user = writer(request, csrf)
-    again = partial(_home, request, user, domain=domain)
-    return submit(request, user, text, again, reuse=not separate, domain=domain)
+    again = partial(_home, request, domain=domain)
+    return submit(request, csrf, text, again, reuse=not separate, domain=domain)
 
 
 @router.get("/-/help")
@@ -99,5 +104,5 @@ def _home(
         tabs=[*([] if is_guest else ["yours"]), *WINDOWS, "new"] if has_public else [],
         ranked=ranked,
         cloud=[] if show == "yours" else app.ranking.tags(window, _CLOUD_SIZE),
-        **{"made": None} | values,
+        **{"made": None, "deleted": None} | values,
     )

@@ -14,8 +14,9 @@ from pathlib import PurePosixPath
 from typing import Annotated, NamedTuple
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 from starlette.responses import Response
 
 from linklet.core.account import User
@@ -27,9 +28,10 @@ from linklet.web.downloads import named
 from linklet.web.forms import MENDABLE, shown_again
 from linklet.web.guards import MAX_BATCH_BODY_BYTES, BodyRefused
 from linklet.web.rendering import render
+from linklet.web.submissions import once, page_router
 from linklet.web.uploads import LIMITS, MAX_FILE_BYTES, too_large, uploads_of
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 _SHOWN_ROWS = 10
 _MAX_TYPED_LENGTH = 256
@@ -85,7 +87,14 @@ def import_form(request: Request) -> Response:
 
 
 @router.post("/-/import")
-def import_step(request: Request, posted: Posted) -> Response:
+async def import_step(request: Request, posted: Posted) -> Response:
+    step = partial(run_in_threadpool, _step, request, posted)
+    if "confirm" not in posted.texts:
+        return await step()
+    return await once(request, FormData(posted.texts), step)
+
+
+def _step(request: Request, posted: _Posted) -> Response:
     from linklet.transfer.reading import Hints
 
     user, texts, name, chosen = posted

@@ -3,17 +3,19 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request
+from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
+from linklet.core.account import Token, User
 from linklet.core.account_fields import NewKey
 from linklet.core.scopes import USUAL_SCOPES, scopes_of
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/keys")
@@ -40,9 +42,25 @@ def create_key_in_page(
 
 
 @router.post("/-/keys/{key_id}/revoke")
-def revoke_key_in_page(request: Request, key_id: str, csrf: Text = "") -> Response:
-    app_of(request).accounts.revoke_key(key_id, owner=form_user(request, csrf))
+def revoke_key_in_page(
+    request: Request, key_id: str, sure: Flag = False, csrf: Text = ""
+) -> Response:
+    accounts, user = app_of(request).accounts, form_user(request, csrf)
+    if not sure:
+        return ask_to_revoke(request, user, accounts.find_key(key_id, owner=user), "/-/keys")
+    accounts.revoke_key(key_id, owner=user)
     return go_to(request, "/-/keys")
+
+
+@router.post("/-/keys/{key_id}/keep")
+def keep_key_in_page(request: Request, key_id: str, csrf: Text = "") -> Response:
+    app_of(request).accounts.keep_key(key_id, owner=form_user(request, csrf))
+    return go_to(request, "/-/keys")
+
+
+def ask_to_revoke(request: Request, user: User, key: Token, way_out: str) -> Response:
+    consequence = "Programs that use it stop working at once. It cannot be undone."
+    return ask_first(request, user, f"Revoke the key “{key.name}”?", consequence, "Revoke", way_out)
 
 
 def _page(request: Request, user: User, **values: object) -> Response:

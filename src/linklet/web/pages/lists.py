@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Request
+from fastapi import Form, Query, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
+from linklet.core.display import code_name
 from linklet.core.errors import Conflict, InvalidInput
 from linklet.core.lists import ListItem
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, session_user, signed_in_user
+from linklet.web.editing import EditForm
 from linklet.web.forms import Flag, Text, go_to, shown_again
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _PAGE_SIZE = 50
 
 _Number = Annotated[int | None, Form()]
@@ -59,12 +63,18 @@ def list_editor(
 
 
 @router.post("/-/lists/{list_id}/rename")
-def rename_list(request: Request, list_id: str, name: Text = "", csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def rename_list(
+    request: Request, list_id: str, name: Text = "", shown: Text = "", csrf: Text = ""
+) -> Response:
+    user, lists, form = form_user(request, csrf), app_of(request).lists, EditForm({})
     try:
-        app_of(request).lists.update(user, list_id, name=name)
-    except InvalidInput as error:
-        return shown_again(error, partial(_editor, request, user, list_id), typed={"name": name})
+        form.merge(
+            {"name": lists.managed(user, list_id).name}, shown, {"name": name}, {"name": "Name"}
+        )
+        lists.update(user, list_id, name=form.changes.get("name"))
+    except (InvalidInput, Conflict) as error:
+        again = partial(_editor, request, user, list_id)
+        return shown_again(error, again, typed={"name": name}, form=form)
     return _to_editor(request, list_id)
 
 
@@ -77,8 +87,13 @@ def publish_list(
 
 
 @router.post("/-/lists/{list_id}/delete")
-def delete_list(request: Request, list_id: str, csrf: Text = "") -> Response:
-    app_of(request).lists.delete(form_user(request, csrf), list_id)
+def delete_list(request: Request, list_id: str, sure: Flag = False, csrf: Text = "") -> Response:
+    lists, user = app_of(request).lists, form_user(request, csrf)
+    if not sure:
+        question = f"Delete the list “{lists.managed(user, list_id).name}”?"
+        consequence = "Its links stay. Its page, order and labels cannot be brought back."
+        return ask_first(request, user, question, consequence, "Delete", f"/-/lists/{list_id}")
+    lists.delete(user, list_id)
     return go_to(request, "/-/lists")
 
 
@@ -113,6 +128,7 @@ def arrange_list(
     unlabel: Text = "",
     move: Text = "",
     position: _Number = None,
+    sure: Flag = False,
     csrf: Text = "",
 ) -> Response:
     """The button that was pressed gives its link's code. The script sends `move` and `position`."""
@@ -125,6 +141,11 @@ def arrange_list(
         return _to_editor(request, list_id, at=up or down, focus="up" if up else "down")
     if unlabel:
         lists.edit_item(user, list_id, unlabel, label="")
+    elif not sure:
+        question = f"Take {code_name(remove)} out of “{lists.managed(user, list_id).name}”?"
+        consequence = "The link goes on working. Its place and label in the list are lost."
+        back = f"/-/lists/{list_id}"
+        return ask_first(request, user, question, consequence, "Remove", back, {"remove": remove})
     else:
         lists.remove_item(user, list_id, remove)
     return _to_editor(request, list_id, page=page)
@@ -159,6 +180,7 @@ def _editor(
     focus: str = "",
     error: object = None,
     typed: Mapping[str, object] = {},
+    form: EditForm | None = None,
 ) -> Response:
     lists = app_of(request).lists
     is_own = lists.managed(user, list_id).owner == user.id
@@ -175,6 +197,7 @@ def _editor(
         focus=focus,
         error=error,
         typed=typed,
+        form=form or EditForm({"name": whole.name}),
     )
 
 

@@ -2,39 +2,59 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.address import panel_path
-from linklet.core.errors import Forbidden, InvalidInput
-from linklet.core.fields import LinkEdit
+from linklet.core.errors import Forbidden
 from linklet.core.guest import Guest
+from linklet.core.link import Link
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user
-from linklet.web.forms import Flag, Text, go_to, shown_again
+from linklet.web.editing import EditForm, save_link, ticked
+from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
 from linklet.web.guards import FRAMING_POLICY
 from linklet.web.guests import reader, writer
 from linklet.web.pages.box import submit
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _COMMENTS = 20
+_LABELS = {
+    "url": "Destination",
+    "title": "Title",
+    "tags": "Tags",
+    "public": "Public",
+    "in_panel": "Open in this panel",
+}
 
 
 @router.api_route("/{code}+", methods=["GET", "HEAD"])
-def panel_page(request: Request, code: str, cursor: str = "", reported: bool = False) -> Response:
-    return _panel(request, reader(request), code, cursor=cursor, reported=reported)
+def panel_page(
+    request: Request, code: str, cursor: str = "", reported: bool = False, saved: bool = False
+) -> Response:
+    return _panel(request, reader(request), code, cursor=cursor, reported=reported, saved=saved)
 
 
 @router.post("/{code}+")
 def panel_box(request: Request, code: str, text: Text = "", csrf: Text = "") -> Response:
-    user = writer(request, csrf)
-    return submit(request, user, text, partial(_panel, request, user, code), code)
+    return submit(request, csrf, text, partial(_panel, request, code=code), code)
 
 
 @router.post("/-/links/{code}/comments/{comment_id}/delete")
-def delete_comment(request: Request, code: str, comment_id: int, csrf: Text = "") -> Response:
-    app_of(request).comments.delete(writer(request, csrf), code, comment_id)
+def delete_comment(
+    request: Request, code: str, comment_id: int, sure: Flag = False, csrf: Text = ""
+) -> Response:
+    comments, user = app_of(request).comments, writer(request, csrf)
+    if not sure:
+        _, comment = comments.to_delete(user, code, comment_id)
+        question = f"Delete the comment “{comment.text or ', '.join(comment.tags)}”?"
+        return ask_first(
+            request, user, question, "It cannot be undone.", "Delete", panel_path(code)
+        )
+    comments.delete(user, code, comment_id)
     return go_to(request, panel_path(code))
 
 
@@ -47,23 +67,25 @@ def edit_link(
     tags: Text = "",
     public: Flag = False,
     in_panel: Flag = False,
-    shown_title: Text = "",
-    shown_tags: Text = "",
+    shown: Text = "",
     csrf: Text = "",
 ) -> Response:
-    """Text that was left as shown is no edit: a fetch or a comment may have changed it since."""
-    user, app = form_user(request, csrf), app_of(request)
-    shown = {"url": app.links.record(user, code).url, "title": shown_title, "tags": shown_tags}
-    typed = {"url": url, "title": title, "tags": tags, "public": public}
-    typed["mode"] = "panel" if in_panel else "redirect"
-    changed = {name: value for name, value in typed.items() if value != shown.get(name)}
-    if "tags" in changed:
-        changed["tags"] = [tag for tag in tags.split(",") if tag.strip()]
+    user, form = form_user(request, csrf), EditForm({})
+    posted = {"url": url, "title": title, "tags": tags}
+    posted |= {"public": ticked(public), "in_panel": ticked(in_panel)}
+    values = {"url": url, "title": title, "public": public}
+    values["tags"] = [tag for tag in tags.split(",") if tag.strip()]
+
+    def edit_of(link: Link) -> dict[str, object]:
+        form.merge(_values(link), shown, posted, _LABELS)
+        mode = {"mode": "panel" if in_panel else "redirect"} if "in_panel" in form.changes else {}
+        return {name: value for name, value in values.items() if name in form.changes} | mode
+
     try:
-        app.editor.update(user, code, LinkEdit.parse(changed))
-    except (InvalidInput, Forbidden) as error:
-        return shown_again(error, partial(_panel, request, user, code), typed=typed)
-    return go_to(request, panel_path(code))
+        save_link(request, user, code, edit_of)
+    except (*MENDABLE, Forbidden) as error:
+        return shown_again(error, partial(_panel, request, user, code), form=form, typed=True)
+    return go_to(request, panel_path(code), saved=1)
 
 
 @router.post("/-/links/{code}/fetch")
@@ -74,8 +96,19 @@ def fetch_again(request: Request, code: str, csrf: Text = "") -> Response:
 
 @router.post("/-/links/{code}/delete")
 def delete_link(request: Request, code: str, csrf: Text = "") -> Response:
-    app_of(request).links.delete(writer(request, csrf), code)
-    return go_to(request, "/")
+    user = writer(request, csrf)
+    link = app_of(request).links.delete(user, code)
+    return go_to(request, "/", deleted=None if isinstance(user, Guest) else link.id)
+
+
+def _values(link: Link) -> dict[str, str]:
+    return {
+        "url": link.url,
+        "title": link.title or "",
+        "tags": ", ".join(link.tags),
+        "public": ticked(link.public),
+        "in_panel": ticked(link.mode == "panel"),
+    }
 
 
 def _panel(request: Request, user: User, code: str, cursor: str = "", **values: object) -> Response:
@@ -83,7 +116,10 @@ def _panel(request: Request, user: User, code: str, cursor: str = "", **values: 
     panel = app.community.panel(user, code)
     comments = app.comments.page(user, panel.code, _COMMENTS, cursor) if panel.details else None
     lists = None if isinstance(user, Guest) or not panel.details else app.lists.owned_by(user)
-    values = {"reported": False, "typed": None, "lists": lists} | values
+    values = {"reported": False, "saved": False, "typed": None, "lists": lists} | values
+    if panel.details and panel.details.can_edit:
+        link = app.links.get(user, panel.code)
+        values = {"form": EditForm(_values(link)), "has_split": bool(link.split)} | values
     values["members_comment"] = app.settings.comments == "members"
     response = render(request, "panel.html", user=user, panel=panel, comments=comments, **values)
     if panel.mode == "panel":

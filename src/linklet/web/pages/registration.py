@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.web.context import app_of, client_of, refuse_cross_site, session_user
@@ -10,8 +10,9 @@ from linklet.web.forms import MENDABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in
 from linklet.web.rendering import render
 from linklet.web.returning import way_back
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/register")
@@ -45,7 +46,8 @@ def choose_password(request: Request, secret: str, password: Text = "") -> Respo
         account = app_of(request).passwords.finish_reset(secret, password)
     except MENDABLE as error:
         return shown_again(error, partial(_reset, request, secret))
-    return signed_in(request, account, go_to(request, "/"))
+    has_suspended = any(key.suspended for key in app_of(request).accounts.keys_of(account.user))
+    return signed_in(request, account, go_to(request, "/-/keys" if has_suspended else "/"))
 
 
 def _registration(

@@ -1,21 +1,37 @@
 """The Report form, and the admins' queue and bans."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Query, Request
+from fastapi import Form, Query, Request
 from starlette.responses import Response
 
+from linklet.core.account import User
 from linklet.core.address import panel_path
+from linklet.core.display import code_name
+from linklet.core.errors import quoted
 from linklet.core.gate import open_destination
-from linklet.core.social import Verdict
+from linklet.core.social import Poster, Verdict
 from linklet.services.moderation import MAX_REASON_LENGTH
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import Text, go_to
+from linklet.web.forms import Flag, Text, go_to
 from linklet.web.guests import reader, writer
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _BANS = 20
+_POSTS = 20
+_BAN = "Their post is deleted, and all their links and comments stop until the ban is lifted."
+_BLOCK = "No link to that host redirects, or can be made, until it is unblocked."
+# The question, what follows, and the button.
+_VERDICTS: dict[Verdict, tuple[str, str, str]] = {
+    "dismiss": ("Dismiss the reports of {post}?", "The post stays, and the reports go.", "Dismiss"),
+    "remove": ("Delete {post}?", "A link goes to the trash. A comment is gone for good.", "Delete"),
+    "ban": ("Ban {author}?", _BAN, "Ban"),
+    "block": ("Block the host of {post}?", _BLOCK, "Block"),
+    "ban_and_block": ("Ban {author}, and block the host?", f"{_BAN} {_BLOCK}", "Ban and block"),
+}
 
 
 @router.get("/-/links/{code}/report")
@@ -38,20 +54,67 @@ def send_report(
 @router.get("/-/reports")
 def queue(request: Request, start: Annotated[int, Query(ge=0)] = 0) -> Response:
     moderation, admin = app_of(request).moderation, signed_in_user(request)
-    bans, end = moderation.bans(admin), start + _BANS
+    bans, end = app_of(request).bans.latest(admin), start + _BANS
     values = {"bans": bans[start:end], "older": end if end < len(bans) else None}
     return render(request, "reports.html", user=admin, reports=moderation.queue(admin), **values)
 
 
 @router.post("/-/reports/{report_id}")
 def decide(
-    request: Request, report_id: str, verdict: Annotated[Verdict, Form()], csrf: Text = ""
+    request: Request,
+    report_id: str,
+    verdict: Annotated[Verdict, Form()],
+    sure: Flag = False,
+    csrf: Text = "",
 ) -> Response:
-    app_of(request).moderation.decide(form_user(request, csrf), report_id, verdict)
-    return go_to(request, "/-/reports")
+    app, admin = app_of(request), form_user(request, csrf)
+    if sure:
+        app.moderation.decide(admin, report_id, verdict)
+        return go_to(request, "/-/reports")
+    report = app.moderation.case(admin, report_id)
+    question, consequence, button = _VERDICTS[verdict]
+    post = ("a comment on " if report.comment else "") + code_name(report.code)
+    question = question.format(post=post, author=report.author or f"the guest who posted {post}")
+    posts = _posts(request, admin, report.poster) if report.poster and "ban" in verdict else {}
+    return ask_first(
+        request,
+        admin,
+        question,
+        consequence,
+        button,
+        "/-/reports",
+        {"verdict": verdict},
+        template="ask_verdict.html",
+        report=report,
+        **{"links": None} | posts,
+    )
+
+
+@router.get("/-/posters/{poster_id}")
+def poster_page(request: Request, poster_id: str, cursor: str = "", comments: str = "") -> Response:
+    app, admin = app_of(request), signed_in_user(request)
+    posts = _posts(request, admin, poster_id, cursor, comments)
+    account = app.users.by_ids([user_id := Poster.from_id(poster_id).user_id]).get(user_id)
+    values = {"ban": app.bans.find(admin, poster_id), "name": account and account.name}
+    return render(request, "poster.html", user=admin, poster=poster_id, **values, **posts)
 
 
 @router.post("/-/bans/{ban_id}/lift")
-def lift_ban(request: Request, ban_id: str, csrf: Text = "") -> Response:
-    app_of(request).moderation.lift_ban(form_user(request, csrf), ban_id)
+def lift_ban(request: Request, ban_id: str, sure: Flag = False, csrf: Text = "") -> Response:
+    bans, admin = app_of(request).bans, form_user(request, csrf)
+    if not sure and (ban := bans.find(admin, ban_id)):
+        question = f"Lift the ban of {ban.user or 'the guest who posted ' + quoted(ban.cause)}?"
+        consequence = "They can post again, and their links and comments come back."
+        return ask_first(request, admin, question, consequence, "Lift the ban", "/-/reports")
+    bans.lift(admin, ban_id)
     return go_to(request, "/-/reports")
+
+
+def _posts(
+    request: Request, admin: User, poster_id: str, links: str = "", comments: str = ""
+) -> dict[str, Any]:
+    bans = app_of(request).bans
+    return {
+        "links": bans.links_of(admin, poster_id, _POSTS, links),
+        "comments": bans.comments_of(admin, poster_id, _POSTS, comments),
+    }

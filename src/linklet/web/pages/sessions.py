@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.core.account import Account
 from linklet.core.errors import Forbidden, TooManyRequests, Unauthorized
+from linklet.core.times import DAY
 from linklet.services.accounts import SESSION_SECONDS
-from linklet.visits.recorder import is_prefetch
 from linklet.web.context import (
+    BROWSER_COOKIE,
     SESSION_COOKIE,
     app_of,
     client_of,
@@ -21,8 +22,11 @@ from linklet.web.context import (
 from linklet.web.forms import Text, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.returning import way_back
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
+
+_BROWSER_SECONDS = 365 * DAY
 
 
 @router.get("/-/login")
@@ -36,24 +40,30 @@ def sign_in_with_password(
 ) -> Response:
     refuse_cross_site(request)
     try:
-        account = app_of(request).passwords.authenticate(name, password, client_of(request))
+        proofs = request.cookies.get(BROWSER_COOKIE, "")
+        account = app_of(request).passwords.authenticate(name, password, client_of(request), proofs)
     except (Unauthorized, Forbidden, TooManyRequests) as error:
         return shown_again(error, partial(_form, request, back), name=name)
     return signed_in(request, account, go_to(request, way_back(back)))
 
 
 @router.get("/-/login/{secret}")
-def sign_in(request: Request, secret: str) -> Response:
-    if is_prefetch(request.headers.get):
-        # A browser loads a pasted address before Enter is pressed, and may drop the cookie.
-        raise Forbidden("A sign-in link cannot be prefetched. Open it.")
+def offer_sign_in(request: Request, secret: str) -> Response:
+    """It uses nothing up, since chat programs and mail scanners open links too."""
+    user = session_user(request)
     try:
-        session = app_of(request).accounts.sign_in(secret)
+        name = app_of(request).accounts.sign_in_holder(secret).account.name
     except Unauthorized:
-        if session_user(request):
+        if user:
             return go_to(request, "/")
         raise
-    return _with_session(request, go_to(request, "/"), session, SESSION_SECONDS)
+    return render(request, "sign_in_link.html", user=user, name=name)
+
+
+@router.post("/-/login/{secret}")
+def sign_in(request: Request, secret: str, submission: Text = "") -> Response:
+    refuse_cross_site(request)
+    return signed_in(request, app_of(request).accounts.sign_in(secret), go_to(request, "/"))
 
 
 @router.post("/-/logout")
@@ -64,8 +74,11 @@ def sign_out(request: Request, csrf: Text = "") -> Response:
 
 
 def signed_in(request: Request, account: Account, response: Response) -> Response:
-    session = app_of(request).accounts.start_session(account)
-    return _with_session(request, response, session, SESSION_SECONDS)
+    app = app_of(request)
+    _with_session(request, response, app.accounts.start_session(account), SESSION_SECONDS)
+    proofs = app.browsers.with_proof(request.cookies.get(BROWSER_COOKIE, ""), account)
+    set_cookie(request, response, BROWSER_COOKIE, proofs, _BROWSER_SECONDS)
+    return response
 
 
 def signed_out(request: Request, response: Response) -> Response:

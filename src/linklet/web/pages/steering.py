@@ -2,20 +2,19 @@
 
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from itertools import count, takewhile
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import Depends, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.aim import CACHE_WARNING, PERMANENT, Preview, Rule
 from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound
-from linklet.core.fields import LinkEdit
 from linklet.core.link import Link
 from linklet.core.periods import PeriodQuery
 from linklet.core.platforms import DEVICES, SYSTEMS
@@ -23,13 +22,31 @@ from linklet.core.rules import LISTS, MAX_RULES, MAX_SIDES, conditions
 from linklet.core.trial import Described
 from linklet.core.utm import UTM_NAMES, utm_of
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import go_to, shown_again, time_field, typed_time
+from linklet.web.editing import EditForm, save_link
+from linklet.web.forms import MENDABLE, Text, go_to, shown_again, time_field, typed_time
 from linklet.web.rendering import link_path, render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 Typed = Mapping[str, str]
 _TIMES = ("starts_at", "ends_at")
+# The fields of each form whose values stand for a part of the link.
+_LABELS = {
+    "split": {
+        f"{name}{row}": f"Side {row + 1}: {label}"
+        for row in range(MAX_SIDES)
+        for name, label in (("url", "destination"), ("weight", "weight"), ("name", "name"))
+    },
+    "forwarding": {
+        "forward_query": "Pass on the query",
+        "forward_path": "Pass on the path",
+        "template": "Template",
+    },
+    "utm": {name: name.capitalize() for name in UTM_NAMES},
+    "status": {"status": "Status"},
+    "preview": {"title": "Title", "description": "Description", "image": "Image URL"},
+}
 
 
 async def _posted(request: Request) -> dict[str, str]:
@@ -59,29 +76,59 @@ def save_steering(
     part: str,
     typed: Annotated[dict[str, str], Depends(_posted)],
     rule: int = 0,
+    csrf: Text = "",
 ) -> Response:
-    user, app = form_user(request, typed.get("csrf", "")), app_of(request)
-    link, zone = app.links.get(user, code), app.settings.zone
-    edits: dict[str, Callable[[], Mapping[str, object]]] = {
-        "rules": lambda: {"rules": _with_rule(link, typed, rule, zone)},
-        "order": lambda: {"rules": _reordered(link, typed)},
-        "split": lambda: {"split": [] if "end" in typed else _sides(typed)},
-        "forwarding": lambda: {
-            "forward_query": "forward_query" in typed,
-            "forward_path": "forward_path" in typed,
-            "template": typed.get("template", "").strip(),
-        },
-        "utm": lambda: {"utm": {name: typed.get(name) for name in UTM_NAMES}},
-        "status": lambda: {"redirect_status": _number(typed.get("status", ""))},
-        "preview": lambda: {"preview": {name: typed.get(name) for name in asdict(Preview())}},
-    }
-    if part not in edits:
-        raise NotFound("There is no such form.")
+    user, zone, form = form_user(request, csrf), app_of(request).settings.zone, EditForm({})
+
+    def edit_of(link: Link) -> Mapping[str, object]:
+        if part == "rules":
+            return {"rules": _with_rule(link, typed, rule, zone)}
+        if part == "order":
+            return {"rules": _reordered(link, typed)}
+        if part not in _LABELS:
+            raise NotFound("There is no such form.")
+        posted = {} if "end" in typed else typed
+        stored, baseline = _values(link)[part], typed.get("shown", "")
+        form.merge(stored, baseline, posted, _LABELS[part], is_one_value=part == "split")
+        return {} if part == "split" and not form.changes else _edit(part, form.typed)
+
     try:
-        app.editor.update(user, code, LinkEdit.parse(edits[part]()))
-    except (InvalidInput, Forbidden, Conflict) as error:
-        return shown_again(error, partial(_page, request, user, code, rule, part, typed))
+        link = save_link(request, user, code, edit_of)
+    except (*MENDABLE, Forbidden) as error:
+        again = partial(_page, request, user, code, rule, part)
+        if part in _LABELS:
+            return shown_again(error, again, typed=form.typed, clashes=form.clashes)
+        return shown_again(error, again, typed=typed)
     return go_to(request, link_path(link.code, "steering"), saved=part)
+
+
+def _edit(part: str, typed: Typed) -> Mapping[str, object]:
+    if part == "split":
+        return {"split": _sides(typed)}
+    if part == "status":
+        return {"redirect_status": _number(typed["status"])}
+    if part == "forwarding":
+        flags = {name: bool(typed[name]) for name in ("forward_query", "forward_path")}
+        return flags | {"template": typed["template"].strip()}
+    return {part: typed}
+
+
+def _values(link: Link) -> dict[str, Typed]:
+    return {
+        "split": {
+            f"{name}{row}": str(value)
+            for row, side in enumerate(link.split)
+            for name, value in asdict(side).items()
+        },
+        "forwarding": {
+            "forward_query": "1" * link.forward_query,
+            "forward_path": "1" * link.forward_path,
+            "template": link.template or "",
+        },
+        "utm": utm_of(link.url),
+        "status": {"status": str(link.redirect_status)},
+        "preview": {name: text or "" for name, text in asdict(link.preview or Preview()).items()},
+    }
 
 
 def _page(
@@ -91,6 +138,7 @@ def _page(
     number: int,
     part: str = "",
     typed: Typed | None = None,
+    clashes: Sequence[tuple[str, str, str]] = (),
     **values: object,
 ) -> Response:
     """`part` names the form that shows what was `typed`, and `number` the rule being edited."""
@@ -99,20 +147,8 @@ def _page(
     number = number if 1 <= number <= len(link.rules) else 0
     forms: dict[str, Typed] = {
         "rules": _rule_form(link.rules[number - 1], app.settings.zone) if number else {},
-        "split": {
-            f"{name}{row}": str(value)
-            for row, side in enumerate(link.split)
-            for name, value in asdict(side).items()
-        }
-        or {"url0": link.url},
-        "forwarding": {
-            "forward_query": "1" * link.forward_query,
-            "forward_path": "1" * link.forward_path,
-            "template": link.template or "",
-        },
-        "utm": utm_of(link.url),
-        "status": {"status": str(link.redirect_status)},
-        "preview": {name: text or "" for name, text in asdict(link.preview or Preview()).items()},
+        **(stored := _values(link)),
+        "split": stored["split"] or {"url0": link.url},
         "try": {},
     }
     sides = app.analytics.for_link(user, code, PeriodQuery()).sides if link.split else []
@@ -122,6 +158,9 @@ def _page(
         user=user,
         link=link,
         forms=forms | {part: typed or {}},
+        baselines={
+            name: EditForm(stored[name], {}, clashes if name == part else ()) for name in stored
+        },
         part=part,
         number=number,
         seen=_fingerprint(link),

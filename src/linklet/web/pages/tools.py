@@ -3,7 +3,7 @@
 import json
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from starlette.responses import Response
 
 from linklet.core.address import SiteAddress
@@ -14,8 +14,9 @@ from linklet.web.forms import Text
 from linklet.web.guests import reader
 from linklet.web.problems import problem_for
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/shorten")

@@ -4,17 +4,20 @@ from functools import partial
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, Request
+from fastapi import Form, Request
 from starlette.responses import Response
 
 from linklet.core.account import FIRST_ADMIN_ID, User
 from linklet.core.account_fields import NewInvitation
 from linklet.core.account_views import OneTimeLink, Role, UserInfo
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.pages.keys import ask_to_revoke
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 
 @router.get("/-/admin/users")
@@ -55,9 +58,22 @@ def edit_user_in_page(
 
 
 @router.post("/-/admin/users/{name}/reset")
-def reset_password_in_page(request: Request, name: str, csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
-    return _user(request, user, name, app_of(request).administration.reset(user, name))
+def reset_password_in_page(
+    request: Request, name: str, keep_keys: Flag = False, sure: Flag = False, csrf: Text = ""
+) -> Response:
+    administration, user = app_of(request).administration, form_user(request, csrf)
+    if not sure:
+        name = administration.account(user, name).name
+        consequence = (
+            "They are signed out, their password stops working, and their API keys are suspended "
+            "until they keep or revoke each. You get a link with which they choose a new password."
+        )
+        return ask_first(
+            request,
+            *(user, f"Reset the password of {name}?", consequence, "Reset", _path(name)),
+            template="ask_reset.html",
+        )
+    return _user(request, user, name, administration.reset(user, name, keep_keys=keep_keys))
 
 
 @router.post("/-/admin/users/{name}/delete")
@@ -67,8 +83,14 @@ def delete_user_in_page(request: Request, name: str, csrf: Text = "") -> Respons
 
 
 @router.post("/-/admin/users/{name}/keys/{key_id}/revoke")
-def revoke_user_key_in_page(request: Request, name: str, key_id: str, csrf: Text = "") -> Response:
-    app_of(request).administration.revoke_key(form_user(request, csrf), name, key_id)
+def revoke_user_key_in_page(
+    request: Request, name: str, key_id: str, sure: Flag = False, csrf: Text = ""
+) -> Response:
+    app, user = app_of(request), form_user(request, csrf)
+    if not sure:
+        key = app.accounts.find_key(key_id, owner=app.administration.account(user, name).user)
+        return ask_to_revoke(request, user, key, _path(name))
+    app.administration.revoke_key(user, name, key_id)
     return _back_to(request, name)
 
 
@@ -88,8 +110,16 @@ def invite_in_page(request: Request, note: Text = "", csrf: Text = "") -> Respon
 
 
 @router.post("/-/admin/invitations/{invitation_id}/revoke")
-def revoke_invitation_in_page(request: Request, invitation_id: str, csrf: Text = "") -> Response:
-    app_of(request).registration.revoke(form_user(request, csrf), invitation_id)
+def revoke_invitation_in_page(
+    request: Request, invitation_id: str, sure: Flag = False, csrf: Text = ""
+) -> Response:
+    registration, user = app_of(request).registration, form_user(request, csrf)
+    for one in () if sure else registration.invitations(user):
+        if one.id == invitation_id:
+            question = f"Revoke the invitation “{one.note or one.id}”?"
+            consequence = "Its link stops working. It cannot be undone."
+            return ask_first(request, user, question, consequence, "Revoke", "/-/admin/invitations")
+    registration.revoke(user, invitation_id)
     return go_to(request, "/-/admin/invitations")
 
 
@@ -123,4 +153,8 @@ def _invitations(request: Request, user: User, **values: object) -> Response:
 
 
 def _back_to(request: Request, name: str) -> Response:
-    return go_to(request, f"/-/admin/users/{quote(name, safe='')}")
+    return go_to(request, _path(name))
+
+
+def _path(name: str) -> str:
+    return f"/-/admin/users/{quote(name, safe='')}"

@@ -3,17 +3,20 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request
+from fastapi import Form, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
-from linklet.core.errors import Forbidden
-from linklet.core.versions import value_text
+from linklet.core.display import code_name
+from linklet.core.errors import Forbidden, Outdated
+from linklet.core.versions import entity_tag
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
 from linklet.web.rendering import link_path, render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _PAGE_SIZE = 10
 
 
@@ -24,18 +27,42 @@ def history_page(request: Request, code: str, cursor: str = "", restored: int = 
 
 @router.post("/-/links/{code}/history")
 def restore(
-    request: Request, code: str, number: Annotated[int, Form()], csrf: Text = ""
+    request: Request,
+    code: str,
+    number: Annotated[int, Form()],
+    seen: Text = "",
+    sure: Flag = False,
+    csrf: Text = "",
 ) -> Response:
-    user = form_user(request, csrf)
+    """It first shows what would change, and does so again if the link is edited meanwhile."""
+    app, user, back = app_of(request), form_user(request, csrf), link_path(code, "history")
+    consequence = "The password, the codes and the count of used visits stay. This changes:"
     try:
-        app_of(request).editor.restore(user, code, number)
+        if sure:
+            app.editor.restore(user, code, number, [seen])
+            return go_to(request, back, restored=number)
+    except Outdated:
+        consequence = f"The link was edited meanwhile, so nothing was restored. {consequence}"
     except (*MENDABLE, Forbidden) as error:
         return shown_again(error, partial(_page, request, user, code, ""), restored=0)
-    return go_to(request, link_path(code, "history"), restored=number)
+    link = app.links.record(user, code)
+    return ask_first(
+        request,
+        *(
+            user,
+            f"Restore version {number} of {code_name(link.code)}?",
+            consequence,
+            "Restore",
+            back,
+        ),
+        fields={"number": number, "seen": entity_tag(link)},
+        template="ask_restore.html",
+        changes=app.versions.restore_preview(link, number),
+    )
 
 
 def _page(request: Request, user: User, code: str, cursor: str, **values: object) -> Response:
     app = app_of(request)
     values["page"] = app.versions.page(user, code, _PAGE_SIZE, cursor)
     link = app.links.record(user, code)
-    return render(request, "history.html", user=user, link=link, value_text=value_text, **values)
+    return render(request, "history.html", user=user, link=link, **values)

@@ -3,17 +3,19 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request
+from fastapi import Form, Request
 from starlette.responses import Response
 
 from linklet.core.account import User
 from linklet.core.webhook_fields import NewWebhook
 from linklet.core.webhooks import EVENT_TYPES
+from linklet.web.asking import ask_first
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
 from linklet.web.rendering import render
+from linklet.web.submissions import page_router
 
-router = APIRouter(include_in_schema=False)
+router = page_router()
 _PATH = "/-/admin/webhooks"
 
 
@@ -47,8 +49,18 @@ def retry_webhook_in_page(request: Request, webhook_id: str, csrf: Text = "") ->
 
 
 @router.post(_PATH + "/{webhook_id}/remove")
-def remove_webhook_in_page(request: Request, webhook_id: str, csrf: Text = "") -> Response:
-    app_of(request).webhooks.remove(form_user(request, csrf), webhook_id)
+def remove_webhook_in_page(
+    request: Request, webhook_id: str, sure: Flag = False, csrf: Text = ""
+) -> Response:
+    webhooks, user = app_of(request).webhooks, form_user(request, csrf)
+    for one in () if sure else webhooks.list(user):
+        if one.id == webhook_id:
+            consequence = (
+                "Its secret and the events that wait for it are lost. It cannot be undone."
+            )
+            question = f"Remove the webhook {one.url}?"
+            return ask_first(request, user, question, consequence, "Remove", _PATH)
+    webhooks.remove(user, webhook_id)
     return go_to(request, _PATH)
 
 

@@ -1,5 +1,10 @@
 // Copy buttons, the box's hint, the list of time zones and live parts. Every page works without them.
 
+// The second click of a double click can land on the next page, where another row has slid under it.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+}, true);
+
 for (const button of document.querySelectorAll("[data-copy]")) {
   const source = document.getElementById(button.dataset.copy);
   button.hidden = false;
@@ -50,7 +55,7 @@ for (const zone of new Set([ownZone, "UTC", ...Intl.supportedValuesOf("timeZone"
 
 // Change only what differs, so that focus, selection, typing and open details stay as they are.
 function patch(shown, fresh) {
-  if (shown.isEqualNode(fresh)) return;
+  if (shown.isEqualNode(fresh) || shown.name === "submission") return;
   if (shown.nodeName === "INPUT" && shown.value !== shown.defaultValue) return;
   if (shown.nodeName === "DETAILS") fresh.open = shown.open;
   const alike = shown.cloneNode().isEqualNode(fresh.cloneNode());

@@ -68,7 +68,7 @@ def _save(call: Call, code: str, given: list[ShlinkRule]) -> Link:
     """It replaces only rules that it has seen, and so loses none that Shlink has no form for."""
     link = call.app.links.record(call.user, code)
     edit = LinkEdit.parse({"rules": from_shlink(given, (link.extras.aim or NO_AIM).rules)})
-    return call.app.editor.update(call.user, code, edit, seen=link)
+    return call.app.links.describe([call.app.editor.save(call.user, code, edit, seen=link)])[0]
 
 
 def _shown(link: Link) -> object:

@@ -1,0 +1,26 @@
+"""The steps from each format to the next, starting at format 1. Indexes follow from `schema`.
+
+A step that is killed runs again from its start. A released step is never edited: append another.
+"""
+
+import json
+import secrets
+
+from linklet.store.mongo.database import Database
+
+
+def _to_format_2(db: Database) -> None:
+    # This secret exists once someone has signed in.
+    has_password = db.users.find_one({"password_hash": {"$exists": True}})
+    if has_password or db.tokens.find_one({"kind": "session"}):
+        secret = {"$setOnInsert": {"value": secrets.token_bytes(32)}}
+        db.secrets.update_one({"_id": "browsers"}, secret, upsert=True)
+    for message in db.outbox.find({"is_visits": False, "link_id": None}):
+        held = db.links.find_one({"_id": json.loads(message["body"])["data"]["code"]}) or {}
+        link_id = held.get("id") or held.get("alias_of") or held.get("last_id") or 0
+        db.outbox.update_one({"_id": message["_id"]}, {"$set": {"link_id": link_id}})
+    # Asks for the pass of `store.reindexing`.
+    db.site.update_one({"_id": "linklet", "migrated": 1}, {"$set": {"reindexed": 0}})
+
+
+MIGRATIONS = (_to_format_2,)

@@ -1,0 +1,155 @@
+"""Deleted links, and the changes of bulk jobs.
+
+A link is deleted by one write, which leaves its record inside its tombstone. From there it is moved
+to `trash`. A record that is restored or erased is cut down to its id and version, and not removed,
+so that a slow mover cannot bring it back.
+
+A restore and an erasure each first mark the record as `busy`, which keeps the other out.
+"""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import asdict
+from pymongo import ReplaceOne, UpdateOne
+from pymongo.cursor import Cursor
+
+from linklet.core.bulk_changes import BulkChange
+from linklet.core.trash import TrashRecord
+from linklet.store.mongo.database import Database, Document, guarded, write_all
+from linklet.store.mongo.records import to_record
+
+_ERASING = "erasing"
+# A restore that has not ended by then was cut short.
+_RESTORE_MILLISECONDS = 60_000
+PRESENT = {"deleted_at": {"$exists": True}}
+_LATEST_FIRST = [("deleted_at", -1), ("_id", -1)]
+
+
+class MongoTrash:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._trash = db.trash
+
+    @guarded
+    def by_ids(self, ids: Collection[int]) -> list[TrashRecord]:
+        return self._records(self._trash.find({"_id": {"$in": list(ids)}, **PRESENT}))
+
+    @guarded
+    def with_code(self, code: str) -> TrashRecord | None:
+        return next(iter(self._records(self._trash.find({"code": code}).sort(_LATEST_FIRST))), None)
+
+    @guarded
+    def page(self, owner: int | None, before: tuple[float, int], limit: int) -> list[TrashRecord]:
+        at, link_id = before
+        where: Document = {"deleted_at": {"$lte": at}} | ({} if owner is None else {"owner": owner})
+        where["$or"] = [{"deleted_at": {"$lt": at}}, {"_id": {"$lt": link_id}}]
+        return self._records(self._trash.find(where).sort(_LATEST_FIRST).limit(limit))
+
+    @guarded
+    def erase(self, records: Sequence[TrashRecord]) -> list[TrashRecord]:
+        mark = {"$set": {"busy": _ERASING}}
+        write_all(self._trash, [UpdateOne(_this(one) | {"busy": None}, mark) for one in records])
+        marked = {"_id": {"$in": [one.id for one in records]}, "busy": _ERASING}
+        erased = self._finish_erasing(list(self._trash.find(marked, ["version"])))
+        return [one for one in records if one.id in erased]
+
+    def put_in(self, records: Sequence[Document]) -> None:
+        """Where the record is there already, or has been, the upsert meets a duplicate key."""
+        earlier = [{"_id": one["_id"], "version": {"$lt": one["version"]}} for one in records]
+        write_all(
+            self._trash,
+            [ReplaceOne(old, new, upsert=True) for old, new in zip(earlier, records, strict=True)],
+        )
+
+    def begin_restore(self, record: TrashRecord, code: str) -> bool:
+        """Two restores under one code cannot both place the link, so they need not wait."""
+        where = _this(record) | {"busy": {"$in": [None, f"restoring {code}"]}}
+        mark = {"$set": {"busy": f"restoring {code}"}, "$currentDate": {"since": True}}
+        return bool(self._trash.update_one(where, mark).matched_count)
+
+    def end_restore(self, record: TrashRecord) -> None:
+        if self._db.links.find_one({"id": record.id, "version": {"$gt": record.version}}, ["_id"]):
+            self._trash.replace_one(_this(record), {"version": record.version})
+        else:
+            self._trash.update_one(
+                _this(record) | {"busy": {"$ne": _ERASING}},
+                {"$unset": {"busy": True, "since": True}},
+            )
+
+    @guarded
+    def sweep(self) -> None:
+        """Finish the erasures and restores that were cut short."""
+        self._finish_erasing(list(self._trash.find({"busy": _ERASING}, ["version"])))
+        is_old = {"$lt": ["$since", {"$subtract": ["$$NOW", _RESTORE_MILLISECONDS]}]}
+        for document in self._trash.find({"busy": {"$gt": _ERASING}, "$expr": is_old}):
+            self.end_restore(to_record(document, TrashRecord))
+
+    def _finish_erasing(self, documents: list[Document]) -> set[int]:
+        ids = {document["_id"] for document in documents}
+        # A restore may have placed its link just after another had given up the mark.
+        ids -= set(self._db.links.distinct("id", {"id": {"$in": list(ids)}}) if ids else ())
+        erase_dependents(self._db, list(ids))
+        write_all(self._trash, [ReplaceOne(one, {"version": one["version"]}) for one in documents])
+        return ids
+
+    def _records(self, documents: Cursor[Document]) -> list[TrashRecord]:
+        """A record whose restore or erasure was cut short is settled first, if it can be."""
+        while True:
+            found = list(documents.clone())
+            erasing = [_key(one) for one in found if one.get("busy") == _ERASING]
+            restoring = [one for one in found if one.get("busy", _ERASING) != _ERASING]
+            restored = [one for one in restoring if self._is_placed(one)]
+            if not (erasing or restored):
+                return [to_record(one, TrashRecord) for one in found]
+            self._finish_erasing(erasing)
+            for one in restored:
+                self.end_restore(to_record(one, TrashRecord))
+
+    def _is_placed(self, document: Document) -> bool:
+        later = {"id": document["_id"], "version": {"$gt": document["version"]}}
+        return self._db.links.find_one(later, ["_id"]) is not None
+
+
+def erase_dependents(db: Database, link_ids: list[int]) -> None:
+    """Remove all that is kept under the ids of links that are gone for good."""
+    if not link_ids:
+        return
+    ids = {"$in": link_ids}
+    db.ledgers.delete_many({"_id": ids})
+    for collection in (db.rollups, db.packs):
+        collection.delete_many({"scope": ids})
+    for collection in (db.comments, db.versions, db.bulk_changes):
+        collection.delete_many({"link_id": ids})
+    db.reports.update_many({"link_id": ids}, {"$set": {"evidence": ""}})
+    db.bans.update_many({"link_id": ids}, {"$set": {"cause": ""}})
+
+
+def _this(record: TrashRecord) -> Document:
+    return {"_id": record.id, "version": record.version, **PRESENT}
+
+
+def _key(document: Document) -> Document:
+    return {"_id": document["_id"], "version": document["version"]}
+
+
+class MongoBulkChanges:
+    def __init__(self, db: Database) -> None:
+        self._changes = db.bulk_changes
+
+    @guarded
+    def add(self, change: BulkChange) -> None:
+        document = change_document(change)
+        self._changes.replace_one({"_id": document["_id"]}, document, upsert=True)
+
+    @guarded
+    def page(self, job: str, before: int | None, limit: int) -> list[BulkChange]:
+        found = self._changes.find({"job": job, "link_id": {"$lt": before or 2**63 - 1}})
+        return [to_record(one, BulkChange) for one in found.sort("link_id", -1).limit(limit)]
+
+    @guarded
+    def remove_older(self, moment: float) -> None:
+        self._changes.delete_many({"at": {"$lte": moment}})
+
+
+def change_document(change: BulkChange) -> Document:
+    return {"_id": f"{change.job}/{change.link_id}", **asdict(change)}

@@ -1,0 +1,46 @@
+"""What a store keeps about itself and its servers. None of it is in a copy or backup."""
+
+import math
+from typing import Protocol
+
+from linklet.core.jumps import ClockRecord
+
+
+class MaintenanceStore(Protocol):
+    def clock(self) -> ClockRecord | None: ...
+
+    def set_clock(self, record: ClockRecord) -> None: ...
+
+    def reindexed(self) -> int | None:
+        """The link id that a migration's pass over the links has reached. None if none is due."""
+
+    def set_reindexed(self, link_id: int | None) -> None:
+        """Record progress, or with None the end. It does nothing once the pass has ended."""
+
+    def scrub(self, seconds: float = math.inf) -> None:
+        """Clear what has been erased from the store's files, where that is in Linklet's power.
+
+        After about `seconds` it stops, and leaves the rest to the next call.
+        """
+
+    def announce_server(self) -> None:
+        """Make `is_served` true for every other process, until this store is closed."""
+
+    def is_served(self) -> bool: ...
+
+
+class SubmissionStore(Protocol):
+    """The forms that were posted lately, so that one that is posted again does nothing twice."""
+
+    def claim(self, key: str, now: float, expires_at: float) -> bool:
+        """True for exactly one caller, until the key is removed."""
+
+    def set_answer(self, key: str, answer: bytes) -> None: ...
+
+    def answer(self, key: str) -> bytes | None:
+        """None until it is set, and empty once it has been dropped."""
+
+    def remove(self, key: str) -> None: ...
+
+    def remove_old(self, now: float, answers_before: float) -> None:
+        """Remove the expired ones, and drop the answers of those claimed before that moment."""

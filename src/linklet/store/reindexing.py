@@ -1,0 +1,60 @@
+"""The part of a migration that visits every link, for any store.
+
+It runs after the store's own steps, so it uses today's code. It works in batches and records its
+progress, so one that is killed goes on where it stopped. Any number may run at once.
+"""
+
+import logging
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from linklet.core.errors import StoreError
+from linklet.core.link import LinkRecord
+from linklet.core.search import SEARCHED_COMMENTS, with_comment_words
+from linklet.core.text import tag_key, without_hash
+from linklet.store.protocols import LinkFilter, Store
+from linklet.store.splitting import with_whole_urls
+
+_BATCH = 1000
+
+log = logging.getLogger("linklet")
+
+
+def finish_reindexing(store: Store) -> None:
+    """`store.links` is the store's own, which leaves split destinations in parts."""
+    if store.maintenance.reindexed() is None:
+        return
+    log.warning("Upgrading %s. If this is interrupted, it goes on next time.", store.location)
+    while (done := store.maintenance.reindexed()) is not None:
+        links = with_whole_urls(store.links.page_after(LinkFilter(), done, _BATCH), store.parts)
+        discussed = store.comments.discussed([link.id for link in links])
+        store.links.reindex(
+            [
+                (link, _upgraded(store, link))
+                for link in links
+                if link.id in discussed or _gains_words(link)
+            ]
+        )
+        if not links:
+            # Now, while no server waits to write. If the disk has no room, the collector retries.
+            with suppress(StoreError):
+                store.maintenance.scrub()
+        store.maintenance.set_reindexed(links[-1].id if links else None)
+
+
+def _gains_words(link: LinkRecord) -> bool:
+    """Format 1 kept accents, split c++ and c#, and indexed only a link's own destination."""
+    text = " ".join([*link.codes, link.title or "", *link.tags, link.url])
+    is_plain = text.isascii() and not any(sign in text for sign in "%+#")
+    return not is_plain or link.destinations != (link.url,)
+
+
+def _upgraded(store: Store, link: LinkRecord) -> LinkRecord:
+    """Format 1 let a tag start with #, which no filter can name now."""
+    tags: dict[str, str] = {}
+    for tag in link.tags:
+        bare = without_hash(tag)
+        tags.setdefault(tag_key(bare), bare)
+    comments = store.comments.page(link.id, None, SEARCHED_COMMENTS)
+    return with_comment_words(replace(link, tags=tuple(tags.values())), comments)

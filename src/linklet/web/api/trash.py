@@ -1,0 +1,44 @@
+"""/api/v1/trash"""
+
+from fastapi import Request
+from pydantic import Field, StrictStr
+
+from linklet.core.link import Link
+from linklet.core.model import Fields
+from linklet.core.paging import DEFAULT_PAGE_SIZE
+from linklet.core.trash import TrashPage
+from linklet.web.api.paging import Cursor, PageSize
+from linklet.web.api.routing import caller, keyed_router, problems
+from linklet.web.context import app_of
+
+router = keyed_router("trash")
+
+
+class Restoration(Fields):
+    code: StrictStr | None = Field(None, description="A new code, as when the old one is taken.")
+
+
+@router.get("/trash")
+def list_trash(
+    request: Request, limit: PageSize = DEFAULT_PAGE_SIZE, cursor: Cursor = ""
+) -> TrashPage:
+    """Deleted links, last deleted first."""
+    return app_of(request).trash.page(caller(request), limit, cursor)
+
+
+@router.post("/trash/{trash_id}/restore", responses=problems(404, 409))
+def restore_link(request: Request, trash_id: str, fields: Restoration | None = None) -> Link:
+    """Bring a link back, with its codes, analytics, comments, history and places in lists."""
+    return app_of(request).trash.restore(caller(request), trash_id, fields.code if fields else None)
+
+
+@router.delete("/trash/{trash_id}", status_code=204, responses=problems(404, 409))
+def erase_link(request: Request, trash_id: str) -> None:
+    """Erase a deleted link for good."""
+    app_of(request).trash.erase(caller(request), trash_id)
+
+
+@router.delete("/trash", status_code=204)
+def empty_trash(request: Request) -> None:
+    """Erase all your deleted links for good. For an admin, that is everyone's."""
+    app_of(request).trash.empty(caller(request))

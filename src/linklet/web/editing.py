@@ -1,0 +1,92 @@
+"""Save a form without undoing what someone else has changed since it was shown.
+
+A form carries the values that it started with. Only the fields that differ from those are saved.
+If one of them has also been changed elsewhere, nothing is saved, and both values are shown.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+from fastapi import Request
+
+from linklet.core.account import User
+from linklet.core.errors import Conflict, InvalidInput, Outdated
+from linklet.core.fields import LinkEdit
+from linklet.core.link import Link, LinkRecord
+from linklet.core.versions import entity_tag
+from linklet.web.context import app_of
+
+Values = Mapping[str, str]
+
+
+@dataclass
+class EditForm:
+    """`shown` is what is stored now, and `typed` the same with the user's changes."""
+
+    shown: Values
+    changes: Values = field(default_factory=dict)
+    # Each is a field's label, its stored value and the user's.
+    clashes: Sequence[tuple[str, str, str]] = ()
+
+    @property
+    def typed(self) -> Values:
+        return {**self.shown, **self.changes}
+
+    def merge(
+        self,
+        stored: Values,
+        baseline: str,
+        posted: Values,
+        labels: Values,
+        *,
+        is_one_value: bool = False,
+    ) -> None:
+        """Take in a posted form. Raises Conflict if it clashes with what is `stored`.
+
+        `labels` names the fields. With `is_one_value` they make sense only together.
+        """
+        start = _parse(baseline) if baseline else stored
+
+        def differing(one: Values, other: Values) -> list[str]:
+            return [name for name in labels if one.get(name, "") != other.get(name, "")]
+
+        mine, theirs = differing(posted, start), differing(stored, start)
+        if is_one_value:
+            mine, theirs = [*labels] if mine else [], [*labels] if theirs else []
+        self.shown, self.changes = stored, {name: posted.get(name, "") for name in mine}
+        self.clashes = [
+            (labels[name], stored.get(name, ""), posted.get(name, ""))
+            for name in differing(posted, stored)
+            if name in mine and name in theirs
+        ]
+        if self.clashes:
+            raise Conflict(
+                "This was changed elsewhere while the form was open, so nothing was saved. "
+                "Save again to keep your values."
+            )
+
+
+def save_link(
+    request: Request, user: User, code: str, edit_of: Callable[[Link], Mapping[str, object]]
+) -> LinkRecord:
+    """`edit_of` is asked again if the link changes before the edit is stored."""
+    app = app_of(request)
+    while True:
+        record = app.links.record(user, code)
+        edit = LinkEdit.parse(edit_of(app.links.view(record, None)))
+        with suppress(Outdated):
+            return app.editor.save(user, code, edit, if_match=[entity_tag(record)])
+
+
+def ticked(is_on: object) -> str:
+    """A checkbox's value, as a clash shows it."""
+    return "yes" if is_on else "no"
+
+
+def _parse(baseline: str) -> Values:
+    try:
+        return msgspec.json.decode(baseline, type=dict[str, str])
+    except msgspec.DecodeError:
+        raise InvalidInput("The form is damaged. Reload the page, and try again.") from None

@@ -1,0 +1,63 @@
+"""The trash: restore deleted links, or erase them for good."""
+
+from functools import partial
+
+from fastapi import Request, Response
+
+from linklet.core.account import User
+from linklet.core.display import code_name
+from linklet.core.errors import Conflict, InvalidInput
+from linklet.web.asking import ask_first
+from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.forms import Flag, Text, go_to, shown_again
+from linklet.web.rendering import PAGE_SIZE, render
+from linklet.web.submissions import page_router
+
+router = page_router()
+
+_PATH = "/-/trash"
+_ERASED = "Destination, analytics, comments and history are erased for good. It cannot be undone."
+
+
+@router.get(_PATH)
+def trash_page(request: Request, cursor: str = "", restored: str = "") -> Response:
+    return _page(request, signed_in_user(request), cursor, restored=restored)
+
+
+@router.post(_PATH + "/{trash_id}/restore")
+def restore_in_page(
+    request: Request, trash_id: str, new_code: Text = "", csrf: Text = ""
+) -> Response:
+    trash, user = app_of(request).trash, form_user(request, csrf)
+    try:
+        link = trash.restore(user, trash_id, new_code.strip() or None)
+    except (InvalidInput, Conflict) as error:
+        again = partial(_page, request, user)
+        return shown_again(error, again, refused=trash.get(user, trash_id), new_code=new_code)
+    return go_to(request, _PATH, restored=link.code)
+
+
+@router.post(_PATH + "/{trash_id}/erase")
+def erase_in_page(request: Request, trash_id: str, sure: Flag = False, csrf: Text = "") -> Response:
+    trash, user = app_of(request).trash, form_user(request, csrf)
+    if not sure:
+        question = f"Erase {code_name(trash.get(user, trash_id).code)}?"
+        return ask_first(request, user, question, _ERASED, "Erase", _PATH)
+    trash.erase(user, trash_id)
+    return go_to(request, _PATH)
+
+
+@router.post(_PATH + "/empty")
+def empty_in_page(request: Request, sure: Flag = False, csrf: Text = "") -> Response:
+    user = form_user(request, csrf)
+    if not sure:
+        question = f"Erase all of {'every user’s' if user.admin else 'your'} deleted links?"
+        return ask_first(request, user, question, _ERASED, "Empty the trash", _PATH)
+    app_of(request).trash.empty(user)
+    return go_to(request, _PATH)
+
+
+def _page(request: Request, user: User, cursor: str = "", **values: object) -> Response:
+    page = app_of(request).trash.page(user, PAGE_SIZE, cursor)
+    values = {"restored": "", "refused": None} | values
+    return render(request, "trash.html", user=user, page=page, **values)
