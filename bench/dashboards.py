@@ -9,9 +9,9 @@ from bench import workload
 from bench.load import seconds_for
 from bench.stores import KINDS, empty_store
 from linklet.app import App
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.periods import PeriodQuery
-from linklet.core.times import DAY
+from linklet.base.periods import PeriodQuery
+from linklet.base.times import DAY
+from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
 from linklet.visits.hit import Hit
 

@@ -1,7 +1,7 @@
 """The size of a list's ordering keys, and what zigzag inserts cost in renumbered rows."""
 
-from linklet.core.lists import MAX_ITEMS
-from linklet.core.ordering import MAX_KEY_BYTES
+from linklet.base.ordering import MAX_KEY_BYTES
+from linklet.models.lists import MAX_ITEMS
 from tests.support.inserts import RUNS, longest_key, zigzag
 
 _INSERTS = 1_000_000

@@ -10,7 +10,7 @@ from bench.load import seconds_for
 from bench.redirects import LINKS, MANY_LINKS
 from bench.serving import open_app, running
 from bench.stores import KINDS, empty_store
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 from linklet.visits.hit import Hit
 from tests.support.site import Site
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bench.load import CONNECTIONS, ON_SERVER_CORE, Load, cpu_seconds, run_wrk
 from linklet.app import App
-from linklet.core.ledger import SITE
+from linklet.models.visit_totals import SITE
 from linklet.settings import Settings
 from tests.support.waiting import eventually
 

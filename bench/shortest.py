@@ -5,9 +5,9 @@ import random
 from bench.load import seconds_for
 from bench.serving import open_app
 from bench.stores import KINDS, empty_store
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.schemes import decode
-from linklet.core.trash import COLLECTOR
+from linklet.base.code_schemes import decode
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.trash import COLLECTOR
 from tests.support.site import Site
 
 _NEW = {"url": "https://example.com/", "reuse": False}

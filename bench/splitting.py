@@ -6,7 +6,7 @@ from bench import workload
 from bench.load import seconds_for
 from bench.serving import open_app
 from bench.stores import KINDS, empty_store
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 from tests.support.site import Site
 
 _LINKS = 20_000

@@ -7,8 +7,8 @@ from bench import workload
 from bench.load import seconds_for
 from bench.serving import open_app, running
 from bench.stores import KINDS, empty_store
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.times import DAY
+from linklet.base.times import DAY
+from linklet.models.account import FIRST_ADMIN
 from linklet.visits.hit import Hit
 from tests.support.site import Site
 

@@ -3,7 +3,7 @@
 import random
 from itertools import accumulate
 
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 
 _WORDS = ["guide", "news", "video", "docs", "shop", "event", "report", "course", "post", "offer"]
 _PLATFORMS = [

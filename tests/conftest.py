@@ -110,4 +110,4 @@ def new_site(tmp_path):
 @pytest.fixture
 def quick_hashes(monkeypatch):
     """The real Argon2, with little memory."""
-    monkeypatch.setattr("linklet.services.hashing._MEMORY_KIB", 64)
+    monkeypatch.setattr("linklet.accounts.hashing._MEMORY_KIB", 64)

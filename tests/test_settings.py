@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 from linklet.settings import Settings, load_settings
 
 

@@ -1,9 +1,7 @@
 """A self-hosted URL shortener. The names below are the whole Python API."""
 
-from linklet.core.aim import Preview, Rule, Side
-from linklet.core.bulk import BulkItem, BulkReport
-from linklet.core.checks import Checked
-from linklet.core.errors import (
+from linklet.base.code_schemes import decode, encode
+from linklet.base.errors import (
     CodesExhausted,
     Conflict,
     Gone,
@@ -12,15 +10,17 @@ from linklet.core.errors import (
     NotFound,
     StoreError,
 )
-from linklet.core.importing import ImportedRow, ImportProblem, ImportReport
-from linklet.core.link import Link
-from linklet.core.ordering import key_between
-from linklet.core.schemes import decode, encode
-from linklet.core.trash import DeletedLink
-from linklet.core.trial import Trial
-from linklet.core.versions import Version
-from linklet.core.webhooks import Webhook
+from linklet.base.ordering import key_between
 from linklet.library import Linklet
+from linklet.links.bulk.plans import BulkItem, BulkReport
+from linklet.links.health import Checked
+from linklet.links.versions import Version
+from linklet.models.link import Link
+from linklet.models.redirect_options import Preview, Rule, Side
+from linklet.models.trash import DeletedLink
+from linklet.models.webhooks import Webhook
+from linklet.redirects.simulation import Trial
+from linklet.transfer.import_report import ImportedRow, ImportProblem, ImportReport
 
 __all__ = [
     "BulkItem",

@@ -7,76 +7,75 @@ from functools import partial
 from ipaddress import ip_network
 from typing import Self
 
-from linklet.core import metrics
-from linklet.core.errors import StoreError
-from linklet.core.limits import Limit, parse_rates
-from linklet.core.networks import may_connect
-from linklet.core.proxies import TrustedProxies
-from linklet.core.times import Clock
-from linklet.services.access import Access
-from linklet.services.accounts import Accounts
-from linklet.services.administration import Administration
-from linklet.services.analytics import Analytics
-from linklet.services.bans import Bans
-from linklet.services.blocklist import Blocklist
-from linklet.services.box import Box
-from linklet.services.browsers import KnownBrowsers
-from linklet.services.bulk import Bulk
-from linklet.services.catalog import Catalog
-from linklet.services.checker import Checker
-from linklet.services.collector import Collector
-from linklet.services.comments import Comments
-from linklet.services.community import Community
-from linklet.services.courier import Courier
-from linklet.services.courses import Courses
-from linklet.services.deletion import CleanUp, Deletion
-from linklet.services.editor import Editor
-from linklet.services.gatekeeper import Gatekeeper
-from linklet.services.generators import site_generator
-from linklet.services.guesses import Guesses
-from linklet.services.hashing import Hasher
-from linklet.services.import_drafts import Drafts
-from linklet.services.import_placing import Placing
-from linklet.services.limits import Limits
-from linklet.services.links import Links
-from linklet.services.lists import Lists
-from linklet.services.lookup import Lookup
-from linklet.services.moderation import Moderation
-from linklet.services.monitor import Monitor
-from linklet.services.outbound import Outbound
-from linklet.services.outbox import Outbox
-from linklet.services.pages import Pages
-from linklet.services.passwords import Passwords
-from linklet.services.ranking import Ranking
-from linklet.services.registration import Registration
-from linklet.services.resolver import Resolver
-from linklet.services.shortener import Shortener
-from linklet.services.submissions import Submissions
-from linklet.services.tokens import Tokens
-from linklet.services.trash import Trash
-from linklet.services.users import Users
-from linklet.services.versions import Versions
-from linklet.services.visit_log import VisitLog
-from linklet.services.webhooks import Webhooks
+from linklet.accounts.administration import Administration
+from linklet.accounts.browsers import KnownBrowsers
+from linklet.accounts.credentials import Accounts
+from linklet.accounts.deletion import CleanUp, Deletion
+from linklet.accounts.guest_policy import Access
+from linklet.accounts.hashing import Hasher
+from linklet.accounts.passwords import Passwords
+from linklet.accounts.rate_limits import Limits
+from linklet.accounts.registration import Registration
+from linklet.accounts.submissions import Submissions
+from linklet.accounts.tokens import Tokens
+from linklet.accounts.users import Users
+from linklet.analytics.analytics import Analytics
+from linklet.analytics.monitor import Monitor
+from linklet.analytics.ranking import Ranking
+from linklet.analytics.visit_log import VisitLog
+from linklet.base.errors import StoreError
+from linklet.base.networks import TrustedProxies, may_connect
+from linklet.base.times import Clock
+from linklet.collector import Collector
+from linklet.community.bans import Bans
+from linklet.community.box import Box
+from linklet.community.comments import Comments
+from linklet.community.community import Community
+from linklet.community.moderation import Moderation
+from linklet.fetching.checker import Checker
+from linklet.fetching.http_client import Outbound
+from linklet.fetching.metadata_fetcher import Pages
+from linklet.links.blocklist import Blocklist
+from linklet.links.bulk.jobs import Bulk
+from linklet.links.codes.generators import site_generator
+from linklet.links.editor import Editor
+from linklet.links.history import Versions
+from linklet.links.link_query import Catalog
+from linklet.links.links import Links
+from linklet.links.lookup import Lookup
+from linklet.links.shortener import Shortener
+from linklet.links.trash import Trash
+from linklet.lists.lists import Lists
+from linklet.redirects.not_found_limiter import Guesses
+from linklet.redirects.resolver import Resolver
+from linklet.redirects.restriction_checker import Gatekeeper
+from linklet.redirects.simulation import Courses
 from linklet.settings import Settings
+from linklet.settings.rate_limits import Limit, parse_rates
 from linklet.store.opening import connect, open_store
 from linklet.transfer.backup import Backups
 from linklet.transfer.copy import Copier
 from linklet.transfer.exporting import Exporter
+from linklet.transfer.import_drafts import Drafts
+from linklet.transfer.import_writer import Placing
 from linklet.transfer.importing import Importer
+from linklet.visits import metrics
+from linklet.visits.aggregator import Fold
 from linklet.visits.backlog import Backlog, spool_folder, spool_limit
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
-from linklet.visits.fold import Fold
-from linklet.visits.labels import Labels
-from linklet.visits.merged import MergedVisits
+from linklet.visits.dimensions import Labels
+from linklet.visits.merged_visit_log import MergedVisits
 from linklet.visits.meters import Meters
 from linklet.visits.recorder import Recorder
 from linklet.visits.rollups import Rollups
 from linklet.visits.salt import DailySalt
-from linklet.visits.singles import SingleVisits
 from linklet.visits.spool import SpoolWriter
 from linklet.visits.stats import StatsReader
+from linklet.visits.visit_log import SingleVisits
+from linklet.webhooks.outbox import Outbox
+from linklet.webhooks.sender import Courier
+from linklet.webhooks.subscriptions import Webhooks
 
 Job = Callable[[Callable[[float], bool]], None]
 """Runs until its argument, which waits for up to that many seconds, returns True."""
@@ -185,27 +184,40 @@ class App:
         )
         self.box = Box(self.address, access, links, self.shortener, self.comments, self.community)
         self.trash = trash = Trash(
-            store, settings, links, self.lookup, self.comments, outbox, clock
+            store,
+            settings,
+            links,
+            self.lookup,
+            self.comments.with_discussion,
+            outbox.erase_urls,
+            clock,
         )
-        self.bulk = Bulk(store, links, editor, trash, self.ranking, access, self.address, clock)
+        self.bulk = Bulk(
+            store, links, editor, trash, self.ranking.rescore_tag, access, self.address, clock
+        )
         self.collector = Collector(store, links, trash, rollups, settings, clock)
         self.bans = Bans(store, links, self.comments, users, clock)
         self.moderation = Moderation(
             store, links, self.comments, users, access, self.blocklist, self.bans, clock
         )
 
-        # All that a user can own, but for comments.
+        # All that a user can own.
         self.account_clean_ups: list[CleanUp] = [
-            store.accounts.remove_tokens_of,
-            self.lists.remove_all_of,
-            self.links.remove_all_of,
+            lambda account: store.accounts.remove_tokens_of(account.id),
+            lambda account: self.lists.remove_all_of(account.id),
+            lambda account: self.links.remove_all_of(account.id),
+            self.comments.remove_all_by,
+            trash.erase_all_of,
         ]
-        self.deletion = Deletion(
-            store, self.users, self.passwords, trash, self.comments, self.account_clean_ups, clock
-        )
+        self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
         self.collector.chores += [self.deletion.finish, self.bans.settle]
         self.administration = Administration(
-            store, self.users, self.accounts, self.passwords, self.deletion, self.bans
+            store,
+            self.users,
+            self.accounts,
+            self.passwords,
+            self.deletion,
+            self.bans.lift_from_account,
         )
 
     def new_resolver(self) -> Resolver:

@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, Self
 
 from linklet.app import App
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.bulk import Action, BulkItem, BulkJob, BulkReport
-from linklet.core.checks import Checked
-from linklet.core.exported import ExportFormat
-from linklet.core.fields import LinkEdit
-from linklet.core.importing import ImportedRow, ImportOptions, ImportReport
-from linklet.core.link import Link
-from linklet.core.trash import DeletedLink
-from linklet.core.trial import Described, Trial
-from linklet.core.versions import Version
-from linklet.core.webhook_fields import NewWebhook
-from linklet.core.webhooks import EVENT_TYPES, Webhook
+from linklet.links.bulk.plans import Action, BulkItem, BulkJob, BulkReport
+from linklet.links.fields import LinkEdit
+from linklet.links.health import Checked
+from linklet.links.versions import Version
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.link import Link
+from linklet.models.trash import DeletedLink
+from linklet.models.webhooks import EVENT_TYPES, Webhook
+from linklet.redirects.simulation import Described, Trial
 from linklet.settings import Settings
+from linklet.transfer.exported import ExportFormat
+from linklet.transfer.import_report import ImportedRow, ImportOptions, ImportReport
 from linklet.transfer.seeking import seekable
+from linklet.webhooks.subscriptions import NewWebhook
 
 AsgiApp = Callable[[Any, Any, Any], Awaitable[None]]
 
@@ -200,7 +200,7 @@ class Linklet:
 
     def asgi(self) -> AsgiApp:
         """The whole site, to mount at the path of `base_url`. It counts visits until `close()`."""
-        from linklet.web.embedded import embedded_site
+        from linklet.web.server.embedded import embedded_site
 
         with self._lock:
             self._site = self._site or self._resources.enter_context(embedded_site(self._app))

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from linklet.core.redaction import TRACEBACK, safe_traceback, without_addresses, without_secrets
+from linklet.base.redaction import TRACEBACK, safe_traceback, without_addresses, without_secrets
 
 log = logging.getLogger("linklet")
 

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from linklet.app import App
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.box import parse_remark
-from linklet.core.checks import with_flag
-from linklet.core.fields import LinkEdit
-from linklet.core.guest import guest
-from linklet.core.importing import ImportOptions
-from linklet.core.link import Flag
-from linklet.core.times import DAY, HOUR
+from linklet.base.times import DAY, HOUR
+from linklet.community.box_syntax import parse_remark
+from linklet.links.fields import LinkEdit
+from linklet.links.health import with_flag
+from linklet.models.account import FIRST_ADMIN, guest
+from linklet.models.link import Flag
 from linklet.settings import Settings
+from linklet.transfer.import_report import ImportOptions
 from linklet.transfer.reading import Hints, open_file
 from linklet.visits.hit import MISSED, Hit
 

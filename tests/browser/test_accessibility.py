@@ -8,21 +8,20 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from linklet.accounts.views import NewInvitation
 from linklet.app import App
-from linklet.core.account_fields import NewInvitation
-from linklet.core.box import parse_remark
-from linklet.core.checks import with_flag
-from linklet.core.fetched import with_fetched
-from linklet.core.fields import LinkEdit
-from linklet.core.guest import guest
-from linklet.core.link import Flag
-from linklet.core.social import BanRecord
-from linklet.core.times import DAY
-from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.base.times import DAY
+from linklet.community.box_syntax import parse_remark
+from linklet.links.fields import LinkEdit
+from linklet.links.health import with_fetched, with_flag
+from linklet.models.account import guest
+from linklet.models.link import Flag
+from linklet.models.posts import BanRecord
+from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
 from linklet.settings import Settings
 from linklet.visits.hit import MISSED, Hit
 from linklet.web.context import SESSION_COOKIE
-from tests.services.cast import PASSWORD
+from tests.support.cast import PASSWORD
 from tests.support.routes import Routes
 from tests.support.site import Site
 from tests.support.subjects import Person

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.services.cast import PASSWORD
+from tests.support.cast import PASSWORD
 from tests.support.site import Site
 
 NARROW = {"java_script_enabled": False, "viewport": {"width": 360, "height": 740}}

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 import pytest
 
 from linklet import Linklet
-from linklet.core.account import FIRST_ADMIN
-from linklet.store.kinds import CODES
+from linklet.models.account import FIRST_ADMIN
 from linklet.store.opening import connect
+from linklet.store.record_types import CODES
 from tests.support.site import LINKLET, free_port
 from tests.support.waiting import eventually
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from linklet.core.jumps import ClockRecord
-from tests.services.cast import ADMIN, OTHER_URL, URL, listed, shorten
+from linklet.models.clock_skew import ClockRecord
+from tests.support.cast import ADMIN, OTHER_URL, URL, listed, shorten
 from tests.support.site import LINKLET
 from tests.support.waiting import eventually
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from linklet.core.version import VERSION
+from linklet.base.version import VERSION
 from tests.support.site import LINKLET
 
 URL = "https://example.com/"

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from linklet.app import App
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
 from linklet.visits.hit import MISSED, Hit
 from tests.visits.browsers import CHROME

@@ -17,8 +17,8 @@ import pytest
 from bson import json_util
 
 from linklet.app import App
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import Gone, NotFound
+from linklet.base.errors import Gone, NotFound
+from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
 from linklet.store.mongo.schema import FORMAT
 from linklet.store.sqlite import schema as sqlite_schema

@@ -9,12 +9,12 @@ from contextlib import closing, suppress
 import apsw
 import pytest
 
-from linklet.core.errors import Conflict, StoreError
+from linklet.base.errors import Conflict, StoreError
 from linklet.store.opening import connect
 from linklet.transfer import backup as backups
 from linklet.transfer.check import check_store
 from tests.compatibility import stores
-from tests.services.cast import ADMIN, listed, shorten
+from tests.support.cast import ADMIN, listed, shorten
 from tests.support.marks import on_both_stores
 from tests.support.site import outer_environment
 

@@ -6,8 +6,8 @@ import time
 from http.client import HTTPException
 from itertools import count
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import Gone, NotFound
+from linklet.base.errors import Gone, NotFound
+from linklet.models.account import FIRST_ADMIN
 from tests.support.site import BROWSER
 
 URL = "https://example.com/"

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import TooManyRequests
-from linklet.core.jumps import ClockRecord
-from linklet.core.limits import Limit
-from linklet.core.periods import PeriodQuery, day_number
-from linklet.core.times import DAY, HOUR
-from linklet.core.webhook_fields import NewWebhook
-from linklet.services.check_turn import CheckTurn
-from linklet.web.asgi import AsgiHeaders
+from linklet.base.errors import TooManyRequests
+from linklet.base.periods import PeriodQuery, day_number
+from linklet.base.times import DAY, HOUR
+from linklet.fetching.checker_lock import CheckTurn
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.clock_skew import ClockRecord
+from linklet.settings.rate_limits import Limit
+from linklet.web.server.asgi import AsgiHeaders
+from linklet.webhooks.subscriptions import NewWebhook
 from tests.faults.clients import URL
-from tests.services.cast import ADMIN, OTHER_URL, listed, shorten
+from tests.support.cast import ADMIN, OTHER_URL, listed, shorten
 from tests.support.destination import Destination
 from tests.support.site import BROWSER
 from tests.support.waiting import NOON, eventually

@@ -12,36 +12,25 @@ from string import ascii_lowercase
 
 import pytest
 
+from linklet.accounts import credentials, hashing, imported_keys, registration, user_names
+from linklet.accounts.views import NewInvitation
+from linklet.analytics import ranking
 from linklet.app import App
-from linklet.core import (
-    adopted,
-    aiming,
-    aliases,
-    box,
-    codes,
-    gate,
-    hosts,
-    lists,
-    paging,
-    passwords,
-    periods,
-    rules,
-    search,
-    text,
-    times,
-    trial,
-    user_names,
-    utm,
-    webhook_fields,
-)
-from linklet.core.account import FIRST_ADMIN as ADMIN
-from linklet.core.account_fields import NewInvitation
-from linklet.core.errors import Conflict, InvalidInput
-from linklet.core.incoming import BadRow
-from linklet.services import accounts, blocklist, moderation, ranking, registration, webhooks
+from linklet.base import codes, hosts, paging, periods, text, times
+from linklet.base.errors import Conflict, InvalidInput
+from linklet.community import box_syntax, moderation
+from linklet.links import blocklist
+from linklet.links import restrictions as gate
+from linklet.links.codes import aliases
+from linklet.links.targeting import rules, utm, validation
+from linklet.models import lists, search
+from linklet.models.account import FIRST_ADMIN as ADMIN
+from linklet.redirects import simulation
 from linklet.settings import Settings, domains
+from linklet.transfer.incoming import BadRow
 from linklet.transfer.reading import bookmarks, columns, json_files, unpacking, values
 from linklet.transfer.reading import text as lines
+from linklet.webhooks import subscriptions
 from tests.support.waiting import FakeClock
 from tests.transfer.reading import files
 from tests.transfer.sample import shorten
@@ -136,7 +125,7 @@ stock(
 )
 number("A lifetime, in seconds", times.MAX_DURATION, field("ttl"))
 number("`max_visits`", gate.MAX_VISITS, field("max_visits"))
-length("A link's password", passwords.MAX_PASSWORD_LENGTH, field("password"))
+length("A link's password", hashing.MAX_PASSWORD_LENGTH, field("password"))
 length("A search", search.MAX_QUERY_LENGTH, lambda app, q: list(app.links.every(ADMIN, q)))
 number(
     "Domains beside that of `base_url`",
@@ -179,19 +168,19 @@ length("A side's name", rules._MAX_NAME_LENGTH, field("split", lambda one: two_s
 length("A `utm` value", utm._MAX_LENGTH, field("utm", lambda one: {"source": one}))
 length(
     "A preview's description",
-    aiming.MAX_DESCRIPTION_LENGTH,
+    validation.MAX_DESCRIPTION_LENGTH,
     field("preview", lambda one: {"description": one}),
 )
 length(
     "A preview's image URL, in bytes",
-    aiming._MAX_IMAGE_BYTES,
+    validation._MAX_IMAGE_BYTES,
     field("preview", lambda one: {"image": one}),
     URL,
 )
 length(
     'A path or query in "Try it"',
-    trial._MAX_LENGTH,
-    lambda app, path: app.courses.trial(ADMIN, "menu", trial.Described.parse({"path": path})),
+    simulation._MAX_LENGTH,
+    lambda app, path: app.courses.trial(ADMIN, "menu", simulation.Described.parse({"path": path})),
 )
 
 # Comments, lists and moderation
@@ -213,11 +202,13 @@ def block_hosts(app, count):
     app.blocklist.block(ADMIN, f"last{count}.example")
 
 
-length("A line in the box", box._MAX_BOX_LENGTH, lambda app, s: app.box.hint(ADMIN, s), "?", " ")
-length("A comment", box.MAX_COMMENT_LENGTH, comment)
+length(
+    "A line in the box", box_syntax._MAX_BOX_LENGTH, lambda app, s: app.box.hint(ADMIN, s), "?", " "
+)
+length("A comment", box_syntax.MAX_COMMENT_LENGTH, comment)
 number(
     "Tags of a comment",
-    box.MAX_COMMENT_TAGS,
+    box_syntax.MAX_COMMENT_TAGS,
     lambda app, n: comment(app, f"[{','.join(map(str, range(n)))}]"),
     5000,
 )
@@ -244,24 +235,26 @@ length(
 def add_webhook(app, url):
     """An app that runs no courier sends nothing, even with `fetch_pages` on."""
     with App(app.settings.model_copy(update={"fetch_pages": True})) as other:
-        other.webhooks.add(ADMIN, webhook_fields.NewWebhook.parse({"url": url}))
+        other.webhooks.add(ADMIN, subscriptions.NewWebhook.parse({"url": url}))
 
 
 length("A user's name", user_names.MAX_NAME_LENGTH, lambda app, name: app.users.add(name))
 length(
     "A user's password",
-    passwords.MAX_PASSWORD_LENGTH,
+    hashing.MAX_PASSWORD_LENGTH,
     lambda app, password: app.administration.set_password(ADMIN, "admin", password),
 )
-stock("Keys of a user", accounts.MAX_KEYS, lambda app, n: app.accounts.create_key(ADMIN, f"k{n}"))
+stock(
+    "Keys of a user", credentials.MAX_KEYS, lambda app, n: app.accounts.create_key(ADMIN, f"k{n}")
+)
 length(
     "A key's name",
-    accounts.MAX_KEY_NAME_LENGTH,
+    credentials.MAX_KEY_NAME_LENGTH,
     lambda app, name: app.accounts.create_key(ADMIN, name),
 )
 length(
     "An adopted token",
-    adopted.MAX_LENGTH,
+    imported_keys.MAX_LENGTH,
     lambda app, token: app.accounts.adopt_key(ADMIN, "old", token),
 )
 stock(
@@ -274,8 +267,12 @@ length(
     registration.MAX_NOTE_LENGTH,
     lambda app, note: app.registration.invite(ADMIN, NewInvitation.parse({"note": note})),
 )
-stock("Webhooks", webhooks.MAX_WEBHOOKS, lambda app, n: add_webhook(app, "https://hooks.example/"))
-length("A webhook's URL, in bytes", webhook_fields.MAX_URL_BYTES, add_webhook, "https://h.example/")
+stock(
+    "Webhooks",
+    subscriptions.MAX_WEBHOOKS,
+    lambda app, n: add_webhook(app, "https://hooks.example/"),
+)
+length("A webhook's URL, in bytes", subscriptions.MAX_URL_BYTES, add_webhook, "https://h.example/")
 
 # Reading
 

@@ -7,9 +7,9 @@ later ones out, or leave them nothing to work on.
 import secrets
 from functools import cached_property
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.social import BanRecord, Poster
-from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.posts import BanRecord, Poster
+from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
 from tests.transfer.sample import visit
 
 PASSWORD = "correct horse"

@@ -17,18 +17,19 @@ from urllib.parse import unquote
 from ada_url import URL
 
 from linklet.app import App
-from linklet.core import box, codes
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.address import SiteAddress
-from linklet.core.destination import DEFAULT_SCHEMES, parse_destination
-from linklet.core.errors import Gone, InvalidInput, NotFound
-from linklet.core.forwarding import checked_path, with_query
-from linklet.core.importing import ImportOptions
-from linklet.core.incoming import BadRow
-from linklet.core.periods import PeriodQuery
-from linklet.core.templates import Template, parse_template
-from linklet.core.text import MAX_TAG_LENGTH
+from linklet.base import codes
+from linklet.base.address import SiteAddress
+from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
+from linklet.base.errors import Gone, InvalidInput, NotFound
+from linklet.base.periods import PeriodQuery
+from linklet.base.text import MAX_TAG_LENGTH
+from linklet.community import box_syntax
+from linklet.links.targeting.forwarding import checked_path, with_query
+from linklet.links.targeting.templates import Template, parse_template
+from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
+from linklet.transfer.import_report import ImportOptions
+from linklet.transfer.incoming import BadRow
 from linklet.transfer.reading import Hints, open_file
 from tests.support.waiting import NOON, FakeClock
 from tests.transfer.reading.files import set_aside, workbook
@@ -83,9 +84,9 @@ class StoreTarget(Target):
 class Box(Target):
     """What is shortened is a clean URL, and a comment is within its limits."""
 
-    modules = tuple(f"linklet.core.{m}" for m in ("box", "text", "address", "dest", "codes"))
+    modules = ("linklet.community.box_syntax", "linklet.base")
     seeds = (
-        *(line.encode() for line in box.SYNTAX),
+        *(line.encode() for line in box_syntax.SYNTAX),
         b"https://sho.rt/s/menu+ ana: hm [#a, b]",
         b"mailto:a@b.example /as x@go.example /unlisted /ttl 90s",
         "bücher.example/ü /publik 지도: 🎉".encode(),
@@ -97,21 +98,21 @@ class Box(Target):
     def check(self, data):
         text = as_text(data)
         with suppress(InvalidInput):
-            self.check_remark(box.parse_remark(text))
-        command = box.parse_box(text, self.address, destination)
-        if isinstance(command, box.Shorten):
+            self.check_remark(box_syntax.parse_remark(text))
+        command = box_syntax.parse_box(text, self.address, destination)
+        if isinstance(command, box_syntax.Shorten):
             assert command.url.isascii()
             assert command.url.isprintable()
             assert URL(command.url).protocol[:-1] in DEFAULT_SCHEMES
             assert destination(command.url) == command.url
             if command.public:
                 assert "/public" in text.lower().split()
-        if isinstance(command, box.Shorten | box.Say):
+        if isinstance(command, box_syntax.Shorten | box_syntax.Say):
             self.check_remark(command.remark)
 
     def check_remark(self, remark):
-        assert len(remark.text) <= box.MAX_COMMENT_LENGTH
-        assert len(remark.tags) <= box.MAX_COMMENT_TAGS
+        assert len(remark.text) <= box_syntax.MAX_COMMENT_LENGTH
+        assert len(remark.tags) <= box_syntax.MAX_COMMENT_TAGS
         assert all(0 < len(tag) <= MAX_TAG_LENGTH for tag in remark.tags)
         "".join([remark.name or "", remark.text, *remark.tags]).encode()
 
@@ -119,7 +120,7 @@ class Box(Target):
 class Lookup(StoreTarget):
     """Only a spelling of a code finds its link, and any code that is allowed can be visited."""
 
-    modules = ("linklet.core.codes", "linklet.core.address", "linklet.services.lookup")
+    modules = ("linklet.base.codes", "linklet.base.address", "linklet.links.lookup")
     held = ("Menu", "café", "지도", "❤️", "straße", "a.b", "Menu@go.example")
     seeds = (
         *(code.encode() for code in held),
@@ -154,7 +155,11 @@ class Lookup(StoreTarget):
 class Templates(Target):
     """No visitor chooses the scheme or host, climbs out of the path, or breaks the header."""
 
-    modules = ("linklet.core.templates", "linklet.core.forwarding", "linklet.core.destination")
+    modules = (
+        "linklet.links.targeting.templates",
+        "linklet.links.targeting.forwarding",
+        "linklet.base.destination",
+    )
     seeds = (
         b"https://example.com/issues/{1}\n123\nqr&a=1",
         b"example.com/in/{2}/{1}?q={*}#{1}\na/b/c d/%2e\nx=#y",
@@ -183,7 +188,7 @@ class Templates(Target):
 class Spool(StoreTarget):
     """No damage stops the fold, or costs the whole lines around it. Figures stay readable."""
 
-    modules = ("linklet.visits.batches", "linklet.visits.classify", "linklet.visits.posting")
+    modules = ("linklet.visits.batches", "linklet.visits.classify", "linklet.visits.apply_events")
     seeds = (
         b'[1,1798200000,false,"Mozilla/5.0",77,"DE","a.example/b","de","mail",true,"A"]',
         b'[1,1798200000,true,""]\n[0,1798200000,false,"",null,null,"","","typo"]',
@@ -223,7 +228,7 @@ class Spool(StoreTarget):
 class Import(StoreTarget):
     """A file is refused whole, or else each row is taken or set aside with a reason."""
 
-    modules = ("linklet.transfer.reading", "linklet.services.import_drafts")
+    modules = ("linklet.transfer.reading", "linklet.transfer.import_drafts")
     seeds = (
         b"code,url,title,tags,created,clicks\nmenu,example.com,Lunch,a|b,2020-01-31 10:00,5\n",
         b'Long URL;Bitlink;Date created\r\n"https://a.example/;";bit.ly/x;31/01/2020 1:00 PM\r\n',

@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 
 from linklet.cli import items
-from linklet.core import qr
-from linklet.services import shortener
-from linklet.web import guards, server, uploads
+from linklet.links import shortener
+from linklet.links.codes import qr
+from linklet.web import guards, uploads
 from linklet.web.compat import calls
+from linklet.web.server import serve
 from tests.fuzz.children import MEMORY_BYTES, run_capped
 from tests.fuzz.limits import LIMITS, URL, try_limits
 from tests.support.marks import long
@@ -91,7 +92,7 @@ REQUESTS = {
 }
 SLOW_REQUESTS = ("An upload", "Rows in an upload")
 ALONE = {
-    "A request's headers": server.MAX_HEADER_BYTES,
+    "A request's headers": serve.MAX_HEADER_BYTES,
     "A line for `shorten -` or `expand -`": items.MAX_LINE_LENGTH,
 }
 
@@ -149,7 +150,7 @@ def test_the_limit_on_headers(capped_site):
         return capped_site.send(start.ljust(size - 4, b"x") + b"\r\n\r\n").status_code
 
     # The server checks between reads, so a little more may pass.
-    sizes = [server.MAX_HEADER_BYTES * factor for factor in (1, 2, 200)]
+    sizes = [serve.MAX_HEADER_BYTES * factor for factor in (1, 2, 200)]
     assert [*map(status, sizes)] == [200, 431, 431]
 
 

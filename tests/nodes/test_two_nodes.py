@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 
-from linklet.core.schemes import Scheme
+from linklet.base.code_schemes import Scheme
 from tests.nodes.load import URL, create, listed
 from tests.support.crowd import rush
 from tests.support.marks import long

@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from linklet.core.account import FIRST_ADMIN, Token, TokenKind
-from linklet.core.aliases import renamed, with_alias, without_alias
-from linklet.core.codes import CodeKind
-from linklet.core.ledger import Ledger
-from linklet.core.link import LinkRecord, Tombstone
+from linklet.base.codes import CodeKind
+from linklet.links.codes.aliases import renamed, with_alias, without_alias
+from linklet.models.account import FIRST_ADMIN, Token, TokenKind
+from linklet.models.link import LinkRecord, Tombstone
+from linklet.models.visit_totals import Ledger
 from linklet.store.protocols import Claim
 from tests.support.waiting import NOON
 

@@ -1,4 +1,4 @@
-from linklet.core.account import FIRST_ACCOUNT, TokenKind
+from linklet.models.account import FIRST_ACCOUNT, TokenKind
 from tests.store.records import token
 from tests.store.threads import at_once
 from tests.support.waiting import NOON

@@ -1,7 +1,7 @@
-from linklet.core.codes import CodeKind
-from linklet.core.link import LinkRecord, reuse_key
-from linklet.store.kinds import CODES
+from linklet.base.codes import CodeKind
+from linklet.models.link import LinkRecord, reuse_key
 from linklet.store.protocols import LinkFilter
+from linklet.store.record_types import CODES
 from linklet.transfer.records import mirror, records
 from tests.store.records import (
     add,

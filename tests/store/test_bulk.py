@@ -1,10 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
-from linklet.core.ledger import Ledger, Pack, Rollup
-from linklet.store import kinds
-from linklet.store.kinds import LINK_IDS, Code, Counter, Part, StoredLabel
+from linklet.models.visit_totals import Ledger, Pack, Rollup
+from linklet.store import record_types
 from linklet.store.protocols import Origin
+from linklet.store.record_types import LINK_IDS, Code, Counter, Part, StoredLabel
 from tests.store.records import add, draft, token, tombstone
 
 NUMBERS = (-(2**62), -1, 2, 10, 2**40)
@@ -13,23 +13,32 @@ TEXTS = ("10", "2", "Z", "a", "a-b", "é", "ｚ", "🎉")
 LINKS = [draft(text, id=100 - number) for number, text in enumerate(TEXTS)]
 # Each in key order, with a change to make.
 SAMPLES = {
-    kinds.TOKENS: ([token(text) for text in TEXTS], {"expires_at": 1.5}),
-    kinds.PARTS: ([Part(number, "null", 1.5) for number in NUMBERS], {"stamp": None}),
-    kinds.CODES: (
+    record_types.TOKENS: ([token(text) for text in TEXTS], {"expires_at": 1.5}),
+    record_types.PARTS: ([Part(number, "null", 1.5) for number in NUMBERS], {"stamp": None}),
+    record_types.CODES: (
         [Code.of(link.code, link if link.id % 2 else tombstone(link), True) for link in LINKS],
         {"is_folded": False},
     ),
-    kinds.LEDGERS: ([Ledger(number, journal=b"\0") for number in NUMBERS], {"visits": 2**40}),
-    kinds.ROLLUPS: (
+    record_types.LEDGERS: (
+        [Ledger(number, journal=b"\0") for number in NUMBERS],
+        {"visits": 2**40},
+    ),
+    record_types.ROLLUPS: (
         [Rollup(n, day, 1, b"s", b"d") for n in NUMBERS for day in (9, 10)],
         {"upto": 0},
     ),
-    kinds.PACKS: (
+    record_types.PACKS: (
         [Pack(n, day, start, b"") for n in (2, 10) for day in (9, 10) for start in (0, 5, 40)],
         {"events": b"e"},
     ),
-    kinds.LABELS: ([StoredLabel(number, ("1", "", "é"), 3) for number in NUMBERS], {"day": 2}),
-    kinds.COUNTERS: ([Counter(name, 2**40) for name in ("a", "b", LINK_IDS, "z")], {"last": 1}),
+    record_types.LABELS: (
+        [StoredLabel(number, ("1", "", "é"), 3) for number in NUMBERS],
+        {"day": 2},
+    ),
+    record_types.COUNTERS: (
+        [Counter(name, 2**40) for name in ("a", "b", LINK_IDS, "z")],
+        {"last": 1},
+    ),
 }
 
 
@@ -57,7 +66,7 @@ def test_a_shelf_gives_back_what_was_last_written_in_key_order(store, kind):
 
 
 def test_the_id_counter_is_one_of_the_counters(store):
-    store.bulk.shelf(kinds.COUNTERS).write([Counter(LINK_IDS, 41)])
+    store.bulk.shelf(record_types.COUNTERS).write([Counter(LINK_IDS, 41)])
     assert add(store).id == 42
 
 

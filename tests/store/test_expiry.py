@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from linklet.core.codes import CodeKind
+from linklet.base.codes import CodeKind
 from linklet.store.protocols import Expired
 from tests.store.records import add, add_many, edit, remove, tombstone
 from tests.support.waiting import NOON

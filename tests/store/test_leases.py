@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.store.leases import Lease
 from tests.store.threads import at_once
 

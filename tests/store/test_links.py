@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from linklet.core.codes import CodeKind, fold
-from linklet.core.link import Extras, reuse_key
+from linklet.base.codes import CodeKind, fold
+from linklet.models.link import Extras, reuse_key
 from linklet.store.protocols import Claim
 from tests.store.records import add, add_many, draft, edit, remove, tombstone
 from tests.store.threads import at_once

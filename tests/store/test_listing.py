@@ -1,6 +1,6 @@
 import pytest
 
-from linklet.core.search import query_words
+from linklet.models.search import query_words
 from linklet.store.protocols import LinkFilter
 from tests.store.records import add, add_many, edit, remove
 

@@ -1,6 +1,6 @@
 import pytest
 
-from linklet.core.lists import ItemRecord, ListRecord, placing
+from linklet.models.lists import ItemRecord, ListRecord, placing
 from tests.store.threads import at_once
 
 LIST = ListRecord("a" * 12, 2, "Reading", False, 1.0)

@@ -15,12 +15,11 @@ from hypothesis.stateful import (
 from msgspec.structs import replace
 
 from linklet.app import App
-from linklet.core.codes import CodeKind
-from linklet.core.link import LinkRecord, Tombstone
-from linklet.core.url_parts import part_key, split_url
+from linklet.base.codes import CodeKind
+from linklet.models.link import LinkRecord, Tombstone
 from linklet.settings import Settings
 from linklet.store.protocols import Claim, Expired, LinkFilter
-from linklet.store.splitting import STAMP_SECONDS, collect_parts
+from linklet.store.url_parts import STAMP_SECONDS, collect_parts, part_key, split_url
 from tests.store.records import draft
 from tests.support.waiting import NOON, FakeClock
 

@@ -1,5 +1,5 @@
-from linklet.core.link import Split
-from linklet.core.url_parts import part_key
+from linklet.models.link import Split
+from linklet.store.url_parts import part_key
 from tests.store.records import add, remove
 from tests.store.threads import at_once
 from tests.support.waiting import NOON

@@ -1,10 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from linklet.core.errors import StoreError
-from linklet.core.url_parts import part_key
+from linklet.base.errors import StoreError
 from linklet.store.protocols import Claim, Expired, LinkFilter
-from linklet.store.splitting import STAMP_SECONDS, collect_parts
+from linklet.store.url_parts import STAMP_SECONDS, collect_parts, part_key
 from tests.store.records import add, edit, remove
 from tests.support.waiting import NOON
 

@@ -5,7 +5,7 @@ import apsw
 import pytest
 from msgspec.structs import replace
 
-from linklet.core.errors import InvalidInput, StoreError
+from linklet.base.errors import InvalidInput, StoreError
 from tests.store.records import add, tombstone
 from tests.store.threads import at_once
 from tests.support.waiting import eventually

@@ -3,7 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from linklet.core.errors import Conflict, Unauthorized
+from linklet.base.errors import Conflict, Unauthorized
 
 
 def at_once(count, work):

@@ -5,8 +5,8 @@ import sys
 import threading
 import warnings
 
+from linklet.accounts.passwords import Passwords
 from linklet.cli import main
-from linklet.services.passwords import Passwords
 from linklet.web.redirect import Redirects
 
 MONGO_PASSWORD = "the-stores-password"

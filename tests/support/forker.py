@@ -17,7 +17,12 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-_PRELOADED = ("linklet.cli", "linklet.web.server", "linklet.web.framework", "linklet.store.mongo")
+_PRELOADED = (
+    "linklet.cli",
+    "linklet.web.server.serve",
+    "linklet.web.framework",
+    "linklet.store.mongo",
+)
 
 
 class Forked:

@@ -1,8 +1,8 @@
 """Patterns of inserts into an ordered list, for the tests and the benchmark of its keys."""
 
 from linklet import key_between
-from linklet.core.lists import MAX_ITEMS
-from linklet.core.ordering import make_room
+from linklet.base.ordering import make_room
+from linklet.models.lists import MAX_ITEMS
 
 _FIRST = key_between(None, None)
 _SECOND = key_between(_FIRST, None)

@@ -9,7 +9,7 @@ from functools import partial
 import pymongo
 from pymongo.errors import PyMongoError
 
-from linklet.core.account import FIRST_ACCOUNT
+from linklet.models.account import FIRST_ACCOUNT
 from linklet.store.mongo.schema import FORMAT
 from linklet.store.mongo.users import name_entry, user_document
 from tests.support.programs import require

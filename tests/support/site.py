@@ -15,7 +15,7 @@ import httpx
 import psutil
 
 from linklet.app import App
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 from linklet.settings import load_settings
 from tests.support.waiting import eventually
 

@@ -7,14 +7,14 @@ from itertools import count
 
 from argon2 import PasswordHasher
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.account_fields import NewInvitation
-from linklet.core.box import parse_remark
-from linklet.core.social import BanRecord, Poster
-from linklet.core.versions import entity_tag
-from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.accounts.views import NewInvitation
+from linklet.community.box_syntax import parse_remark
+from linklet.links.versions import entity_tag
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.posts import BanRecord, Poster
+from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
 from linklet.web.context import SESSION_COOKIE
-from tests.services.cast import PASSWORD
+from tests.support.cast import PASSWORD
 
 SECRET = "hush"
 """It is in the title, tags and comments of each unlisted link, and in a webhook's URL."""

@@ -5,19 +5,19 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from linklet.core.account import FIRST_ADMIN, User
-from linklet.core.box import Remark
-from linklet.core.bulk import BulkJob
-from linklet.core.checks import with_flag
-from linklet.core.errors import Gone
-from linklet.core.fields import LinkEdit
-from linklet.core.importing import ImportOptions
-from linklet.core.link import Flag
-from linklet.core.periods import PeriodQuery
-from linklet.core.popularity import WINDOWS
-from linklet.core.social import BanRecord
-from linklet.core.times import DAY
-from linklet.core.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.base.errors import Gone
+from linklet.base.periods import PeriodQuery
+from linklet.base.times import DAY
+from linklet.community.box_syntax import Remark
+from linklet.links.bulk.plans import BulkJob
+from linklet.links.fields import LinkEdit
+from linklet.links.health import with_flag
+from linklet.models.account import FIRST_ADMIN, User
+from linklet.models.link import Flag
+from linklet.models.popularity import WINDOWS
+from linklet.models.posts import BanRecord
+from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.transfer.import_report import ImportOptions
 from linklet.transfer.reading import Hints, open_file
 from tests.visits.conftest import Worker
 

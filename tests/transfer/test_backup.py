@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from linklet.core.account import FIRST_ACCOUNT, FIRST_ADMIN
-from linklet.core.box import Remark
-from linklet.core.errors import Conflict, Gone, InvalidInput, StoreError
-from linklet.core.periods import PeriodQuery
+from linklet.base.errors import Conflict, Gone, InvalidInput, StoreError
+from linklet.base.periods import PeriodQuery
+from linklet.community.box_syntax import Remark
+from linklet.models.account import FIRST_ACCOUNT, FIRST_ADMIN
 from linklet.store.opening import connect
 from linklet.store.protocols import LinkFilter
 from linklet.transfer.backup import opened, restore

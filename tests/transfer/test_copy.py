@@ -2,12 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import Conflict, InvalidInput, StoreError
-from linklet.core.periods import day_number
-from linklet.store.kinds import KINDS
+from linklet.base.errors import Conflict, InvalidInput, StoreError
+from linklet.base.periods import day_number
+from linklet.models.account import FIRST_ADMIN
 from linklet.store.opening import connect
-from linklet.store.sqlite.shelves import Table
+from linklet.store.record_types import KINDS
+from linklet.store.sqlite.bulk_tables import Table
 from linklet.transfer.records import records
 from tests.store.records import one_more_visit
 from tests.transfer.sample import MEMBER, PLAIN, SETTINGS, edit, next_links, seen, shorten, visit

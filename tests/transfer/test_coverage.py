@@ -5,9 +5,9 @@ from contextlib import closing
 import apsw
 import pytest
 
-from linklet.store.kinds import KINDS
 from linklet.store.mongo import bulk as mongo
 from linklet.store.mongo.schema import INDEXES
+from linklet.store.record_types import KINDS
 from linklet.store.sqlite import bulk as sqlite
 
 

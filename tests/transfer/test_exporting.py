@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linklet.core.errors import InvalidInput
-from linklet.core.importing import ImportOptions
-from linklet.core.spreadsheet import as_text_cell, from_text_cell
-from linklet.core.times import DAY
-from tests.services.cast import ADMIN, OUTSIDER, OWNER, URL, shorten, use_visits
+from linklet.base.errors import InvalidInput
+from linklet.base.spreadsheet import as_text_cell, from_text_cell
+from linklet.base.times import DAY
+from linklet.transfer.import_report import ImportOptions
+from tests.support.cast import ADMIN, OUTSIDER, OWNER, URL, shorten, use_visits
 from tests.transfer import sample
 from tests.transfer.reading.files import opened
 

@@ -3,13 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from linklet.core.errors import Conflict, Gone, NotFound, StoreError, Unauthorized
-from linklet.core.importing import ImportOptions
-from linklet.core.incoming import BadRow, Incoming
-from linklet.core.periods import PeriodQuery
-from linklet.core.webhook_fields import NewWebhook
-from linklet.services.hashing import Hasher
-from tests.services.cast import (
+from linklet.accounts.hashing import Hasher
+from linklet.base.errors import Conflict, Gone, NotFound, StoreError, Unauthorized
+from linklet.base.periods import PeriodQuery
+from linklet.transfer.import_report import ImportOptions
+from linklet.transfer.incoming import BadRow, Incoming
+from linklet.webhooks.subscriptions import NewWebhook
+from tests.support.cast import (
     ADMIN,
     GUEST,
     OTHER_URL,

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from random import Random
 
-from linklet.store.kinds import PARTS, Part
+from linklet.store.record_types import PARTS, Part
 from linklet.transfer.records import mirror, records
 
 

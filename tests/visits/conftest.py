@@ -2,8 +2,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.web.asgi import AsgiHeaders
+from linklet.models.account import FIRST_ADMIN
+from linklet.web.server.asgi import AsgiHeaders
 from tests.store.records import add
 from tests.visits.browsers import CHROME
 

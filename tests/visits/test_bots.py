@@ -1,7 +1,7 @@
 import pytest
 from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
-from linklet.services.outbound import USER_AGENT
+from linklet.fetching.http_client import USER_AGENT
 from linklet.visits.agents import is_bot
 from linklet.visits.bots import APP_PATTERNS
 from tests.support.programs import shared_file

@@ -1,8 +1,8 @@
 """Whatever visitors send, what is stored for a link or the site stays small."""
 
-from linklet.core.ledger import NOT_FOUND, SITE
-from linklet.core.times import DAY, HOUR
-from linklet.visits import labels
+from linklet.base.times import DAY, HOUR
+from linklet.models.visit_totals import NOT_FOUND, SITE
+from linklet.visits import dimensions
 from linklet.visits.days import MAX_NAMES
 from linklet.visits.hit import MISSED, Hit
 from tests.store.records import add
@@ -67,8 +67,8 @@ def test_a_long_range_of_ever_new_referrers_still_adds_up(app, clock):
 
 
 def test_only_so_many_labels_are_remembered(app, clock, monkeypatch):
-    monkeypatch.setattr(labels, "_REMEMBERED", 100)
-    saver = labels.Labels(app.store.history, clock)
+    monkeypatch.setattr(dimensions, "_REMEMBERED", 100)
+    saver = dimensions.Labels(app.store.history, clock)
     for start in range(0, 500, 50):
         saver.save({n.to_bytes(6): ("text",) for n in range(start, start + 50)}, int(NOON))
         assert len(saver._saved) <= 150

@@ -5,12 +5,12 @@ from itertools import count as steps
 
 import pytest
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import StoreError
-from linklet.core.popularity import WINDOWS
-from linklet.core.stats_table import stats_csv
-from linklet.core.times import DAY, HOUR
-from tests.services.cast import OWNER, shorten
+from linklet.analytics.stats_table import stats_csv
+from linklet.base.errors import StoreError
+from linklet.base.times import DAY, HOUR
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.popularity import WINDOWS
+from tests.support.cast import OWNER, shorten
 from tests.support.waiting import NOON
 from tests.visits.conftest import Worker
 from tests.visits.test_counting import Crash, Writes, crash

@@ -4,14 +4,14 @@ from itertools import count as steps
 
 import pytest
 
-from linklet.core.errors import StoreError
-from linklet.core.ledger import SITE
-from linklet.core.times import DAY, HOUR
+from linklet.base.errors import StoreError
+from linklet.base.times import DAY, HOUR
+from linklet.models.visit_totals import SITE
 from linklet.visits.events import journal_of
 from linklet.visits.hit import MISSED, Hit
-from tests.services.cast import OWNER
 from tests.store.records import add, remove
 from tests.store.threads import at_once
+from tests.support.cast import OWNER
 from tests.support.waiting import NOON
 from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, named, singles
 
@@ -59,8 +59,8 @@ def writes(app, monkeypatch):
 
 
 def write_ledgers_singly(monkeypatch):
-    monkeypatch.setattr("linklet.store.sqlite.ledgers._SCOPES_PER_TRANSACTION", 1)
-    monkeypatch.setattr("linklet.store.mongo.ledgers._SCOPES_PER_WRITE", 1)
+    monkeypatch.setattr("linklet.store.sqlite.visit_totals._SCOPES_PER_TRANSACTION", 1)
+    monkeypatch.setattr("linklet.store.mongo.visit_totals._SCOPES_PER_WRITE", 1)
 
 
 def crash():

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from linklet.visits.batches import SpoolReader
-from tests.visits.test_fold import crashes_at
+from tests.visits.test_aggregator import crashes_at
 
 
 def rewritten(change):

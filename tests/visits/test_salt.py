@@ -2,9 +2,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from linklet.core.errors import StoreError
-from linklet.core.periods import day_number
-from linklet.core.times import HOUR
+from linklet.base.errors import StoreError
+from linklet.base.periods import day_number
+from linklet.base.times import HOUR
 from linklet.visits.salt import DailySalt
 from tests.support.waiting import NOON
 from tests.visits.traffic import link_stats

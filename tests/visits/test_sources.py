@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from linklet.web.asgi import AsgiHeaders
 from linklet.web.redirect import Redirects
-from tests.services.cast import shorten, update
-from tests.services.test_steering import answer
+from linklet.web.server.asgi import AsgiHeaders
+from tests.redirects.test_targeting import answer
+from tests.support.cast import shorten, update
 from tests.visits.browsers import CHROME
 from tests.visits.traffic import group_stats, link_stats, named
 

@@ -3,8 +3,8 @@
 import secrets
 from hashlib import blake2b
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.periods import PeriodQuery
+from linklet.base.periods import PeriodQuery
+from linklet.models.account import FIRST_ADMIN
 from linklet.visits.hit import Hit
 from tests.support.waiting import NOON
 from tests.visits.browsers import CHROME

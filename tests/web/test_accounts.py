@@ -6,8 +6,8 @@ from itertools import count
 import httpx
 import pytest
 
-from tests.services.cast import PASSWORD
 from tests.support.answers import Page, refusal
+from tests.support.cast import PASSWORD
 from tests.support.site import BROWSER, Site
 from tests.support.waiting import eventually
 

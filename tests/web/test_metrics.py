@@ -4,7 +4,7 @@ from contextlib import suppress
 import httpx
 
 from linklet import Linklet
-from linklet.core.version import VERSION
+from linklet.base.version import VERSION
 from tests.support.metrics import samples
 from tests.support.site import visit
 from tests.support.waiting import eventually

@@ -1,6 +1,6 @@
 import pytest
 
-from linklet.core import readable
+from linklet.base import readable
 from tests.support.answers import Page
 
 URL = "https://example.com/"

@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from linklet.base.errors import LinkletError
+from linklet.base.version import VERSION
 from linklet.cli import (
     aliases,
     backup,
@@ -33,8 +35,6 @@ from linklet.cli import (
     webhooks,
 )
 from linklet.cli.context import ConfigOption, complain
-from linklet.core.errors import LinkletError
-from linklet.core.version import VERSION
 
 cli = typer.Typer(
     help="A self-hosted URL shortener. Start with: linklet serve",

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from linklet.base.codes import normalise
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app
 from linklet.cli.output import as_json
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.codes import normalise
-from linklet.core.fields import LinkEdit
+from linklet.links.fields import LinkEdit
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer()
 _aliases = typer.Typer(help="Give a link more codes, or take one away.")

@@ -9,8 +9,8 @@ from linklet.app import App
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, complain, open_app, say
 from linklet.cli.output import as_json, as_text
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.bulk import Action, BulkItem, BulkJob
+from linklet.links.bulk.plans import Action, BulkItem, BulkJob
+from linklet.models.account import FIRST_ADMIN
 
 link_commands = typer.Typer(help="Work on many links at once.")
 tag_commands = typer.Typer(help="Rename and merge tags.")

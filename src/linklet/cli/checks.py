@@ -8,8 +8,8 @@ import typer
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_json
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.checks import Checked, Verdict
+from linklet.links.health import Checked, Verdict
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer()
 

@@ -7,8 +7,8 @@ import typer
 
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, open_app
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.exported import ExportFormat
+from linklet.models.account import FIRST_ADMIN
+from linklet.transfer.exported import ExportFormat
 
 commands = typer.Typer()
 

@@ -11,7 +11,7 @@ import typer
 
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_json
-from linklet.services.collector import Collected
+from linklet.collector import Collected
 
 commands = typer.Typer()
 

@@ -6,7 +6,7 @@ import typer
 
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_json, print_table
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer(help="Block, unblock and list the hosts that no link may lead to.")
 

@@ -14,17 +14,17 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal, cast
 import typer
 
 from linklet.app import App
+from linklet.base.errors import InvalidInput
 from linklet.cli import old_site
 from linklet.cli import reading_options as reading
 from linklet.cli.context import ConfigOption, complain, open_app, say, settings_for
 from linklet.cli.output import as_json
 from linklet.cli.progress import counting_bar
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import InvalidInput
-from linklet.core.importing import ImportOptions, ImportReport, counted, summary
-from linklet.core.incoming import Source
+from linklet.models.account import FIRST_ADMIN
 from linklet.store.opening import missing_file
+from linklet.transfer.import_report import ImportOptions, ImportReport, counted, summary
 from linklet.transfer.importing import EachLink
+from linklet.transfer.incoming import Source
 from linklet.transfer.seeking import seekable
 
 if TYPE_CHECKING:
@@ -73,8 +73,8 @@ def import_links(
 
     It is safe to run again: what is here already is left alone.
     """
-    from linklet.transfer.pulling import Pulled
     from linklet.transfer.reading import Hints, open_file
+    from linklet.transfer.remote_import import Pulled
 
     hints = Hints.parse(columns=columns or (), tz=tz, dates=dates, encoding=encoding, sheet=sheet)
     options = ImportOptions(dry_run=dry_run, overwrite=overwrite, keep_domains=keep_domains)

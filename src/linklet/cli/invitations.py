@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from linklet.accounts.views import NewInvitation
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.options import Ttl, given
 from linklet.cli.output import as_json, print_records
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.account_fields import NewInvitation
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer(help="Make, list and revoke invitations to register.")
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import typer
 
+from linklet.base.errors import InvalidInput, LinkletError, StoreError
 from linklet.cli.context import complain
-from linklet.core.errors import InvalidInput, LinkletError, StoreError
-from linklet.services.shortener import MAX_BATCH
+from linklet.links.shortener import MAX_BATCH
 
 MAX_LINE_LENGTH = 1 << 16
 

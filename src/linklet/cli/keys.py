@@ -6,15 +6,14 @@ from typing import Annotated
 
 import typer
 
+from linklet.accounts.imported_keys import MAX_LENGTH
+from linklet.accounts.scopes import Scope
+from linklet.accounts.views import ApiKey, NewKey
 from linklet.app import App
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.options import ExpiresAt, Ttl
 from linklet.cli.output import as_json, print_records
-from linklet.core.account import FIRST_ADMIN, User
-from linklet.core.account_fields import NewKey
-from linklet.core.account_views import ApiKey
-from linklet.core.adopted import MAX_LENGTH
-from linklet.core.scopes import Scope
+from linklet.models.account import FIRST_ADMIN, User
 
 commands = typer.Typer(help="Make, list and revoke API keys.")
 

@@ -13,10 +13,10 @@ from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json, as_text, print_links
 from linklet.cli.passwords import Password, link_password
 from linklet.cli.steering import aim_rows
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.aim import AIM_FIELDS
-from linklet.core.fields import LinkEdit
-from linklet.core.link import Link
+from linklet.links.fields import LinkEdit
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.link import Link
+from linklet.models.redirect_options import AIM_FIELDS
 
 commands = typer.Typer()
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from linklet.app import App
+from linklet.base.errors import InvalidInput, NotFound
 from linklet.cli.context import complain, say
 from linklet.cli.progress import counting_bar
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import InvalidInput, NotFound
-from linklet.core.fields import LinkEdit
-from linklet.core.importing import counted
+from linklet.links.fields import LinkEdit
+from linklet.models.account import FIRST_ADMIN
+from linklet.transfer.import_report import counted
 
 if TYPE_CHECKING:
-    from linklet.transfer.pulling import Download
+    from linklet.transfer.remote_import import Download
     from linklet.transfer.verifying import Verdict, Verifier
 
 TOKEN_VARIABLE = "LINKLET_IMPORT_TOKEN"
@@ -49,7 +49,7 @@ Verify = Annotated[
 
 @contextmanager
 def downloaded(kind: Kind, address: str) -> Iterator["Download"]:
-    from linklet.transfer.pulling import download
+    from linklet.transfer.remote_import import download
 
     if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
         raise InvalidInput(f"Put the old site's API key or signature in {TOKEN_VARIABLE}.")

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from linklet.core.errors import InvalidInput
-from linklet.core.fields import NEVER
-from linklet.core.link import Mode
-from linklet.core.times import parse_duration
+from linklet.base.choices import Mode
+from linklet.base.errors import InvalidInput
+from linklet.base.times import parse_duration
+from linklet.links.fields import NEVER
 
 
 def _check_duration(text: str | None) -> str | None:

@@ -8,8 +8,8 @@ from itertools import chain
 
 import msgspec
 
-from linklet.core.display import ARROWS
-from linklet.core.link import Link
+from linklet.models.display import ARROWS
+from linklet.models.link import Link
 
 _FIGURES = ("visits", "bots", "shares")
 _LEVELS = "▁▂▃▄▅▆▇█"

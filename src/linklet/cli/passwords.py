@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from linklet.core.errors import InvalidInput
-from linklet.core.passwords import MAX_PASSWORD_LENGTH
+from linklet.accounts.hashing import MAX_PASSWORD_LENGTH
+from linklet.base.errors import InvalidInput
 
 Password = Annotated[
     bool,

@@ -8,7 +8,7 @@ import typer
 
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, open_app
-from linklet.core.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image, qr_text
+from linklet.links.codes.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image, qr_text
 
 commands = typer.Typer()
 _FORMATS: dict[str, ImageFormat] = {".svg": "svg", ".png": "png"}

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from linklet.core.importing import DateOrder
+from linklet.transfer.import_report import DateOrder
 
 Columns = Annotated[
     list[str] | None,

@@ -9,10 +9,10 @@ import typer
 
 from linklet import logs
 from linklet.app import App
+from linklet.base.errors import StoreError
 from linklet.cli.context import ConfigOption, open_app, say, settings_for
 from linklet.cli.options import given
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import StoreError
+from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
 
 commands = typer.Typer()
@@ -63,10 +63,10 @@ def demo(port: Port = None) -> None:
 
 def _run(settings: Settings, open_site: Callable[[], App]) -> None:
     # The web framework is slow to import, and no other command needs it.
-    from linklet.web import server
+    from linklet.web.server import serve
 
     logs.start(settings.log_format)
-    server.check_port(settings.host, settings.port)
+    serve.check_port(settings.host, settings.port)
     with open_site() as app:
         # A JSON log is shipped and kept, and whoever read the link first would be the admin.
         way_in = _ASK_FOR_LINK if settings.log_format == "json" else _sign_in_line(app)
@@ -77,7 +77,7 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
             f"(listening on {settings.host}, port {settings.port})\n{way_in}"
         )
 
-    server.serve(settings, announce)
+    serve.serve(settings, announce)
 
 
 def _sign_in_line(app: App) -> str:

@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from linklet.base.errors import LinkletError
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app
 from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json
 from linklet.cli.passwords import Password, link_password
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import LinkletError
-from linklet.services.shortener import Shortened
+from linklet.links.shortener import Shortened
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer()
 

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
+from linklet.analytics.stats_table import stats_csv
+from linklet.base.periods import PeriodQuery, Unit
+from linklet.base.spreadsheet import models_csv
 from linklet.cli.context import ConfigOption, open_app
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.display import bucket_name, code_name, shortlist
-from linklet.core.figures import MEASURES, GroupStats, LinkVisitsPage, Stats, Visit
-from linklet.core.periods import PeriodQuery, Unit
-from linklet.core.spreadsheet import models_csv
-from linklet.core.stats_table import stats_csv
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.display import bucket_name, code_name, shortlist
+from linklet.models.stats import MEASURES, GroupStats, LinkVisitsPage, Stats, Visit
 
 commands = typer.Typer()
 

@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
+from linklet.base.errors import InvalidInput, quoted
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_json
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.aim import AIM_FIELDS, CACHE_WARNING, NO_AIM, PERMANENT, Preview
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.fields import LinkEdit
-from linklet.core.link import Link
-from linklet.core.rules import LISTS, conditions
-from linklet.core.trial import Described
+from linklet.links.fields import LinkEdit
+from linklet.links.targeting.rules import LISTS, conditions
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.link import Link
+from linklet.models.redirect_options import AIM_FIELDS, CACHE_WARNING, NO_AIM, PERMANENT, Preview
+from linklet.redirects.simulation import Described
 
 commands = typer.Typer()
 

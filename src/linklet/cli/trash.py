@@ -9,7 +9,7 @@ from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json, print_table
-from linklet.core.account import FIRST_ADMIN
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer(help="List, restore and erase deleted links.")
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from linklet.accounts.views import OneTimeLink, Role
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_text, print_records
 from linklet.cli.passwords import Password, ask_password
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.account_views import OneTimeLink, Role
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer(help="Add and manage users.")
 

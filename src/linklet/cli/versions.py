@@ -7,8 +7,8 @@ import typer
 from linklet.cli import options
 from linklet.cli.context import ConfigOption, JsonOption, open_app
 from linklet.cli.output import as_json, print_table
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.versions import value_text
+from linklet.links.versions import value_text
+from linklet.models.account import FIRST_ADMIN
 
 commands = typer.Typer()
 

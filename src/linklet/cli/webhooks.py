@@ -7,9 +7,9 @@ import typer
 
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.output import as_json, print_records
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.webhook_fields import NewWebhook
-from linklet.core.webhooks import EVENT_TYPES
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.webhooks import EVENT_TYPES
+from linklet.webhooks.subscriptions import NewWebhook
 
 commands = typer.Typer(help="Add, list and remove the URLs that are told of links and visits.")
 

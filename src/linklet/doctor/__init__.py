@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.doctor.addresses import check_addresses
 from linklet.doctor.counting import check_counting
 from linklet.doctor.files import check_files

@@ -4,11 +4,17 @@ from collections.abc import Iterator
 
 import msgspec
 
-from linklet.core.answer import Answer
-from linklet.core.arrival import PROBE_HEADER, PROBE_PATH, UNNAMED_VISITORS, Trouble, probe_token
-from linklet.core.errors import quoted
+from linklet.base.errors import quoted
 from linklet.doctor.findings import Finding
-from linklet.services.outbound import MAX_SECONDS, Outbound, RequestFailed
+from linklet.doctor.proxy_check import (
+    PROBE_HEADER,
+    PROBE_PATH,
+    UNNAMED_VISITORS,
+    Trouble,
+    probe_token,
+)
+from linklet.fetching.http_client import MAX_SECONDS, Outbound, RequestFailed
+from linklet.fetching.response import Answer
 from linklet.settings import Settings
 
 _MAX_BYTES = 16 << 10

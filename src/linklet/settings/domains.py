@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from linklet.core.address import SiteAddress, parse_domain_url
-from linklet.core.destination import parse_destination
-from linklet.core.errors import InvalidInput, quoted
+from linklet.base.address import SiteAddress, parse_domain_url
+from linklet.base.destination import parse_destination
+from linklet.base.errors import InvalidInput, quoted
 
 MAX_DOMAINS = 100
 _MAX_URL_BYTES = 2048

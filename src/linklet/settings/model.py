@@ -10,18 +10,16 @@ from zoneinfo import ZoneInfo
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from linklet.core.account_views import RegistrationMode
-from linklet.core.address import SiteAddress
-from linklet.core.destination import FORBIDDEN_SCHEMES
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.fields import Duration, Lifetime
-from linklet.core.figures import Analytics
-from linklet.core.limits import parse_rates
-from linklet.core.link import Mode
-from linklet.core.periods import parse_zone
-from linklet.core.schemes import Scheme
-from linklet.core.times import DAY
+from linklet.base.address import SiteAddress
+from linklet.base.choices import Analytics, Mode, RegistrationMode
+from linklet.base.code_schemes import Scheme
+from linklet.base.destination import FORBIDDEN_SCHEMES
+from linklet.base.errors import InvalidInput, quoted
+from linklet.base.periods import parse_zone
+from linklet.base.times import DAY
+from linklet.base.validation import Duration, Lifetime
 from linklet.settings.domains import MAX_DOMAINS, Domain, WebUrl, as_tables, refuse_loops
+from linklet.settings.rate_limits import parse_rates
 
 MAX_GENERATED_LENGTH = 40
 _COMMUNITY = {"access": "open", "registration": "open", "codes": "base57", "default_mode": "panel"}

@@ -5,9 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, ConfigDict, Field, StrictStr, ValidationError
 
-from linklet.core.errors import InvalidInput
-from linklet.core.fields import Lifetime
-from linklet.core.model import Model
+from linklet.base.errors import InvalidInput
+from linklet.base.validation import Lifetime, Model
 from linklet.settings.model import MAX_GENERATED_LENGTH
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 from linklet.settings.model import Settings
 from linklet.settings.mongo_json import settings_from_json
 

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.store.protocols import CounterStore
 
 _BURST_SECONDS = 1

@@ -3,14 +3,14 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from linklet.core.errors import InvalidInput, StoreError
-from linklet.core.times import Clock
+from linklet.base.errors import InvalidInput, StoreError
+from linklet.base.times import Clock
 from linklet.settings import Settings
 from linklet.settings.model import full_path
 from linklet.store.protocols import Store
-from linklet.store.splitting import SplitLinks
 from linklet.store.sqlite import SqliteStore
-from linklet.store.sqlite.peek import site_id_in
+from linklet.store.sqlite.schema import site_id_in
+from linklet.store.url_parts import SplitLinks
 
 
 def open_store(settings: Settings, clock: Clock) -> Store:
@@ -51,7 +51,7 @@ def peek(settings: Settings) -> tuple[str, str | None]:
         except OSError as error:
             raise StoreError(f"Cannot open the store {path}: {error.strerror}.") from error
     _require_mongo(settings.store)
-    from linklet.store.mongo.peek import peek
+    from linklet.store.mongo.schema import peek
 
     return peek(settings.store)
 

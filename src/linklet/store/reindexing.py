@@ -9,12 +9,12 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from linklet.core.errors import StoreError
-from linklet.core.link import LinkRecord
-from linklet.core.search import SEARCHED_COMMENTS, with_comment_words
-from linklet.core.text import tag_key, without_hash
+from linklet.base.errors import StoreError
+from linklet.base.text import tag_key, without_hash
+from linklet.models.link import LinkRecord
+from linklet.models.search import SEARCHED_COMMENTS, with_comment_words
 from linklet.store.protocols import LinkFilter, Store
-from linklet.store.splitting import with_whole_urls
+from linklet.store.url_parts import with_whole_urls
 
 _BATCH = 1000
 

@@ -15,18 +15,18 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from linklet.core.errors import Conflict, InvalidInput, StoreError
-from linklet.core.paging import MAX_PAGE_SIZE
-from linklet.core.times import Clock
-from linklet.store.kinds import KINDS, SECRETS
+from linklet.base.errors import Conflict, InvalidInput, StoreError
+from linklet.base.paging import MAX_PAGE_SIZE
+from linklet.base.times import Clock
 from linklet.store.protocols import LinkFilter, SnapshotExpired, Store
+from linklet.store.record_types import KINDS, SECRETS
 from linklet.store.sqlite import SqliteStore
 from linklet.store.sqlite.schema import HEADER_BYTES, is_store_header
 from linklet.transfer.copy import copy_in_rounds, refuse_served
-from linklet.transfer.gathering import Gathering
 from linklet.transfer.records import Progress, first_kind_in_use, records
+from linklet.transfer.snapshot import Gathering
+from linklet.visits.aggregator import Fold
 from linklet.visits.batches import SpoolReader
-from linklet.visits.fold import Fold
 
 _FASTEST = 1
 # A secret that copies and restores carry along, and so names a site in whatever store it is.

@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from linklet.core.errors import quoted
-from linklet.core.ledger import SITE, Ledger
-from linklet.store import kinds
-from linklet.store.kinds import Key, Kind
+from linklet.base.errors import quoted
+from linklet.models.visit_totals import SITE, Ledger
+from linklet.store import record_types
 from linklet.store.protocols import Shelf, Store
+from linklet.store.record_types import Key, Kind
 from linklet.transfer.consistency import attached, code_faults, ledger_faults
 from linklet.transfer.records import Progress, records
 
@@ -22,10 +22,16 @@ _PAUSES = (0.05, 0.5)
 _UNREADABLE = (msgspec.MsgspecError, zlib.error, struct.error, LookupError, TypeError, ValueError)
 
 _IDS: dict[Kind[Any], tuple[str, Callable[[Any], int]]] = {
-    kinds.USERS: (kinds.USER_IDS, lambda account: account.id if account.id > 1 else 0),
-    kinds.CODES: (kinds.LINK_IDS, lambda one: one.link.id if one.link else one.tombstone.link_id),
-    kinds.TRASH: (kinds.LINK_IDS, lambda record: record.link.id),
-    kinds.COMMENTS: (kinds.COMMENT_IDS, lambda comment: comment.id),
+    record_types.USERS: (
+        record_types.USER_IDS,
+        lambda account: account.id if account.id > 1 else 0,
+    ),
+    record_types.CODES: (
+        record_types.LINK_IDS,
+        lambda one: one.link.id if one.link else one.tombstone.link_id,
+    ),
+    record_types.TRASH: (record_types.LINK_IDS, lambda record: record.link.id),
+    record_types.COMMENTS: (record_types.COMMENT_IDS, lambda comment: comment.id),
 }
 
 
@@ -59,10 +65,12 @@ class _Check:
         self._store.tidy()
         self._progress("Checking the store's own structure", 0, 0)
         yield from self._store.bulk.faults()
-        for kind in kinds.KINDS:
+        for kind in record_types.KINDS:
             yield from self._faults_on(self._store.bulk.shelf(kind))
         # Read last, so that they are past every id that was seen.
-        counters = {one.name: one.last for one in records(self._store.bulk.shelf(kinds.COUNTERS))}
+        counters = {
+            one.name: one.last for one in records(self._store.bulk.shelf(record_types.COUNTERS))
+        }
         for name, highest in self._highest.items():
             if (last := counters.get(name, 0)) < highest:
                 yield f"The counter of {name} is at {last}, but {highest} has been given out."
@@ -105,9 +113,9 @@ class _Check:
         return page, faults
 
     def _faults_in(self, kind: Kind[Any], page: Sequence[Any]) -> list[str]:
-        if page and kind is kinds.CODES:
+        if page and kind is record_types.CODES:
             return list(dict.fromkeys(code_faults(self._store, page)))
-        if page and kind is kinds.LEDGERS:
+        if page and kind is record_types.LEDGERS:
             return self._ledger_faults(page)
         return []
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from linklet.core.account import ANONYMOUS_ID
-from linklet.core.errors import quoted
-from linklet.core.ledger import Ledger
-from linklet.core.link import LinkRecord
-from linklet.store import kinds
-from linklet.store.kinds import Code, Kind, R
+from linklet.base.errors import quoted
+from linklet.models.account import ANONYMOUS_ID
+from linklet.models.link import LinkRecord
+from linklet.models.visit_totals import Ledger
+from linklet.store import record_types
 from linklet.store.protocols import Store
+from linklet.store.record_types import Code, Kind, R
 from linklet.visits.days import Summary, event_count, runs_by_day
 from linklet.visits.events import KEPT, journal_of
 
@@ -38,16 +38,20 @@ def _scopes(store: Store, scopes: Collection[int]) -> set[int]:
 _OF_LINK = _Parent("link_id", _links)
 _OF_LEDGER = _Parent("scope", lambda store, scopes: store.ledgers.get(scopes))
 _PARENTS: dict[Kind[Any], _Parent] = {
-    kinds.TOKENS: _Parent("user_id", _users),
-    kinds.LISTS: _Parent("owner", _users),
-    kinds.LIST_ITEMS: _Parent("list_id", lambda store, ids: set(filter(store.lists.get, ids))),
-    kinds.VERSIONS: _OF_LINK,
-    kinds.COMMENTS: _OF_LINK,
-    kinds.BULK_CHANGES: _OF_LINK,
-    kinds.OUTBOX: _Parent("webhook", lambda store, _: {one.id for one in store.webhooks.all()}),
-    kinds.LEDGERS: _Parent("scope", _scopes),
-    kinds.ROLLUPS: _OF_LEDGER,
-    kinds.PACKS: _OF_LEDGER,
+    record_types.TOKENS: _Parent("user_id", _users),
+    record_types.LISTS: _Parent("owner", _users),
+    record_types.LIST_ITEMS: _Parent(
+        "list_id", lambda store, ids: set(filter(store.lists.get, ids))
+    ),
+    record_types.VERSIONS: _OF_LINK,
+    record_types.COMMENTS: _OF_LINK,
+    record_types.BULK_CHANGES: _OF_LINK,
+    record_types.OUTBOX: _Parent(
+        "webhook", lambda store, _: {one.id for one in store.webhooks.all()}
+    ),
+    record_types.LEDGERS: _Parent("scope", _scopes),
+    record_types.ROLLUPS: _OF_LEDGER,
+    record_types.PACKS: _OF_LEDGER,
 }
 
 
@@ -78,7 +82,7 @@ def code_faults(store: Store, page: Sequence[Code]) -> Iterator[str]:
 
 def ledger_faults(store: Store, page: Sequence[Ledger]) -> dict[int, str]:
     """By scope. `page` is in key order."""
-    shelf, scopes = store.bulk.shelf(kinds.ROLLUPS), set()
+    shelf, scopes = store.bulk.shelf(record_types.ROLLUPS), set()
     # Most ledgers have no rollups, so this asks once for each scope that has.
     after = page[0].scope - 1
     while (found := shelf.read((after, _DAYS.stop), 1)) and found[0].scope <= page[-1].scope:

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from linklet.core.errors import Conflict, InvalidInput
-from linklet.store.kinds import KINDS, Kind, R
+from linklet.base.errors import Conflict, InvalidInput
 from linklet.store.protocols import Origin, Shelf, Store
+from linklet.store.record_types import KINDS, Kind, R
 from linklet.transfer.records import Digest, Progress, is_empty, mirror, records
+from linklet.visits.aggregator import Fold
 from linklet.visits.batches import SpoolReader
-from linklet.visits.fold import Fold
 
 # One to copy, one to catch up with a few changes, and one to verify.
 _ROUNDS = 3

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import get_args
 
-from linklet.core.account import User
-from linklet.core.address import SiteAddress
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.exported import CSV_HEADER, Exported, ExportFormat, as_csv, as_jsonl, exported
-from linklet.services.links import Links
+from linklet.base.address import SiteAddress
+from linklet.base.errors import InvalidInput, quoted
+from linklet.links.links import Links
+from linklet.models.account import User
 from linklet.store.protocols import LinkFilter, Store
+from linklet.transfer.exported import CSV_HEADER, Exported, ExportFormat, as_csv, as_jsonl, exported
 
 LINKS_PER_CHUNK = 500
 

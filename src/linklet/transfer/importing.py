@@ -9,9 +9,16 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from linklet.core.account import User
-from linklet.core.errors import LinkletError, StoreError, TooManyRequests, quoted
-from linklet.core.importing import (
+from linklet.accounts.guest_policy import Access
+from linklet.base.errors import LinkletError, StoreError, TooManyRequests, quoted
+from linklet.base.times import Clock, to_datetime, to_millisecond
+from linklet.models.account import User
+from linklet.models.link import LinkRecord
+from linklet.settings import Settings
+from linklet.store.dry_run import ImportTarget, rehearsal
+from linklet.store.protocols import Store
+from linklet.transfer.import_drafts import Draft, Drafts
+from linklet.transfer.import_report import (
     MAX_PROBLEMS,
     ImportedRow,
     ImportOptions,
@@ -19,15 +26,8 @@ from linklet.core.importing import (
     ImportReport,
     counted,
 )
-from linklet.core.incoming import Aside, BadRow, Incoming, Source
-from linklet.core.link import LinkRecord
-from linklet.core.times import Clock, to_datetime, to_millisecond
-from linklet.services.access import Access
-from linklet.services.import_drafts import Draft, Drafts
-from linklet.services.import_placing import NO_CODE, Placing
-from linklet.settings import Settings
-from linklet.store.protocols import Store
-from linklet.store.rehearsal import ImportTarget, rehearsal
+from linklet.transfer.import_writer import NO_CODE, Placing
+from linklet.transfer.incoming import Aside, BadRow, Incoming, Source
 
 # On SQLite a batch is one transaction. A larger one writes fewer pages for each row, but keeps
 # other writers waiting longer, so a slow or busy machine gets smaller ones.

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 
 from ada_url import URL
 
-from linklet.core.answer import Answer
-from linklet.core.errors import InvalidInput, LinkletError
-from linklet.services.outbound import Outbound, RequestFailed
+from linklet.base.errors import InvalidInput, LinkletError
+from linklet.fetching.http_client import Outbound, RequestFailed
+from linklet.fetching.response import Answer
 
 MAX_SECONDS = 60
 MAX_BYTES = 16 << 20

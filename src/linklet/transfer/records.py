@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from linklet.core.account import FIRST_ACCOUNT, TokenKind
-from linklet.core.ledger import NOT_FOUND
-from linklet.store.kinds import CODES, KINDS, LEDGERS, SECRETS, TOKENS, USERS, Key, Kind, R
+from linklet.models.account import FIRST_ACCOUNT, TokenKind
+from linklet.models.visit_totals import NOT_FOUND
 from linklet.store.protocols import Shelf, Store
+from linklet.store.record_types import CODES, KINDS, LEDGERS, SECRETS, TOKENS, USERS, Key, Kind, R
 
 # MongoDB's driver gives large integers as a subclass of int.
 _encode = msgspec.msgpack.Encoder(enc_hook=int).encode

@@ -9,7 +9,7 @@ from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 
 
 @contextmanager

@@ -15,12 +15,12 @@ from urllib.parse import parse_qsl, quote, unquote
 import msgspec
 from ada_url import URL
 
-from linklet.core import gate
-from linklet.core.answer import REDIRECTS, Answer
-from linklet.core.codes import split_code
-from linklet.core.importing import counted
-from linklet.core.link import LinkRecord
-from linklet.core.times import Clock
+from linklet.base.codes import split_code
+from linklet.base.times import Clock
+from linklet.fetching.response import REDIRECTS, Answer
+from linklet.links import restrictions as gate
+from linklet.models.link import LinkRecord
+from linklet.transfer.import_report import counted
 from linklet.transfer.old_site import OldSite, OldSiteFailed
 
 THREADS = 4

@@ -6,9 +6,9 @@ The lists are imported on first use, because most processes never need them.
 import re
 from functools import lru_cache
 
-from linklet.core.figures import UNKNOWN
-from linklet.core.platforms import device_of, is_previewer
+from linklet.models.stats import UNKNOWN
 from linklet.visits.bots import is_program
+from linklet.visits.platforms import device_of, is_previewer
 
 _CACHED_AGENTS = 4096
 # What is recorded for a header that is not ASCII, which is mostly a phone with a local name.

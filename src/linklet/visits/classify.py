@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from linklet.core.figures import UNKNOWN
-from linklet.core.ledger import Label
-from linklet.core.periods import day_number
+from linklet.base.periods import day_number
+from linklet.models.stats import UNKNOWN
+from linklet.models.visit_totals import Label
 from linklet.visits.agents import describe, is_bot
 from linklet.visits.events import BOT, EVENT, NO_COUNTRY, NO_TRAITS, NOBODY, PERSON, SCAN, label_key
 from linklet.visits.hit import MISSED, Hit

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from linklet.core.ledger import SITE, Ledger, Timeline, best_of
-from linklet.core.periods import day_number
-from linklet.core.popularity import WINDOWS, moved, together, with_events, without
-from linklet.core.times import DAY, HOUR
+from linklet.base.periods import day_number
+from linklet.base.times import DAY, HOUR
+from linklet.models.popularity import WINDOWS, moved, together, with_events, without
+from linklet.models.visit_totals import SITE, Ledger, Timeline, best_of
 from linklet.store.protocols import LedgerStore
 from linklet.visits.events import encode_journal, journal_of
 

@@ -9,11 +9,14 @@ from itertools import starmap
 from operator import itemgetter
 from zoneinfo import ZoneInfo
 
-from linklet.core.account import ANONYMOUS_ID, FIRST_ADMIN_ID, User
-from linklet.core.errors import StoreError
-from linklet.core.figures import Analytics
-from linklet.core.guest import identity
-from linklet.core.ledger import (
+from linklet.base.choices import Analytics
+from linklet.base.errors import StoreError
+from linklet.base.periods import day_number, day_start
+from linklet.base.text import tag_key
+from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN_ID, User, identity
+from linklet.models.link import LinkRecord
+from linklet.models.popularity import WINDOWS
+from linklet.models.visit_totals import (
     NOT_FOUND,
     SITE,
     Board,
@@ -22,17 +25,13 @@ from linklet.core.ledger import (
     group_scope,
     public_tag_scope,
 )
-from linklet.core.link import LinkRecord
-from linklet.core.periods import day_number, day_start
-from linklet.core.popularity import WINDOWS
-from linklet.core.text import tag_key
 from linklet.store.protocols import LinkFilter, Store
+from linklet.visits.apply_events import post, post_leaders, post_missing
 from linklet.visits.classify import Classified, classify
 from linklet.visits.clock_jumps import extended, undo_jump
+from linklet.visits.dimensions import Labels
 from linklet.visits.events import COMMENT, EVENT, NO_TRAITS, NOBODY, SHARE, Event
 from linklet.visits.hit import Hit
-from linklet.visits.labels import Labels
-from linklet.visits.posting import post, post_leaders, post_missing
 from linklet.visits.rollups import Rollups
 
 _WEEK = WINDOWS.index("week")

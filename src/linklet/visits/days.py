@@ -9,10 +9,11 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from linklet.core.figures import BREAKDOWNS, MEASURES, OTHER
-from linklet.core.ledger import Rollup
-from linklet.core.periods import QUARTER, Span
-from linklet.core.times import DAY
+from linklet.base.periods import QUARTER, Span
+from linklet.base.times import DAY
+from linklet.models.stats import BREAKDOWNS, MEASURES, OTHER
+from linklet.models.visit_totals import Rollup
+from linklet.visits.dimensions import Names
 from linklet.visits.events import (
     BOT,
     KEPT,
@@ -25,7 +26,6 @@ from linklet.visits.events import (
     Kept,
     Return,
 )
-from linklet.visits.labels import Names
 
 QUARTERS = DAY // QUARTER
 MAX_NAMES = 250

@@ -2,12 +2,13 @@
 
 import hashlib
 import struct
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from linklet.core.ledger import Label, Ledger, Pack, Rollup
-from linklet.core.uniques import SeenState
+from linklet.models.visit_totals import Label, Ledger, Pack, Rollup
+from linklet.visits.uniques import SeenState
 
 # A comment only scores, and is never kept.
 PERSON, BOT, SHARE, COMMENT = range(4)
@@ -107,3 +108,16 @@ encode_journal = msgspec.msgpack.Encoder().encode
 
 def journal_of(ledger: Ledger) -> Journal:
     return _decode(ledger.journal) if ledger.journal else Journal()
+
+
+class Tally(NamedTuple):
+    visits: int
+    bots: int
+    latest: int
+
+
+def tally(events: bytes | bytearray) -> Tally:
+    """Of one link's packed visits, in time order."""
+    people = sum(event[2] & KIND_MASK == PERSON for event in EVENT.iter_unpack(events))
+    latest = EVENT.unpack_from(events, len(events) - EVENT.size)[0]
+    return Tally(people, len(events) // EVENT.size - people, latest)

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
-from linklet.core.catalog import Selection
-from linklet.core.ledger import Ledger, best_of, group_scope
-from linklet.core.periods import PeriodQuery, Span, Unit, day_number
-from linklet.core.popularity import WINDOWS, together
+from linklet.base.periods import PeriodQuery, Span, Unit, day_number
+from linklet.models.link_query import Selection
+from linklet.models.popularity import WINDOWS, together
+from linklet.models.visit_totals import Ledger, best_of, group_scope
 from linklet.store.protocols import Store
 from linklet.visits.stats import ScopeVisits, StatsReader
 from linklet.visits.sums import Sums

@@ -13,9 +13,10 @@ import msgspec
 from ada_url import URL, HostType
 from iptocc import country_code
 
-from linklet.core.codes import could_be_code
-from linklet.core.figures import UNKNOWN, Analytics
-from linklet.core.proxies import TrustedProxies
+from linklet.base.choices import Analytics
+from linklet.base.codes import could_be_code
+from linklet.base.networks import TrustedProxies
+from linklet.models.stats import UNKNOWN
 from linklet.visits.hit import MISSED, Hit, printable
 from linklet.visits.salt import DailySalt
 from linklet.visits.sources import source_in_query

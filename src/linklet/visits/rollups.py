@@ -8,12 +8,12 @@ import struct
 from collections.abc import Collection
 from itertools import accumulate
 
-from linklet.core.ledger import Ledger, Pack, Rollup
-from linklet.core.times import DAY
+from linklet.base.times import DAY
+from linklet.models.visit_totals import Ledger, Pack, Rollup
 from linklet.store.protocols import Store
 from linklet.visits.days import Day, event_count, runs_by_day
+from linklet.visits.dimensions import Labels
 from linklet.visits.events import KEPT, encode_journal, journal_of
-from linklet.visits.labels import Labels
 
 _SCOPES_AT_ONCE = 50
 # A round unpacks about this much. Journals past it wait for the next.

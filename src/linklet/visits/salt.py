@@ -7,9 +7,9 @@ import secrets
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
-from linklet.core.errors import StoreError
-from linklet.core.periods import day_number, day_start
-from linklet.core.times import MINUTE
+from linklet.base.errors import StoreError
+from linklet.base.periods import day_number, day_start
+from linklet.base.times import MINUTE
 from linklet.store.protocols import SaltStore
 
 

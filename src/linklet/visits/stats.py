@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from linklet.core.ledger import Ledger, Rollup
-from linklet.core.periods import Span
-from linklet.core.times import DAY
+from linklet.base.periods import Span
+from linklet.base.times import DAY
+from linklet.models.visit_totals import Ledger, Rollup
 from linklet.store.protocols import HistoryStore
 from linklet.visits.days import (
     QUARTERS,
@@ -19,6 +19,7 @@ from linklet.visits.days import (
     quarters_in,
     visits_by_quarter,
 )
+from linklet.visits.dimensions import Labels
 from linklet.visits.events import (
     HEADS,
     KEPT,
@@ -30,7 +31,6 @@ from linklet.visits.events import (
     Return,
     journal_of,
 )
-from linklet.visits.labels import Labels
 from linklet.visits.sums import Sums
 
 _DAYS_AT_ONCE = 400

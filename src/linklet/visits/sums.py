@@ -7,9 +7,9 @@ from operator import add
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from linklet.core.figures import BREAKDOWNS, MEASURES, OTHER, Bucket, Slice
-from linklet.core.periods import QUARTER, Span, Unit, day_number, day_start
-from linklet.core.times import DAY
+from linklet.base.periods import QUARTER, Span, Unit, day_number, day_start
+from linklet.base.times import DAY
+from linklet.models.stats import BREAKDOWNS, MEASURES, OTHER, Bucket, Slice
 from linklet.visits.days import MAX_NAMES, QUARTERS, VISITORS, VISITS, Summary, quarters_in
 
 # While adding up, a breakdown that grows past twice this is cut back to it.

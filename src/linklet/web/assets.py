@@ -6,7 +6,7 @@ from importlib.resources import files
 from fastapi import APIRouter
 from starlette.responses import PlainTextResponse, Response
 
-from linklet.core.errors import NotFound
+from linklet.base.errors import NotFound
 
 _TYPES = {
     "site.css": "text/css",

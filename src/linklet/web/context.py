@@ -2,16 +2,19 @@
 
 import hashlib
 import hmac
+import secrets
 from urllib.parse import urlsplit
 
 from fastapi import Request
 from starlette.responses import Response
 
+from linklet.accounts.imported_keys import is_short
+from linklet.accounts.scopes import Scope
 from linklet.app import App
-from linklet.core.account import User
-from linklet.core.adopted import is_short
-from linklet.core.errors import Forbidden, Unauthorized
-from linklet.core.scopes import Scope
+from linklet.base.errors import Forbidden, Unauthorized
+from linklet.base.times import DAY
+from linklet.doctor.proxy_check import Trouble, base_trouble, proxy_trouble
+from linklet.models.account import User, guest
 
 SESSION_COOKIE = "linklet_session"
 BROWSER_COOKIE = "linklet_browser"
@@ -111,3 +114,55 @@ def api_user(request: Request, needed: Scope | None = None) -> User | None:
         usual = Scope.READ if request.method in ("GET", "HEAD") else Scope.WRITE
         return key_user(request, key, needed or usual)
     return session_user(request) if request.method == "GET" else None
+
+
+_COOKIE = "linklet_guest"
+_COOKIE_SECONDS = 365 * DAY
+
+
+def reader(request: Request) -> User:
+    """Whoever is looking at a page."""
+    return session_user(request) or reading_guest(request)
+
+
+def reading_guest(request: Request) -> User:
+    return guest(_browser(request.cookies.get(_COOKIE, "")))
+
+
+def writer(request: Request, csrf: str) -> User:
+    """Whoever has posted a form."""
+    return form_viewer(request, csrf) or writing_guest(request)
+
+
+def writing_guest(request: Request) -> User:
+    request.state.guest = request.cookies.get(_COOKIE) or secrets.token_hex(16)
+    return guest(_browser(request.state.guest), client_of(request))
+
+
+def remember_guest(request: Request, response: Response) -> None:
+    """Call it once a link or comment is stored. The cookie lets a guest delete that."""
+    secret = getattr(request.state, "guest", None)
+    if secret and secret != request.cookies.get(_COOKIE):
+        set_cookie(request, response, _COOKIE, secret, _COOKIE_SECONDS)
+
+
+def _browser(secret: str) -> str:
+    return secret and hashlib.sha256(secret.encode(errors="replace")).hexdigest()[:32]
+
+
+def troubles(request: Request) -> list[Trouble]:
+    return [one for one in (_proxy_trouble(request), address_trouble(request)) if one]
+
+
+def address_trouble(request: Request) -> Trouble | None:
+    settings = app_of(request).settings
+    return base_trouble(request.headers, settings.base_url, settings.port)
+
+
+def _proxy_trouble(request: Request) -> Trouble | None:
+    peer = request.client.host if request.client else ""
+    hops = ",".join(request.headers.getlist("x-forwarded-for")).replace(",", " ").split()
+    # Another program's server may have put the visitor in the proxy's place already.
+    if request.app.state.is_mounted and peer in hops:
+        return None
+    return proxy_trouble(request.headers, peer, app_of(request).proxies)

@@ -7,7 +7,7 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from linklet.app import App
-from linklet.core.address import path_on
+from linklet.base.address import path_on
 from linklet.web.failures import MISS, MONITORED
 
 # The first is for a link's password form and its error pages, the others for a proxy's checks.

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 import msgspec
 from fastapi import Request
 
-from linklet.core.account import User
-from linklet.core.errors import Conflict, InvalidInput, Outdated
-from linklet.core.fields import LinkEdit
-from linklet.core.link import Link, LinkRecord
-from linklet.core.versions import entity_tag
+from linklet.base.errors import Conflict, InvalidInput, Outdated
+from linklet.links.fields import LinkEdit
+from linklet.links.versions import entity_tag
+from linklet.models.account import User
+from linklet.models.link import Link, LinkRecord
 from linklet.web.context import app_of
 
 Values = Mapping[str, str]

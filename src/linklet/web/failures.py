@@ -10,12 +10,12 @@ from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Match
 
-from linklet.core import errors
-from linklet.core.arrival import PROBE_PATH
-from linklet.core.errors import InvalidInput, LinkletError, StoreError
-from linklet.core.gate import NotStarted
-from linklet.services.blocklist import Blocked
-from linklet.services.lookup import Mistyped
+from linklet.base import errors
+from linklet.base.errors import InvalidInput, LinkletError, StoreError
+from linklet.doctor.proxy_check import PROBE_PATH
+from linklet.links.blocklist import Blocked
+from linklet.links.lookup import Mistyped
+from linklet.links.restrictions import NotStarted
 from linklet.settings.domains import Domain
 from linklet.web.context import app_of, bearer_key, client_of
 from linklet.web.guards import BodyRefused

@@ -1,6 +1,6 @@
 """What the forms share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -8,9 +8,10 @@ from zoneinfo import ZoneInfo
 from fastapi import Form, Request
 from starlette.responses import RedirectResponse, Response
 
-from linklet.core.errors import Conflict, InvalidInput, LinkletError, TooManyRequests, quoted
+from linklet.base.errors import Conflict, InvalidInput, LinkletError, TooManyRequests, quoted
+from linklet.models.account import User
 from linklet.web.problems import problem_for, retry_headers
-from linklet.web.rendering import site_path
+from linklet.web.rendering import render, site_path
 
 Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
@@ -47,3 +48,19 @@ def typed_time(text: str, zone: ZoneInfo, field: str | None = None) -> datetime 
             f"{quoted(text)} is not a time such as 2030-01-31T18:00.", field
         ) from None
     return moment and moment.replace(tzinfo=moment.tzinfo or zone)
+
+
+def ask_first(
+    request: Request,
+    user: User,
+    question: str,
+    consequence: str,
+    button: str,
+    way_out: str,
+    fields: Mapping[str, object] = {},
+    template: str = "ask.html",
+    **values: object,
+) -> Response:
+    """Its button posts `fields` to the same address again, with `sure`. `way_out` is a path."""
+    values |= {"question": question, "consequence": consequence, "button": button}
+    return render(request, template, user=user, way_out=way_out, fields=fields, **values)

@@ -3,15 +3,15 @@
 from fastapi import FastAPI
 
 from linklet.app import App
-from linklet.core.version import VERSION
+from linklet.base.version import VERSION
 from linklet.web import api, assets, compat, pages
 from linklet.web.api.openapi import DocumentedApp
+from linklet.web.batching import Pool
 from linklet.web.domains import OtherDomains
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
 from linklet.web.metering import Metering
-from linklet.web.pages.gate import GatePage
-from linklet.web.pooling import Pool
+from linklet.web.pages.open_link import GatePage
 from linklet.web.uploads import Uploads
 
 

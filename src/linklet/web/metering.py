@@ -4,9 +4,9 @@ import time
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from linklet.core.errors import NotFound
-from linklet.core.metrics import REDIRECTS, request_amounts
+from linklet.base.errors import NotFound
 from linklet.visits.meters import Meters
+from linklet.visits.metrics import REDIRECTS, request_amounts
 from linklet.web.failures import MISS
 
 

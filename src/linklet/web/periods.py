@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query
 
-from linklet.core.periods import PeriodQuery, Unit
+from linklet.base.periods import PeriodQuery, Unit
 
 
 async def _range(

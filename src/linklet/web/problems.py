@@ -4,8 +4,8 @@ from http import HTTPStatus
 
 from pydantic import BaseModel, Field
 
-from linklet.core import errors
-from linklet.core.errors import InvalidInput, LinkletError, StoreError
+from linklet.base import errors
+from linklet.base.errors import InvalidInput, LinkletError, StoreError
 
 PROBLEM_JSON = "application/problem+json"
 

@@ -8,16 +8,16 @@ from functools import partial
 from urllib.parse import unquote
 
 from linklet.app import App
-from linklet.core.address import path_on
-from linklet.core.codes import OWN_SEGMENTS, is_sentence_end
-from linklet.core.course import no_path_error
-from linklet.core.errors import LinkletError, NotFound, StoreError
-from linklet.core.metrics import CACHE_MISSES, REDIRECTS
-from linklet.services.resolver import Route
+from linklet.base.address import path_on
+from linklet.base.codes import OWN_SEGMENTS, is_sentence_end
+from linklet.base.errors import LinkletError, NotFound, StoreError
+from linklet.redirects.compiled_rules import no_path_error
+from linklet.redirects.resolver import Route
+from linklet.visits.metrics import CACHE_MISSES, REDIRECTS
 from linklet.visits.recorder import RequestHeaders
-from linklet.web.pooling import Pool
+from linklet.web.batching import Pool
+from linklet.web.conditional_redirect import Steering, Visit
 from linklet.web.replies import Reply
-from linklet.web.steering import Steering, Visit
 
 _POLL_SECONDS = 0.25
 _LOOKUP_THREADS = 8

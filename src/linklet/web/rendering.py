@@ -9,17 +9,15 @@ import jinja2
 from fastapi import Request
 from starlette.responses import HTMLResponse
 
-from linklet.core.account import User
-from linklet.core.address import panel_path
-from linklet.core.display import ARROWS, bucket_name, code_name, shortlist, state_name
-from linklet.core.guest import Guest, guest
-from linklet.core.passwords import MIN_PASSWORD_LENGTH
-from linklet.core.versions import value_text
-from linklet.web.arrival import address_trouble, troubles
+from linklet.accounts.hashing import MIN_PASSWORD_LENGTH
+from linklet.base.address import panel_path
+from linklet.links.versions import value_text
+from linklet.models.account import Guest, User, guest
+from linklet.models.display import ARROWS, bucket_name, code_name, shortlist, state_name
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
-from linklet.web.context import app_of, csrf_token
-from linklet.web.returning import this_page
+from linklet.web.context import address_trouble, app_of, csrf_token, troubles
+from linklet.web.next_url import this_page
 
 PAGE_SIZE = 25
 

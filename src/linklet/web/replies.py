@@ -5,9 +5,9 @@ from html import escape
 
 from msgspec import Struct
 
-from linklet.core.aim import PERMANENT, Aim, Preview
-from linklet.core.link import LinkRecord
-from linklet.core.times import DAY
+from linklet.base.times import DAY
+from linklet.models.link import LinkRecord
+from linklet.models.redirect_options import PERMANENT, Aim, Preview
 
 _CARD_HEADERS = [
     ("content-type", "text/html; charset=utf-8"),

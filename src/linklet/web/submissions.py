@@ -19,8 +19,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.requests import ClientDisconnect
 
-from linklet.core.errors import Conflict, StoreError
-from linklet.services.submissions import Submissions
+from linklet.accounts.submissions import Submissions
+from linklet.base.errors import Conflict, StoreError
 from linklet.web.context import SESSION_COOKIE, app_of, session_user
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]

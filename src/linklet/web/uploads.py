@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from fastapi import Request
 
-from linklet.core.errors import InvalidInput, TooManyRequests
-from linklet.core.incoming import Source
+from linklet.base.errors import InvalidInput, TooManyRequests
+from linklet.transfer.incoming import Source
 
 if TYPE_CHECKING:
     from linklet.transfer.reading import Hints

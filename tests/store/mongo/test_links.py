@@ -4,11 +4,10 @@ from itertools import count
 
 import pytest
 
-from linklet.core.codes import CodeKind
-from linklet.core.errors import StoreError
-from linklet.core.link import LinkRecord, reuse_key
-from linklet.core.schemes import hash_code
-from tests.services.cast import OTHER_URL, OWNER, URL, shorten, update
+from linklet.base.code_schemes import hash_code
+from linklet.base.codes import CodeKind
+from linklet.base.errors import StoreError
+from linklet.models.link import LinkRecord, reuse_key
 from tests.store.records import (
     add,
     add_alias,
@@ -19,6 +18,7 @@ from tests.store.records import (
     tombstone,
 )
 from tests.store.threads import at_once
+from tests.support.cast import OTHER_URL, OWNER, URL, shorten, update
 
 KEY = reuse_key(1, URL)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from linklet.core.lists import ItemRecord, placing
+from linklet.models.lists import ItemRecord, placing
 from tests.store.test_lists import LIST, codes, put
 
 

@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import pytest
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from tests.store.records import add
 from tests.support.waiting import eventually
 

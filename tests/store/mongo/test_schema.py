@@ -2,7 +2,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.store.mongo import MongoStore
 from linklet.store.mongo.schema import FORMAT, SHARD_KEYS
 from tests.store.records import add, add_many

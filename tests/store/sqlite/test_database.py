@@ -4,8 +4,8 @@ from contextlib import closing
 import apsw
 import pytest
 
-from linklet.core.account import FIRST_ADMIN
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
+from linklet.models.account import FIRST_ADMIN
 from linklet.store.sqlite.database import Database
 from tests.store.records import add
 from tests.support.waiting import eventually

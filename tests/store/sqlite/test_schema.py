@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 import apsw
 import pytest
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.store.sqlite import SqliteStore
 from linklet.store.sqlite.schema import FORMAT
 

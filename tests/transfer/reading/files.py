@@ -6,8 +6,8 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from linklet.core.errors import InvalidInput
-from linklet.core.incoming import BadRow
+from linklet.base.errors import InvalidInput
+from linklet.transfer.incoming import BadRow
 from linklet.transfer.reading import Hints, open_file
 
 URL = "https://example.com/page"

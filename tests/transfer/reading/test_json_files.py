@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from linklet.core.incoming import BadRow
+from linklet.transfer.incoming import BadRow
 from tests.transfer.reading.files import URL, opened, read, refusal, set_aside
 
 ITEMS = [{"url": URL, "code": "menu", "clicks": 61}, {"code": 7, "url": URL, "clicks": "2"}]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from linklet.core.exported import CSV_HEADER
+from linklet.transfer.exported import CSV_HEADER
 from tests.transfer.reading.files import URL, at, opened, read, refusal, set_aside
 
 CODE = "https://example.com/code"

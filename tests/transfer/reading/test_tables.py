@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linklet.core.errors import InvalidInput
-from linklet.core.incoming import BadRow
+from linklet.base.errors import InvalidInput
+from linklet.transfer.incoming import BadRow
 from linklet.transfer.reading import Hints
 from linklet.transfer.reading.text import MAX_LINE_LENGTH
 from tests.transfer.reading.files import URL, at, opened, read, refusal, set_aside, values

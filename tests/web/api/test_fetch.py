@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from linklet.services.outbound import USER_AGENT
+from linklet.fetching.http_client import USER_AGENT
 from tests.support.answers import refusal
 from tests.support.destination import FETCHING, Destination
 from tests.support.waiting import eventually

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from linklet.core import readable
+from linklet.base import readable
 from tests.support.answers import refusal
 
 URL = "https://example.com/"

@@ -8,12 +8,12 @@ import httpx
 import pytest
 from fastapi import FastAPI
 
-from linklet.core.errors import StoreError
-from linklet.core.importing import ImportOptions
+from linklet.base.errors import StoreError
+from linklet.transfer.import_report import ImportOptions
 from linklet.transfer.reading import Hints, open_file
 from linklet.web.compat import shlink, tinyurl, yourls
 from linklet.web.guards import Guards
-from tests.services.cast import ADMIN, OWNER, PASSWORD, URL, listed, member, shorten, with_members
+from tests.support.cast import ADMIN, OWNER, PASSWORD, URL, listed, member, shorten, with_members
 from tests.visits.traffic import count, crowd
 
 on_sqlite = pytest.mark.parametrize("store_address", ["sqlite"])
@@ -122,7 +122,7 @@ def test_figures_are_the_callers_own_and_have_the_imported_clicks(client, tmp_pa
     assert site.call("db-stats").json()["db-stats"] == {"total_links": 3, "total_clicks": 8}
     theirs = site.call("db-stats", signature=app.accounts.create_key(OWNER, "own"))
     assert theirs.json()["db-stats"] == {"total_links": 2, "total_clicks": 3}
-    monkeypatch.setattr("linklet.services.catalog.MAX_SCANNED_LINKS", 2)
+    monkeypatch.setattr("linklet.links.link_query.MAX_SCANNED_LINKS", 2)
     assert "at most 2 links" in site.call("stats", limit=1).json()["message"]
     assert len(codes(filter="rand", limit=2)) == len(codes(filter="last", limit=2)) == 2
 

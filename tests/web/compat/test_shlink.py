@@ -7,12 +7,12 @@ import httpx
 import pytest
 from fastapi import FastAPI
 
-from linklet.core import display
-from linklet.core.aim import Rule
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
+from linklet.models import display
+from linklet.models.redirect_options import Rule
 from linklet.web.compat import shlink
 from linklet.web.guards import Guards
-from tests.services.cast import ADMIN, OTHER_URL, URL, shorten, update
+from tests.support.cast import ADMIN, OTHER_URL, URL, shorten, update
 from tests.support.waiting import NOON
 from tests.visits.browsers import CHROME
 from tests.visits.traffic import count, hit

@@ -4,25 +4,24 @@ It uses no transaction, since a standalone server has none. Every change of seve
 to interrupt and to repeat.
 """
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.store.mongo.accounts import MongoAccounts
 from linklet.store.mongo.blocks import MongoBlocks
 from linklet.store.mongo.bulk import MongoBulk
-from linklet.store.mongo.catalog import MongoCatalog
 from linklet.store.mongo.changes import MongoChanges
 from linklet.store.mongo.checks import MongoChecks
 from linklet.store.mongo.comments import MongoComments
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
-from linklet.store.mongo.history import MongoHistory
-from linklet.store.mongo.ledgers import MongoLedgers
 from linklet.store.mongo.limits import MongoLimits
+from linklet.store.mongo.link_query import MongoCatalog
 from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.lists import MongoLists
 from linklet.store.mongo.maintenance import MongoMaintenance
 from linklet.store.mongo.moderation import MongoModeration
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
+from linklet.store.mongo.rollups import MongoHistory
 from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import SITE, prepare
 from linklet.store.mongo.secrets import MongoSecrets
@@ -30,6 +29,7 @@ from linklet.store.mongo.submissions import MongoSubmissions
 from linklet.store.mongo.trash import MongoBulkChanges, MongoTrash
 from linklet.store.mongo.users import MongoUsers
 from linklet.store.mongo.versions import MongoVersions
+from linklet.store.mongo.visit_totals import MongoLedgers
 from linklet.store.mongo.webhooks import MongoWebhooks
 from linklet.store.protocols import LinkStore
 from linklet.store.reindexing import finish_reindexing

@@ -1,6 +1,6 @@
 """Tokens, and the accounts that they stand for."""
 
-from linklet.core.account import Account, Token, TokenKind
+from linklet.models.account import Account, Token, TokenKind
 from linklet.store.mongo.database import Database, Document, guarded, prompt
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.records import to_document

@@ -2,7 +2,7 @@
 
 from pymongo import ReturnDocument
 
-from linklet.core.hosts import BlockedHost
+from linklet.base.hosts import BlockedHost
 from linklet.store.mongo.database import Database, Document, prompt
 from linklet.store.protocols import REVISION
 

@@ -8,20 +8,20 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from linklet.core.errors import StoreError
-from linklet.store import kinds
-from linklet.store.mongo.database import Database, guarded
-from linklet.store.mongo.faults import faults
-from linklet.store.mongo.history import pack_document, rollup_document
-from linklet.store.mongo.lists import item_document
-from linklet.store.mongo.schema import SITE
-from linklet.store.mongo.shelves import (
+from linklet.base.errors import StoreError
+from linklet.store import record_types
+from linklet.store.mongo.bulk_tables import (
     CodeDocuments,
     Documents,
     LedgerDocuments,
     TrashDocuments,
     UserDocuments,
 )
+from linklet.store.mongo.database import Database, guarded
+from linklet.store.mongo.faults import faults
+from linklet.store.mongo.lists import item_document
+from linklet.store.mongo.rollups import pack_document, rollup_document
+from linklet.store.mongo.schema import SITE
 from linklet.store.mongo.trash import change_document
 from linklet.store.mongo.versions import version_document
 from linklet.store.protocols import Origin, Shelf
@@ -52,31 +52,31 @@ class MongoBulk:
         self._db = db
         self._tidy = tidy
         shelves: list[Documents[Any]] = [
-            UserDocuments(db, kinds.USERS),
-            Documents(db, kinds.TOKENS, "tokens"),
-            Documents(db, kinds.SECRETS, "secrets"),
-            Documents(db, kinds.BLOCKED_HOSTS, "blocked_hosts"),
-            Documents(db, kinds.PARTS, "parts", sparse=["stamp"]),
-            CodeDocuments(db, kinds.CODES),
-            TrashDocuments(db, kinds.TRASH),
-            Documents(db, kinds.BULK_CHANGES, "bulk_changes", change_document),
-            Documents(db, kinds.VERSIONS, "versions", version_document),
-            Documents(db, kinds.LISTS, "lists"),
-            Documents(db, kinds.LIST_ITEMS, "list_items", item_document),
-            Documents(db, kinds.COMMENTS, "comments"),
-            Documents(db, kinds.REPORTS, "reports"),
-            Documents(db, kinds.BANS, "bans"),
-            Documents(db, kinds.WEBHOOKS, "webhooks"),
-            Documents(db, kinds.OUTBOX, "outbox"),
-            LedgerDocuments(db, kinds.LEDGERS),
-            Documents(db, kinds.ROLLUPS, "rollups", rollup_document),
-            Documents(db, kinds.PACKS, "packs", pack_document),
-            Documents(db, kinds.LABELS, "labels"),
-            Documents(db, kinds.COUNTERS, "counters"),
+            UserDocuments(db, record_types.USERS),
+            Documents(db, record_types.TOKENS, "tokens"),
+            Documents(db, record_types.SECRETS, "secrets"),
+            Documents(db, record_types.BLOCKED_HOSTS, "blocked_hosts"),
+            Documents(db, record_types.PARTS, "parts", sparse=["stamp"]),
+            CodeDocuments(db, record_types.CODES),
+            TrashDocuments(db, record_types.TRASH),
+            Documents(db, record_types.BULK_CHANGES, "bulk_changes", change_document),
+            Documents(db, record_types.VERSIONS, "versions", version_document),
+            Documents(db, record_types.LISTS, "lists"),
+            Documents(db, record_types.LIST_ITEMS, "list_items", item_document),
+            Documents(db, record_types.COMMENTS, "comments"),
+            Documents(db, record_types.REPORTS, "reports"),
+            Documents(db, record_types.BANS, "bans"),
+            Documents(db, record_types.WEBHOOKS, "webhooks"),
+            Documents(db, record_types.OUTBOX, "outbox"),
+            LedgerDocuments(db, record_types.LEDGERS),
+            Documents(db, record_types.ROLLUPS, "rollups", rollup_document),
+            Documents(db, record_types.PACKS, "packs", pack_document),
+            Documents(db, record_types.LABELS, "labels"),
+            Documents(db, record_types.COUNTERS, "counters"),
         ]
         self._shelves = {shelf.kind: shelf for shelf in shelves}
 
-    def shelf(self, kind: kinds.Kind[kinds.R]) -> Shelf[kinds.R]:
+    def shelf(self, kind: record_types.Kind[record_types.R]) -> Shelf[record_types.R]:
         return self._shelves[kind]
 
     @guarded

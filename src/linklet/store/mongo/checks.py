@@ -4,7 +4,7 @@ import msgspec
 from msgspec.structs import asdict
 from pymongo import InsertOne
 
-from linklet.core.checks import CheckRun
+from linklet.models.checks import CheckRun
 from linklet.store.mongo.database import Database, guarded, prompt, write_all
 
 _ONLY = {"_id": "links"}

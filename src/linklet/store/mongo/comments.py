@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from linklet.core.account import ANONYMOUS_ID
-from linklet.core.social import CommentRecord, Poster
+from linklet.models.account import ANONYMOUS_ID
+from linklet.models.posts import CommentRecord, Poster
 from linklet.store.mongo.database import Database, Document, guarded
 from linklet.store.mongo.records import to_document, to_record
 

@@ -11,7 +11,7 @@ from pymongo.collection import Collection
 from pymongo.errors import BulkWriteError, ConfigurationError, InvalidOperation, PyMongoError
 from pymongo.uri_parser import split_options
 
-from linklet.core.errors import InvalidInput, StoreError, quoted
+from linklet.base.errors import InvalidInput, StoreError, quoted
 from linklet.store.protocols import SnapshotExpired
 
 Document = dict[str, Any]

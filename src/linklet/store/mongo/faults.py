@@ -1,6 +1,6 @@
 """What can be wrong in the database without any shelf noticing."""
 
-from linklet.core.errors import quoted
+from linklet.base.errors import quoted
 from linklet.store.mongo.database import Database
 from linklet.store.mongo.schema import INDEXES
 

@@ -5,10 +5,10 @@ A field with no value is left out, which keeps the document out of that field's 
 
 import msgspec
 
-from linklet.core.codes import CodeKind, fold
-from linklet.core.link import NO_EXTRAS, Extras, Holder, LinkRecord, Name, Split, Tombstone
-from linklet.core.search import link_words
-from linklet.core.text import tag_key
+from linklet.base.codes import CodeKind, fold
+from linklet.base.text import tag_key
+from linklet.models.link import NO_EXTRAS, Extras, Holder, LinkRecord, Name, Split, Tombstone
+from linklet.models.search import link_words
 from linklet.store.mongo.database import Document
 
 READ = {"words": False, "tag_keys": False}

@@ -11,13 +11,11 @@ from msgspec.structs import replace
 from pymongo import DeleteOne, InsertOne, ReplaceOne, ReturnDocument, UpdateOne
 from pymongo.cursor import Cursor
 
-from linklet.core.account import FIRST_ADMIN_ID
-from linklet.core.aliases import names_beyond
-from linklet.core.codes import CodeKind, fold, split_code
-from linklet.core.link import Holder, LinkRecord, Tombstone, each_once
-from linklet.core.schemes import decode
-from linklet.core.trash import TrashRecord
-from linklet.store.kinds import LINK_IDS
+from linklet.base.code_schemes import decode
+from linklet.base.codes import CodeKind, fold, split_code
+from linklet.models.account import FIRST_ADMIN_ID
+from linklet.models.link import Holder, LinkRecord, Tombstone, each_once, names_beyond
+from linklet.models.trash import TrashRecord
 from linklet.store.leases import Lease
 from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
@@ -37,6 +35,7 @@ from linklet.store.mongo.records import to_document
 from linklet.store.mongo.trash import MongoTrash, erase_dependents
 from linklet.store.mongo.unique_keys import UniqueKeys
 from linklet.store.protocols import Claim, CounterStore, Expired, LinkFilter
+from linklet.store.record_types import LINK_IDS
 
 _BATCH = 1000
 _FEW_MATCHES = 2000

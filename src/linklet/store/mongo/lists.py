@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import asdict
 from pymongo.errors import DuplicateKeyError
 
-from linklet.core.lists import ItemRecord, ListRecord
+from linklet.models.lists import ItemRecord, ListRecord
 from linklet.store.mongo.database import Database, Document, guarded
 from linklet.store.mongo.records import to_document, to_record
 from linklet.store.protocols import Plan

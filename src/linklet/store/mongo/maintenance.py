@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import msgspec
 
-from linklet.core.errors import StoreError
-from linklet.core.jumps import ClockRecord
+from linklet.base.errors import StoreError
+from linklet.models.clock_skew import ClockRecord
 from linklet.store.mongo.database import Database, Document, guarded, prompt
 from linklet.store.mongo.schema import SITE, refuse_newer
 

@@ -1,6 +1,6 @@
 """Reports and bans."""
 
-from linklet.core.social import BanRecord, ReportRecord
+from linklet.models.posts import BanRecord, ReportRecord
 from linklet.store.mongo.database import Database, guarded
 from linklet.store.mongo.records import to_document, to_record
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 
 _SILENCE_SECONDS = 1.5
 _RETRY_SECONDS = 0.1

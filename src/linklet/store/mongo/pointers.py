@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from pymongo import InsertOne, ReplaceOne
 
-from linklet.core.link import Holder, LinkRecord, Name, Tombstone
+from linklet.models.link import Holder, LinkRecord, Name, Tombstone
 from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, write_all
 from linklet.store.mongo.link_documents import (

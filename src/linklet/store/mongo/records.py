@@ -2,8 +2,8 @@
 
 import msgspec
 
-from linklet.store.kinds import R
 from linklet.store.mongo.database import Document
+from linklet.store.record_types import R
 
 
 def to_document(record: msgspec.Struct, key: str = "id") -> Document:

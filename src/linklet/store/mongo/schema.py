@@ -6,11 +6,11 @@ import secrets
 import pymongo
 from pymongo import IndexModel, ReturnDocument
 
-from linklet.core.account import FIRST_ACCOUNT
-from linklet.core.errors import StoreError
-from linklet.core.popularity import WINDOWS
-from linklet.core.times import HOUR
-from linklet.store.mongo.database import Database, Document
+from linklet.base.errors import StoreError
+from linklet.base.times import HOUR
+from linklet.models.account import FIRST_ACCOUNT
+from linklet.models.popularity import WINDOWS
+from linklet.store.mongo.database import Database, Document, connect, guarded, location
 from linklet.store.mongo.migrations import MIGRATIONS
 from linklet.store.mongo.users import name_entry, user_document
 
@@ -164,3 +164,17 @@ def _build(db: Database) -> None:
     ):
         key = {"_id": document.pop("_id")}
         collection.update_one(key, {"$setOnInsert": document}, upsert=True)
+
+
+def peek(address: str) -> tuple[str, str | None]:
+    db = connect(address)
+    with db.client:
+        return location(address, db), _site_id(db)
+
+
+@guarded
+def _site_id(db: Database) -> str | None:
+    if (site := db.site.find_one(SITE)) is None:
+        return None
+    refuse_newer(db, site)
+    return str(site["id"])

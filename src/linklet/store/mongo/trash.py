@@ -13,8 +13,8 @@ from msgspec.structs import asdict
 from pymongo import ReplaceOne, UpdateOne
 from pymongo.cursor import Cursor
 
-from linklet.core.bulk_changes import BulkChange
-from linklet.core.trash import TrashRecord
+from linklet.models.bulk_changes import BulkChange
+from linklet.models.trash import TrashRecord
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.records import to_record
 

@@ -12,7 +12,7 @@ from bson import ObjectId
 from pymongo import DeleteOne, InsertOne
 from pymongo import collection as mongo
 
-from linklet.core.link import Holder, LinkRecord
+from linklet.models.link import Holder, LinkRecord
 from linklet.store.mongo.database import Document, write_all
 
 Key = TypeVar("Key", str, bytes)

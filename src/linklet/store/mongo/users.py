@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from pymongo import InsertOne
 
-from linklet.core.account import Account
+from linklet.models.account import Account
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.records import to_document, to_record

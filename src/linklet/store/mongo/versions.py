@@ -3,7 +3,7 @@
 import msgspec
 from pymongo import ReplaceOne
 
-from linklet.core.versions import VersionRecord
+from linklet.models.link import VersionRecord
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 
 

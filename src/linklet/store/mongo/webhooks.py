@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 from pymongo import InsertOne
 
-from linklet.core.webhooks import Message, Setback, WebhookRecord
+from linklet.models.webhooks import Message, Setback, WebhookRecord
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.records import to_document, to_record
 

@@ -7,24 +7,26 @@ durable. When the store fails, a method raises StoreError; it never reports the 
 from typing import Protocol
 
 from linklet.store.protocols.accounts import AccountStore, LimitStore, SecretStore, UserStore
-from linklet.store.protocols.blocks import REVISION, BlockStore
 from linklet.store.protocols.bulk import BulkStore, Origin, Shelf, SnapshotExpired
-from linklet.store.protocols.catalog import CatalogStore
-from linklet.store.protocols.checks import CheckStore
 from linklet.store.protocols.links import (
+    REVISION,
+    BlockStore,
+    BulkChangeStore,
+    CatalogStore,
     ChangeFeed,
+    CheckStore,
     Claim,
     CounterStore,
     Expired,
     LinkFilter,
     LinkStore,
     PartStore,
+    TrashStore,
+    VersionStore,
 )
 from linklet.store.protocols.lists import ListStore, Plan
 from linklet.store.protocols.maintenance import MaintenanceStore, SubmissionStore
 from linklet.store.protocols.social import CommentStore, ModerationStore
-from linklet.store.protocols.trash import BulkChangeStore, TrashStore
-from linklet.store.protocols.versions import VersionStore
 from linklet.store.protocols.visits import HistoryStore, LedgerStore, SaltStore
 from linklet.store.protocols.webhooks import WebhookStore
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Protocol
 
-from linklet.core.account import Account, Token, TokenKind
+from linklet.models.account import Account, Token, TokenKind
 
 
 class AccountStore(Protocol):

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from linklet.core.errors import StoreError
-from linklet.store.kinds import Key, Kind, R
+from linklet.base.errors import StoreError
+from linklet.store.record_types import Key, Kind, R
 
 
 class Shelf(Protocol[R]):

@@ -5,8 +5,12 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from linklet.core.link import Holder, LinkRecord, Tombstone
-from linklet.core.trash import TrashRecord
+from linklet.base.hosts import BlockedHost
+from linklet.models.bulk_changes import BulkChange
+from linklet.models.checks import CheckRun
+from linklet.models.link import Holder, LinkRecord, Tombstone, VersionRecord
+from linklet.models.link_query import Selection, TagUse
+from linklet.models.trash import TrashRecord
 
 
 class Claim(Struct, frozen=True):
@@ -157,3 +161,87 @@ class CounterStore(Protocol):
 class ChangeFeed(Protocol):
     def poll(self) -> list[str] | None:
         """The codes changed since the last call, by any process. None: it could be any of them."""
+
+
+class CatalogStore(Protocol):
+    def count(self, where: Selection, limit: int | None = None) -> int:
+        """It stops counting at `limit`."""
+
+    def ids(self, where: Selection, limit: int) -> list[int]:
+        """Some of the links, in no order."""
+
+    def ids_by_age(self, where: Selection, places: range, *, newest_first: bool) -> list[int]:
+        """The links at these places in the order of `created_at`, and then of id."""
+
+    def imported_visits(self, owner: int | None) -> int:
+        """The sum over one owner's links, or all."""
+
+    def tags(self, owner: int | None, containing: str, limit: int) -> list[TagUse]:
+        """The first tags on one owner's links, or on any, in the order of their keys."""
+
+
+class VersionStore(Protocol):
+    """Versions go with their link."""
+
+    def keep(self, version: VersionRecord) -> None:
+        """Store it in place of any with its link and number, unless the link is gone."""
+
+    def before(self, link_id: int, number: int, limit: int) -> list[VersionRecord]:
+        """The last versions below this number, latest first."""
+
+
+REVISION = "blocklist revision"
+"""The counter that every `add` and `remove` raises, even one that is a repeat."""
+
+
+class BlockStore(Protocol):
+    def add(self, blocked: BlockedHost) -> BlockedHost:
+        """Return what is stored: the earlier record, if the host has one."""
+
+    def remove(self, host: str) -> bool:
+        """False if it was not there."""
+
+    def all(self) -> list[BlockedHost]:
+        """In no order."""
+
+    def revision(self) -> int:
+        """Cheap enough to poll. A change is visible before the revision that tells of it."""
+
+
+class CheckStore(Protocol):
+    def run(self) -> CheckRun:
+        """The default one, until another is stored."""
+
+    def advance(self, new: CheckRun) -> bool:
+        """Store it in place of the version before it. False if that is not the stored one."""
+
+
+class TrashStore(Protocol):
+    """`LinkStore.remove` puts links in, and `LinkStore.restore` takes them out."""
+
+    def by_ids(self, ids: Collection[int]) -> list[TrashRecord]:
+        """Those that are in the trash, in no order."""
+
+    def with_code(self, code: str) -> TrashRecord | None:
+        """The last deleted of those whose own code this was."""
+
+    def page(self, owner: int | None, before: tuple[float, int], limit: int) -> list[TrashRecord]:
+        """One owner's or all whose (deleted_at, id) is below `before`, highest first."""
+
+    def erase(self, records: Sequence[TrashRecord]) -> list[TrashRecord]:
+        """Remove each for good, with all that is kept under its id. Return those that were.
+
+        Reports and bans lose what they quote of it. One that has been restored is passed over.
+        """
+
+
+class BulkChangeStore(Protocol):
+    """A link's changes are erased with it."""
+
+    def add(self, change: BulkChange) -> None:
+        """It takes the place of one with the same job and link."""
+
+    def page(self, job: str, before: int | None, limit: int) -> list[BulkChange]:
+        """A job's changes to links with an id below `before`, highest first."""
+
+    def remove_older(self, moment: float) -> None: ...

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from linklet.core.lists import ItemRecord, ItemWrite, ListRecord
+from linklet.models.lists import ItemRecord, ItemWrite, ListRecord
 
 Plan = Callable[[list[ItemRecord]], list[ItemWrite]]
 """Takes a list's items in order, and gives the writes to make. Only the last can add an item."""

@@ -3,7 +3,10 @@
 import math
 from typing import Protocol
 
-from linklet.core.jumps import ClockRecord
+from linklet.models.clock_skew import ClockRecord
+
+SCRUB_SECONDS = 2
+"""What a request spends on `scrub`. The collector does the rest."""
 
 
 class MaintenanceStore(Protocol):

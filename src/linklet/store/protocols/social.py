@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Protocol
 
-from linklet.core.social import BanRecord, CommentRecord, Poster, ReportRecord
+from linklet.models.posts import BanRecord, CommentRecord, Poster, ReportRecord
 
 
 class CommentStore(Protocol):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
-from linklet.core.ledger import Board, Label, Ledger, Pack, Rollup
-from linklet.core.popularity import Window
+from linklet.models.popularity import Window
+from linklet.models.visit_totals import Board, Label, Ledger, Pack, Rollup
 
 
 class LedgerStore(Protocol):

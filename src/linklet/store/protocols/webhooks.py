@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from linklet.core.webhooks import Message, Setback, WebhookRecord
+from linklet.models.webhooks import Message, Setback, WebhookRecord
 
 
 class WebhookStore(Protocol):

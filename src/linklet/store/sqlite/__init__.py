@@ -2,26 +2,25 @@
 
 from pathlib import Path
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 from linklet.store.protocols import LinkStore
 from linklet.store.reindexing import finish_reindexing
 from linklet.store.sqlite.accounts import SqliteAccounts
 from linklet.store.sqlite.blocks import SqliteBlocks
 from linklet.store.sqlite.bulk import SqliteBulk
-from linklet.store.sqlite.catalog import SqliteCatalog
 from linklet.store.sqlite.changes import SqliteChanges
 from linklet.store.sqlite.checks import SqliteChecks
 from linklet.store.sqlite.comments import SqliteComments
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
-from linklet.store.sqlite.history import SqliteHistory
-from linklet.store.sqlite.ledgers import SqliteLedgers
 from linklet.store.sqlite.limits import SqliteLimits
+from linklet.store.sqlite.link_query import SqliteCatalog
 from linklet.store.sqlite.links import SqliteLinks
 from linklet.store.sqlite.lists import SqliteLists
 from linklet.store.sqlite.maintenance import SqliteMaintenance
 from linklet.store.sqlite.moderation import SqliteModeration
 from linklet.store.sqlite.parts import SqliteParts
+from linklet.store.sqlite.rollups import SqliteHistory
 from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
 from linklet.store.sqlite.secrets import SqliteSecrets
@@ -29,6 +28,7 @@ from linklet.store.sqlite.submissions import SqliteSubmissions
 from linklet.store.sqlite.trash import SqliteBulkChanges, SqliteTrash
 from linklet.store.sqlite.users import SqliteUsers
 from linklet.store.sqlite.versions import SqliteVersions
+from linklet.store.sqlite.visit_totals import SqliteLedgers
 from linklet.store.sqlite.webhooks import SqliteWebhooks
 
 

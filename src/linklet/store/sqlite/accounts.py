@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import astuple
 
-from linklet.core.account import Account, Token, TokenKind
+from linklet.models.account import Account, Token, TokenKind
 from linklet.store.sqlite.database import Database, Row, as_list
 from linklet.store.sqlite.users import to_account
 

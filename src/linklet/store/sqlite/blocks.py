@@ -3,7 +3,7 @@
 import apsw
 from msgspec.structs import astuple
 
-from linklet.core.hosts import BlockedHost
+from linklet.base.hosts import BlockedHost
 from linklet.store.protocols import REVISION
 from linklet.store.sqlite.database import Database
 

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from linklet.store import kinds
+from linklet.store import record_types
 from linklet.store.protocols import Origin, Shelf
+from linklet.store.sqlite.bulk_tables import CodeTables, CounterTables, LedgerTables, Table
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.faults import faults
-from linklet.store.sqlite.shelves import CodeTables, CounterTables, LedgerTables, Table
 
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
@@ -27,31 +27,31 @@ class SqliteBulk:
     def __init__(self, database: Database) -> None:
         self._database = database
         shelves: list[Table[Any]] = [
-            Table(database, kinds.USERS, "users"),
-            Table(database, kinds.TOKENS, "tokens", as_json=["scopes"]),
-            Table(database, kinds.SECRETS, "secrets"),
-            Table(database, kinds.BLOCKED_HOSTS, "blocked_hosts"),
-            Table(database, kinds.PARTS, "parts"),
-            CodeTables(database, kinds.CODES),
-            Table(database, kinds.TRASH, "trash"),
-            Table(database, kinds.BULK_CHANGES, "bulk_changes"),
-            Table(database, kinds.VERSIONS, "versions"),
-            Table(database, kinds.LISTS, "lists"),
-            Table(database, kinds.LIST_ITEMS, "list_items"),
-            Table(database, kinds.COMMENTS, "comments", as_json=["tags"]),
-            Table(database, kinds.REPORTS, "reports"),
-            Table(database, kinds.BANS, "bans"),
-            Table(database, kinds.WEBHOOKS, "webhooks", as_json=["events"]),
-            Table(database, kinds.OUTBOX, "outbox"),
-            LedgerTables(database, kinds.LEDGERS),
-            Table(database, kinds.ROLLUPS, "rollups"),
-            Table(database, kinds.PACKS, "packs"),
-            Table(database, kinds.LABELS, "labels", as_json=["texts"]),
-            CounterTables(database, kinds.COUNTERS),
+            Table(database, record_types.USERS, "users"),
+            Table(database, record_types.TOKENS, "tokens", as_json=["scopes"]),
+            Table(database, record_types.SECRETS, "secrets"),
+            Table(database, record_types.BLOCKED_HOSTS, "blocked_hosts"),
+            Table(database, record_types.PARTS, "parts"),
+            CodeTables(database, record_types.CODES),
+            Table(database, record_types.TRASH, "trash"),
+            Table(database, record_types.BULK_CHANGES, "bulk_changes"),
+            Table(database, record_types.VERSIONS, "versions"),
+            Table(database, record_types.LISTS, "lists"),
+            Table(database, record_types.LIST_ITEMS, "list_items"),
+            Table(database, record_types.COMMENTS, "comments", as_json=["tags"]),
+            Table(database, record_types.REPORTS, "reports"),
+            Table(database, record_types.BANS, "bans"),
+            Table(database, record_types.WEBHOOKS, "webhooks", as_json=["events"]),
+            Table(database, record_types.OUTBOX, "outbox"),
+            LedgerTables(database, record_types.LEDGERS),
+            Table(database, record_types.ROLLUPS, "rollups"),
+            Table(database, record_types.PACKS, "packs"),
+            Table(database, record_types.LABELS, "labels", as_json=["texts"]),
+            CounterTables(database, record_types.COUNTERS),
         ]
         self._shelves = {shelf.kind: shelf for shelf in shelves}
 
-    def shelf(self, kind: kinds.Kind[kinds.R]) -> Shelf[kinds.R]:
+    def shelf(self, kind: record_types.Kind[record_types.R]) -> Shelf[record_types.R]:
         return self._shelves[kind]
 
     def origin(self) -> Origin | None:

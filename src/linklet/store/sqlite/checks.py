@@ -2,7 +2,7 @@
 
 import msgspec
 
-from linklet.core.checks import CheckRun
+from linklet.models.checks import CheckRun
 from linklet.store.sqlite.database import Database
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import msgspec
 from msgspec.structs import astuple
 
-from linklet.core.account import ANONYMOUS_ID
-from linklet.core.social import CommentRecord, Poster
+from linklet.models.account import ANONYMOUS_ID
+from linklet.models.posts import CommentRecord, Poster
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 

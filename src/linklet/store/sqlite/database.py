@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import apsw
 import msgspec
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 
 T = TypeVar("T")
 Row = tuple[Any, ...]

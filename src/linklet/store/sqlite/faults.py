@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from linklet.core.errors import quoted
+from linklet.base.errors import quoted
 from linklet.store.sqlite.database import Database
 
 _SHOWN = 100

@@ -9,10 +9,10 @@ import apsw
 import msgspec
 from msgspec.structs import replace
 
-from linklet.core.codes import CodeKind, fold
-from linklet.core.link import NO_EXTRAS, LinkRecord
-from linklet.core.search import link_words
-from linklet.core.text import tag_key
+from linklet.base.codes import CodeKind, fold
+from linklet.base.text import tag_key
+from linklet.models.link import NO_EXTRAS, LinkRecord
+from linklet.models.search import link_words
 from linklet.store.sqlite.database import Database, Row, as_list
 from linklet.store.sqlite.search import indexed_text
 

@@ -7,10 +7,11 @@ import apsw
 import msgspec
 from msgspec.structs import replace
 
-from linklet.core.account import ANONYMOUS_ID
-from linklet.core.aliases import names_beyond
-from linklet.core.codes import CodeKind, fold, split_code
-from linklet.core.link import (
+from linklet.base.code_schemes import decode
+from linklet.base.codes import CodeKind, fold, split_code
+from linklet.base.text import tag_key
+from linklet.models.account import ANONYMOUS_ID
+from linklet.models.link import (
     NO_EXTRAS,
     Extras,
     Holder,
@@ -19,11 +20,10 @@ from linklet.core.link import (
     Split,
     Tombstone,
     each_once,
+    names_beyond,
 )
-from linklet.core.schemes import decode
-from linklet.core.search import link_words
-from linklet.core.text import tag_key
-from linklet.core.trash import TrashRecord
+from linklet.models.search import link_words
+from linklet.models.trash import TrashRecord
 from linklet.store.protocols import Claim, Expired, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list

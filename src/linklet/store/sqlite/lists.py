@@ -3,7 +3,7 @@
 import apsw
 from msgspec.structs import astuple
 
-from linklet.core.lists import ItemRecord, ListRecord
+from linklet.models.lists import ItemRecord, ListRecord
 from linklet.store.protocols import Plan
 from linklet.store.sqlite.database import Database, Row
 

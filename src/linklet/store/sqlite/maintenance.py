@@ -9,7 +9,7 @@ from functools import partial
 import apsw
 import msgspec
 
-from linklet.core.jumps import ClockRecord
+from linklet.models.clock_skew import ClockRecord
 from linklet.store.sqlite.database import Database
 
 NOTE_ERASURE = "UPDATE site SET erasures = erasures + 1"

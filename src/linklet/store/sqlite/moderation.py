@@ -2,7 +2,7 @@
 
 from msgspec.structs import astuple, replace
 
-from linklet.core.social import BanRecord, ReportRecord
+from linklet.models.posts import BanRecord, ReportRecord
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.maintenance import NOTE_ERASURE
 

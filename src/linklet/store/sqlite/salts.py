@@ -7,7 +7,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
 
 
 class FileSalts:

@@ -3,12 +3,14 @@
 A released script is never edited: add another, and raise FORMAT.
 """
 
+from contextlib import closing
 from importlib.resources import files
+from pathlib import Path
 
 import apsw
 
-from linklet.core.account import FIRST_ACCOUNT
-from linklet.core.errors import StoreError
+from linklet.base.errors import StoreError
+from linklet.models.account import FIRST_ACCOUNT
 from linklet.store.sqlite.database import Database
 
 _APPLICATION_ID = int.from_bytes(b"Lnkl")
@@ -76,3 +78,8 @@ def _refuse_newer(database: Database, version: int) -> None:
             f"{database.path} has format {version}, from a newer Linklet. "
             f"This one reads up to format {FORMAT}: upgrade it."
         )
+
+
+def site_id_in(path: Path) -> str | None:
+    with closing(Database(path)) as database:
+        return str(database.read("SELECT id FROM site")[0][0]) if format_of(database) else None

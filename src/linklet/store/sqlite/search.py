@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from linklet.core.account import FIRST_ADMIN_ID
-from linklet.core.link import LinkRecord
+from linklet.models.account import FIRST_ADMIN_ID
+from linklet.models.link import LinkRecord
 from linklet.store.protocols import LinkFilter
 from linklet.store.sqlite.database import Database
 

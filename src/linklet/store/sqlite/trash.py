@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 import apsw
 from msgspec.structs import astuple
 
-from linklet.core.bulk_changes import BulkChange
-from linklet.core.trash import TrashRecord
+from linklet.models.bulk_changes import BulkChange
+from linklet.models.trash import TrashRecord
 from linklet.store.sqlite.database import IN_LIST, Database, as_list
 from linklet.store.sqlite.maintenance import NOTE_ERASURE
 

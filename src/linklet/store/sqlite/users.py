@@ -5,7 +5,7 @@ from collections.abc import Collection
 import msgspec
 from msgspec.structs import astuple
 
-from linklet.core.account import Account
+from linklet.models.account import Account
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 _FIELDS = Account.__struct_fields__

@@ -2,7 +2,7 @@
 
 from msgspec.structs import astuple
 
-from linklet.core.versions import VersionRecord
+from linklet.models.link import VersionRecord
 from linklet.store.sqlite.database import Database
 
 

@@ -6,7 +6,7 @@ import apsw
 import msgspec
 from msgspec.structs import asdict, astuple, replace
 
-from linklet.core.webhooks import Message, Setback, WebhookRecord
+from linklet.models.webhooks import Message, Setback, WebhookRecord
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 _UNCHANGED = "id = ? AND tries = ? AND due_at = ?"

@@ -3,8 +3,8 @@
 import re
 from typing import BinaryIO
 
-from linklet.core.errors import InvalidInput
-from linklet.core.incoming import Source
+from linklet.base.errors import InvalidInput
+from linklet.transfer.incoming import Source
 from linklet.transfer.reading.bookmarks import open_bookmarks
 from linklet.transfer.reading.delimited import open_delimited
 from linklet.transfer.reading.hints import Hints

@@ -8,8 +8,8 @@ from itertools import islice
 
 import msgspec
 
-from linklet.core.errors import InvalidInput
-from linklet.core.incoming import Source
+from linklet.base.errors import InvalidInput
+from linklet.transfer.incoming import Source
 from linklet.transfer.reading.columns import Columns, check_fields
 from linklet.transfer.reading.header import Layout, Row
 from linklet.transfer.reading.hints import Hints

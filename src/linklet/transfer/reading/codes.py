@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
-from linklet.core.errors import InvalidInput, quoted
+from linklet.base.errors import InvalidInput, quoted
 
 # What a spreadsheet makes of 1234567890123456 or 12e45, of -abc, and of a sum that went wrong.
 _LOST = re.compile(r"\d([.,]\d+)?E[-+]\d\d+|#[A-Z/0]+[?!]|#N/A")

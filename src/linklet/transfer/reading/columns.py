@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from linklet.core.errors import InvalidInput, quoted
+from linklet.base.errors import InvalidInput, quoted
 
 MAX_COLUMNS = 256
 PROBLEM = "import_problem"

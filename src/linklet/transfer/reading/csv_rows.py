@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, compress, count
 from typing import TextIO
 
-from linklet.core.spreadsheet import from_text_cell
+from linklet.base.spreadsheet import from_text_cell
 from linklet.transfer.reading.header import Layout, Row
 from linklet.transfer.reading.table import Broken
 from linklet.transfer.reading.text import MAX_LINE_LENGTH, Text

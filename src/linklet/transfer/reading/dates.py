@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.importing import DateOrder
-from linklet.core.times import LAST_MOMENT
+from linklet.base.errors import InvalidInput, quoted
+from linklet.base.times import LAST_MOMENT
+from linklet.transfer.import_report import DateOrder
 from linklet.transfer.reading.hints import Hints
 from linklet.transfer.reading.values import is_nothing
 

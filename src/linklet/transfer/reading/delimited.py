@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
-from linklet.core.incoming import Source
+from linklet.transfer.incoming import Source
 from linklet.transfer.reading.columns import MAX_COLUMNS, Columns, check_fields, key
 from linklet.transfer.reading.csv_rows import csv_rows, with_cut_row_broken
 from linklet.transfer.reading.header import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 from linklet.transfer.reading import columns
 from linklet.transfer.reading.columns import PROBLEM, Columns
 from linklet.transfer.reading.inference import inferred_columns

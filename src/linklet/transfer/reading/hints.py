@@ -8,8 +8,8 @@ from typing import Self
 from urllib.parse import parse_qs, urlencode
 from zoneinfo import ZoneInfo
 
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.importing import DateOrder
+from linklet.base.errors import InvalidInput, quoted
+from linklet.transfer.import_report import DateOrder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

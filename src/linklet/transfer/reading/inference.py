@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 from linklet.transfer.reading.columns import PROBLEM, VAGUE, Columns, ambiguous, key, match
 from linklet.transfer.reading.values import looks_like_url
 

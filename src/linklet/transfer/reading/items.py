@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from linklet.core.errors import InvalidInput
-from linklet.core.incoming import BadRow, Incoming
+from linklet.base.errors import InvalidInput
+from linklet.transfer.incoming import BadRow, Incoming
 from linklet.transfer.reading.columns import (
     MAX_COLUMNS,
     PROBLEM,

@@ -10,8 +10,8 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Raw
 
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.incoming import Aside, BadRow, Incoming, Source
+from linklet.base.errors import InvalidInput, quoted
+from linklet.transfer.incoming import Aside, BadRow, Incoming, Source
 from linklet.transfer.reading.columns import Columns, key
 from linklet.transfer.reading.header import SEARCHED_ROWS
 from linklet.transfer.reading.hints import Hints

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
-from linklet.core.aim import AIM_FIELDS
-from linklet.core.codes import split_code
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.incoming import BadRow, Incoming
-from linklet.core.times import to_datetime
+from linklet.base.codes import split_code
+from linklet.base.errors import InvalidInput, quoted
+from linklet.base.times import to_datetime
+from linklet.models.redirect_options import AIM_FIELDS
+from linklet.transfer.incoming import BadRow, Incoming
 from linklet.transfer.reading import values
 from linklet.transfer.reading.codes import own_code
 from linklet.transfer.reading.columns import BITLY, GOLINK, LINKLET, SHLINK, YOURLS, Columns

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import dropwhile, islice
 from typing import BinaryIO, cast
 
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.incoming import Aside, BadRow, Incoming
-from linklet.core.spreadsheet import BOM, as_text_cell, csv_text
-from linklet.core.times import to_datetime
+from linklet.base.errors import InvalidInput, quoted
+from linklet.base.spreadsheet import BOM, as_text_cell, csv_text
+from linklet.base.times import to_datetime
+from linklet.transfer.incoming import Aside, BadRow, Incoming
 from linklet.transfer.reading.columns import NOT_READ, PROBLEM, SETTINGS, is_known
 from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.header import SEARCHED_ROWS, Layout, Row

@@ -2,7 +2,7 @@
 
 import re
 
-from linklet.core.errors import InvalidInput, quoted
+from linklet.base.errors import InvalidInput, quoted
 
 _ACTION = re.compile(r"\{\{-?([^{}]*?)-?\}\}")
 _GO_PATH = re.compile(r"\{\{[^{}]*\.Path\b")

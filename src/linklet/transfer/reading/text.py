@@ -5,7 +5,7 @@ import io
 import json
 from typing import Any, BinaryIO, TextIO
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 
 MAX_LINE_LENGTH = 1 << 20
 _CHUNK = 1 << 16

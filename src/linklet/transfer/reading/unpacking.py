@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import IO, BinaryIO
 from xml.parsers import expat
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 
 MAX_UNPACKED_BYTES = 128 << 20
 # Sheets are read row by row, but all else is held in memory, the texts of the cells too.

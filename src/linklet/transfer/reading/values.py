@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 
 MAX_COUNT = 10**12
 MAX_NESTING = 16

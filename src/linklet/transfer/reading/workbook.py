@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 
 import openpyxl
 
-from linklet.core.errors import InvalidInput, quoted
-from linklet.core.incoming import Source
-from linklet.core.spreadsheet import from_text_cell
+from linklet.base.errors import InvalidInput, quoted
+from linklet.base.spreadsheet import from_text_cell
+from linklet.transfer.incoming import Source
 from linklet.transfer.reading.columns import MAX_COLUMNS, check_fields
 from linklet.transfer.reading.header import SEARCHED_ROWS, Row, find_layout, likeness
 from linklet.transfer.reading.hints import Hints

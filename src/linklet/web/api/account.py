@@ -5,9 +5,10 @@ from datetime import datetime
 from fastapi import Request
 from pydantic import BaseModel, Field, StrictStr
 
-from linklet.core.account_views import RegistrationMode, UserInfo
-from linklet.core.errors import Conflict
-from linklet.core.model import Fields
+from linklet.accounts.views import UserInfo
+from linklet.base.choices import RegistrationMode
+from linklet.base.errors import Conflict
+from linklet.base.validation import Fields
 from linklet.web.api.routing import account_router, caller, keyed_router, open_router, problems
 from linklet.web.context import app_of, bearer_key, client_of
 

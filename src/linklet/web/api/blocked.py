@@ -3,8 +3,8 @@
 from fastapi import Request
 from pydantic import BaseModel, Field, StrictStr
 
-from linklet.core.model import Fields
-from linklet.services.blocklist import Block
+from linklet.base.validation import Fields
+from linklet.links.blocklist import Block
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 

@@ -5,13 +5,12 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import Field, StrictBool, StrictStr
 
-from linklet.core.errors import NotFound
-from linklet.core.model import Fields
-from linklet.core.social import BoxHint, BoxResult
+from linklet.base.errors import NotFound
+from linklet.base.validation import Fields
+from linklet.community.views import BoxHint, BoxResult
 from linklet.web.api.routing import open_router, poster, problems, visitor
-from linklet.web.context import app_of
+from linklet.web.context import app_of, remember_guest
 from linklet.web.failures import count_guess
-from linklet.web.guests import remember_guest
 
 router = open_router("box")
 _CODE = "The link in whose panel the box is. Without one it is the home page's."

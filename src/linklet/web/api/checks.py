@@ -2,7 +2,7 @@
 
 from fastapi import Request
 
-from linklet.core.checks import CheckStatus
+from linklet.links.health import CheckStatus
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 

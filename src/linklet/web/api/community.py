@@ -5,15 +5,14 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field, StrictStr
 
-from linklet.core.box import parse_remark
-from linklet.core.lists import LinkList
-from linklet.core.model import Fields
-from linklet.core.paging import DEFAULT_PAGE_SIZE
-from linklet.core.social import Comment, CommentPage, Panel, PublicPage
-from linklet.web.api.paging import PageSize
+from linklet.base.paging import DEFAULT_PAGE_SIZE
+from linklet.base.validation import Fields
+from linklet.community.box_syntax import parse_remark
+from linklet.community.views import Comment, CommentPage, Panel, PublicPage
+from linklet.models.lists import LinkList
+from linklet.web.api.parameters import PageSize
 from linklet.web.api.routing import open_router, poster, problems, visitor
-from linklet.web.context import app_of
-from linklet.web.guests import remember_guest
+from linklet.web.context import app_of, remember_guest
 
 router = open_router("community")
 _LINK = (404, 410, 429)

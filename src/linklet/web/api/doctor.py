@@ -5,10 +5,9 @@ import hmac
 from fastapi import APIRouter, Request
 from starlette.responses import JSONResponse, Response
 
-from linklet.core.arrival import PROBE_HEADER, PROBE_PATH, is_forwarded, probe_token
-from linklet.core.errors import Forbidden
-from linklet.web.arrival import troubles
-from linklet.web.context import app_of
+from linklet.base.errors import Forbidden
+from linklet.doctor.proxy_check import PROBE_HEADER, PROBE_PATH, is_forwarded, probe_token
+from linklet.web.context import app_of, troubles
 
 router = APIRouter(include_in_schema=False)
 

@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import Query, Request
 from starlette.responses import Response, StreamingResponse
 
-from linklet.core.exported import ExportFormat
-from linklet.core.spreadsheet import BOM
+from linklet.base.spreadsheet import BOM
+from linklet.transfer.exported import ExportFormat
 from linklet.web.api.routing import caller, keyed_router
 from linklet.web.context import app_of
 

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import Query, Request
 from starlette.concurrency import iterate_in_threadpool
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from linklet.core.spreadsheet import BOM
+from linklet.base.spreadsheet import BOM
 from linklet.web.context import SESSION_COOKIE, bearer_key
-from linklet.web.downloads import named
 
 Format = Annotated[Literal["json", "csv"], Query(alias="format")]
 
@@ -43,3 +43,8 @@ class _CsvDownload(StreamingResponse):
 def _is_from_browser(request: Request) -> bool:
     is_click = request.headers.get("sec-fetch-mode") == "navigate"
     return bearer_key(request) is None and (is_click or SESSION_COOKIE in request.cookies)
+
+
+def named(name: str, how: Literal["attachment", "inline"] = "attachment") -> dict[str, str]:
+    """The header. The name may be a user's text, in any script."""
+    return {"content-disposition": f"{how}; filename*=UTF-8''{quote(name, safe='')}"}

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 from starlette.responses import PlainTextResponse, Response
 
-from linklet.core.metrics import MEDIA_TYPE
+from linklet.visits.metrics import MEDIA_TYPE
 from linklet.web.api.routing import problems
 from linklet.web.context import api_user, app_of, bearer_key
 

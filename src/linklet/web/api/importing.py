@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from linklet.core.errors import InvalidInput
-from linklet.core.importing import ImportedRow, ImportOptions, ImportReport
+from linklet.base.errors import InvalidInput
+from linklet.transfer.import_report import ImportedRow, ImportOptions, ImportReport
 from linklet.web.api.routing import caller, keyed_router
 from linklet.web.context import app_of
 from linklet.web.uploads import LIMITS, uploads_of

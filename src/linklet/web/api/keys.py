@@ -5,8 +5,7 @@ from dataclasses import asdict, dataclass
 from fastapi import Request
 from pydantic import BaseModel
 
-from linklet.core.account_fields import NewKey
-from linklet.core.account_views import ApiKey
+from linklet.accounts.views import ApiKey, NewKey
 from linklet.web.api.routing import account_router, caller, problems
 from linklet.web.context import app_of, bearer_key
 

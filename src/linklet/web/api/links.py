@@ -3,18 +3,20 @@
 from typing import Annotated
 
 from fastapi import Query, Request, Response
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field, SkipValidation, StrictStr
 from starlette.concurrency import run_in_threadpool
 
-from linklet.core.account import User
-from linklet.core.errors import LinkletError
-from linklet.core.fields import LinkEdit, NewLink
-from linklet.core.link import Link, LinkPage
-from linklet.core.model import Fields
-from linklet.core.paging import DEFAULT_PAGE_SIZE
-from linklet.services.shortener import MAX_BATCH, Shortened
-from linklet.web.api.paging import Cursor, PageSize
-from linklet.web.api.preconditions import IfMatch, with_etag
+from linklet.base.errors import LinkletError
+from linklet.base.paging import DEFAULT_PAGE_SIZE
+from linklet.base.validation import Fields
+from linklet.links.bulk.plans import BulkJob, BulkReport
+from linklet.links.fields import LinkEdit, NewLink
+from linklet.links.shortener import MAX_BATCH, Shortened
+from linklet.links.versions import VersionPage
+from linklet.models.account import User
+from linklet.models.link import Link, LinkPage
+from linklet.redirects.simulation import Described, Trial
+from linklet.web.api.parameters import Cursor, IfMatch, PageSize, with_etag
 from linklet.web.api.routing import (
     caller,
     keyed_router,
@@ -24,9 +26,8 @@ from linklet.web.api.routing import (
     viewer,
     visitor,
 )
-from linklet.web.context import app_of
-from linklet.web.guests import remember_guest
-from linklet.web.pooling import Pool
+from linklet.web.batching import Pool
+from linklet.web.context import app_of, remember_guest
 from linklet.web.problems import Problem, problem_for
 
 router = keyed_router("links")
@@ -104,3 +105,74 @@ def edit_link(
 def delete_link(request: Request, code: str, if_match: IfMatch) -> None:
     """Move a link to the trash. Its code answers 410 from now on."""
     app_of(request).links.delete(visitor(request), code, if_match=if_match)
+
+
+class NewAlias(Fields):
+    code: StrictStr = Field(description="A custom code: menu, or menu@go.example.")
+
+
+@router.post("/links/{code}/aliases", responses=problems(404, 409, 412))
+def add_alias(request: Request, code: str, alias: NewAlias, if_match: IfMatch) -> Link:
+    """Give a link one more code. It is safe to repeat."""
+    return app_of(request).editor.add_alias(caller(request), code, alias.code, if_match)
+
+
+@router.delete("/links/{code}/aliases/{alias}", status_code=204, responses=problems(404, 412))
+def remove_alias(request: Request, code: str, alias: str, if_match: IfMatch) -> None:
+    """The alias answers 410 from now on. The link and its figures stay."""
+    app_of(request).editor.remove_alias(caller(request), code, alias, if_match)
+
+
+@router.post("/links/bulk")
+def change_links(request: Request, job: BulkJob) -> BulkReport:
+    """Tag, switch off, delete or move many links, rename tags, or undo such a job.
+
+    While the reply has a `next_cursor`, send the job again with that as its `cursor`.
+    """
+    return app_of(request).bulk.step(caller(request), job)
+
+
+@router.get("/links/{code}/history", responses=problems(404))
+def link_history(
+    request: Request,
+    code: str,
+    limit: PageSize = DEFAULT_PAGE_SIZE,
+    cursor: Cursor = "",
+) -> VersionPage:
+    """Who changed what and when, latest first."""
+    return app_of(request).versions.page(caller(request), code, limit, cursor)
+
+
+@router.post("/links/{code}/history/{number}/restore", responses=problems(404, 412))
+def restore_version(request: Request, code: str, number: int, if_match: IfMatch) -> Link:
+    """Go back to a version. The password and the codes stay, and a past expiry is not restored."""
+    return app_of(request).editor.restore(caller(request), code, number, if_match)
+
+
+@router.get("/links/{code}/try", responses=problems(404))
+def try_link(
+    request: Request,
+    code: str,
+    device: str = "",
+    system: str = "",
+    language: str = "",
+    country: str = "",
+    path: str = "",
+    query: str = "",
+    at: str = "",
+) -> Trial:
+    """Where a described visitor would land, and why. It counts no visit."""
+    traits = {"device": device, "system": system, "language": language, "country": country}
+    described = Described.parse(traits | {"path": path, "query": query, "at": at or None})
+    return app_of(request).courses.trial(caller(request), code, described)
+
+
+@router.post(
+    "/links/{code}/fetch",
+    status_code=202,
+    response_class=Response,
+    responses=problems(404, 409, 410),
+)
+def fetch_page(request: Request, code: str) -> None:
+    """Fetch the destination in the background, for a missing title and whether it may be framed."""
+    app_of(request).pages.request_as(caller(request), code)

@@ -3,8 +3,8 @@
 from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field
 
-from linklet.core.lists import LinkList, WholeList
-from linklet.core.model import Fields
+from linklet.base.validation import Fields
+from linklet.models.lists import LinkList, WholeList
 from linklet.web.api.routing import caller, keyed_router, open_router, problems, viewer
 from linklet.web.context import app_of
 

@@ -3,11 +3,11 @@
 from fastapi import Request
 from pydantic import BaseModel, Field, StrictInt, StrictStr
 
-from linklet.core.link import LinkPage
-from linklet.core.model import Fields
-from linklet.core.paging import DEFAULT_PAGE_SIZE
-from linklet.core.social import Ban, PostedComments, Report, Verdict
-from linklet.web.api.paging import Cursor, PageSize
+from linklet.base.paging import DEFAULT_PAGE_SIZE
+from linklet.base.validation import Fields
+from linklet.community.views import Ban, PostedComments, Report, Verdict
+from linklet.models.link import LinkPage
+from linklet.web.api.parameters import Cursor, PageSize
 from linklet.web.api.routing import (
     caller,
     keyed_router,

@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from pydantic import BaseModel
 
-from linklet.core.figures import PopularLink, PopularTag
-from linklet.core.popularity import Window
-from linklet.core.spreadsheet import models_csv
-from linklet.services.ranking import MAX_RANKED
+from linklet.analytics.ranking import MAX_RANKED
+from linklet.base.spreadsheet import models_csv
+from linklet.models.popularity import Window
+from linklet.models.stats import PopularLink, PopularTag
 from linklet.web.api.formats import OR_CSV, Format, csv_download
 from linklet.web.api.routing import open_router
 from linklet.web.context import app_of

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from linklet.core.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image
+from linklet.links.codes.qr import DEFAULT_SIZE, MAX_SIZE, MIN_SIZE, ImageFormat, qr_image
+from linklet.web.api.formats import named
 from linklet.web.api.routing import open_router, problems
 from linklet.web.context import app_of
-from linklet.web.downloads import named
 
 router = open_router("links")
 _TYPES = {"svg": "image/svg+xml", "png": "image/png"}

@@ -11,12 +11,11 @@ from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.adopted import is_short
-from linklet.core.errors import InvalidInput, Unauthorized
-from linklet.core.scopes import Scope
-from linklet.web.context import api_user, app_of, bearer_key
-from linklet.web.guests import reading_guest, writing_guest
+from linklet.accounts.imported_keys import is_short
+from linklet.accounts.scopes import Scope
+from linklet.base.errors import InvalidInput, Unauthorized
+from linklet.models.account import User
+from linklet.web.context import api_user, app_of, bearer_key, reading_guest, writing_guest
 from linklet.web.problems import PROBLEM_JSON
 
 SECURITY_SCHEMES = {"key": {"type": "http", "scheme": "bearer"}}

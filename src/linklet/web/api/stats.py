@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from linklet.core.figures import GroupStats, PublicStats, Stats, Visit, VisitPage
-from linklet.core.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
-from linklet.core.periods import PeriodQuery
-from linklet.core.spreadsheet import models_csv
-from linklet.core.stats_table import stats_csv
+from linklet.analytics.stats_table import stats_csv
+from linklet.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
+from linklet.base.periods import PeriodQuery
+from linklet.base.spreadsheet import models_csv
+from linklet.models.stats import GroupStats, PublicStats, Stats, Visit, VisitPage
 from linklet.web.api.formats import OR_CSV, Format, csv_download
-from linklet.web.api.paging import Cursor, PageSize
+from linklet.web.api.parameters import Cursor, PageSize
 from linklet.web.api.routing import caller, keyed_router, open_router, problems, viewer
 from linklet.web.context import app_of
 from linklet.web.periods import Period, Range

@@ -3,11 +3,11 @@
 from fastapi import Request
 from pydantic import Field, StrictStr
 
-from linklet.core.link import Link
-from linklet.core.model import Fields
-from linklet.core.paging import DEFAULT_PAGE_SIZE
-from linklet.core.trash import TrashPage
-from linklet.web.api.paging import Cursor, PageSize
+from linklet.base.paging import DEFAULT_PAGE_SIZE
+from linklet.base.validation import Fields
+from linklet.models.link import Link
+from linklet.models.trash import TrashPage
+from linklet.web.api.parameters import Cursor, PageSize
 from linklet.web.api.routing import caller, keyed_router, problems
 from linklet.web.context import app_of
 

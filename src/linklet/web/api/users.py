@@ -5,12 +5,11 @@ from dataclasses import asdict, dataclass
 from fastapi import Request
 from pydantic import BaseModel, Field, StrictBool, StrictStr
 
-from linklet.core.account_fields import NewInvitation
-from linklet.core.account_views import Invitation, OneTimeLink, Role, UserInfo, UserPage
-from linklet.core.model import Fields
-from linklet.core.paging import DEFAULT_PAGE_SIZE
+from linklet.accounts.views import Invitation, NewInvitation, OneTimeLink, Role, UserInfo, UserPage
+from linklet.base.paging import DEFAULT_PAGE_SIZE
+from linklet.base.validation import Fields
 from linklet.web.api.keys import ApiKeys
-from linklet.web.api.paging import PageSize
+from linklet.web.api.parameters import PageSize
 from linklet.web.api.routing import account_router, caller, problems
 from linklet.web.context import app_of
 

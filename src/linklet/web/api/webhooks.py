@@ -2,11 +2,11 @@
 
 from fastapi import Request
 
-from linklet.core.model import Model
-from linklet.core.webhook_fields import NewWebhook
-from linklet.core.webhooks import Webhook
+from linklet.base.validation import Model
+from linklet.models.webhooks import Webhook
 from linklet.web.api.routing import account_router, caller, problems
 from linklet.web.context import app_of
+from linklet.webhooks.subscriptions import NewWebhook
 
 # A webhook reads every link, and outlives the key that added it.
 router = account_router("webhooks")

@@ -7,9 +7,8 @@ from urllib.parse import parse_qsl
 from fastapi import Request
 from starlette.exceptions import HTTPException
 
-from linklet.core.account import User
-from linklet.core.errors import InvalidInput, LinkletError, StoreError, quoted
-from linklet.core.guest import guest
+from linklet.base.errors import InvalidInput, LinkletError, StoreError, quoted
+from linklet.models.account import User, guest
 from linklet.web.context import app_of, client_of, refuse_cross_site
 from linklet.web.guards import BodyRefused
 from linklet.web.problems import problem_for

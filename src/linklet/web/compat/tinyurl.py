@@ -4,9 +4,9 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse, Response
 
-from linklet.core.account import User
-from linklet.core.errors import InvalidInput, LinkletError, Unauthorized, quoted
-from linklet.core.scopes import Scope
+from linklet.accounts.scopes import Scope
+from linklet.base.errors import InvalidInput, LinkletError, Unauthorized, quoted
+from linklet.models.account import User
 from linklet.web.compat.calls import (
     Parameters,
     called_domain,

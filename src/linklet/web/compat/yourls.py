@@ -8,11 +8,10 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
+from linklet.accounts.scopes import Scope
 from linklet.app import App
-from linklet.core.account import User
-from linklet.core.catalog import Offset, Selection
-from linklet.core.codes import OWN_SEGMENTS, on_domain, split_code
-from linklet.core.errors import (
+from linklet.base.codes import OWN_SEGMENTS, on_domain, split_code
+from linklet.base.errors import (
     Conflict,
     Forbidden,
     Gone,
@@ -22,9 +21,9 @@ from linklet.core.errors import (
     TooManyRequests,
     Unauthorized,
 )
-from linklet.core.guest import Guest, guest_client
-from linklet.core.link import Link
-from linklet.core.scopes import Scope
+from linklet.models.account import Guest, User, guest_client
+from linklet.models.link import Link
+from linklet.models.link_query import Offset, Selection
 from linklet.web.compat.calls import (
     Parameters,
     called_domain,

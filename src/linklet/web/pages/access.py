@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.errors import Forbidden, InvalidInput, quoted
-from linklet.core.link import Link
-from linklet.core.versions import password_mark
+from linklet.base.errors import Forbidden, InvalidInput, quoted
+from linklet.links.versions import password_mark
+from linklet.models.account import User
+from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.editing import EditForm, save_link, ticked
 from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again, time_field, typed_time

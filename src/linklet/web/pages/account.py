@@ -5,7 +5,7 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.account import FIRST_ADMIN_ID, User
+from linklet.models.account import FIRST_ADMIN_ID, User
 from linklet.web.context import app_of, client_of, form_user, signed_in_user
 from linklet.web.forms import MENDABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in, signed_out

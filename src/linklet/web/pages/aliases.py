@@ -5,16 +5,15 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.aliases import MAX_ALIASES
-from linklet.core.codes import on_domain, split_code
-from linklet.core.display import code_name
-from linklet.core.errors import Forbidden
-from linklet.core.fields import LinkEdit
-from linklet.core.link import Link
-from linklet.web.asking import ask_first
+from linklet.base.codes import on_domain, split_code
+from linklet.base.errors import Forbidden
+from linklet.links.codes.aliases import MAX_ALIASES
+from linklet.links.fields import LinkEdit
+from linklet.models.account import User
+from linklet.models.display import code_name
+from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import link_path, render
 from linklet.web.submissions import page_router
 

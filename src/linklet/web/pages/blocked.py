@@ -6,12 +6,11 @@ from typing import Annotated
 from fastapi import Query, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.errors import Conflict, InvalidInput, NotFound
-from linklet.services.users import require_admin
-from linklet.web.asking import ask_first
+from linklet.accounts.users import require_admin
+from linklet.base.errors import Conflict, InvalidInput, NotFound
+from linklet.models.account import User
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import Flag, Text, go_to, shown_again
+from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
 

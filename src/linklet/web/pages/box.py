@@ -5,13 +5,12 @@ from collections.abc import Callable
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.address import panel_path
-from linklet.core.errors import LinkletError, StoreError, Unauthorized
-from linklet.core.social import BoxResult
-from linklet.web.context import app_of
+from linklet.base.address import panel_path
+from linklet.base.errors import LinkletError, StoreError, Unauthorized
+from linklet.community.views import BoxResult
+from linklet.web.context import app_of, reader, remember_guest, writer
 from linklet.web.failures import count_guess
 from linklet.web.forms import go_to, shown_again
-from linklet.web.guests import reader, remember_guest, writer
 from linklet.web.rendering import tag_path
 
 

@@ -3,9 +3,8 @@
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.guest import Guest
-from linklet.web.context import app_of
-from linklet.web.guests import reader
+from linklet.models.account import Guest
+from linklet.web.context import app_of, reader
 from linklet.web.rendering import PAGE_SIZE, render, tag_path
 from linklet.web.submissions import page_router
 

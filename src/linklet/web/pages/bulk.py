@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.bulk import BulkJob
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
+from linklet.links.bulk.plans import BulkJob
+from linklet.models.account import User
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Flag, Text, shown_again
 from linklet.web.rendering import render

@@ -7,17 +7,15 @@ from typing import Literal
 from fastapi import Request
 from starlette.responses import RedirectResponse, Response
 
-from linklet.core.account import User
-from linklet.core.box import SYNTAX
-from linklet.core.codes import split_code
-from linklet.core.errors import Gone, NotFound, Unauthorized
-from linklet.core.guest import Guest
-from linklet.core.popularity import WINDOWS, Window
-from linklet.core.social import Panel
-from linklet.web.context import app_of
+from linklet.base.codes import split_code
+from linklet.base.errors import Gone, NotFound, Unauthorized
+from linklet.community.box_syntax import SYNTAX
+from linklet.community.views import Panel
+from linklet.models.account import Guest, User
+from linklet.models.popularity import WINDOWS, Window
+from linklet.web.context import app_of, reader
 from linklet.web.failures import count_guess
 from linklet.web.forms import Flag, Text
-from linklet.web.guests import reader
 from linklet.web.pages.box import submit
 from linklet.web.rendering import PAGE_SIZE, render
 from linklet.web.submissions import page_router

@@ -19,12 +19,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.errors import InvalidInput
-from linklet.core.importing import ImportedRow, ImportOptions, summary
-from linklet.core.text import as_line
+from linklet.base.errors import InvalidInput
+from linklet.base.text import as_line
+from linklet.models.account import User
+from linklet.transfer.import_report import ImportedRow, ImportOptions, summary
+from linklet.web.api.formats import named
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.downloads import named
 from linklet.web.forms import MENDABLE, shown_again
 from linklet.web.guards import MAX_BATCH_BODY_BYTES, BodyRefused
 from linklet.web.rendering import render

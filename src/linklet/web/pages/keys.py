@@ -6,12 +6,11 @@ from typing import Annotated
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import Token, User
-from linklet.core.account_fields import NewKey
-from linklet.core.scopes import USUAL_SCOPES, scopes_of
-from linklet.web.asking import ask_first
+from linklet.accounts.scopes import USUAL_SCOPES, scopes_of
+from linklet.accounts.views import NewKey
+from linklet.models.account import Token, User
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
 

@@ -8,14 +8,13 @@ from typing import Annotated
 from fastapi import Form, Query, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.display import code_name
-from linklet.core.errors import Conflict, InvalidInput
-from linklet.core.lists import ListItem
-from linklet.web.asking import ask_first
+from linklet.base.errors import Conflict, InvalidInput
+from linklet.models.account import User
+from linklet.models.display import code_name
+from linklet.models.lists import ListItem
 from linklet.web.context import app_of, form_user, session_user, signed_in_user
 from linklet.web.editing import EditForm
-from linklet.web.forms import Flag, Text, go_to, shown_again
+from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
 

@@ -5,17 +5,14 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.address import panel_path
-from linklet.core.errors import Forbidden
-from linklet.core.guest import Guest
-from linklet.core.link import Link
-from linklet.web.asking import ask_first
-from linklet.web.context import app_of, form_user
+from linklet.base.address import panel_path
+from linklet.base.errors import Forbidden
+from linklet.models.account import Guest, User
+from linklet.models.link import Link
+from linklet.web.context import app_of, form_user, reader, writer
 from linklet.web.editing import EditForm, save_link, ticked
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.guards import FRAMING_POLICY
-from linklet.web.guests import reader, writer
 from linklet.web.pages.box import submit
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router

@@ -7,9 +7,9 @@ from starlette.responses import Response
 
 from linklet.web.context import app_of, client_of, refuse_cross_site, session_user
 from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.next_url import way_back
 from linklet.web.pages.sessions import signed_in
 from linklet.web.rendering import render
-from linklet.web.returning import way_back
 from linklet.web.submissions import page_router
 
 router = page_router()

@@ -5,17 +5,16 @@ from typing import Annotated, Any
 from fastapi import Form, Query, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.address import panel_path
-from linklet.core.display import code_name
-from linklet.core.errors import quoted
-from linklet.core.gate import open_destination
-from linklet.core.social import Poster, Verdict
-from linklet.services.moderation import MAX_REASON_LENGTH
-from linklet.web.asking import ask_first
-from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import Flag, Text, go_to
-from linklet.web.guests import reader, writer
+from linklet.base.address import panel_path
+from linklet.base.errors import quoted
+from linklet.community.moderation import MAX_REASON_LENGTH
+from linklet.community.views import Verdict
+from linklet.links.restrictions import open_destination
+from linklet.models.account import User
+from linklet.models.display import code_name
+from linklet.models.posts import Poster
+from linklet.web.context import app_of, form_user, reader, signed_in_user, writer
+from linklet.web.forms import Flag, Text, ask_first, go_to
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
 

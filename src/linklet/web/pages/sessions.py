@@ -5,10 +5,10 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.account import Account
-from linklet.core.errors import Forbidden, TooManyRequests, Unauthorized
-from linklet.core.times import DAY
-from linklet.services.accounts import SESSION_SECONDS
+from linklet.accounts.credentials import SESSION_SECONDS
+from linklet.base.errors import Forbidden, TooManyRequests, Unauthorized
+from linklet.base.times import DAY
+from linklet.models.account import Account
 from linklet.web.context import (
     BROWSER_COOKIE,
     SESSION_COOKIE,
@@ -20,8 +20,8 @@ from linklet.web.context import (
     set_cookie,
 )
 from linklet.web.forms import Text, go_to, shown_again
+from linklet.web.next_url import way_back
 from linklet.web.rendering import render
-from linklet.web.returning import way_back
 from linklet.web.submissions import page_router
 
 router = page_router()

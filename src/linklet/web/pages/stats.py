@@ -9,12 +9,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
-from linklet.core.address import panel_path
-from linklet.core.errors import InvalidInput
-from linklet.core.figures import PublicStats, Stats
-from linklet.core.paging import MAX_PAGE_SIZE
-from linklet.core.periods import PeriodQuery
-from linklet.services.analytics import LINKS_PER_PAGE
+from linklet.analytics.analytics import LINKS_PER_PAGE
+from linklet.base.address import panel_path
+from linklet.base.errors import InvalidInput
+from linklet.base.paging import MAX_PAGE_SIZE
+from linklet.base.periods import PeriodQuery
+from linklet.models.stats import PublicStats, Stats
 from linklet.web.context import app_of, session_user, signed_in_user
 from linklet.web.forms import go_to
 from linklet.web.periods import Period

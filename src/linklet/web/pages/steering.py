@@ -12,15 +12,15 @@ from zoneinfo import ZoneInfo
 from fastapi import Depends, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.aim import CACHE_WARNING, PERMANENT, Preview, Rule
-from linklet.core.errors import Conflict, Forbidden, InvalidInput, NotFound
-from linklet.core.link import Link
-from linklet.core.periods import PeriodQuery
-from linklet.core.platforms import DEVICES, SYSTEMS
-from linklet.core.rules import LISTS, MAX_RULES, MAX_SIDES, conditions
-from linklet.core.trial import Described
-from linklet.core.utm import UTM_NAMES, utm_of
+from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound
+from linklet.base.periods import PeriodQuery
+from linklet.links.targeting.rules import LISTS, MAX_RULES, MAX_SIDES, conditions
+from linklet.links.targeting.utm import UTM_NAMES, utm_of
+from linklet.models.account import User
+from linklet.models.link import Link
+from linklet.models.redirect_options import CACHE_WARNING, PERMANENT, Preview, Rule
+from linklet.redirects.simulation import Described
+from linklet.visits.platforms import DEVICES, SYSTEMS
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.editing import EditForm, save_link
 from linklet.web.forms import MENDABLE, Text, go_to, shown_again, time_field, typed_time

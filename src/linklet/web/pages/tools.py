@@ -6,12 +6,11 @@ from urllib.parse import quote
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.core.address import SiteAddress
-from linklet.core.errors import InvalidInput
-from linklet.core.scopes import Scope
-from linklet.web.context import app_of, form_user
+from linklet.accounts.scopes import Scope
+from linklet.base.address import SiteAddress
+from linklet.base.errors import InvalidInput
+from linklet.web.context import app_of, form_user, reader
 from linklet.web.forms import Text
-from linklet.web.guests import reader
 from linklet.web.problems import problem_for
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router

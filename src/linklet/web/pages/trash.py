@@ -4,12 +4,11 @@ from functools import partial
 
 from fastapi import Request, Response
 
-from linklet.core.account import User
-from linklet.core.display import code_name
-from linklet.core.errors import Conflict, InvalidInput
-from linklet.web.asking import ask_first
+from linklet.base.errors import Conflict, InvalidInput
+from linklet.models.account import User
+from linklet.models.display import code_name
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import Flag, Text, go_to, shown_again
+from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import PAGE_SIZE, render
 from linklet.web.submissions import page_router
 

@@ -7,12 +7,10 @@ from urllib.parse import quote
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import FIRST_ADMIN_ID, User
-from linklet.core.account_fields import NewInvitation
-from linklet.core.account_views import OneTimeLink, Role, UserInfo
-from linklet.web.asking import ask_first
+from linklet.accounts.views import NewInvitation, OneTimeLink, Role, UserInfo
+from linklet.models.account import FIRST_ADMIN_ID, User
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.pages.keys import ask_to_revoke
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router

@@ -6,13 +6,12 @@ from typing import Annotated
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.display import code_name
-from linklet.core.errors import Forbidden, Outdated
-from linklet.core.versions import entity_tag
-from linklet.web.asking import ask_first
+from linklet.base.errors import Forbidden, Outdated
+from linklet.links.versions import entity_tag
+from linklet.models.account import User
+from linklet.models.display import code_name
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import link_path, render
 from linklet.web.submissions import page_router
 

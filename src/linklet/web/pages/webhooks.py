@@ -6,14 +6,13 @@ from typing import Annotated
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.core.account import User
-from linklet.core.webhook_fields import NewWebhook
-from linklet.core.webhooks import EVENT_TYPES
-from linklet.web.asking import ask_first
+from linklet.models.account import User
+from linklet.models.webhooks import EVENT_TYPES
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again
+from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
+from linklet.webhooks.subscriptions import NewWebhook
 
 router = page_router()
 _PATH = "/-/admin/webhooks"

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from linklet.core.errors import InvalidInput
+from linklet.base.errors import InvalidInput
 from linklet.settings.domains import Domain
 from linklet.web.compat.shlink import shapes
 from linklet.web.compat.shlink.inputs import Blank, Input

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from linklet.core.catalog import PageNumber
-from linklet.core.errors import InvalidInput
-from linklet.core.model import Model
+from linklet.base.errors import InvalidInput
+from linklet.base.validation import Model
+from linklet.models.link_query import PageNumber
 
 T = TypeVar("T")
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from urllib.parse import quote
 
-from linklet.core.address import SiteAddress
-from linklet.core.codes import on_domain
-from linklet.core.errors import InvalidInput
-from linklet.core.text import MAX_TAGS, parse_tag, tag_key
+from linklet.base.address import SiteAddress
+from linklet.base.codes import on_domain
+from linklet.base.errors import InvalidInput
+from linklet.base.text import MAX_TAGS, parse_tag, tag_key
 from linklet.web.compat.shlink.problems import Refusal, missing_as
 from linklet.web.compat.shlink.routing import Call
 

@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 from starlette.responses import JSONResponse, Response
 
-from linklet.core.errors import InvalidInput, LinkletError, NotFound
+from linklet.base.errors import InvalidInput, LinkletError, NotFound
 from linklet.web.problems import PROBLEM_JSON, problem_for
 
 # Linklet's names for what it refuses, and Shlink's.

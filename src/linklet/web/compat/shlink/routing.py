@@ -15,10 +15,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from linklet.accounts.scopes import Scope
 from linklet.app import App
-from linklet.core.account import User
-from linklet.core.errors import InvalidInput, LinkletError, StoreError, Unauthorized
-from linklet.core.scopes import Scope
+from linklet.base.errors import InvalidInput, LinkletError, StoreError, Unauthorized
+from linklet.models.account import User
 from linklet.web.compat.shlink.inputs import Input
 from linklet.web.compat.shlink.problems import Refusal, refusal_for
 from linklet.web.context import app_of, key_user

@@ -6,11 +6,11 @@ from itertools import chain
 from fastapi import APIRouter
 from pydantic import Field
 
-from linklet.core.aim import NO_AIM
-from linklet.core.errors import Conflict
-from linklet.core.fields import LinkEdit
-from linklet.core.link import Link
-from linklet.core.shlink_rules import (
+from linklet.base.errors import Conflict
+from linklet.links.fields import LinkEdit
+from linklet.models.link import Link
+from linklet.models.redirect_options import NO_AIM
+from linklet.transfer.shlink_rules import (
     MAX_SHOWN_RULES,
     Condition,
     ShlinkRule,

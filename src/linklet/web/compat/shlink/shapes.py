@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from linklet.core.address import SiteAddress
-from linklet.core.catalog import PageNumber, Totals
-from linklet.core.codes import split_code
-from linklet.core.link import Link
+from linklet.base.address import SiteAddress
+from linklet.base.codes import split_code
+from linklet.models.link import Link
+from linklet.models.link_query import PageNumber, Totals
 
 Shape = dict[str, Any]
 

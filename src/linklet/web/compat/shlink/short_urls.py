@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from pydantic import BeforeValidator
 from starlette.responses import PlainTextResponse
 
-from linklet.core.catalog import Order, Selection
-from linklet.core.codes import split_code
-from linklet.core.errors import CodesExhausted, Conflict, InvalidInput
-from linklet.core.fields import LinkEdit, NewLink
-from linklet.core.link import Link
+from linklet.base.codes import split_code
+from linklet.base.errors import CodesExhausted, Conflict, InvalidInput
+from linklet.links.fields import LinkEdit, NewLink
+from linklet.models.link import Link
+from linklet.models.link_query import Order, Selection
 from linklet.web.compat.shlink import shapes
 from linklet.web.compat.shlink.inputs import Blank, Dated, Input, OnDomain, Switch
 from linklet.web.compat.shlink.naming import any_domain, domain_of, link_code, tag_keys

@@ -5,8 +5,8 @@ import logging
 from fastapi import APIRouter, Request
 from starlette.responses import JSONResponse, Response
 
-from linklet.core.errors import StoreError
-from linklet.core.times import DAY
+from linklet.base.errors import StoreError
+from linklet.base.times import DAY
 from linklet.web.compat.shlink.problems import Refusal
 from linklet.web.compat.shlink.routing import VERSIONS, Call, for_any_origin, nothing_here, route
 from linklet.web.context import app_of

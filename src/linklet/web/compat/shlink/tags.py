@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from fastapi import APIRouter
 
-from linklet.core.bulk import BulkJob
-from linklet.core.catalog import Selection, Totals
-from linklet.core.errors import Conflict, InvalidInput, quoted
-from linklet.core.text import MAX_TAG_LENGTH, parse_line
-from linklet.services.catalog import MAX_LISTED_TAGS, Tag
+from linklet.base.errors import Conflict, InvalidInput, quoted
+from linklet.base.text import MAX_TAG_LENGTH, parse_line
+from linklet.links.bulk.plans import BulkJob
+from linklet.links.link_query import MAX_LISTED_TAGS, Tag
+from linklet.models.link_query import Selection, Totals
 from linklet.web.compat.shlink import shapes
 from linklet.web.compat.shlink.inputs import Blank, Input, Paged
 from linklet.web.compat.shlink.naming import tag_keys

@@ -4,10 +4,10 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from linklet.core.catalog import Selection, Totals
-from linklet.core.display import countries
-from linklet.core.figures import UNKNOWN, Visit
-from linklet.services.visit_log import VisitQuery, Visits
+from linklet.analytics.visit_log import VisitQuery, Visits
+from linklet.models.display import countries
+from linklet.models.link_query import Selection, Totals
+from linklet.models.stats import UNKNOWN, Visit
 from linklet.web.compat.shlink import shapes
 from linklet.web.compat.shlink.inputs import Blank, Dated, Input, OnDomain, Switch
 from linklet.web.compat.shlink.naming import domain_of, known_domain, link_code

@@ -1,0 +1,1 @@
+"""Users, credentials, rate limits, and who may do what."""

@@ -1,0 +1,116 @@
+"""What an admin does to users, by name. Anyone else is refused before a name is looked up."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from msgspec.structs import replace
+
+from linklet.accounts.credentials import Accounts
+from linklet.accounts.deletion import Deletion
+from linklet.accounts.passwords import Passwords
+from linklet.accounts.users import Users, require_admin, spare_first_admin
+from linklet.accounts.views import ApiKey, OneTimeLink, Role, UserInfo, UserPage
+from linklet.base.errors import Forbidden, NotFound, quoted
+from linklet.base.paging import (
+    DEFAULT_PAGE_SIZE,
+    MAX_PAGE_SIZE,
+    all_items,
+    check_limit,
+    cut_page,
+    parse_cursor,
+)
+from linklet.models.account import FIRST_ADMIN_ID, Account, User
+from linklet.store.protocols import Store
+
+
+class Administration:
+    def __init__(
+        self,
+        store: Store,
+        users: Users,
+        accounts: Accounts,
+        passwords: Passwords,
+        deletion: Deletion,
+        lift_ban: Callable[[User, int], None],
+    ) -> None:
+        self._stored_users = store.users
+        self._users = users
+        self._accounts = accounts
+        self._passwords = passwords
+        self._deletion = deletion
+        self._lift_ban = lift_ban
+
+    def page(self, actor: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> UserPage:
+        require_admin(actor)
+        check_limit(limit)
+        found = self._stored_users.page(parse_cursor(cursor) or 0, limit + 1)
+        shown, next_cursor = cut_page(found, limit)
+        return UserPage([UserInfo.of(one) for one in shown if one.deleted_at is None], next_cursor)
+
+    def every(self, actor: User) -> Iterator[UserInfo]:
+        page = partial(self.page, actor, MAX_PAGE_SIZE)
+        return all_items(page(), page)
+
+    def account(self, actor: User, name: str) -> Account:
+        require_admin(actor)
+        account = self._users.find(name)
+        if account is None or account.deleted_at is not None:
+            raise NotFound(f"There is no user {quoted(name)}.")
+        return account
+
+    def add(
+        self, actor: User, name: str, role: Role, password: str | None = None
+    ) -> tuple[UserInfo, OneTimeLink | None]:
+        """Without a password, the user gets a link with which to choose one."""
+        require_admin(actor)
+        hashed = None if password is None else self._passwords.new_hash(password)
+        user = self._users.add(name, admin=role == "admin", password_hash=hashed)
+        account = self._users.account(user.id)
+        return UserInfo.of(account), None if hashed else self._passwords.reset_link(account)
+
+    def edit(
+        self, actor: User, name: str, role: Role | None = None, disabled: bool | None = None
+    ) -> UserInfo:
+        """Disabling ends the user's sessions, and stops their keys until they are enabled.
+
+        Enabling a banned user lifts the ban.
+        """
+        user_id = self.account(actor, name).id
+        if role == "member":
+            spare_first_admin(user_id, "made a member")
+        if disabled is False:
+            self._lift_ban(actor, user_id)
+        if disabled is not None:
+            self._users.set_disabled(actor, user_id, disabled)
+        if role is not None:
+            self._users.change(user_id, lambda old: replace(old, admin=role == "admin"))
+        return self._users.info(user_id)
+
+    def reset(self, actor: User, name: str, *, keep_keys: bool = False) -> OneTimeLink:
+        """Remove the password and end all sessions. The link lets the user choose a new one."""
+        account = self._passwords.reset(self._to_reset(actor, name), keep_keys=keep_keys)
+        return self._passwords.reset_link(account)
+
+    def set_password(
+        self, actor: User, name: str, password: str, *, keep_keys: bool = False
+    ) -> None:
+        self._passwords.reset(self._to_reset(actor, name), password, keep_keys=keep_keys)
+
+    def delete(self, actor: User, name: str) -> None:
+        user = self.account(actor, name).user
+        if user.id == actor.id != FIRST_ADMIN_ID:
+            raise Forbidden("Delete your own account from its page, which asks for your password.")
+        self._deletion.delete(user)
+
+    def keys(self, actor: User, name: str) -> list[ApiKey]:
+        return self._accounts.keys_of(self.account(actor, name).user)
+
+    def revoke_key(self, actor: User, name: str, key_id: str) -> None:
+        self._accounts.revoke_key(key_id, owner=self.account(actor, name).user)
+
+    def _to_reset(self, actor: User, name: str) -> User:
+        user_id = self.account(actor, name).id
+        # Nobody could take that account back.
+        if user_id == FIRST_ADMIN_ID != actor.id:
+            raise Forbidden("Only `linklet user reset` resets the first admin's password.")
+        return self._users.active_account(user_id).user

@@ -1,0 +1,216 @@
+"""API keys, one-time sign-in links and sessions."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from linklet.accounts.browsers import KnownBrowsers
+from linklet.accounts.imported_keys import SAFE_LENGTH, is_short, parse_adopted
+from linklet.accounts.rate_limits import Limits
+from linklet.accounts.scopes import Scope, acting_user, parse_scopes, scopes_of
+from linklet.accounts.tokens import BEARER_KINDS, Held, Tokens
+from linklet.accounts.users import Users
+from linklet.accounts.views import ApiKey
+from linklet.base.address import SiteAddress
+from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.base.text import parse_line
+from linklet.base.times import DAY, HOUR, Clock
+from linklet.models.account import FIRST_ADMIN, Account, Token, TokenKind, User
+from linklet.settings.rate_limits import Limit
+
+SESSION_SECONDS = 30 * DAY
+MAX_KEYS = 100
+MAX_KEY_NAME_LENGTH = 64
+_SIGN_IN_SECONDS = HOUR
+# The name of a sign-in link that went to a log.
+_LOGGED = "log"
+
+
+class Accounts:
+    def __init__(
+        self,
+        tokens: Tokens,
+        users: Users,
+        limits: Limits,
+        browsers: KnownBrowsers,
+        address: SiteAddress,
+        clock: Clock,
+    ) -> None:
+        self._tokens = tokens
+        self._users = users
+        self._limits = limits
+        self._browsers = browsers
+        self._address = address
+        self._clock = clock
+
+    def create_key(
+        self,
+        user: User,
+        name: str,
+        scopes: Iterable[str] = (Scope.ACCOUNT,),
+        expires_at: float | None = None,
+        parent: str | None = None,
+    ) -> str:
+        """The new key. This is the only time that it can be seen.
+
+        `parent` is the key that asked for it, which it may not outlive.
+        """
+        name, granted = self._check_new_key(user, name, scopes, expires_at)
+        # Read before the parent is checked, so that a reset in between suspends the new key too.
+        account = self._users.account(user.id)
+        if parent is not None:
+            expires_at = _within(self._bearer(parent).token, expires_at)
+        return self._tokens.issue(TokenKind.KEY, account, expires_at, name, granted)[0]
+
+    def adopt_key(
+        self,
+        user: User,
+        name: str,
+        token: str,
+        scopes: Iterable[str] | None = None,
+        expires_at: float | None = None,
+    ) -> ApiKey:
+        """Make another shortener's token a key. By default it cannot manage accounts.
+
+        It is for the operator alone, since a refusal tells whether a token is someone's key.
+        """
+        token = parse_adopted(token)
+        if scopes is None:
+            scopes = set(scopes_of(user)) - {Scope.ACCOUNT}
+        name, granted = self._check_new_key(user, name, scopes, expires_at)
+        if is_short(token) and Scope.ACCOUNT in granted:
+            message = f"A token of under {SAFE_LENGTH} characters cannot have the scope account."
+            raise InvalidInput(message, "scopes")
+        account = self._users.account(user.id)
+        return ApiKey.of(self._tokens.adopt(token, account, expires_at, name, granted), account)
+
+    def describe_key(self, key: str) -> ApiKey:
+        return ApiKey.of(*self._bearer(key))
+
+    def api_keys(self) -> list[Token]:
+        """Everyone's, for the operator."""
+        return self._tokens.live(TokenKind.KEY)
+
+    def keys_of(self, owner: User) -> list[ApiKey]:
+        account = self._users.account(owner.id)
+        return [ApiKey.of(key, account) for key in self._tokens.live(TokenKind.KEY, owner.id)]
+
+    def revoke_key(self, id_or_name: str, *, owner: User | None) -> None:
+        self._tokens.remove(self.find_key(id_or_name, owner=owner))
+
+    def keep_key(self, id_or_name: str, *, owner: User | None) -> ApiKey:
+        """Let a suspended key work again."""
+        key = self.find_key(id_or_name, owner=owner)
+        account = self._users.account(key.user_id)
+        self._tokens.renew(key, account)
+        return ApiKey.of(replace(key, epoch=account.epoch), account)
+
+    def find_key(self, id_or_name: str, *, owner: User | None) -> Token:
+        """With no owner, it may be anyone's."""
+        keys = self._tokens.live(TokenKind.KEY, None if owner is None else owner.id)
+        # An id goes first, so that no key can be shielded by another that is named after it.
+        keys = [key for key in keys if key.id == id_or_name] or [
+            key for key in keys if key.name == id_or_name
+        ]
+        if not keys:
+            raise NotFound(f"There is no key {quoted(id_or_name)}.")
+        if len(keys) > 1:
+            ids = ", ".join(key.id for key in keys)
+            raise Conflict(f"Several keys are named {quoted(id_or_name)}. Give an id: {ids}.")
+        return keys[0]
+
+    def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> User:
+        """A short key is slow to check, and a wrong one counts against `client`."""
+        token, account = self._bearer(key, client)
+        return acting_user(account.user, token.scopes, needed)
+
+    def sign_in_link(self, user: User, name: str = "") -> str:
+        """An address that signs `user` in, once and within the hour."""
+        account, end = self._users.active_account(user.id), self._tokens.after(_SIGN_IN_SECONDS)
+        secret, _ = self._tokens.issue(TokenKind.SIGN_IN, account, end, name)
+        return f"{self._address.url}/-/login/{secret}"
+
+    def first_sign_in_link(self) -> str | None:
+        """The first admin's, for a log. Others may read that, so it lasts only until anyone has
+        signed in, and after that there is none."""
+        if self._browsers.has_anyone_signed_in():
+            return None
+        return self.sign_in_link(FIRST_ADMIN, _LOGGED)
+
+    def sign_in_holder(self, secret: str) -> Held:
+        """Whom a sign-in link is for. Asking uses nothing up, so it survives a chat preview."""
+        held = self._tokens.held(secret, TokenKind.SIGN_IN)
+        if held is None or (held.token.name == _LOGGED and self._browsers.has_anyone_signed_in()):
+            raise _ended_link()
+        return held
+
+    def sign_in(self, secret: str) -> Account:
+        """Use up a sign-in link's secret."""
+        token, account = self.sign_in_holder(secret)
+        if not self._tokens.remove(token):
+            raise _ended_link()
+        return account
+
+    def start_session(self, account: Account) -> str:
+        """`account` is as it was when its holder gave proof, so a later sign-out ends this too."""
+        self._browsers.note_sign_in()
+        end = self._tokens.after(SESSION_SECONDS)
+        return self._tokens.issue(TokenKind.SESSION, account, end)[0]
+
+    def start_api_session(self, account: Account) -> tuple[str, ApiKey]:
+        """A session for a program, which sends it as it would a key."""
+        self._browsers.note_sign_in()
+        end = self._tokens.after(SESSION_SECONDS)
+        secret, token = self._tokens.issue(TokenKind.API_SESSION, account, end, "", tuple(Scope))
+        return secret, ApiKey.of(token, account)
+
+    def session_holder(self, session: str) -> User | None:
+        held = self._tokens.held(session, TokenKind.SESSION)
+        return held.account.user if held else None
+
+    def sign_out(self, session: str) -> bool:
+        """False if that is no session."""
+        return bool(self._tokens.use_up(session, TokenKind.SESSION, TokenKind.API_SESSION))
+
+    def sign_out_everywhere(self, user: User) -> None:
+        """End the user's sessions and one-time links. Keys go on."""
+        self._users.change(user.id, lambda old: replace(old, epoch=old.epoch + 1))
+
+    def _check_new_key(
+        self, user: User, name: str, scopes: Iterable[str], expires_at: float | None
+    ) -> tuple[str, tuple[Scope, ...]]:
+        name = parse_line(name, "name", MAX_KEY_NAME_LENGTH)
+        if not name:
+            raise InvalidInput("The key's name is empty.", "name")
+        granted = parse_scopes(scopes, user)
+        if expires_at is not None and expires_at <= self._clock():
+            raise InvalidInput("The key's expiry has passed already.", "expires_at")
+        if len(self._tokens.live(TokenKind.KEY, user.id)) >= MAX_KEYS:
+            raise Conflict(f"A user has at most {MAX_KEYS} keys. Revoke one first.")
+        return name, granted
+
+    def _bearer(self, key: str, client: str = "") -> Held:
+        # Before the look-up, or a client over the limit would still learn of a right guess.
+        if is_short(key):
+            self._limits.check(Limit.SHORT_KEYS, client)
+        if held := self._tokens.held(key, *BEARER_KINDS):
+            return held
+        if is_short(key):
+            self._limits.charge(Limit.SHORT_KEYS, client)
+        raise Unauthorized(
+            "The API key is not valid, or has ended. `linklet key create NAME` makes one."
+        )
+
+
+def _within(parent: Token, expires_at: float | None) -> float | None:
+    if parent.kind is not TokenKind.KEY or parent.expires_at is None:
+        return expires_at
+    if expires_at is not None and expires_at > parent.expires_at:
+        raise Forbidden("A key cannot make one that expires after it.")
+    return parent.expires_at if expires_at is None else expires_at
+
+
+def _ended_link() -> Unauthorized:
+    return Unauthorized(
+        "This sign-in link is used up or has expired. `linklet login` prints another."
+    )

@@ -1,0 +1,66 @@
+"""Delete an account with all that it owns, in steps that are safe to interrupt and to repeat."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from linklet.accounts.passwords import Passwords
+from linklet.accounts.users import Users, spare_first_admin
+from linklet.base.times import Clock, to_millisecond
+from linklet.models.account import Account, User
+from linklet.models.posts import Poster
+from linklet.store.protocols import Store
+from linklet.store.protocols.maintenance import SCRUB_SECONDS
+
+CleanUp = Callable[[Account], object]
+"""Removes all of one kind that an account owns. It must be safe to repeat."""
+
+# A request that was let in before the deletion began has ended by then.
+SETTLE_SECONDS = 120
+_BATCH = 100
+
+
+class Deletion:
+    """The account is marked first, which locks it. It goes last, so no work is ever forgotten."""
+
+    def __init__(
+        self,
+        store: Store,
+        users: Users,
+        passwords: Passwords,
+        clean_ups: Sequence[CleanUp],
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._users = users
+        self._passwords = passwords
+        self._clean_ups = clean_ups
+        self._clock = clock
+
+    def delete_own(self, user: User, password: str | None, client: str) -> None:
+        spare_first_admin(user.id, "deleted")
+        self._passwords.confirm(user, password, client)
+        self.delete(user, skips_trash=True)
+        self._store.maintenance.scrub(SCRUB_SECONDS)
+
+    def delete(self, user: User, *, skips_trash: bool = False) -> None:
+        """The user's links go to the trash, or are erased. It checks nobody's right to do so."""
+        spare_first_admin(user.id, "deleted")
+        ended = {"deleted_at": to_millisecond(self._clock()), "skips_trash": skips_trash}
+        self._clean_up(
+            self._users.change(user.id, lambda old: replace(old, password_hash=None, **ended))
+        )
+
+    def finish(self) -> None:
+        """Remove what an interruption or a late request has left, and then free the names."""
+        settled = self._clock() - SETTLE_SECONDS
+        while accounts := self._store.users.deleted(settled, _BATCH):
+            for account in accounts:
+                self._clean_up(account)
+                self._store.users.remove(account)
+
+    def _clean_up(self, account: Account) -> None:
+        for clean_up in self._clean_ups:
+            clean_up(account)
+        if account.skips_trash:
+            self._store.moderation.erase_quotes_of(Poster(account.id).id)

@@ -1,0 +1,60 @@
+"""What may be written without an account, and how much with one that anyone can make."""
+
+from linklet.accounts.rate_limits import Limits
+from linklet.base.errors import Forbidden, Unauthorized
+from linklet.models.account import Guest, User
+from linklet.settings import Settings
+from linklet.settings.rate_limits import Limit
+from linklet.store.protocols import ModerationStore
+
+
+class Access:
+    def __init__(self, settings: Settings, store: ModerationStore, limits: Limits) -> None:
+        self.is_open = settings.access == "open"
+        self._comments = settings.comments
+        self._limits_members = settings.registration == "open"
+        self._store = store
+        self._limits = limits
+
+    def may_shorten(self, user: User) -> bool:
+        return self.is_open or not isinstance(user, Guest)
+
+    def may_comment(self, user: User) -> bool:
+        is_member = not isinstance(user, Guest)
+        return self._comments == "anyone" or (self._comments == "members" and is_member)
+
+    def may_report(self, user: User) -> bool:
+        """Where only members post, a stranger writes nothing at all."""
+        return self.may_shorten(user) or self.may_comment(user)
+
+    def require_shortening(self, user: User, *, custom_code: bool = False) -> None:
+        if not self.may_shorten(user):
+            raise Unauthorized("This site is private. Sign in to shorten a URL.")
+        if custom_code and isinstance(user, Guest):
+            raise Unauthorized("A custom code needs an account. Sign in, or leave the code out.")
+
+    def require_account(self, user: User, what: str) -> None:
+        if isinstance(user, Guest):
+            raise Unauthorized(f"{what} needs an account.")
+
+    def require_importing(self, user: User) -> None:
+        if isinstance(user, Guest):
+            raise Unauthorized("An import needs an account. Sign in first.")
+
+    def require_commenting(self, user: User) -> None:
+        if self._comments == "off":
+            raise Forbidden("Comments are switched off on this site.")
+        if not self.may_comment(user):
+            raise Unauthorized("Only members comment on this site. Sign in first.")
+
+    def admit(self, user: User) -> None:
+        """Call it once before each write, which counts against the user's rate limit."""
+        if isinstance(user, Guest):
+            self.refuse_banned(user.client)
+            self._limits.spend(Limit.ANONYMOUS_WRITES, user.client)
+        elif self._limits_members and not user.admin:
+            self._limits.spend(Limit.MEMBER_WRITES, str(user.id))
+
+    def refuse_banned(self, client: str) -> None:
+        if self._store.ban(client):
+            raise Forbidden("Your address is banned from posting on this site.")

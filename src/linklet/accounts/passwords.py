@@ -1,0 +1,123 @@
+"""Check, change and reset passwords. `client` is whom an attempt is counted against."""
+
+from msgspec.structs import replace
+
+from linklet.accounts.browsers import KnownBrowsers
+from linklet.accounts.hashing import Hasher, check_password
+from linklet.accounts.rate_limits import Limits
+from linklet.accounts.tokens import Tokens
+from linklet.accounts.user_names import MAX_NAME_LENGTH, name_key
+from linklet.accounts.users import Users
+from linklet.accounts.views import OneTimeLink
+from linklet.base.address import SiteAddress
+from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized
+from linklet.base.times import DAY
+from linklet.models.account import Account, TokenKind, User
+from linklet.settings.rate_limits import Limit
+
+_RESET_SECONDS = 3 * DAY
+
+
+class Passwords:
+    def __init__(
+        self,
+        users: Users,
+        tokens: Tokens,
+        limits: Limits,
+        browsers: KnownBrowsers,
+        hasher: Hasher,
+        address: SiteAddress,
+    ) -> None:
+        self._users = users
+        self._tokens = tokens
+        self._limits = limits
+        self._browsers = browsers
+        self._address = address
+        self._hasher = hasher
+
+    def new_hash(self, password: str) -> str:
+        check_password(password)
+        return self._hasher.hash(password)
+
+    def authenticate(self, name: str, password: str, client: str, proofs: str = "") -> Account:
+        """`proofs` is what the browser has kept from its earlier sign-ins."""
+        account = self._users.find(name)
+        if account and self._browsers.knows(proofs, account):
+            is_right = self._check(account, password, f"known {account.id}", f"known {account.id}")
+        else:
+            # An unknown name is limited alike, or the refusals would tell who has an account.
+            subject = str(account.id) if account else f"name {name_key(name[:MAX_NAME_LENGTH])!a}"
+            is_right = self._check(account, password, subject, client)
+        if account is None or not is_right or account.deleted_at is not None:
+            raise Unauthorized("The name or the password is wrong.")
+        if account.disabled:
+            raise Forbidden("This account is disabled. Ask an admin of the site.")
+        return account
+
+    def confirm(
+        self, user: User, password: str | None, client: str, field: str = "password"
+    ) -> Account:
+        """Have a user prove who they are again. None will do for one who has no password.
+
+        Only a session may pass None: a key can outlive a reset, and must not undo one.
+        """
+        account = self._users.account(user.id)
+        if account.password_hash is not None:
+            if not self._check(account, password or "", f"signed in {account.id}", client):
+                raise InvalidInput("That is not your current password.", field)
+        elif password is not None:
+            raise Conflict("This account has no password. A password link sets one.")
+        return account
+
+    def change(self, user: User, current: str | None, password: str, client: str) -> Account:
+        """It ends all of the user's sessions."""
+        check_password(password)
+        account = self.confirm(user, current, client, "current_password")
+        return self._store(account, self.new_hash(password))
+
+    def reset(self, user: User, password: str | None = None, *, keep_keys: bool = False) -> Account:
+        """Replace or remove a password, end all sessions, and suspend the user's keys, which an
+        intruder may have made. It checks nobody's right to do so."""
+        hashed = None if password is None else self.new_hash(password)
+
+        def edit(old: Account) -> Account:
+            new = _with_hash(old, hashed)
+            return new if keep_keys else replace(new, keys_epoch=new.epoch)
+
+        return self._users.change(user.id, edit)
+
+    def reset_link(self, account: Account) -> OneTimeLink:
+        """Opening it uses nothing up, so it survives a chat program's preview."""
+        end = self._tokens.after(_RESET_SECONDS)
+        secret, token = self._tokens.issue(TokenKind.RESET, account, end)
+        return OneTimeLink.of(token, secret, f"{self._address.url}/-/reset/")
+
+    def reset_holder(self, secret: str) -> Account:
+        if held := self._tokens.held(secret, TokenKind.RESET):
+            return held.account
+        raise NotFound("This password link is used up or has expired. Ask an admin for another.")
+
+    def finish_reset(self, secret: str, password: str) -> Account:
+        """The new epoch uses up the link."""
+        return self._store(self.reset_holder(secret), self.new_hash(password))
+
+    def _check(self, account: Account | None, password: str, subject: str, client: str) -> bool:
+        """A client can forge its address, so wrong passwords also count against their `subject`."""
+        self._limits.spend(Limit.SIGN_INS, client)
+        self._limits.spend(Limit.ACCOUNT_FAILURES, subject)
+        if is_right := self._hasher.matches(account.password_hash if account else None, password):
+            self._limits.refund(Limit.ACCOUNT_FAILURES, subject)
+        return is_right
+
+    def _store(self, proven: Account, hashed: str) -> Account:
+        def edit(old: Account) -> Account:
+            # The proof may be the very password or link that was replaced during the hashing.
+            if old.epoch != proven.epoch:
+                raise Unauthorized("The account was signed out meanwhile. Sign in, and try again.")
+            return _with_hash(old, hashed)
+
+        return self._users.change(proven.id, edit)
+
+
+def _with_hash(account: Account, hashed: str | None) -> Account:
+    return replace(account, password_hash=hashed, epoch=account.epoch + 1)

@@ -1,0 +1,98 @@
+"""Who may make themselves an account, and the invitations that let them."""
+
+from linklet.accounts.guest_policy import Access
+from linklet.accounts.hashing import check_password
+from linklet.accounts.passwords import Passwords
+from linklet.accounts.rate_limits import Limits
+from linklet.accounts.tokens import Tokens
+from linklet.accounts.user_names import parse_user_name
+from linklet.accounts.users import Users, require_admin
+from linklet.accounts.views import Invitation, NewInvitation, OneTimeLink
+from linklet.base.address import SiteAddress
+from linklet.base.choices import RegistrationMode
+from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
+from linklet.base.text import parse_line
+from linklet.models.account import Account, Token, TokenKind, User
+from linklet.settings.rate_limits import Limit
+
+MAX_INVITATIONS = 100
+MAX_NOTE_LENGTH = 64
+
+
+class Registration:
+    def __init__(
+        self,
+        mode: RegistrationMode,
+        users: Users,
+        passwords: Passwords,
+        tokens: Tokens,
+        limits: Limits,
+        access: Access,
+        address: SiteAddress,
+    ) -> None:
+        self.mode = mode
+        self._users = users
+        self._passwords = passwords
+        self._tokens = tokens
+        self._limits = limits
+        self._access = access
+        self._address = address
+
+    def admit(self, invitation: str) -> Token | None:
+        """Raise Forbidden unless its bearer may register. An empty invitation is none."""
+        if self.mode == "closed":
+            raise Forbidden("Registration is closed. Ask an admin of the site for an account.")
+        if not invitation:
+            if self.mode == "invite":
+                raise Forbidden("Registration is by invitation. Ask an admin of the site for one.")
+            return None
+        held = self._tokens.held(invitation, TokenKind.INVITATION)
+        if held is None or not held.account.admin:
+            raise _ended_invitation()
+        return held.token
+
+    def register(self, name: str, password: str, invitation: str, client: str) -> Account:
+        token = self.admit(invitation)
+        parse_user_name(name)
+        check_password(password)
+        self._access.refuse_banned(client)
+        self._limits.spend(Limit.REGISTRATIONS, client)
+        self._users.free_name(name)
+        hashed = self._passwords.new_hash(password)
+        # In this order an interruption can waste an invitation, but never let it be used twice.
+        if token and not self._tokens.remove(token):
+            raise _ended_invitation()
+        try:
+            user = self._users.add(name, password_hash=hashed)
+        except Conflict:
+            if token:
+                self._tokens.put_back(token)
+            raise
+        return self._users.account(user.id)
+
+    def invite(self, actor: User, fields: NewInvitation) -> OneTimeLink:
+        """It is good for one account, and for as long as `actor` is an active admin."""
+        pending = self.invitations(actor)
+        note = parse_line(fields.note, "note", MAX_NOTE_LENGTH)
+        if self.mode == "closed":
+            raise Conflict("Registration is closed. Set `registration` to invite first.")
+        if len(pending) >= MAX_INVITATIONS:
+            raise Conflict(f"A site has at most {MAX_INVITATIONS} unused invitations.")
+        inviter, end = self._users.account(actor.id), self._tokens.after(fields.ttl)
+        secret, token = self._tokens.issue(TokenKind.INVITATION, inviter, end, note)
+        return OneTimeLink.of(token, secret, f"{self._address.url}/-/register?invitation=")
+
+    def invitations(self, actor: User) -> list[Invitation]:
+        require_admin(actor)
+        return [Invitation.of(token) for token in self._tokens.live(TokenKind.INVITATION)]
+
+    def revoke(self, actor: User, invitation_id: str) -> None:
+        require_admin(actor)
+        for token in self._tokens.live(TokenKind.INVITATION):
+            if token.id == invitation_id and self._tokens.remove(token):
+                return
+        raise NotFound(f"There is no invitation {quoted(invitation_id)}.")
+
+
+def _ended_invitation() -> Forbidden:
+    return Forbidden("This invitation is used up, withdrawn or has expired. Ask for another.")

@@ -1,0 +1,119 @@
+"""Issue and check secrets of every kind. Only their hashes are stored."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from linklet.accounts.imported_keys import is_short
+from linklet.base.errors import Conflict, Unauthorized
+from linklet.base.times import Clock, to_millisecond
+from linklet.models.account import Account, Token, TokenKind
+from linklet.store.protocols import AccountStore, SecretStore
+
+BEARER_KINDS = (TokenKind.KEY, TokenKind.API_SESSION)
+
+
+class Held(NamedTuple):
+    token: Token
+    account: Account
+
+
+class Tokens:
+    def __init__(self, store: AccountStore, site_secrets: SecretStore, clock: Clock) -> None:
+        self._store = store
+        self._site_secrets = site_secrets
+        self._salt: bytes | None = None
+        self._clock = clock
+
+    def issue(
+        self,
+        kind: TokenKind,
+        account: Account,
+        expires_at: float | None,
+        name: str = "",
+        scopes: Sequence[str] = (),
+    ) -> tuple[str, Token]:
+        """The secret, and what is kept of it. It has the epoch of `account` as that was read."""
+        # The prefix lets secret scanners know a key, and keeps it from looking like an option.
+        secret = ("lk_" if kind in BEARER_KINDS else "") + secrets.token_hex(20)
+        return secret, self._add(_digest(secret), kind, account, expires_at, name, scopes)
+
+    def adopt(
+        self, key: str, account: Account, expires_at: float | None, name: str, scopes: Sequence[str]
+    ) -> Token:
+        """Keep a key that was made elsewhere."""
+        digest = self._key_digest(key)
+        if found := self._store.find_token(digest):
+            if self._is_live(old := found[0]):
+                raise Conflict(f"That token is the key {old.id} already. Revoke that one first.")
+            self.remove(old)
+        return self._add(digest, TokenKind.KEY, account, expires_at, name, scopes)
+
+    def after(self, seconds: int) -> float:
+        return to_millisecond(self._clock()) + seconds
+
+    def held(self, secret: str, *kinds: TokenKind) -> Held | None:
+        """None unless the secret is of one of these kinds, and good now."""
+        digest = self._key_digest(secret) if TokenKind.KEY in kinds else _digest(secret)
+        found = self._store.find_token(digest)
+        if found is None:
+            return None
+        token, account = found
+        is_current = token.epoch == account.epoch or not token.kind.ends_with_epoch
+        is_good = token.kind in kinds and is_current and account.is_active and self._is_live(token)
+        if is_good and token.kind is TokenKind.KEY and token.is_suspended(account):
+            raise Unauthorized(
+                "This API key is suspended since a password reset. "
+                "Sign in, and keep or revoke it on the Keys page."
+            )
+        return Held(token, account) if is_good and not token.is_suspended(account) else None
+
+    def use_up(self, secret: str, *kinds: TokenKind) -> Held | None:
+        """As `held`, but for only one of any number of callers."""
+        held = self.held(secret, *kinds)
+        return held if held and self.remove(held.token) else None
+
+    def live(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
+        """One user's, or everyone's. Oldest first."""
+        return list(filter(self._is_live, self._store.tokens(kind, user_id)))
+
+    def remove(self, token: Token) -> bool:
+        return self._store.remove_token(token.digest)
+
+    def put_back(self, token: Token) -> None:
+        self._store.add_token(token)
+
+    def renew(self, token: Token, account: Account) -> None:
+        """End its suspension."""
+        self._store.set_epoch(token.digest, account.epoch)
+
+    def _add(
+        self,
+        digest: str,
+        kind: TokenKind,
+        account: Account,
+        expires_at: float | None,
+        name: str,
+        scopes: Sequence[str],
+    ) -> Token:
+        now, granted = to_millisecond(self._clock()), tuple(map(str, scopes))
+        token = Token(digest, kind, account.id, name, now, expires_at, account.epoch, granted)
+        self._store.add_token(token)
+        return token
+
+    def _key_digest(self, key: str) -> str:
+        """A fast hash would give a short key away to whoever has a backup, or just the key's id."""
+        if not is_short(key):
+            return _digest(key)
+        self._salt = self._salt or self._site_secrets.settle("keys", secrets.token_bytes(32))
+        secret = key.encode(errors="replace")
+        return hashlib.scrypt(secret, salt=self._salt, n=1 << 12, r=8, p=1, dklen=32).hex()
+
+    def _is_live(self, token: Token) -> bool:
+        return token.expires_at is None or self._clock() < token.expires_at
+
+
+def _digest(secret: str) -> str:
+    # The secrets are long and random, so a fast hash is enough.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,100 @@
+"""Who has an account, and with which role."""
+
+from collections.abc import Callable, Collection
+
+from msgspec.structs import replace
+
+from linklet.accounts.user_names import MAX_NAME_LENGTH, name_key, parse_user_name
+from linklet.accounts.views import UserInfo
+from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
+from linklet.base.times import Clock, to_millisecond
+from linklet.models.account import FIRST_ADMIN_ID, Account, User
+from linklet.store.protocols import Store
+from linklet.store.record_types import USER_IDS
+
+_IDS = range(FIRST_ADMIN_ID + 1, 2**53)
+
+
+class Users:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._users = store.users
+        self._counters = store.counters
+        self._clock = clock
+
+    def named(self, name: str) -> User | None:
+        """Whoever has this name in any spelling, disabled or not."""
+        account = self.find(name)
+        return None if account is None else account.user
+
+    def by_ids(self, ids: Collection[int]) -> dict[int, User]:
+        """Those that exist, disabled or not."""
+        return {user_id: account.user for user_id, account in self.accounts(ids).items()}
+
+    def accounts(self, ids: Collection[int]) -> dict[int, Account]:
+        return {account.id: account for account in self._users.by_ids(ids)} if ids else {}
+
+    def find(self, name: str) -> Account | None:
+        # No spelling of a name is this long, and normalising can take quadratic time.
+        return self._users.named(name_key(name)) if len(name) <= 32 * MAX_NAME_LENGTH else None
+
+    def add(self, name: str, *, admin: bool = False, password_hash: str | None = None) -> User:
+        """It checks nobody's right to do so."""
+        name = self.free_name(name)
+        [user_id] = self._counters.take(USER_IDS, 1, _IDS)
+        now = to_millisecond(self._clock())
+        account = Account(user_id, name, name_key(name), admin, False, now, password_hash)
+        if not self._users.add(account):
+            raise _taken(name)
+        return account.user
+
+    def free_name(self, text: str) -> str:
+        name = parse_user_name(text)
+        if self.find(name):
+            raise _taken(name)
+        return name
+
+    def set_disabled(self, actor: User, user_id: int, disabled: bool) -> User:
+        """Disabling ends the user's sessions, and stops their keys until they are enabled."""
+        require_admin(actor)
+        if disabled:
+            spare_first_admin(user_id, "disabled")
+        return self.change(
+            user_id, lambda old: replace(old, disabled=disabled, epoch=old.epoch + disabled)
+        ).user
+
+    def change(self, user_id: int, edit: Callable[[Account], Account]) -> Account:
+        """`edit` runs again if someone else changes the account meanwhile."""
+        while True:
+            old = self.account(user_id)
+            new = replace(edit(old), version=old.version + 1)
+            if self._users.update(old, new):
+                return new
+
+    def account(self, user_id: int) -> Account:
+        for account in self._users.by_ids([user_id]):
+            if account.deleted_at is None:
+                return account
+        raise NotFound("There is no such user.")
+
+    def active_account(self, user_id: int) -> Account:
+        account = self.account(user_id)
+        if account.disabled:
+            raise Conflict(f"The user {quoted(account.name)} is disabled. Enable them first.")
+        return account
+
+    def info(self, user_id: int) -> UserInfo:
+        return UserInfo.of(self.account(user_id))
+
+
+def require_admin(user: User) -> None:
+    if not user.admin:
+        raise Forbidden("Only an admin may do this.")
+
+
+def spare_first_admin(user_id: int, done: str) -> None:
+    if user_id == FIRST_ADMIN_ID:
+        raise Forbidden(f"The first admin cannot be {done}, so that the site always has an admin.")
+
+
+def _taken(name: str) -> Conflict:
+    return Conflict(f"The name {quoted(name)} is taken.")

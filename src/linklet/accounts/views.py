@@ -1,0 +1,103 @@
+"""Users, keys and invitations as callers see them. None has a secret but one that is new."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field, StrictStr
+
+from linklet.accounts.scopes import USUAL_SCOPES, Scope
+from linklet.base.times import DAY, Moment, optional_datetime, to_datetime
+from linklet.base.validation import Fields, Lifetime, expiry
+from linklet.models.account import Account, Token
+
+Role = Literal["member", "admin"]
+
+
+@dataclass(frozen=True, slots=True)
+class UserInfo:
+    name: str
+    role: Role
+    disabled: bool
+    has_password: bool
+    created_at: datetime | None
+
+    @classmethod
+    def of(cls, account: Account) -> Self:
+        role: Role = "admin" if account.admin else "member"
+        has_password = account.password_hash is not None
+        return cls(
+            account.name,
+            role,
+            account.disabled,
+            has_password,
+            optional_datetime(account.created_at),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class UserPage:
+    """Oldest first. `next_cursor` is None on the last page."""
+
+    items: list[UserInfo]
+    next_cursor: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ApiKey:
+    """A `suspended` key is older than a password reset, and is refused until it is kept."""
+
+    id: str
+    name: str
+    created_at: datetime
+    expires_at: datetime | None
+    scopes: list[str]
+    suspended: bool
+
+    @classmethod
+    def of(cls, token: Token, account: Account) -> Self:
+        times = to_datetime(token.created_at), optional_datetime(token.expires_at)
+        return cls(token.id, token.name, *times, list(token.scopes), token.is_suspended(account))
+
+
+@dataclass(frozen=True, slots=True)
+class Invitation:
+    id: str
+    note: str
+    created_at: datetime
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, token: Token) -> Self:
+        return cls(
+            token.id, token.name, to_datetime(token.created_at), optional_datetime(token.expires_at)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class OneTimeLink:
+    """`url` is the page for a person, and `token` the secret in it, for the API."""
+
+    id: str
+    url: str
+    token: str
+    expires_at: datetime | None
+
+    @classmethod
+    def of(cls, token: Token, secret: str, start: str) -> Self:
+        return cls(token.id, start + secret, secret, optional_datetime(token.expires_at))
+
+
+class NewKey(Fields):
+    name: StrictStr = Field(description="What the key is for.")
+    scopes: tuple[Scope, ...] = USUAL_SCOPES
+    ttl: Lifetime | None = Field(None, description="Seconds until the key expires.")
+    expires_at: Moment | None = None
+
+    def expiry(self, now: float) -> float | None:
+        return expiry(self.ttl, self.expires_at, now)
+
+
+class NewInvitation(Fields):
+    note: StrictStr = Field("", description="Whom it is for. Only admins see it.")
+    ttl: Lifetime = Field(7 * DAY, description="Seconds until the invitation expires.")

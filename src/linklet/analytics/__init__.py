@@ -1,0 +1,1 @@
+"""Analytics and rankings, and who may see them."""

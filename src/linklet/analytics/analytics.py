@@ -1,0 +1,258 @@
+"""Figures for a link, a tag or the site, and who may see them."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+from linklet.analytics.link_visits import LinksByVisits
+from linklet.base.errors import Forbidden, NotFound, Unauthorized, quoted
+from linklet.base.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
+from linklet.base.periods import PeriodQuery, day_number, parse_zone
+from linklet.base.text import tag_filter
+from linklet.base.times import Clock
+from linklet.links.links import Links
+from linklet.models.account import FIRST_ADMIN_ID, User
+from linklet.models.link import Link, LinkRecord
+from linklet.models.popularity import trend
+from linklet.models.stats import (
+    GroupStats,
+    LinkVisits,
+    MissingCode,
+    PublicStats,
+    Stats,
+    Visit,
+    VisitPage,
+)
+from linklet.models.visit_totals import NOT_FOUND, SITE, Ledger
+from linklet.settings import Settings
+from linklet.store.protocols import Store
+from linklet.visits.apply_events import drop_leaders
+from linklet.visits.events import journal_of
+from linklet.visits.groups import Group, GroupReader
+from linklet.visits.stats import StatsReader
+from linklet.visits.sums import Sums
+from linklet.visits.visit_log import Place, SingleVisits
+
+LINKS_PER_PAGE = 20
+_SHOWN_LEADERS = 10
+_SHOWN_MISSING = 20
+# A report that took this many rows to read is reused, for its next pages and a page's live updates.
+_COSTLY_ROWS = 10_000
+_REUSE_SECONDS = 30
+_REUSED_REPORTS = 8
+
+
+@dataclass(frozen=True)
+class _Report:
+    """All of a GroupStats but the choice of a page."""
+
+    made_at: float
+    fields: dict[str, Any]
+    links: LinksByVisits
+
+    def stats(self, limit: int, cursor: str | None) -> GroupStats:
+        return GroupStats(**self.fields, links=self.links.page(limit, cursor))
+
+
+class Analytics:
+    """Admins see all figures, and others those of their own links."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        links: Links,
+        stats: StatsReader,
+        singles: SingleVisits,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._links = links
+        self._stats = stats
+        self._singles = singles
+        self._clock = clock
+        self._groups = GroupReader(store, stats, settings.zone)
+        self._reports: dict[object, _Report] = {}
+        self._reports_lock = threading.Lock()
+
+    def last_days(self, days: int, period: PeriodQuery) -> PeriodQuery:
+        """The period, starting this many days back from the end of today if it has no range."""
+        if period.start or period.end:
+            return period
+        zone = parse_zone(period.zone) if period.zone else self._settings.zone
+        first = date.fromordinal(day_number(self._clock(), zone) - days + 1)
+        return replace(period, start=first.isoformat())
+
+    def for_link(self, user: User, code: str, period: PeriodQuery) -> Stats:
+        link = self._links.record(user, code)
+        ledger, now = self._ledger(link.id), self._clock()
+        first_at = min(link.created_at, ledger.first_at or link.created_at)
+        span = period.span(self._settings.zone, first_at, now)
+        sums = Sums(span, period.unit or span.natural_unit(), self._settings.zone)
+        self._stats.add_up([ledger], sums)
+        # They have no dates, so only a range that has every possible one has them.
+        imported = link.extras.imported_visits if span.start <= first_at and now < span.end else 0
+        return Stats(**self._figures(ledger, sums, now, imported=imported))
+
+    def for_viewer(self, user: User | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
+        """All of a link's figures for whoever manages it, and a public link's few for anyone."""
+        link = self._links.public_record(code)
+        if link is None or (user and user.manages(link.owner)):
+            if user is None:
+                raise Unauthorized("Only a public link's figures need no API key or sign-in.")
+            return self.for_link(user, code, period)
+        [shown] = self._links.describe([link])
+        return PublicStats(visits=shown.visits, shares=shown.shares, trend=shown.trend)
+
+    def for_group(
+        self,
+        user: User,
+        tag: str | None,
+        period: PeriodQuery,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> GroupStats:
+        """The figures of all the user's links, or of those that carry a tag now.
+
+        A large site lists all its links only if `limit` or `cursor` is given.
+        """
+        if limit is not None:
+            check_limit(limit)
+        report = self._report(user, tag, period, needs_all_links=bool(limit or cursor))
+        return report.stats(limit or LINKS_PER_PAGE, cursor)
+
+    def with_every_link(
+        self, user: User, tag: str | None, period: PeriodQuery
+    ) -> tuple[GroupStats, Iterator[LinkVisits]]:
+        """As `for_group`, and the links of all its pages."""
+        report = self._report(user, tag, period, needs_all_links=True)
+        return report.stats(1, None), iter(report.links)
+
+    def visits(
+        self, user: User, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
+    ) -> VisitPage:
+        """A link's single visits, latest first, for as long as they are kept."""
+        check_limit(limit)
+        return self._visits(self._links.record(user, code), period, limit, cursor)
+
+    def every_visit(self, user: User, code: str, period: PeriodQuery) -> Iterator[Visit]:
+        """All the pages. The first is read at once, so that a refusal comes before any output."""
+        page = partial(self._visits, self._links.record(user, code), period)
+        return all_items(page(MAX_PAGE_SIZE, None), partial(page, 10 * MAX_PAGE_SIZE))
+
+    def _visits(
+        self, link: LinkRecord, period: PeriodQuery, limit: int, cursor: str | None
+    ) -> VisitPage:
+        ledger, now = self._ledger(link.id), self._clock()
+        span = period.span(self._settings.zone, ledger.first_at or link.created_at, now)
+        kept = replace(span, start=max(span.start, int(now) + 1 - self._settings.keep_visits))
+        found = self._singles.read(ledger, kept, _parse_cursor(cursor), limit + 1)
+        next_cursor = "{}-{}".format(*found[limit - 1][0]) if len(found) > limit else None
+        return VisitPage(items=[visit for _, visit in found[:limit]], next_cursor=next_cursor)
+
+    def _ledger(self, scope: int) -> Ledger:
+        return self._store.ledgers.get([scope], with_journals=True).get(scope) or Ledger(scope)
+
+    def _report(
+        self, user: User, tag: str | None, period: PeriodQuery, *, needs_all_links: bool
+    ) -> _Report:
+        owner, key, now = user.owner_filter, tag_filter(tag), self._clock()
+        if owner == FIRST_ADMIN_ID:
+            raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
+        asked = owner, key, period, needs_all_links or key is not None
+        if report := self._reusable(asked, now):
+            return report
+        if key is None:
+            group = self._groups.of_owner(owner, period, now, needs_all_links=needs_all_links)
+        elif tagged := self._groups.of_tag(owner, key, period, now):
+            group = tagged
+        else:
+            raise NotFound(f"No link is tagged {quoted(tag or '')}.")
+        report = self._report_of(group, now, is_tag=key is not None)
+        if group.links.rows_read >= _COSTLY_ROWS:
+            with self._reports_lock:
+                self._reports[asked] = report
+                if len(self._reports) > _REUSED_REPORTS:
+                    del self._reports[next(iter(self._reports))]
+        return report
+
+    def _reusable(self, asked: object, now: float) -> _Report | None:
+        with self._reports_lock:
+            self._reports = {
+                key: report
+                for key, report in self._reports.items()
+                if 0 <= now - report.made_at < _REUSE_SECONDS
+            }
+            return self._reports.get(asked)
+
+    def _report_of(self, group: Group, now: float, *, is_tag: bool) -> _Report:
+        listed = group.links.visits.total()
+        # A batch reaches the links' ledgers before their group's.
+        fields = self._figures(group.ledger, group.sums, now, at_least=listed)
+        # The sides of different links have nothing in common but their names.
+        fields["sides"] = []
+        fields["leaders"] = self._leaders(group.ledger, is_stored=not is_tag)
+        fields["not_found"] = self._missing_codes() if group.ledger.scope == SITE else []
+        unlisted = fields["visits"] - listed - group.new_visits
+        links = LinksByVisits(
+            self._store.links,
+            self._links,
+            +group.links.visits,
+            total=fields["visits"],
+            deleted=max(unlisted, 0) if group.has_all_links else 0,
+            is_complete=group.has_all_links,
+        )
+        return _Report(self._clock(), fields, links)
+
+    def _figures(
+        self, ledger: Ledger, sums: Sums, now: float, *, imported: int = 0, at_least: int = 0
+    ) -> dict[str, Any]:
+        span, (totals, series) = sums.span, sums.totals_and_series()
+        if ledger.is_within(span, now):
+            for measure in ("visits", "bots", "shares"):
+                totals[measure] = max(totals[measure], getattr(ledger, measure))
+        totals["visits"] = max(totals["visits"], at_least) + imported
+        return {
+            **totals,
+            "imported_visits": imported,
+            **sums.breakdowns(),
+            "clicks": totals["visits"] - totals["scans"],
+            "trend": trend(ledger.scores, now),
+            "analytics": self._settings.analytics,
+            "start": span.local(span.start),
+            "end": span.local(span.end),
+            "tz": span.zone.key,
+            "by": sums.unit,
+            "series": series,
+        }
+
+    def _leaders(self, ledger: Ledger, *, is_stored: bool) -> list[Link]:
+        links = self._store.links.by_ids(ledger.leaders.keys())
+        if is_stored and (gone := ledger.leaders.keys() - {link.id for link in links}):
+            # Deleted links would keep their few places from the rest for weeks.
+            self._store.ledgers.apply(None, [ledger.scope], partial(drop_leaders, ids=gone))
+        ranked = sorted(links, key=lambda link: -ledger.leaders[link.id])
+        return self._links.describe(ranked[:_SHOWN_LEADERS])
+
+    def _missing_codes(self) -> list[MissingCode]:
+        asked = Counter(journal_of(self._ledger(NOT_FOUND)).missing)
+        for holder in self._store.links.find_all(asked.keys()) if asked else []:
+            if isinstance(holder, LinkRecord):
+                for code in holder.codes:
+                    del asked[code]
+        return [MissingCode(code=c, requests=n) for c, n in asked.most_common(_SHOWN_MISSING)]
+
+
+def _parse_cursor(cursor: str | None) -> Place | None:
+    if not cursor:
+        return None
+    match = re.fullmatch(r"([0-9]{1,6})-([0-9]{1,15})", cursor)
+    if match is None:
+        raise bad_cursor()
+    return int(match[1]), int(match[2])

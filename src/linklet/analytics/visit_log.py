@@ -1,0 +1,118 @@
+"""Single visits by page number, and their deletion."""
+
+import math
+import time
+from dataclasses import dataclass
+from functools import partial
+
+from msgspec.structs import replace
+
+from linklet.base.errors import Forbidden
+from linklet.base.periods import Span
+from linklet.base.times import DAY, Clock
+from linklet.links.link_query import Catalog
+from linklet.links.links import Links
+from linklet.links.sharing import require_withdrawable
+from linklet.models.account import User
+from linklet.models.link import LinkRecord
+from linklet.models.link_query import Numbered, PageNumber, Selection
+from linklet.models.stats import Visit
+from linklet.models.visit_totals import NOT_FOUND, Ledger
+from linklet.settings import Settings
+from linklet.store.protocols import Store
+from linklet.visits.apply_events import clear_missing, clear_visits
+from linklet.visits.events import journal_of
+from linklet.visits.merged_visit_log import MergedVisits
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class VisitQuery:
+    """From `start` up to, but not including, `end`."""
+
+    start: float | None = None
+    end: float | None = None
+    with_bots: bool = True
+    page: PageNumber
+
+
+Visits = Numbered[tuple[str, Visit]]
+"""Each with the code of its link."""
+
+
+class VisitLog:
+    """Admins have every link's visits, and others those of their own."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        links: Links,
+        catalog: Catalog,
+        merged: MergedVisits,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._links = links
+        self._catalog = catalog
+        self._merged = merged
+        self._clock = clock
+
+    def of_link(self, user: User, code: str, query: VisitQuery) -> Visits:
+        return self._read([self._links.record(user, code).id], query)
+
+    def of_links(self, user: User, where: Selection, query: VisitQuery) -> Visits:
+        purpose = "The visits of several links are listed"
+        return self._read(self._catalog.ids(user, where, purpose), query)
+
+    def delete(self, user: User, code: str) -> int:
+        """Take a link's figures back to zero, and return how many visits and bots they had.
+
+        As when a link is deleted, the site's figures keep them. It is safe to repeat.
+        """
+        link = self._links.record(user, code)
+        require_withdrawable(user, link)
+        cutoff, ledgers = self._await_next_second(), self._store.ledgers
+        [before] = self._links.describe([link])
+        ledgers.apply(None, [link.id], partial(clear_visits, before=cutoff))
+        if cleared := ledgers.get([link.id], with_journals=True).get(link.id):
+            self._store.history.remove(link.id, journal_of(cleared).deleted)
+        self._links.amend(link, _with_none_imported)
+        return before.visits + before.bots
+
+    def misses(self, user: User) -> int:
+        """The requests for the unknown codes that are asked for most. Only admins have any."""
+        if not user.admin:
+            return 0
+        ledgers = self._store.ledgers.get([NOT_FOUND], with_journals=True)
+        return sum(journal_of(ledgers.get(NOT_FOUND) or Ledger(NOT_FOUND)).missing.values())
+
+    def delete_misses(self, user: User) -> int:
+        if not user.admin:
+            raise Forbidden("Requests for unknown codes are the site's, and need the scope admin.")
+        cutoff = self._await_next_second()
+        count = self.misses(user)
+        self._store.ledgers.apply(None, [NOT_FOUND], partial(clear_missing, before=cutoff))
+        return count
+
+    def _await_next_second(self) -> int:
+        """Spooled visits are dated to the second, so only a whole second divides them exactly."""
+        now = self._clock()
+        time.sleep(math.ceil(now) - now)
+        return math.ceil(now)
+
+    def _read(self, ids: list[int], query: VisitQuery) -> Visits:
+        now = int(self._clock())
+        start = max(math.ceil(query.start or 0), now + 1 - self._settings.keep_visits)
+        # Another node's clock may be ahead.
+        end = now + DAY if query.end is None else math.ceil(query.end)
+        span = Span(start, end, self._settings.zone)
+        found = self._merged.read(ids, span, query.page, with_bots=query.with_bots)
+        links = self._store.links.by_ids({id_ for id_, _ in found.items})
+        codes = {link.id: link.code for link in links}
+        visits = [(codes[id_], visit) for id_, visit in found.items if id_ in codes]
+        return Numbered(visits, found.total)
+
+
+def _with_none_imported(link: LinkRecord) -> LinkRecord:
+    return replace(link, extras=replace(link.extras, imported_visits=0))

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, times, text, paging, addresses and the spelling of codes."""

@@ -1,0 +1,169 @@
+"""The site's own addresses: how short URLs are written, and how they are recognised."""
+
+from collections.abc import Iterable
+from urllib.parse import quote, unquote
+
+from ada_url import URL
+
+from linklet.base.codes import (
+    MAX_DOMAIN_LENGTH,
+    OWN_SEGMENTS,
+    on_domain,
+    parse_custom_code,
+    reserved_error,
+    split_code,
+)
+from linklet.base.errors import InvalidInput, quoted
+
+
+class SiteAddress:
+    """A parsed `base_url`, and the URLs of the site's other domains. None ends with a slash.
+
+    A domain is known by its host name, and that of `base_url` by the empty string.
+    """
+
+    def __init__(self, base_url: str, others: Iterable[str] = ()) -> None:
+        url = _web_url(base_url)
+        # https://https://example.com parses, as the host `https` and a path.
+        if url is None or not _is_bare(url) or "//" in url.pathname.rstrip("/"):
+            raise InvalidInput(
+                f"{quoted(base_url)} is not an address such as https://example.com/s."
+            )
+        self.url = url.href.rstrip("/")
+        self.path = url.pathname.rstrip("/")
+        self.is_https = url.protocol == "https:"
+        self.hostname = _host(url)[0]
+        self._prefix = unquote(self.path) + "/"
+        self.urls = {"": self.url}
+        self._domains = {_host(url): ""}
+        for other in map(URL, others):
+            name = _host(other)[0]
+            if name == self.hostname or name in self.urls:
+                raise InvalidInput(f"domains: {name} is there twice, or is that of base_url.")
+            self.urls[name] = other.origin
+            self._domains[_host(other)] = name
+
+    @property
+    def has_several_domains(self) -> bool:
+        return len(self.urls) > 1
+
+    @property
+    def domain_names(self) -> list[str]:
+        """As people know them, that of `base_url` first."""
+        return [domain or self.hostname for domain in self.urls]
+
+    def short_url(self, code: str) -> str:
+        bare, domain = split_code(code)
+        # A link outlasts its domain's place in the settings.
+        return f"{self.urls.get(domain) or 'https://' + domain}/{bare}"
+
+    def panel_url(self, code: str) -> str:
+        return self.url + panel_path(code)
+
+    def hides(self, code: str) -> bool:
+        """Behind a proxy that removes the path /s, the code `s` would look like the home page."""
+        return f"/{split_code(code)[0]}/" == self._prefix
+
+    def domain_of(self, host_header: str | None) -> str:
+        """The domain that a request is for. An unknown host means the default one."""
+        if host_header is None:
+            return ""
+        if host_header in self.urls:
+            return host_header
+        name = host_header.lower()
+        name = (name if name.endswith("]") else name.rsplit(":", 1)[0]).removesuffix(".")
+        return name if name in self.urls else ""
+
+    def parse_domain(self, text: str, field: str = "domain") -> str:
+        """The domain that a host name or a URL means. Raises InvalidInput."""
+        domain = self._named(text) if text else ""
+        if domain is None:
+            known = ", ".join(self.domain_names)
+            raise InvalidInput(f"{quoted(text)} is not among this site's domains: {known}.", field)
+        return domain
+
+    def parse_code(self, text: str, domain: str | None = None) -> str:
+        """A custom code on the domain that is named beside it or after an @, if one is."""
+        bare, named = split_code(text)
+        chosen = self.parse_domain(domain or "")
+        # Where nothing can follow an @, it is refused like any other sign.
+        if named and (self.has_several_domains or self._named(named) is not None):
+            if (own := self.parse_domain(named, "code")) != chosen and domain:
+                raise InvalidInput("The code names another domain than the one given.", "code")
+            text, chosen = bare, own
+        code = parse_custom_code(text)
+        if self.hides(code):
+            raise reserved_error(code)
+        return on_domain(code, chosen)
+
+    def code_in(self, text: str) -> str | None:
+        """What follows the site's address in `text`, as `path_on` gives it. None for another site.
+
+        The scheme is ignored, because a site on https is usually reachable on http too.
+        """
+        url = _web_url(text)
+        if url is None or (domain := self._domains.get(_host(url))) is None:
+            return None
+        path = unquote(url.pathname)
+        if path.startswith(self._prefix):
+            return path_on(domain, path.removeprefix(self._prefix))
+        return path_on(domain, path[1:]) if domain else None
+
+    def code_or_short_url(self, text: str) -> str:
+        """The code that a person means by a code, or by a short URL with or without scheme."""
+        text = text.strip()
+        if "/" in text.rstrip("/"):
+            return self.code_in(text) or self.code_in(f"https://{text}") or text
+        bare, named = split_code(text)
+        domain = self._named(named) if named else None
+        return text if domain is None else on_domain(bare, domain)
+
+    def _named(self, text: str) -> str | None:
+        if text in self.urls:
+            return text
+        url = _web_url(text if "://" in text else f"https://{text}")
+        if url is None or not _is_bare(url):
+            return None
+        name = _host(url)[0]
+        return "" if name == self.hostname else name if name and name in self.urls else None
+
+
+def parse_domain_url(text: str) -> str:
+    """The origin that a host name, or a URL with no path, stands for. Raises InvalidInput."""
+    url = _web_url(text if "://" in text else f"https://{text}")
+    if url is None or not _is_bare(url) or url.pathname != "/" or "*" in url.hostname:
+        raise InvalidInput(f"{quoted(text)} is not a domain such as go.example.com, with no path.")
+    if not 0 < len(_host(url)[0]) <= MAX_DOMAIN_LENGTH:
+        raise InvalidInput(f"A domain has 1 to {MAX_DOMAIN_LENGTH} characters.")
+    return url.origin
+
+
+def path_on(domain: str, path: str) -> str:
+    """A path without its first slash, with the domain added to the code that it starts with."""
+    code, slash, rest = path.partition("/")
+    if not domain or code in OWN_SEGMENTS:
+        return path
+    if code.endswith("+"):
+        return f"{on_domain(code[:-1], domain)}+{slash}{rest}"
+    return f"{on_domain(code, domain)}{slash}{rest}"
+
+
+def panel_path(code: str) -> str:
+    return f"/{quote(code, safe='@')}+"
+
+
+def _is_bare(url: URL) -> bool:
+    return not (url.username or url.password or "?" in url.href or "#" in url.href)
+
+
+def _host(url: URL) -> tuple[str, str]:
+    # A name with a final dot reaches the same server.
+    return url.hostname.removesuffix("."), url.port
+
+
+def _web_url(text: str) -> URL | None:
+    try:
+        url = URL(text)
+    except ValueError:
+        return None
+    return url if url.protocol in ("http:", "https:") else None

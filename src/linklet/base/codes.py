@@ -1,0 +1,158 @@
+"""What a code may look like, and the spellings under which it is looked for.
+
+A code on any domain but the default one is written `menu@go.example`. It is stored, cached and
+named in that form, so most of Linklet knows nothing of domains.
+"""
+
+import enum
+import unicodedata
+
+import regex
+
+from linklet.base.errors import InvalidInput, quoted
+
+MAX_CODE_LENGTH = 128
+MAX_DOMAIN_LENGTH = 253
+RESERVED = frozenset(
+    {"api", "rest", "robots.txt", "favicon.ico", ".well-known", "yourls-api.php", "api-create.php"}
+)
+OWN_SEGMENTS = RESERVED | {"", "-"}
+"""First path segments that belong to the site itself. No code can be one of them."""
+
+_SENTENCE_END = "/.,;:!?*)]}>'\"`’”»…。，、！？）」』】 \t\r\n\u00a0\u200b"
+# An invisible character counts only as part of an emoji, so no code is blank or has a hidden twin.
+_ALLOWED = regex.compile(
+    r"""(?: \U0001f3f4 [\U000e0030-\U000e007a]{3,6} \U000e007f  # the flag of a region
+          | [0-9] \ufe0f \u20e3  # a keycap
+          | \p{Extended_Pictographic} [\ufe0e\ufe0f]? \p{Emoji_Modifier}?
+            (?:\u200d(?=\p{Extended_Pictographic}))?
+          | \p{Regional_Indicator}
+          | [[\p{L}\p{N}]--\p{Default_Ignorable_Code_Point}]
+            [\p{M}--\p{Default_Ignorable_Code_Point}]*
+          | [-_.] )*""",
+    regex.VERBOSE | regex.V1,
+)
+_UNSERVED = regex.compile(r"[/@?#%\\\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]")
+
+
+class CodeKind(enum.IntEnum):
+    """Where a code came from. The values are stored."""
+
+    CUSTOM = 0
+    READABLE = 1
+    DENSE = 2
+    # Dense, and generated again once it is free.
+    SHORTEST = 3
+    # Imported beside a code that differs only in case. Both are then found only as spelled.
+    TWIN = 4
+
+    @property
+    def ignores_case(self) -> bool:
+        """In a dense scheme `aB` and `ab` are strangers; elsewhere they are one code."""
+        return self in (CodeKind.CUSTOM, CodeKind.READABLE)
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether a search that ignores case meets it."""
+        return self.ignores_case or self is CodeKind.TWIN
+
+
+def on_domain(bare: str, domain: str) -> str:
+    return f"{bare}@{domain}" if domain else bare
+
+
+def split_code(code: str) -> tuple[str, str]:
+    """The code as its short URL has it, and its domain, which is empty for the default one."""
+    bare, _, domain = code.partition("@")
+    return (bare, domain) if domain else (code, "")
+
+
+def parse_custom_code(text: str) -> str:
+    """Return the code as typed, in NFC, or raise InvalidInput with the reason."""
+    if not text:
+        raise InvalidInput("The code is empty.", "code")
+    code = normalise(text)
+    if len(code) > MAX_CODE_LENGTH:
+        raise InvalidInput(f"A code has at most {MAX_CODE_LENGTH} characters.", "code")
+    if is_reserved(code):
+        raise reserved_error(code)
+    allowed = _ALLOWED.match(code)
+    if allowed and allowed.end() < len(code):
+        raise InvalidInput(
+            f"A code cannot contain {_named(code[allowed.end()])}. "
+            "Use letters, digits or emoji, with - _ . between them.",
+            "code",
+        )
+    if code[0] in "-_." or code[-1] in "-_.":
+        raise InvalidInput(
+            "A code cannot start or end with - _ or . because mail and chat programs cut them off.",
+            "code",
+        )
+    return code
+
+
+def parse_kept_code(text: str) -> str:
+    """A code that another site gave out. It is printed already, so any that can be served is."""
+    code = text if text.isascii() else normalise(text)
+    if not 0 < len(code) <= MAX_CODE_LENGTH:
+        raise InvalidInput(f"A code has 1 to {MAX_CODE_LENGTH} characters.", "code")
+    if fold(code) in RESERVED or code in ("-", ".", ".."):
+        raise reserved_error(code)
+    if code.isascii() and code.isalnum():
+        return code
+    # Some invisible characters are at home in an emoji.
+    if _UNSERVED.search(code) and (sign := _UNSERVED.search(_ALLOWED.sub("", code))):
+        raise InvalidInput(
+            f"The code {quoted(code)} cannot be served: it contains {_named(sign[0])}.", "code"
+        )
+    if code.endswith("+"):
+        raise InvalidInput(
+            f"The code {quoted(code)} cannot be served: a final + opens the info panel.", "code"
+        )
+    return code
+
+
+def reserved_error(code: str) -> InvalidInput:
+    return InvalidInput(f"The code {quoted(code)} is reserved for the site itself.", "code")
+
+
+def _named(character: str) -> str:
+    if regex.match(r"\p{Default_Ignorable_Code_Point}", character):
+        return f"the invisible character U+{ord(character):04X}"
+    return quoted(character)
+
+
+def normalise(text: str) -> str:
+    # Composing is quadratic in a run of marks, and no code is this long even when decomposed.
+    return unicodedata.normalize("NFC", text[: 8 * MAX_CODE_LENGTH + MAX_DOMAIN_LENGTH])
+
+
+def fold(code: str) -> str:
+    """The form that two codes share when they differ only in case or emoji presentation."""
+    if code.isascii():
+        return code.lower()
+    return unicodedata.normalize("NFC", code.casefold().replace("\ufe0e", "").replace("\ufe0f", ""))
+
+
+def is_reserved(code: str) -> bool:
+    return fold(code) in RESERVED
+
+
+def spellings(typed: str) -> list[str]:
+    """The exact codes that `typed` may stand for, best first. Empty if it cannot be a code."""
+    exact = normalise(typed)
+    bare, domain = split_code(exact.rstrip(_SENTENCE_END))
+    candidates = dict.fromkeys([exact, on_domain(bare.rstrip(_SENTENCE_END), domain)])
+    return [code for code in candidates if could_be_code(code)]
+
+
+def is_sentence_end(text: str) -> bool:
+    """Whether it is only what a sentence leaves behind a link."""
+    return not text.rstrip(_SENTENCE_END)
+
+
+def could_be_code(text: str) -> bool:
+    """A quick test that keeps junk, and text that no store can encode, out of queries."""
+    bare, domain = split_code(text)
+    fits = 0 < len(bare) <= MAX_CODE_LENGTH and len(domain) <= MAX_DOMAIN_LENGTH
+    return fits and not any(unicodedata.category(character) in ("Cc", "Cs") for character in text)

@@ -1,0 +1,70 @@
+"""Pages of records in the order of their ids. A cursor is the id of a page's last record."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from linklet.base.errors import InvalidInput
+
+DEFAULT_PAGE_SIZE = 50
+MAX_PAGE_SIZE = 1000
+
+
+class _Numbered(Protocol):
+    @property
+    def id(self) -> int: ...
+
+
+R = TypeVar("R", bound=_Numbered)
+T_co = TypeVar("T_co", covariant=True)
+
+
+class _Page(Protocol[T_co]):
+    @property
+    def items(self) -> Sequence[T_co]: ...
+
+    @property
+    def next_cursor(self) -> str | None: ...
+
+
+def check_limit(limit: int) -> None:
+    if not 1 <= limit <= MAX_PAGE_SIZE:
+        raise InvalidInput(f"limit: expected 1 to {MAX_PAGE_SIZE}.", "limit")
+
+
+def bad_cursor() -> InvalidInput:
+    return InvalidInput("cursor: expected the next_cursor of an earlier page.", "cursor")
+
+
+def parse_cursor(cursor: str | None) -> int | None:
+    if not cursor:
+        return None
+    if len(cursor) > 15 or cursor.strip("0123456789abcdef"):
+        raise bad_cursor()
+    return int(cursor, 16)
+
+
+def cursor_of(number: int) -> str:
+    return f"{number:x}"
+
+
+def cursor_after(record: _Numbered) -> str:
+    return cursor_of(record.id)
+
+
+def cursor_from(record: _Numbered) -> str:
+    """Of a page that starts with this record, where the highest id comes first."""
+    return cursor_of(record.id + 1)
+
+
+def cut_page(records: Sequence[R], limit: int) -> tuple[Sequence[R], str | None]:
+    """A page and the next one's cursor, from up to `limit + 1` records."""
+    return records[:limit], cursor_after(records[limit - 1]) if len(records) > limit else None
+
+
+def all_items(first: _Page[T_co], page_at: Callable[[str], _Page[T_co]]) -> Iterator[T_co]:
+    """Those of `first` and of each later page, which is read as the iterator advances."""
+    page = first
+    yield from page.items
+    while page.next_cursor:
+        page = page_at(page.next_cursor)
+        yield from page.items

@@ -1,0 +1,1 @@
+"""The box, panels, comments and moderation."""

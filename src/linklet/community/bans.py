@@ -1,0 +1,140 @@
+"""Bans. A ban stops all that someone has posted, and lifting it brings all of that back."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from linklet.accounts.users import Users, require_admin, spare_first_admin
+from linklet.base.errors import InvalidInput, NotFound
+from linklet.base.paging import MAX_PAGE_SIZE, check_limit, cut_page, parse_cursor
+from linklet.base.times import Clock, to_datetime, to_millisecond
+from linklet.community import comments
+from linklet.community.views import Ban, PostedComment, PostedComments
+from linklet.links.links import Links
+from linklet.links.restrictions import with_ban
+from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN, User
+from linklet.models.link import LinkPage
+from linklet.models.posts import BanRecord, Poster
+from linklet.store.protocols import LinkFilter, Store
+
+_SHOWN_BANS = 1000
+_CAUSE_LENGTH = 80
+# A request that was let in before a ban has ended by then.
+_SETTLE_SECONDS = 120
+
+
+class Bans:
+    """A poster's id is `user-` and an account's number, or the keyed hash of a guest's address."""
+
+    def __init__(
+        self, store: Store, links: Links, comments: comments.Comments, users: Users, clock: Clock
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._comments = comments
+        self._users = users
+        self._clock = clock
+
+    def ban(self, admin: User, poster: Poster, link_id: int, cause: str) -> None:
+        """It is recorded first, so that the collector finishes one that is cut short."""
+        require_admin(admin)
+        if poster.user_id == admin.id:
+            raise InvalidInput("You posted this, and cannot ban yourself.", "verdict")
+        spare_first_admin(poster.user_id, "banned")
+        if poster.id:
+            now, cause = to_millisecond(self._clock()), cause[:_CAUSE_LENGTH]
+            self._store.moderation.add_ban(BanRecord(poster.id, now, cause, link_id, False))
+            self._apply(poster, is_banned=True)
+
+    def lift(self, admin: User, ban_id: str) -> None:
+        """The record goes last, so one that is cut short is still listed, to be lifted again."""
+        require_admin(admin)
+        if not (ban_id.isascii() and self._store.moderation.settle_ban(ban_id)):
+            raise NotFound("There is no such ban.")
+        self._apply(Poster.from_id(ban_id), is_banned=False)
+        self._store.moderation.remove_ban(ban_id)
+
+    def lift_from_account(self, admin: User, user_id: int) -> None:
+        with suppress(NotFound):
+            self.lift(admin, Poster(user_id).id)
+
+    def settle(self) -> None:
+        """Stop the posts that were on their way during a ban, or that an interruption has left."""
+        for ban in self._store.moderation.unsettled_bans(self._clock() - _SETTLE_SECONDS):
+            self._apply(poster := Poster.from_id(ban.client), is_banned=True)
+            if not self._store.moderation.settle_ban(ban.client):
+                self._apply(poster, is_banned=False)
+
+    def latest(self, admin: User) -> list[Ban]:
+        """Newest first."""
+        require_admin(admin)
+        return self._views(self._store.moderation.bans(_SHOWN_BANS))
+
+    def find(self, admin: User, poster_id: str) -> Ban | None:
+        require_admin(admin)
+        record = self._store.moderation.ban(poster_id) if poster_id.isascii() else None
+        return self._views([record])[0] if record else None
+
+    def links_of(self, admin: User, poster_id: str, limit: int, cursor: str = "") -> LinkPage:
+        """Newest first, whether or not the poster is banned."""
+        where = _links_of(_poster(admin, poster_id, limit))
+        found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
+        shown, next_cursor = cut_page(found, limit)
+        return LinkPage(self._links.describe(shown), next_cursor)
+
+    def comments_of(
+        self, admin: User, poster_id: str, limit: int, cursor: str = ""
+    ) -> PostedComments:
+        """Likewise. Those on links in the trash are left out."""
+        poster = _poster(admin, poster_id, limit)
+        found = self._store.comments.by_poster(poster, parse_cursor(cursor), limit + 1)
+        shown, next_cursor = cut_page(found, limit)
+        links = {link.id: link for link in self._store.links.by_ids({one.link_id for one in shown})}
+        items = [
+            PostedComment(**dict(comments.view(admin, link.owner, one)), code=link.code)
+            for one in shown
+            if (link := links.get(one.link_id))
+        ]
+        return PostedComments(items=items, next_cursor=next_cursor)
+
+    def _apply(self, poster: Poster, *, is_banned: bool) -> None:
+        if poster.user_id != ANONYMOUS_ID:
+            # The account may have been deleted.
+            with suppress(NotFound):
+                self._users.set_disabled(FIRST_ADMIN, poster.user_id, is_banned)
+        before = None
+        while links := self._store.links.page(_links_of(poster), before, MAX_PAGE_SIZE):
+            for link in links:
+                self._links.amend(link, lambda old: with_ban(old, is_banned))
+            self._links.forget(links)
+            self._links.set_ranked([one.id for one in links if one.public], is_ranked=not is_banned)
+            before = links[-1].id
+        for comment in self._comments.by_poster(poster):
+            self._comments.set_hidden(comment, is_banned)
+
+    def _views(self, bans: Sequence[BanRecord]) -> list[Ban]:
+        user_ids = [Poster.from_id(ban.client).user_id for ban in bans]
+        users = self._users.by_ids(set(user_ids))
+        return [
+            Ban(
+                id=ban.client,
+                user=users[user_id].name if user_id in users else None,
+                cause=ban.cause,
+                created_at=to_datetime(ban.created_at),
+            )
+            for ban, user_id in zip(bans, user_ids, strict=True)
+        ]
+
+
+def _poster(admin: User, poster_id: str, limit: int) -> Poster:
+    require_admin(admin)
+    check_limit(limit)
+    if not re.fullmatch(r"user-[1-9][0-9]{0,15}|[0-9a-z]{1,64}", poster_id):
+        raise NotFound("There is no such poster.")
+    return Poster.from_id(poster_id)
+
+
+def _links_of(poster: Poster) -> LinkFilter:
+    if poster.user_id == ANONYMOUS_ID:
+        return LinkFilter(client=poster.client)
+    return LinkFilter(owner=poster.user_id)

@@ -1,0 +1,209 @@
+"""Comments, and the tags that they lend to their links."""
+
+from collections.abc import Iterator, Sequence
+
+from linklet.accounts.guest_policy import Access
+from linklet.accounts.user_names import is_anonymous, name_key, refuse_look_alike
+from linklet.accounts.users import Users
+from linklet.base.errors import Forbidden, Gone, InvalidInput, NotFound, Unauthorized, quoted
+from linklet.base.paging import check_limit, cut_page, parse_cursor
+from linklet.base.text import parse_tags
+from linklet.base.times import Clock, to_datetime, to_millisecond
+from linklet.community.box_syntax import Remark
+from linklet.community.views import Comment, CommentPage
+from linklet.links.comment_tags import with_lent, without_lent
+from linklet.links.links import Links
+from linklet.links.sharing import joined_by, may_see
+from linklet.models.account import Account, Guest, User, guest_browser, guest_client, is_author
+from linklet.models.link import LinkRecord
+from linklet.models.posts import CommentRecord, Poster
+from linklet.models.search import SEARCHED_COMMENTS, with_comment_words
+from linklet.store.protocols import Store
+from linklet.store.record_types import COMMENT_IDS
+from linklet.visits.counting import Counting
+
+_IDS = range(1, 2**53)
+_BATCH = 500
+
+
+class Comments:
+    def __init__(
+        self,
+        store: Store,
+        links: Links,
+        users: Users,
+        access: Access,
+        counting: Counting,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._users = users
+        self._access = access
+        self._counting = counting
+        self._clock = clock
+
+    def page(self, user: User, code: str, limit: int, cursor: str | None = None) -> CommentPage:
+        """Newest first."""
+        check_limit(limit)
+        link = self._discussed(user, code)
+        found = self._store.comments.page(link.id, parse_cursor(cursor), limit + 1)
+        shown, next_cursor = cut_page(found, limit)
+        return CommentPage(
+            items=[view(user, link.owner, one) for one in shown], next_cursor=next_cursor
+        )
+
+    def post(self, user: User, code: str, remark: Remark) -> Comment:
+        self.signature(user, remark)
+        link = self._discussed(user, code)
+        # Refuses more tags than a link can have.
+        parse_tags((*link.tags, *remark.tags))
+        self._access.admit(user)
+        return self.add(user, link, remark)
+
+    def signature(self, user: User, remark: Remark) -> tuple[str | None, bool]:
+        """The name that a remark goes under, and whether it is the user's own. Or a refusal."""
+        self._access.require_commenting(user)
+        if remark.is_empty:
+            raise InvalidInput("The comment is empty. Write some text, or [a tag].", "text")
+        if remark.name is None:
+            return (None, False) if isinstance(user, Guest) else (user.name, True)
+        if is_anonymous(remark.name):
+            return None, False
+        if not isinstance(user, Guest):
+            return user.name, True
+        refuse_look_alike(remark.name)
+        holder = self._users.named(remark.name)
+        if holder:
+            raise Forbidden(f"The name {quoted(remark.name)} belongs to an account. Pick another.")
+        return remark.name, False
+
+    def add(self, user: User, link: LinkRecord, remark: Remark) -> Comment:
+        """For a user who has been admitted, and may see the link."""
+        name, is_registered = self.signature(user, remark)
+        [comment_id] = self._store.counters.take(COMMENT_IDS, 1, _IDS)
+        comment = CommentRecord(
+            link_id=link.id,
+            id=comment_id,
+            created_at=to_millisecond(self._clock()),
+            author=user.id,
+            browser=guest_browser(user),
+            client=guest_client(user),
+            name=name,
+            is_registered=is_registered,
+            text=_whole_text(user, remark),
+            tags=remark.tags,
+        )
+        # Joining comes first, so that no comment is lost to a withdrawal that follows it.
+        joined = self._links.amend(link, lambda old: joined_by(user, old))
+        if joined is None or not self._store.comments.add(comment):
+            raise Gone(f"The link {quoted(link.code)} was deleted.")
+        self._refresh([joined], lending=comment.tags)
+        self._counting.count_comment(link, user, comment.created_at)
+        return view(user, link.owner, comment)
+
+    def find(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
+        link = self._links.visible(user, code)
+        comment = self._store.comments.find(link.id, comment_id) if comment_id in _IDS else None
+        # An author can still take back what they wrote on a link that has since been unlisted.
+        if (
+            comment is None
+            or comment.is_hidden
+            or not (may_see(user, link, self._clock()) or _may_delete(user, link.owner, comment))
+        ):
+            raise NotFound("There is no such comment.")
+        return link, comment
+
+    def to_delete(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
+        """Raises unless the user may delete it."""
+        link, comment = self.find(user, code, comment_id)
+        if not _may_delete(user, link.owner, comment):
+            raise Forbidden("Only its author, the link's owner or an admin can delete a comment.")
+        return link, comment
+
+    def delete(self, user: User, code: str, comment_id: int) -> None:
+        link, comment = self.to_delete(user, code, comment_id)
+        self.remove([link], comment)
+
+    def remove_all_by(self, account: Account) -> None:
+        """Those on the user's own links stay if the trash keeps those links."""
+        for comment in self.by_poster(Poster(account.id)):
+            links = self._store.links.by_ids([comment.link_id])
+            owners = [link.extras.former_owner for link in links]
+            owners += [record.owner for record in self._store.trash.by_ids([comment.link_id])]
+            if account.skips_trash or account.id not in owners:
+                self.remove(links, comment)
+
+    def by_poster(self, poster: Poster) -> Iterator[CommentRecord]:
+        """Latest first."""
+        before = None
+        while found := self._store.comments.by_poster(poster, before, _BATCH):
+            yield from found
+            before = found[-1].id
+
+    def set_hidden(self, comment: CommentRecord, is_hidden: bool) -> None:
+        """A hidden comment lends no tags and no words to its link. It is safe to repeat."""
+        self._store.comments.set_hidden(comment, is_hidden)
+        links = self._store.links.by_ids([comment.link_id])
+        self._refresh(links, lending=() if is_hidden else comment.tags)
+
+    def remove(self, link: Sequence[LinkRecord], comment: CommentRecord) -> None:
+        """`link` is empty if that is gone."""
+        # Before, in case this is interrupted; and after, in case another removal counted on it.
+        self._refresh(link, but=comment.id)
+        self._store.comments.remove(comment)
+        self._refresh(link)
+
+    def with_discussion(self, link: LinkRecord, but: int = 0) -> LinkRecord:
+        """The link with the search words of its comments, and no tag of one that has gone."""
+        stored = self._store.comments
+        latest = [one for one in stored.page(link.id, None, SEARCHED_COMMENTS) if one.id != but]
+        if link.extras.lent_tags:
+            link = without_lent(link, stored.tags(link.id, but))
+        return with_comment_words(link, latest)
+
+    def _refresh(
+        self, links: Sequence[LinkRecord], lending: Sequence[str] = (), but: int = 0
+    ) -> None:
+        for link in links:
+            # Written even if nothing changes, so that a parallel change of comments looks again.
+            self._links.amend(
+                link, lambda old: self.with_discussion(with_lent(old, lending), but), always=True
+            )
+
+    def _discussed(self, user: User, code: str) -> LinkRecord:
+        link = self._links.visible(user, code)
+        if may_see(user, link, self._clock()):
+            return link
+        refusal = Unauthorized if isinstance(user, Guest) else Forbidden
+        reason = "hides its destination" if link.public else "is unlisted"
+        raise refusal(f"This link {reason}, so its comments are only for its owner.")
+
+
+def view(user: User, link_owner: int, comment: CommentRecord) -> Comment:
+    return Comment(
+        id=comment.id,
+        name=comment.name,
+        registered=comment.is_registered,
+        text=comment.text,
+        tags=list(comment.tags),
+        created_at=to_datetime(comment.created_at),
+        can_delete=_may_delete(user, link_owner, comment),
+    )
+
+
+def _may_delete(user: User, link_owner: int, comment: CommentRecord) -> bool:
+    return user.manages(link_owner) or is_author(user, comment.author, comment.browser)
+
+
+def _whole_text(user: User, remark: Remark) -> str:
+    """A member has a name already, so the `Warning:` of `Warning: it is slow` is text."""
+    name = remark.name
+    if (
+        name is None
+        or isinstance(user, Guest)
+        or is_anonymous(name)
+        or name_key(name) == name_key(user.name)
+    ):
+        return remark.text
+    return f"{name}: {remark.text}".rstrip()

@@ -1,0 +1,144 @@
+"""The public side of a site: a link's panel, and lists of public links."""
+
+from linklet.accounts.guest_policy import Access
+from linklet.accounts.users import Users
+from linklet.base.errors import NotFound, quoted
+from linklet.base.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
+from linklet.base.text import tag_filter
+from linklet.base.times import Clock
+from linklet.community.views import Panel, PanelDetails, PublicPage
+from linklet.fetching.metadata_fetcher import Pages
+from linklet.fetching.page_metadata import may_load
+from linklet.links.links import Links
+from linklet.links.lookup import Lookup
+from linklet.links.restrictions import hides_destination, open_destination, open_destinations
+from linklet.links.sharing import is_poster, may_see, may_withdraw
+from linklet.lists.lists import Lists
+from linklet.models.account import User
+from linklet.models.link import Link, LinkRecord
+from linklet.models.search import matches_openly, query_words
+from linklet.models.stats import PublicLink
+from linklet.store.protocols import LinkFilter, Store
+
+# How many more links to look through when some of a page are left out.
+_DEEPEST = 200
+# Anyone can search, so the work has a bound: the index is asked for only a few words, each of
+# them quick to find, and only so many of the links that it gives are checked for the others.
+_INDEXED_WORDS = 4
+_DEEPEST_IN_SEARCH = 1000
+
+
+class Community:
+    def __init__(
+        self,
+        store: Store,
+        links: Links,
+        lookup: Lookup,
+        users: Users,
+        access: Access,
+        pages: Pages,
+        lists: Lists,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._lookup = lookup
+        self._pages = pages
+        self._lists = lists
+        self._users = users
+        self._access = access
+        self._clock = clock
+
+    def panel(self, user: User, code: str) -> Panel:
+        """The first view starts the fetch of the destination's title and framing."""
+        record = self._links.visible(user, code)
+        self._pages.request(record)
+        [link] = self._links.describe([record])
+        details, now = None, self._clock()
+        is_hidden = hides_destination(record, now)
+        if may_see(user, record, now):
+            owner = self._users.by_ids([record.owner]).get(record.owner)
+            details = PanelDetails(
+                **PublicLink.fields_of(link),
+                public=link.public,
+                owner=owner.name if owner else None,
+                created_at=link.created_at,
+                expires_at=link.expires_at,
+                state=link.state,
+                has_ended=link.blocked or link.state not in ("live", "scheduled"),
+                can_comment=self._access.may_comment(user),
+                can_edit=user.manages(record.owner),
+                can_delete=may_withdraw(user, record),
+            )
+        url = link.url if details else open_destination(record, now)
+        if user.admin or is_poster(user, record):
+            destinations = record.landings()
+        else:
+            destinations = open_destinations(record, now)
+        can_be_framed = record.extras.can_be_framed and may_load(link.url, link.short_url)
+        return Panel(
+            code=link.code,
+            short_url=link.short_url,
+            url=url,
+            destinations=destinations,
+            hidden=is_hidden,
+            mode=link.mode,
+            can_be_framed=None if is_hidden else can_be_framed,
+            can_report=self._access.may_report(user),
+            details=details,
+        )
+
+    def links(
+        self,
+        query: str = "",
+        tag: str = "",
+        owner: User | None = None,
+        limit: int = DEFAULT_PAGE_SIZE,
+        cursor: str | None = None,
+        but: User | None = None,
+    ) -> PublicPage:
+        """Live public links, newest first. A page leaves out blocked ones, and those of `but`."""
+        check_limit(limit)
+        words, now = query_words(query), self._clock()
+        longest = sorted(words, key=len, reverse=True)[:_INDEXED_WORDS]
+        where = LinkFilter(
+            owner=owner.id if owner else None,
+            tag_key=tag_filter(tag),
+            words=self._store.links.quick_words(longest),
+            public_at=now,
+        )
+
+        def is_shown(link: LinkRecord) -> bool:
+            is_theirs = but is not None and but.manages(link.owner)
+            is_match = not words or matches_openly(link, words, now)
+            return is_match and not is_theirs and self._lookup.is_live(link, now)
+
+        found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
+        kept, unfinished = list(filter(is_shown, found)), None
+        if len(kept) <= limit < len(found):
+            depth = _DEEPEST_IN_SEARCH if words else _DEEPEST
+            more = self._store.links.page(where, found[-1].id, depth)
+            kept += filter(is_shown, more)
+            unfinished = cursor_after(more[-1]) if len(more) == depth else None
+        shown, next_cursor = cut_page(kept, limit)
+        items = [_public(link) for link in self._links.describe(shown)]
+        return PublicPage(items=items, next_cursor=next_cursor or unfinished)
+
+    def has_links(self, owner: User | None = None) -> bool:
+        page = self.links(owner=owner, limit=1)
+        return bool(page.items or page.next_cursor)
+
+    def member(self, user: User, name: str) -> User:
+        """A private site does not tell strangers of members who have made nothing public."""
+        member = self._users.named(name)
+        is_known = member is not None and not member.disabled
+        if member and is_known and (self._access.may_shorten(user) or self._has_posted(member)):
+            return member
+        raise NotFound(f"There is no user {quoted(name)}.")
+
+    def _has_posted(self, member: User) -> bool:
+        return self.has_links(member) or bool(self._lists.published_by(member.id))
+
+
+def _public(link: Link) -> PublicLink:
+    return PublicLink(**PublicLink.fields_of(link))

@@ -1,0 +1,172 @@
+"""Reports, and the admins' queue of them."""
+
+import hashlib
+import re
+from collections import defaultdict
+from itertools import islice
+
+import msgspec
+from msgspec.structs import replace
+
+from linklet.accounts.guest_policy import Access
+from linklet.accounts.users import Users, require_admin
+from linklet.base.errors import InvalidInput, NotFound, Unauthorized
+from linklet.base.hosts import parse_host
+from linklet.base.text import parse_line
+from linklet.base.times import Clock, to_datetime, to_millisecond
+from linklet.community import comments
+from linklet.community.bans import Bans
+from linklet.community.views import Report, Verdict
+from linklet.links.blocklist import Blocklist
+from linklet.links.links import Links
+from linklet.links.restrictions import fallback
+from linklet.links.targeting.forwarding import origin_of
+from linklet.models.account import ANONYMOUS_ID, User, identity
+from linklet.models.link import LinkRecord
+from linklet.models.posts import CommentRecord, Evidence, Poster, ReportRecord
+from linklet.store.protocols import Store
+
+MAX_REASON_LENGTH = 500
+_OLDEST_REPORTS = 1000
+_SHOWN_CASES = 25
+_SHOWN_REASONS = 3
+
+
+class Moderation:
+    """A case is a link or comment with reports. Its id is the link's id and the comment's, or 0."""
+
+    def __init__(
+        self,
+        store: Store,
+        links: Links,
+        comments: comments.Comments,
+        users: Users,
+        access: Access,
+        blocklist: Blocklist,
+        bans: Bans,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._links = links
+        self._comments = comments
+        self._users = users
+        self._access = access
+        self._blocklist = blocklist
+        self._bans = bans
+        self._clock = clock
+
+    def subject(
+        self, user: User, code: str, comment_id: int | None
+    ) -> tuple[LinkRecord, CommentRecord | None]:
+        """What `user` would report."""
+        if not self._access.may_report(user):
+            raise Unauthorized("This site is private. Sign in to report something.")
+        if comment_id is None:
+            return self._links.visible(user, code), None
+        return self._comments.find(user, code, comment_id)
+
+    def report(self, user: User, code: str, comment_id: int | None, reason: str) -> None:
+        """Someone's second report of one thing takes the place of their first."""
+        link, comment = self.subject(user, code, comment_id)
+        reason = parse_line(reason, "reason", MAX_REASON_LENGTH)
+        self._access.admit(user)
+        name = f"{link.id} {comment_id} {identity(user)}".encode()
+        report_id = hashlib.blake2b(name, digest_size=12).hexdigest()
+        now = to_millisecond(self._clock())
+        report = ReportRecord(report_id, link.id, comment_id or 0, now, reason)
+        self._store.moderation.add_report(self._with_evidence(report, link, comment))
+
+    def is_waiting_for(self, user: User) -> bool:
+        return user.admin and bool(self._store.moderation.reports(1))
+
+    def queue(self, admin: User) -> list[Report]:
+        """The oldest cases."""
+        require_admin(admin)
+        cases: dict[tuple[int, int], list[ReportRecord]] = defaultdict(list)
+        for report in self._store.moderation.reports(_OLDEST_REPORTS):
+            cases[report.link_id, report.comment_id].append(report)
+        return [self._view(admin, reports) for reports in islice(cases.values(), _SHOWN_CASES)]
+
+    def case(self, admin: User, case_id: str) -> Report:
+        return self._view(admin, self._reports(admin, case_id))
+
+    def decide(self, admin: User, case_id: str, verdict: Verdict) -> None:
+        reports = self._reports(admin, case_id)
+        case, first = self._view(admin, reports), reports[0]
+        # Whatever can refuse the verdict comes before its first change.
+        host = _only_host(case.destinations) if verdict in ("block", "ban_and_block") else None
+        if verdict in ("ban", "ban_and_block"):
+            said = case.comment and (case.comment.text or ", ".join(case.comment.tags))
+            self._bans.ban(
+                admin, Poster.from_id(case.poster or ""), first.link_id, said or case.url
+            )
+        if host:
+            self._blocklist.block(admin, host)
+        if verdict not in ("dismiss", "block"):
+            self._remove(admin, first.link_id, first.comment_id)
+        self._store.moderation.remove_reports(first.link_id, first.comment_id)
+
+    def _reports(self, admin: User, case_id: str) -> list[ReportRecord]:
+        require_admin(admin)
+        match = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", case_id)
+        case = (int(match[1]), int(match[2])) if match else (0, 0)
+        if reports := self._store.moderation.reports_of(*case, _OLDEST_REPORTS):
+            return reports
+        raise NotFound("There is no such report. Another admin may have settled it.")
+
+    def _remove(self, admin: User, link_id: int, comment_id: int) -> None:
+        links = self._store.links.by_ids([link_id])
+        if not comment_id:
+            for link in links:
+                self._links.delete(admin, link.code)
+        elif comment := self._store.comments.find(link_id, comment_id):
+            self._comments.remove(links, comment)
+
+    def _with_evidence(
+        self, report: ReportRecord, link: LinkRecord, comment: CommentRecord | None
+    ) -> ReportRecord:
+        url = fallback(link, self._clock())
+        evidence = msgspec.json.encode(Evidence([url] if url else link.landings(), comment))
+        poster = Poster.of(comment or link).id
+        return replace(report, poster=poster, code=link.code, evidence=evidence.decode())
+
+    def _view(self, admin: User, reports: list[ReportRecord]) -> Report:
+        """It shows the post as it was reported, and every destination that it has gained since."""
+        first = reports[0]
+        live = self._store.links.by_ids([first.link_id])
+        links = live or [record.link for record in self._store.trash.by_ids([first.link_id])]
+        comment = self._store.comments.find(first.link_id, first.comment_id)
+        states = [*reports]
+        if links and (comment or not first.comment_id):
+            states.append(self._with_evidence(first, links[0], comment))
+        seen = [msgspec.json.decode(one.evidence, type=Evidence) for one in states if one.evidence]
+        destinations = list(dict.fromkeys(url for one in seen for url in one.destinations))
+        said = seen[0].comment if seen else None
+        poster = next((one.poster for one in states if one.poster), None)
+        author_id = Poster.from_id(poster or "").user_id
+        author = self._users.by_ids([author_id]).get(author_id)
+        return Report(
+            id=f"{first.link_id}-{first.comment_id}",
+            code=links[0].code if links else first.code,
+            url=destinations[0] if destinations else "",
+            destinations=destinations,
+            deleted=not live or (comment is None and first.comment_id > 0),
+            poster=poster,
+            comment=comments.view(admin, ANONYMOUS_ID, said) if said else None,
+            author=author.name if author else None,
+            count=len(reports),
+            reasons=[report.reason for report in reports if report.reason][:_SHOWN_REASONS],
+            created_at=to_datetime(first.created_at),
+        )
+
+
+def _only_host(urls: list[str]) -> str:
+    """Of several hosts, the first may be an innocent one that the link shows as a front."""
+    if not urls:
+        raise InvalidInput("This link is erased, so its host is not known.", "verdict")
+    by_host = {parse_host(url): url for url in urls if origin_of(url)}
+    if len(by_host) > 1:
+        raise InvalidInput(
+            "This link leads to several hosts. Block the bad one by name.", "verdict"
+        )
+    return parse_host(next(iter(by_host.values()), urls[0]))

@@ -1,1 +1,0 @@
-"""Pure rules and values. Nothing here does I/O."""

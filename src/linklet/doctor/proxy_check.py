@@ -1,0 +1,96 @@
+"""What the way in which one request arrived says about the site's proxy and base_url.
+
+Anyone can write a header, so a header only decides whether there is trouble. It is never quoted.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from ipaddress import ip_address
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from linklet.base.networks import TrustedProxies
+
+PROBE_PATH = "/-/doctor"
+PROBE_HEADER = "x-linklet-doctor"
+
+_OTHER_SIGNS = ("forwarded", "x-real-ip", "x-forwarded-proto", "x-forwarded-host")
+
+
+class Trouble(NamedTuple):
+    what: str
+    remedy: str
+
+
+UNNAMED_VISITORS = Trouble(
+    "The proxy sends no X-Forwarded-For, so all visitors look like one.",
+    "Have it append the visitor's address to that header.",
+)
+
+
+def probe_token(site_id: str) -> str:
+    """Only someone who can read the store can make it."""
+    return hashlib.sha256(f"doctor {site_id}".encode()).hexdigest()
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
+def is_forwarded(headers: Mapping[str, str]) -> bool:
+    return any(name in headers for name in ("x-forwarded-for", *_OTHER_SIGNS))
+
+
+def proxy_trouble(headers: Mapping[str, str], peer: str, proxies: TrustedProxies) -> Trouble | None:
+    if "x-forwarded-for" not in headers:
+        return UNNAMED_VISITORS if is_forwarded(headers) else None
+    if proxies.trusts(peer):
+        return None
+    try:
+        proxy = str(ip_address(peer.removeprefix("::ffff:").partition("%")[0]))
+    except ValueError:
+        return None
+    return Trouble(
+        f"X-Forwarded-For from {proxy} is ignored, so all visitors behind it look like one.",
+        f"If that is your proxy, add {proxy} to trusted_proxies and restart.",
+    )
+
+
+def base_trouble(headers: Mapping[str, str], base_url: str, own_port: int) -> Trouble | None:
+    if _is_in_use(headers, base_url, own_port):
+        return None
+    return Trouble(
+        f"Short links start with {base_url}, but the site was reached at another address.",
+        "Set base_url to the address that visitors use, or have the proxy pass on Host.",
+    )
+
+
+def _is_in_use(headers: Mapping[str, str], base_url: str, own_port: int) -> bool:
+    """True where it cannot be told."""
+    base = urlsplit(base_url)
+    base_host, usual_port = base.hostname or "", 443 if base.scheme == "https" else 80
+    # The reverse is no sign: TLS may have ended at an earlier hop.
+    if _first(headers.get("x-forwarded-proto", "")) == "https" and base.scheme == "http":
+        return False
+    try:
+        used = urlsplit("//" + _first(headers.get("x-forwarded-host") or headers.get("host", "")))
+        host, port = (used.hostname or "").removesuffix("."), used.port
+    except ValueError:
+        return True
+    if not host:
+        return True
+    is_same = host == base_host.removesuffix(".") or (is_loopback(host) and is_loopback(base_host))
+    if not is_forwarded(headers):
+        return is_same and (port or usual_port) == (base.port or usual_port)
+    if port == own_port and not is_loopback(base_host):
+        # The proxy has put Linklet's own address in place of the visitor's Host.
+        return True
+    # A proxy often drops the port from Host.
+    return is_same and port in (None, base.port or usual_port)
+
+
+def _first(header: str) -> str:
+    return header.partition(",")[0].strip().lower()

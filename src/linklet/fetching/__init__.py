@@ -1,0 +1,1 @@
+"""The server's own requests: page titles and checks for dead links."""

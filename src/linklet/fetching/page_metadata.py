@@ -1,0 +1,122 @@
+"""The title of a fetched page."""
+
+import codecs
+import re
+
+from ada_url import URL
+
+from linklet.base.text import MAX_TITLE_LENGTH, as_line
+from linklet.fetching.response import Answer, first_token
+
+_MAX_TITLE_BYTES = 8192
+_MAX_META_BYTES = 400
+# The parser looks a label up among Python's codecs. Browsers mean a wider encoding by these.
+_WIDER = {
+    **dict.fromkeys((b"iso-8859-1", b"latin1", b"us-ascii"), b"cp1252"),
+    **dict.fromkeys((b"gb2312", b"gbk"), b"gb18030"),
+    **dict.fromkeys((b"euc-kr", b"ks_c_5601-1987"), b"cp949"),
+    **dict.fromkeys((b"shift_jis", b"shift-jis", b"x-sjis", b"windows-31j"), b"cp932"),
+    **dict.fromkeys((b"windows-874", b"tis-620"), b"cp874"),
+}
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", re.IGNORECASE | re.ASCII)
+# Each branch matches even if its end is missing, which keeps the scan linear.
+_ELEMENTS = re.compile(
+    rb"""<!--.*?(?:-->|\Z)
+       | <(script|style|svg|textarea)[\s>].*?(?:</\1|\Z)
+       | (?P<meta><meta\s[^>]*>?)
+       | (?P<title><title[\s>].*?(?:(?P<end></title)|\Z))""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+
+
+def page_title(answer: Answer) -> str | None:
+    """None for an error page, and for a title that its declared encoding cannot decode."""
+    if not (answer.has_content and answer.is_html):
+        return None
+    from selectolax.lexbor import LexborHTMLParser
+
+    try:
+        element = LexborHTMLParser(_excerpt(answer), encoding=True).css_first("title")
+    except UnicodeError:
+        return None
+    title = as_line(element.text(), MAX_TITLE_LENGTH) if element else ""
+    return title if title and "\N{REPLACEMENT CHARACTER}" not in title else None
+
+
+def _excerpt(answer: Answer) -> bytes:
+    """The title and what declares its encoding, for the parser to decode.
+
+    A whole page can take the parser quadratic time and memory, and the parser sees no headers.
+    """
+    body = answer.body
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return body[:_MAX_TITLE_BYTES]
+    meta = title = b""
+    if label := _CHARSET.search(answer.headers.get("content-type", "")):
+        meta = f'<meta charset="{label[1]}">'.encode()
+    for found in _ELEMENTS.finditer(body):
+        if found["end"]:
+            title = title or found["title"][:_MAX_TITLE_BYTES] + b">"
+        elif (tag := found["meta"]) and len(tag) <= _MAX_META_BYTES:
+            meta = meta or (tag if re.search(rb"(?i)charset\s*=", tag) else b"")
+        if meta and title:
+            break
+    meta = re.sub(rb"[\w-]+", lambda word: _WIDER.get(word[0].lower(), word[0]), meta)
+    return (codecs.BOM_UTF8 if body.startswith(codecs.BOM_UTF8) else b"") + meta + title
+
+
+# Not PDF: browsers do not start its viewer in a sandboxed frame.
+_SHOWN = {"text/plain", "image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml"}
+_PORTS = {"http:": "80", "https:": "443"}
+_SOURCE = re.compile(
+    r"(?:(?P<scheme>https?:)//)?(?P<host>\*|(?:\*\.)?[a-z0-9.-]+)(?::(?P<port>\*|[0-9]+))?/?"
+)
+
+
+def can_be_framed(answer: Answer, site_url: str) -> bool:
+    site, headers = URL(site_url), answer.headers
+    if not (answer.has_content and (answer.is_html or answer.media_type in _SHOWN)):
+        return False
+    if first_token(headers.get("content-disposition", "")) not in ("", "inline"):
+        return False
+    if not all(_may_load(URL(url), site) for url in answer.urls):
+        return False
+    if lists := _frame_ancestors(headers.get("content-security-policy", "")):
+        return all(any(_matches(source, site) for source in sources) for sources in lists)
+    options = {one.strip() for one in headers.get("x-frame-options", "").lower().split(",")}
+    # Browsers ignore one value that they do not know, but not values that conflict.
+    return not (options & {"deny", "sameorigin"} or ("allowall" in options and len(options) > 1))
+
+
+def may_load(url: str, site_url: str) -> bool:
+    """What can be told from the addresses alone. `base_url` may have changed since a fetch."""
+    return _may_load(URL(url), URL(site_url))
+
+
+def _may_load(url: URL, site: URL) -> bool:
+    # No sandbox holds a page of the site's own origin, so 'self' and SAMEORIGIN never apply.
+    if url.origin == site.origin or url.username or url.password:
+        return False
+    return url.protocol in ("https:", site.protocol)
+
+
+def _frame_ancestors(header: str) -> list[list[str]]:
+    """The sources of each policy that has the directive. Within a policy, the first one counts."""
+    lists = []
+    for policy in header.lower().split(","):
+        directives = (directive.split() for directive in policy.split(";"))
+        lists += [words[1:] for words in directives if words[:1] == ["frame-ancestors"]][:1]
+    return lists
+
+
+def _matches(source: str, site: URL) -> bool:
+    if source in ("*", "http:", site.protocol):
+        return True
+    parts = _SOURCE.fullmatch(source)
+    # With no scheme a source takes the framed page's, which an http site may not match.
+    if parts is None or (parts["scheme"] or "https:") not in ("http:", site.protocol):
+        return False
+    host, default_port = parts["host"], _PORTS[site.protocol]
+    if not (site.hostname.endswith(host[1:]) if host[0] == "*" else site.hostname == host):
+        return False
+    return (parts["port"] or default_port) in ("*", site.port or default_port)

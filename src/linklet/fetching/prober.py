@@ -1,0 +1,93 @@
+"""Ask destinations whether they are there, without being a burden to their hosts."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from ada_url import URL
+
+from linklet.base.address import SiteAddress
+from linklet.fetching.http_client import MAX_REDIRECTS, Outbound, RequestFailed, RequestRefused
+from linklet.links.health import PUT_OFF, Finding, judge
+
+GAP_SECONDS = 1.0
+_STOPPED = Finding("unknown", "The check was stopped.", is_put_off=True)
+
+
+@dataclass
+class _Host:
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    free_at: float = 0.0
+    has_had_enough: bool = False
+
+
+class Prober:
+    """For one check. A host gets one request at a time, even when redirects lead to it."""
+
+    def __init__(
+        self, outbound: Outbound, address: SiteAddress, is_stopped: Callable[[], bool]
+    ) -> None:
+        self._outbound = outbound
+        self._address = address
+        self._is_stopped = is_stopped
+        self._hosts: dict[str, _Host] = {}
+        self._abandoned = threading.Event()
+
+    def probe(self, url: str) -> Finding:
+        """Safe to call from several threads."""
+        for _ in range(MAX_REDIRECTS + 1):
+            # It could be a link that hides its destination.
+            if self._address.code_in(url) is not None:
+                return Finding("unknown", "It leads to another link of this site.")
+            outcome = self._ask(url)
+            if isinstance(outcome, Finding):
+                return outcome
+            url = outcome
+        # Many sites send a client that keeps no cookies in a circle.
+        return Finding("unknown", f"It redirects more than {MAX_REDIRECTS} times.")
+
+    def abandon(self) -> None:
+        """Send none of the requests that are waiting for their host."""
+        self._abandoned.set()
+
+    def forget_idle_hosts(self) -> None:
+        """Only while nothing is being probed."""
+        now = time.monotonic()
+        self._hosts = {
+            name: host
+            for name, host in self._hosts.items()
+            if host.has_had_enough or host.free_at > now
+        }
+
+    def _ask(self, url: str) -> Finding | str:
+        host = self._hosts.setdefault(_host_of(url), _Host())
+        with host.turn:
+            if host.has_had_enough:
+                return PUT_OFF
+            if self._abandoned.wait(host.free_at - time.monotonic()) or self._is_stopped():
+                return _STOPPED
+            try:
+                status, onward = self._outbound.knock(url)
+            except RequestRefused as error:
+                return Finding("unknown", str(error))
+            except RequestFailed as error:
+                return Finding("failing", str(error))
+            finally:
+                host.free_at = time.monotonic() + GAP_SECONDS
+            host.has_had_enough = status == 429
+            return onward or judge(status)
+
+
+def spread_by_host(urls: Iterable[str]) -> list[str]:
+    """The hosts take turns, so that threads seldom wait for the same one."""
+    by_host = defaultdict(list)
+    for url in urls:
+        by_host[_host_of(url)].append(url)
+    return [url for turn in zip_longest(*by_host.values()) for url in turn if url]
+
+
+def _host_of(url: str) -> str:
+    return URL(url).hostname.removesuffix(".")

@@ -1,0 +1,1 @@
+"""Creating, finding, editing and deleting links."""

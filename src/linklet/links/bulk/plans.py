@@ -1,0 +1,164 @@
+"""One change to many links: what can be asked for, the edit it means for a link, and the report."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
+
+from pydantic import Field, StrictBool, StrictStr
+
+from linklet.base.errors import InvalidInput, quoted
+from linklet.base.hosts import host_of, parse_bare_host, with_host
+from linklet.base.text import parse_tag, parse_tags, tag_key
+from linklet.base.validation import Fields
+from linklet.models.link import LinkRecord
+from linklet.models.redirect_options import NO_AIM
+
+Action = Literal["tag", "untag", "disable", "enable", "delete", "move", "rename_tags", "undo"]
+
+Plan = Callable[[LinkRecord], dict[str, object] | None]
+"""The fields of the edit that a link needs: none if it is as asked already. None deletes it."""
+
+_FILTER = ("q", "tag", "flagged")
+_ARGUMENTS: dict[Action, tuple[str, ...]] = {
+    "tag": ("tags",),
+    "untag": ("tags",),
+    "move": ("from_host", "to_host"),
+    "rename_tags": ("tags", "to_tag"),
+    "undo": ("job",),
+}
+
+
+class BulkJob(Fields):
+    """A change to every link of yours that matches `q`, `tag` and `flagged`, as in the list."""
+
+    action: Action
+    q: StrictStr | None = Field(None, description="Words in the code, URL, title or tags.")
+    tag: StrictStr | None = Field(None, description="Only links with this tag.")
+    flagged: StrictBool = Field(False, description="Only dead or failing links.")
+    all: StrictBool = Field(False, description="Every link, in place of a filter.")
+    tags: list[StrictStr] | None = Field(None, description="For tag, untag and rename_tags.")
+    to_tag: StrictStr | None = Field(None, description="For rename_tags. It may be in use.")
+    from_host: StrictStr | None = Field(None, description="For move. Not its subdomains.")
+    to_host: StrictStr | None = Field(None, description="For move.")
+    job: StrictStr | None = Field(None, description="For undo: the job of an earlier report.")
+    dry_run: StrictBool = Field(False, description="Report what would happen, and change nothing.")
+    cursor: StrictStr | None = Field(None, description="A report's next_cursor or first_cursor.")
+
+    @property
+    def lacks_filter(self) -> bool:
+        is_narrow = self.action in ("move", "rename_tags", "undo")
+        return not (is_narrow or self.all or any(getattr(self, name) for name in _FILTER))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BulkItem:
+    """A link as it is after its change, or with the `error` that kept it as it was."""
+
+    code: str
+    short_url: str
+    url: str
+    tags: list[str]
+    error: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class BulkReport:
+    """What was done or, in a dry run, would be. `unchanged` links match, and need no change.
+
+    `changes` and `failures` have the first few links of each kind. `next_cursor` is set if there
+    are more links to look at. A job that is given a dry run's `first_cursor` touches no link that
+    the dry run passed over. The action `undo` takes `job`, and reverses every step of it.
+    """
+
+    dry_run: bool
+    changed: int = 0
+    unchanged: int = 0
+    failed: int = 0
+    changes: list[BulkItem] = field(default_factory=list)
+    failures: list[BulkItem] = field(default_factory=list)
+    job: str | None = None
+    first_cursor: str | None = None
+    next_cursor: str | None = None
+
+
+def plan_for(job: BulkJob) -> Plan:
+    """Raises InvalidInput if the job's fields do not go together."""
+    _check_arguments(job)
+    _check_filter(job)
+    tags = parse_tags(job.tags or ())
+    match job.action:
+        case "tag":
+            return partial(_tagging, tags)
+        case "untag":
+            return partial(_replacing, set(map(tag_key, tags)), None)
+        case "rename_tags":
+            new = parse_tag(job.to_tag or "", "to_tag")
+            return partial(_replacing, set(map(tag_key, (*tags, new))), new)
+        case "disable" | "enable":
+            return partial(_switching, job.action == "disable")
+        case "delete" | "undo":
+            return lambda link: None
+        case "move":
+            old = parse_bare_host(job.from_host or "", "from_host")
+            new = parse_bare_host(job.to_host or "", "to_host")
+            if old == new:
+                raise InvalidInput(f"Both hosts are {quoted(old)}.", "to_host")
+            return partial(_moving, old, new)
+
+
+def _check_arguments(job: BulkJob) -> None:
+    needed = _ARGUMENTS.get(job.action, ())
+    for name in ("tags", "to_tag", "from_host", "to_host", "job"):
+        if name in needed and not getattr(job, name):
+            raise InvalidInput(f"The action {quoted(job.action)} needs {name}.", name)
+        if name not in needed and getattr(job, name) is not None:
+            raise InvalidInput(f"The action {quoted(job.action)} takes no {name}.", name)
+
+
+def _check_filter(job: BulkJob) -> None:
+    # A script's unset variable must not widen the filter.
+    for name, text in (("q", job.q), ("tag", job.tag)):
+        if text is not None and not text.strip():
+            raise InvalidInput(f"The filter {name} is empty.", name)
+    given = [name for name in _FILTER if getattr(job, name)]
+    if given and job.all:
+        raise InvalidInput("Give either a filter or all, not both.", given[0])
+    if given and job.action == "rename_tags":
+        raise InvalidInput("A tag is renamed on all your links, so give no filter.", given[0])
+    if given and job.action == "undo":
+        raise InvalidInput("A job is undone on all its links, so give no filter.", given[0])
+    if job.lacks_filter:
+        raise InvalidInput("There is no filter. Give one, or ask for all links.", "all")
+
+
+def _tagging(tags: Sequence[str], link: LinkRecord) -> dict[str, object]:
+    held = set(map(tag_key, link.tags))
+    new = [tag for tag in tags if tag_key(tag) not in held]
+    return {"tags": [*link.tags, *new]} if new else {}
+
+
+def _replacing(keys: Collection[str], new: str | None, link: LinkRecord) -> dict[str, object]:
+    replaced = (new if tag_key(tag) in keys else tag for tag in link.tags)
+    tags = tuple(dict.fromkeys(filter(None, replaced)))
+    return {} if tags == link.tags else {"tags": list(tags)}
+
+
+def _switching(disabled: bool, link: LinkRecord) -> dict[str, object]:
+    return {} if link.gate.disabled == disabled else {"disabled": disabled}
+
+
+def _moving(old: str, new: str, link: LinkRecord) -> dict[str, object]:
+    def moved(url: str) -> str:
+        return with_host(url, new) if host_of(url) == old else url
+
+    aim = link.extras.aim or NO_AIM
+    urls = {"url": link.url, "fallback_url": link.gate.fallback_url, "template": aim.template}
+    edit: dict[str, object] = {
+        name: moved(url) for name, url in urls.items() if url and host_of(url) == old
+    }
+    if any(host_of(rule.url) == old for rule in aim.rules):
+        edit["rules"] = [replace(rule, url=moved(rule.url)) for rule in aim.rules]
+    if any(host_of(side.url) == old for side in aim.split):
+        edit["split"] = [replace(side, url=moved(side.url)) for side in aim.split]
+    return edit

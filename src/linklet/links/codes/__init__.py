@@ -1,0 +1,1 @@
+"""Generated codes, aliases and QR codes."""

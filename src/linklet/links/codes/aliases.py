@@ -1,0 +1,83 @@
+"""Give a link further codes, rename it, and take codes away."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from linklet.base.codes import CodeKind, fold
+from linklet.base.errors import Conflict, InvalidInput, NotFound, quoted
+from linklet.links.lookup import Lookup
+from linklet.models.account import User
+from linklet.models.link import Holder, LinkRecord, Name
+from linklet.store.protocols import LinkStore
+
+MAX_ALIASES = 20
+
+
+def with_alias(link: LinkRecord, code: str, kind: CodeKind = CodeKind.CUSTOM) -> LinkRecord:
+    if code in link.codes:
+        return link
+    if kind.ignores_case and (twin := link.spelling_of(code)):
+        raise Conflict(f"The link has {quoted(twin)} already, which {quoted(code)} finds too.")
+    if len(link.codes) > MAX_ALIASES:
+        raise Conflict(f"The limit is {MAX_ALIASES} aliases for a link. Remove one first.")
+    return _named(link, [*link.names, Name(code, kind)])
+
+
+def renamed(link: LinkRecord, code: str) -> LinkRecord:
+    """Its old code becomes its first alias."""
+    if code == link.code:
+        return link
+    # Only one spelling can hold a code's folded form, so a new spelling is its twin.
+    kind = CodeKind.TWIN if link.spelling_of(code) else CodeKind.CUSTOM
+    names = with_alias(link, code, kind).names
+    return _named(link, sorted(names, key=lambda name: name.code != code))
+
+
+def shown_aliases(link: LinkRecord) -> list[str]:
+    """The spelling that a link had before it was respelt is the same code, and no alias."""
+    is_respelt = link.kind is CodeKind.TWIN
+    return [
+        name.code
+        for name in link.names[1:]
+        if not (is_respelt and name.kind.ignores_case and fold(name.code) == fold(link.code))
+    ]
+
+
+def without_alias(link: LinkRecord, code: str) -> LinkRecord:
+    if code == link.code:
+        raise InvalidInput(f"{quoted(code)} is the link's own code. Rename it first.", "code")
+    if code not in link.codes:
+        raise NotFound(f"The link {quoted(link.code)} has no alias {quoted(code)}.")
+    return _named(link, [name for name in link.names if name.code != code])
+
+
+def _named(link: LinkRecord, names: Iterable[Name]) -> LinkRecord:
+    first, *aliases = names
+    extras = replace(link.extras, aliases=tuple(aliases))
+    return replace(link, code=first.code, kind=first.kind, reuse_key=None, extras=extras)
+
+
+def last_holder(
+    links: LinkStore, lookup: Lookup, user: User, code: str, now: float
+) -> Holder | None:
+    """What must make way for `user` to have the code. Raises Conflict if that will not.
+
+    A code that has ended may be claimed again by its last owner or an admin.
+    """
+    exact = links.find(code)
+    holders = {holder for holder in (exact, *links.find_folded(fold(code))) if holder}
+    if not holders:
+        return None
+    holder = exact or min(holders, key=lambda holder: holder.code)
+    held, is_taken = holder.code, len(holders) > 1
+    if isinstance(holder, LinkRecord):
+        held = holder.spelling_of(code) or code
+        # An expired link and its figures make way only for a claim of its own code.
+        is_taken = is_taken or held != holder.code or not holder.has_lapsed(now)
+    if is_taken:
+        twin = "" if held == code else f" by {quoted(held)}"
+        raise Conflict(f"The code {quoted(code)} is taken{twin}.")
+    if not (user.manages(holder.owner) or lookup.is_free(holder, now)):
+        raise Conflict(f"The code {quoted(code)} was used by someone else's link.")
+    return holder

@@ -1,0 +1,35 @@
+"""A comment lends its tags to its link. They go with the last comment that has them."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from linklet.base.text import MAX_TAGS, tag_key
+from linklet.models.link import LinkRecord
+
+
+def with_lent(link: LinkRecord, tags: Sequence[str]) -> LinkRecord:
+    held = set(map(tag_key, link.tags))
+    new = [tag for tag in tags if tag_key(tag) not in held][: MAX_TAGS - len(link.tags)]
+    return _tagged(link, (*link.tags, *new), (*link.extras.lent_tags, *new))
+
+
+def without_lent(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
+    """`kept` are the tags of the comments that remain."""
+    keys = set(map(tag_key, kept))
+    gone = {tag for tag in link.extras.lent_tags if tag_key(tag) not in keys}
+    return _tagged(
+        link,
+        tuple(tag for tag in link.tags if tag not in gone),
+        tuple(tag for tag in link.extras.lent_tags if tag not in gone),
+    )
+
+
+def after_edit(link: LinkRecord) -> LinkRecord:
+    """A lent tag that the owner has left on the link stays lent, in whatever case they typed it."""
+    lent = set(map(tag_key, link.extras.lent_tags))
+    return _tagged(link, link.tags, tuple(tag for tag in link.tags if tag_key(tag) in lent))
+
+
+def _tagged(link: LinkRecord, tags: tuple[str, ...], lent: tuple[str, ...]) -> LinkRecord:
+    return replace(link, tags=tags, extras=replace(link.extras, lent_tags=lent))

@@ -1,0 +1,236 @@
+"""Edit links: every change of their fields and codes goes through one checked path."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.accounts.guest_policy import Access
+from linklet.accounts.hashing import Hasher
+from linklet.base.codes import CodeKind, normalise
+from linklet.base.errors import Conflict, blaming
+from linklet.base.text import parse_tags, parse_title
+from linklet.base.times import Clock, to_millisecond
+from linklet.links import restrictions as gate
+from linklet.links.codes.aliases import last_holder, renamed, with_alias, without_alias
+from linklet.links.comment_tags import after_edit
+from linklet.links.fields import LinkEdit, NewLink
+from linklet.links.health import without_outdated
+from linklet.links.history import Versions
+from linklet.links.links import Links, require_as_seen
+from linklet.links.lookup import Lookup, read_again
+from linklet.links.loops import loop_error, looping_url
+from linklet.links.sharing import edited_by
+from linklet.links.targeting.utm import with_campaign
+from linklet.links.targeting.validation import aim_after, check_aim
+from linklet.models.account import User
+from linklet.models.link import Link, LinkRecord, names_beyond
+from linklet.models.trash import COLLECTOR
+from linklet.settings import Settings
+from linklet.store.protocols import Store
+
+_Recode = Callable[[LinkRecord], LinkRecord]
+
+
+class Editor:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        links: Links,
+        lookup: Lookup,
+        versions: Versions,
+        hasher: Hasher,
+        access: Access,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._default_mode = settings.default_mode
+        self._address = settings.address()
+        self._links = links
+        self._lookup = lookup
+        self._versions = versions
+        self._hasher = hasher
+        self._access = access
+        self._clock = clock
+
+    def update(self, user: User, code: str, edit: LinkEdit) -> Link:
+        return self._links.describe([self.save(user, code, edit)])[0]
+
+    def save(
+        self,
+        user: User,
+        code: str,
+        edit: LinkEdit,
+        *,
+        seen: LinkRecord | None = None,
+        if_match: Collection[str] | None = None,
+        dry_run: bool = False,
+        is_admitted: bool = False,
+    ) -> LinkRecord:
+        """Raises Outdated unless the link is still as `seen`, and has one of the entity tags in
+        `if_match`. A bulk job `is_admitted` as one write."""
+        if not (dry_run or is_admitted):
+            self._access.admit(user)
+        is_rename = "code" in edit.model_fields_set
+        recode = self._giving(renamed, edit.code or "") if is_rename else lambda link: link
+        return self._edit(user, code, edit, recode, seen, if_match, dry_run)
+
+    def add_alias(
+        self, user: User, code: str, alias: str, if_match: Collection[str] | None = None
+    ) -> Link:
+        self._access.admit(user)
+        recode = self._giving(with_alias, alias)
+        stored = self._edit(user, code, LinkEdit.parse({}), recode, if_match=if_match)
+        return self._links.describe([stored])[0]
+
+    def remove_alias(
+        self, user: User, code: str, alias: str, if_match: Collection[str] | None = None
+    ) -> Link:
+        """It leaves a tombstone."""
+        recode = partial(without_alias, code=normalise(self._address.code_or_short_url(alias)))
+        stored = self._edit(user, code, LinkEdit.parse({}), recode, if_match=if_match)
+        return self._links.describe([stored])[0]
+
+    def overwrite(
+        self, user: User, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
+    ) -> None:
+        """An import's edit, of which no webhook is told. `change` sets what is checked already."""
+        self._edit(user, link.code, edit, change, dry_run=dry_run, is_announced=False)
+
+    def restore(
+        self, user: User, code: str, number: int, if_match: Collection[str] | None = None
+    ) -> Link:
+        """Go back to a version. That is an edit like any other, and makes a new one."""
+        self._access.admit(user)
+        edit = self._versions.way_back(self._links.record(user, code), number)
+
+        def keeping_count(link: LinkRecord) -> LinkRecord:
+            if "max_visits" in edit.model_fields_set and edit.max_visits is None and link.gate.used:
+                return replace(link, extras=replace(link.extras, used_before=link.gate.used))
+            return link
+
+        stored = self._edit(user, code, edit, keeping_count, if_match=if_match)
+        return self._links.describe([stored])[0]
+
+    def gate_changes(self, fields: NewLink | LinkEdit) -> dict[str, Any]:
+        """What was given of the gate's fields, for `with_gate`. A password is slow to hash."""
+        given = fields.model_fields_set
+        changes: dict[str, Any] = {}
+        if "starts_at" in given:
+            changes["starts_at"] = fields.starts_at and to_millisecond(fields.starts_at.timestamp())
+        if "max_visits" in given:
+            changes["max_visits"] = fields.max_visits
+        if "confirm" in given:
+            changes["confirm"] = fields.confirm
+        if "disabled" in given:
+            changes["disabled"] = bool(fields.disabled)
+        if "fallback_url" in given:
+            changes["fallback_url"] = self._fallback(fields.fallback_url)
+        if "password" in given:
+            changes["password_hash"] = fields.password and self._hasher.hash(fields.password)
+        return changes
+
+    def _giving(self, change: Callable[[LinkRecord, str], LinkRecord], text: str) -> _Recode:
+        """A code that the link has already need not pass for a custom one: it may be generated."""
+        known = self._address.code_or_short_url(text)
+        return lambda link: change(
+            link, known if known in link.codes else self._address.parse_code(known)
+        )
+
+    def _edit(
+        self,
+        user: User,
+        code: str,
+        edit: LinkEdit,
+        recode: _Recode,
+        seen: LinkRecord | None = None,
+        if_match: Collection[str] | None = None,
+        dry_run: bool = False,
+        is_announced: bool = True,
+    ) -> LinkRecord:
+        changes = self._changes(edit)
+        if edit.password:
+            # Before the hashing, which must not be had for someone else's link.
+            self._links.record(user, code)
+        gate_changes = self.gate_changes(edit)
+        while True:
+            old = self._links.record(user, code)
+            require_as_seen(old, seen, if_match)
+            new = gate.with_gate(replace(recode(old), **changes), gate_changes)
+            new = self._aimed(user, new, edit)
+            new = without_outdated(old, new, title_is_given="title" in changes)
+            new = edited_by(user, old, after_edit(new))
+            if new.expires_at != old.expires_at:
+                new = replace(new, extras=replace(new.extras, has_default_ttl=False, is_kept=False))
+            gate.check_span(new)
+            if "mode" in edit.model_fields_set:
+                new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
+            check_aim(new, self._address)
+            could_loop = new.destinations != old.destinations or names_beyond(new, old)
+            if could_loop and (url := looping_url(self._lookup, self._address, new, self._clock())):
+                raise loop_error(new, url, old)
+            if dry_run:
+                return new
+            # An edit that changes nothing is written too: it may be the retry of one whose
+            # entry in the change log was lost.
+            if new != old:
+                new = self._versions.stamped(user, old, replace(new, reuse_key=None))
+            if stored := self._save(user, old, new):
+                self._links.forget([old])
+                self._links.announce(
+                    "link.changed", [stored] if is_announced and new != old else []
+                )
+                if "public" in changes:
+                    self._links.set_ranked([stored.id], is_ranked=stored.public)
+                return stored
+
+    def _save(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+        """None if the edit must start again."""
+        links, now = self._store.links, self._clock()
+        if new.codes == old.codes:
+            return links.update(old, new)
+        if lost := names_beyond(old, new):
+            return links.recode(old, new, leaves=old.tombstone(now, expired=False, of=lost[0]))
+        if not (gained := names_beyond(new, old)):
+            return links.recode(old, new)
+        if gained[0].kind is CodeKind.TWIN and links.find(gained[0].code) is None:
+            return links.recode(old, new)
+        try:
+            holder = last_holder(links, self._lookup, user, gained[0].code, now)
+        except Conflict:
+            # A parallel edit may have given the code to this very link.
+            latest = read_again(links, old.code, old.id)
+            if latest and gained[0].code in latest.codes:
+                return None
+            raise
+        if not isinstance(holder, LinkRecord):
+            return links.recode(old, new, replaces=holder)
+        if holder.id != old.id:
+            self._links.remove([holder], COLLECTOR)
+        return None
+
+    def _aimed(self, user: User, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
+        aim = aim_after(link.extras.aim, edit, user, self._links.destination, self._clock())
+        link = replace(link, extras=replace(link.extras, aim=aim))
+        return with_campaign(link, edit.utm_changes, self._links.destination)
+
+    def _fallback(self, text: str | None) -> str | None:
+        with blaming("fallback_url", "fallback_url"):
+            return None if text is None else self._links.destination(text)
+
+    def _changes(self, edit: LinkEdit) -> dict[str, Any]:
+        given = edit.model_fields_set
+        changes: dict[str, Any] = {}
+        if "url" in given:
+            changes["url"] = self._links.destination(edit.url or "")
+        if "title" in given:
+            changes["title"] = parse_title(edit.title)
+        if "tags" in given:
+            changes["tags"] = parse_tags(edit.tags or ())
+        if "public" in given:
+            changes["public"] = bool(edit.public)
+        if given & {"ttl", "expires_at"}:
+            changes["expires_at"] = edit.expiry(self._clock())
+        return changes

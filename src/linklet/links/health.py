@@ -1,0 +1,123 @@
+"""What an answer says of a destination, and the flag that this leaves on its link."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from msgspec.structs import replace
+
+from linklet.base.errors import quoted
+from linklet.base.times import DAY, to_millisecond
+from linklet.links.restrictions import hides_destination
+from linklet.models.link import Flag, LinkRecord
+from linklet.models.redirect_options import NO_AIM
+
+Verdict = Literal["alive", "dead", "failing", "unknown"]
+
+_DEAD_AFTER = DAY
+_WORST_FIRST = ("dead", "failing", "unknown", "alive")
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    verdict: Verdict
+    reason: str
+    # The host would not say, so what was known before stands.
+    is_put_off: bool = False
+
+
+PUT_OFF = Finding("unknown", "Its host answered 429, and is left alone for this check.", True)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checked:
+    """What a check found of one link. `unknown`: the destination could not be judged.
+
+    Of a link with rules or a split, `url` is the one that fared worst.
+    """
+
+    code: str
+    short_url: str
+    url: str
+    verdict: Verdict
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class CheckStatus:
+    """`finished_at` is when a check of every link last ended."""
+
+    state: Literal["idle", "waiting", "running"]
+    finished_at: datetime | None
+
+
+def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
+    """The web pages that visitors can land on now: each URL to request, and as the link has it."""
+    if hides_destination(link, now):
+        return {}
+    aim = replace(link.extras.aim or NO_AIM, template=None)
+    urls = aim.landings(link.url, now)
+    return {url.partition("#")[0]: url for url in urls if url.startswith(("http://", "https://"))}
+
+
+def worst(link: LinkRecord, findings: Mapping[str, Finding]) -> tuple[str, Finding]:
+    """The URL that decides the link's flag. The reason names one that is not the link's own."""
+    url, found = min(
+        findings.items(),
+        key=lambda one: (_WORST_FIRST.index(one[1].verdict), not one[1].is_put_off),
+    )
+    if url == link.url:
+        return url, found
+    return url, Finding(found.verdict, f"{quoted(url)}: {found.reason}", found.is_put_off)
+
+
+def judge(status: int) -> Finding:
+    """Of an answer that is not followed any further."""
+    answered = f"It answered {status}"
+    if 200 <= status < 300:
+        return Finding("alive", f"{answered}.")
+    if status in (404, 410):
+        return Finding("dead", f"{answered}.")
+    if status == 429:
+        return PUT_OFF
+    if 500 <= status < 600:
+        return Finding("failing", f"{answered}.")
+    return Finding("unknown", f"{answered}, which does not say that the page is gone.")
+
+
+def flag_after(old: Flag | None, finding: Finding, now: float) -> Flag | None:
+    if finding.is_put_off:
+        return old
+    if finding.verdict in ("alive", "unknown"):
+        return None
+    since = old.since if old else to_millisecond(now)
+    if finding.verdict == "dead":
+        return Flag("dead", finding.reason, since)
+    if now - since >= _DEAD_AFTER:
+        return Flag("dead", f"{finding.reason} Every check for a day or more has failed.", since)
+    return Flag(old.state if old else "failing", finding.reason, since)
+
+
+def with_flag(link: LinkRecord, flag: Flag | None) -> LinkRecord:
+    return replace(link, extras=replace(link.extras, flag=flag))
+
+
+def with_fetched(link: LinkRecord, title: str | None, can_be_framed: bool) -> LinkRecord:
+    link = replace(link, extras=replace(link.extras, can_be_framed=can_be_framed))
+    if link.title or not title:
+        return link
+    return replace(link, title=title, extras=replace(link.extras, title_is_fetched=True))
+
+
+def without_outdated(old: LinkRecord, new: LinkRecord, *, title_is_given: bool) -> LinkRecord:
+    """The edit `new`, without what was fetched from a destination that it no longer has."""
+    if set(new.landings()) != set(old.landings()):
+        new = with_flag(new, None)
+    if new.url != old.url:
+        title = None if old.extras.title_is_fetched and not title_is_given else new.title
+        extras = replace(new.extras, can_be_framed=None, title_is_fetched=False)
+        return replace(new, title=title, extras=extras)
+    if new.title != old.title:
+        return replace(new, extras=replace(new.extras, title_is_fetched=False))
+    return new

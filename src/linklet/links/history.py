@@ -1,0 +1,109 @@
+"""A link's history. The link itself is its latest version, and the store keeps the earlier ones."""
+
+from collections.abc import Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from linklet.accounts.users import Users
+from linklet.base.errors import NotFound, quoted
+from linklet.base.paging import DEFAULT_PAGE_SIZE, all_items, check_limit, cursor_of, parse_cursor
+from linklet.base.times import Clock, to_datetime, to_millisecond
+from linklet.links.fields import LinkEdit
+from linklet.links.links import Links
+from linklet.links.versions import (
+    FieldChange,
+    Fields,
+    Version,
+    VersionPage,
+    changes,
+    fields_of,
+    last_edit,
+    restoring_edit,
+)
+from linklet.models.account import User
+from linklet.models.link import Edit, LinkRecord, VersionRecord
+from linklet.store.protocols import VersionStore
+
+
+class Versions:
+    """Whoever manages a link sees its history."""
+
+    def __init__(self, store: VersionStore, links: Links, users: Users, clock: Clock) -> None:
+        self._store = store
+        self._links = links
+        self._users = users
+        self._clock = clock
+
+    def stamped(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+        """Keep the version that `new` is about to replace, and mark `new` as the next one.
+
+        What is kept is true whether or not `new` is then stored, so no transaction is needed.
+        """
+        fields = self._fields(old)
+        if self._fields(new) == fields:
+            return new
+        kept = _latest(old, fields)
+        self._store.keep(kept)
+        edit = Edit(kept.number + 1, user.id, to_millisecond(self._clock()))
+        return replace(new, extras=replace(new.extras, edit=edit))
+
+    def page(
+        self, user: User, code: str, limit: int = DEFAULT_PAGE_SIZE, cursor: str | None = None
+    ) -> VersionPage:
+        check_limit(limit)
+        link = self._links.record(user, code)
+        records = self._before(link, parse_cursor(cursor), limit + 1)
+        users = self._users.by_ids({record.editor for record in records})
+        fields: list[Fields] = [msgspec.json.decode(record.fields) for record in records] + [{}]
+        items = [
+            Version(
+                number=record.number,
+                at=to_datetime(record.at),
+                by=users[record.editor].name if record.editor in users else None,
+                is_current=record.number == last_edit(link).number,
+                changes=changes(before, after),
+            )
+            for record, after, before in zip(records, fields, fields[1:], strict=False)
+        ][:limit]
+        return VersionPage(items, cursor_of(items[-1].number) if len(records) > limit else None)
+
+    def every(self, user: User, code: str) -> Iterator[Version]:
+        """All the pages, read as the iterator advances."""
+        first = self.page(user, code)
+        yield from all_items(first, lambda cursor: self.page(user, code, cursor=cursor))
+
+    def way_back(self, link: LinkRecord, number: int) -> LinkEdit:
+        """The edit that restores a version."""
+        latest = last_edit(link).number
+        if not 1 <= number <= latest:
+            raise NotFound(
+                f"The link {quoted(link.code)} has no version {number}, only 1 to {latest}."
+            )
+        found = self._before(link, number + 1, 1)
+        if not found:
+            raise NotFound(f"The link {quoted(link.code)} was deleted.")
+        wanted = msgspec.json.decode(found[0].fields)
+        return restoring_edit(link, self._fields(link), wanted, self._clock())
+
+    def restore_preview(self, link: LinkRecord, number: int) -> list[FieldChange]:
+        """What going back to a version would change."""
+        edit, present = self.way_back(link, number), self._fields(link)
+        wanted = edit.model_dump(mode="json", exclude_unset=True)
+        return changes(
+            present, {name: value or None for name, value in {**present, **wanted}.items()}
+        )
+
+    def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
+        latest = _latest(link, self._fields(link))
+        if number is not None and number <= latest.number:
+            return self._store.before(link.id, number, limit)
+        return [latest, *self._store.before(link.id, latest.number, limit)][:limit]
+
+    def _fields(self, link: LinkRecord) -> Fields:
+        return fields_of(link, self._links.view(link, None))
+
+
+def _latest(link: LinkRecord, fields: Fields) -> VersionRecord:
+    edit, as_json = last_edit(link), msgspec.json.encode(fields).decode()
+    return VersionRecord(link.id, edit.number, edit.editor, edit.at, as_json)

@@ -1,0 +1,193 @@
+"""A user's links and tags by page number, in any order. What needs a scan has a bound."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.base.address import SiteAddress
+from linklet.base.codes import split_code
+from linklet.base.errors import InvalidInput
+from linklet.base.paging import MAX_PAGE_SIZE
+from linklet.base.text import parse_tags, tag_key
+from linklet.base.times import Clock, to_millisecond
+from linklet.links import restrictions as gate
+from linklet.links.fields import NewLink
+from linklet.links.links import Links
+from linklet.models.account import FIRST_ADMIN_ID, User
+from linklet.models.link import Link, LinkRecord
+from linklet.models.link_query import Numbered, Offset, Order, PageNumber, Selection, Totals
+from linklet.models.search import MAX_QUERY_LENGTH, query_words
+from linklet.models.visit_totals import group_scope
+from linklet.store.protocols import Store
+
+MAX_SCANNED_LINKS = 20_000
+MAX_LISTED_TAGS = 20_000
+_BATCH = 1000
+_ALL_LINKS = 2**31 - 1
+
+_KEYS: dict[Order, Callable[[LinkRecord], str]] = {
+    "code": lambda link: link.code.casefold(),
+    # Enough to tell URLs apart, without holding the longest ones whole.
+    "url": lambda link: link.url[:512],
+    "title": lambda link: (link.title or "").casefold(),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """`name` is as its newest link spells it."""
+
+    name: str
+    links: int
+
+
+class Catalog:
+    """Admins see every link, and others their own, whatever `owner` a selection names."""
+
+    def __init__(self, store: Store, links: Links, address: SiteAddress, clock: Clock) -> None:
+        self._store = store
+        self._links = links
+        self._address = address
+        self._clock = clock
+
+    def count(self, user: User, where: Selection, limit: int | None = None) -> int:
+        return self._store.catalog.count(_theirs(user, where), limit)
+
+    def page(
+        self,
+        user: User,
+        where: Selection,
+        order: Order,
+        descending: bool,
+        page: PageNumber | Offset,
+    ) -> Numbered[Link]:
+        if order == "created":
+            total = self.count(user, where)
+            places = page.places(total, MAX_PAGE_SIZE)
+            ids = self._store.catalog.ids_by_age(
+                _theirs(user, where), places, newest_first=descending
+            )
+        else:
+            ids = self.ids(user, where, "Links are sorted by anything but their date")
+            total, places = len(ids), page.places(len(ids), MAX_PAGE_SIZE)
+            ranked = sorted(self._keyed(ids, order), reverse=descending)
+            ids = [id_ for _, id_ in ranked[places.start : places.stop]]
+        found = {link.id: link for link in self._records(ids)}
+        return Numbered(self._links.describe([found[id_] for id_ in ids if id_ in found]), total)
+
+    def sample(self, user: User, size: int) -> list[Link]:
+        """Links at random. Of very many, they come from one stretch of time, chosen at random."""
+        where = _theirs(user, Selection())
+        total = self._store.catalog.count(where)
+        size = len(Offset(0, size).places(total, MAX_PAGE_SIZE))
+        start = random.randint(0, max(0, total - MAX_SCANNED_LINKS))
+        places = range(total)[start : start + MAX_SCANNED_LINKS]
+        ids = self._store.catalog.ids_by_age(where, places, newest_first=True)
+        links = list(self._records(random.sample(ids, min(size, len(ids)))))
+        random.shuffle(links)
+        return self._links.describe(links)
+
+    def imported_visits(self, user: User) -> int:
+        """Of all the user's links. `totals` has none of them."""
+        return self._store.catalog.imported_visits(user.owner_filter)
+
+    def ids(self, user: User, where: Selection, purpose: str) -> list[int]:
+        """All that match, for a scan. `purpose` starts the refusal when there are too many."""
+        ids = self._store.catalog.ids(_theirs(user, where), MAX_SCANNED_LINKS + 1)
+        if len(ids) > MAX_SCANNED_LINKS:
+            raise InvalidInput(
+                f"{purpose} only where at most {MAX_SCANNED_LINKS:,} links match, and more do."
+            )
+        return ids
+
+    def like(self, user: User, new: NewLink) -> Link | None:
+        """The user's oldest working link with this URL and domain, and with whichever of code,
+        tags, start, expiry and limit `new` has."""
+        url, now = self._links.destination(new.url), self._clock()
+        code = None if new.code is None else self._address.parse_code(new.code, new.domain)
+        tags = set(map(tag_key, parse_tags(new.tags or ())))
+        starts_at = new.starts_at and to_millisecond(new.starts_at.timestamp())
+        where = Selection(
+            owner=user.id,
+            words=query_words(url[:MAX_QUERY_LENGTH]),
+            url=url,
+            domain=split_code(code)[1] if code else self._address.parse_domain(new.domain or ""),
+            tags=list(tags),
+            all_tags=True,
+            unexpired_at=now,
+        )
+
+        def fits(link: LinkRecord) -> bool:
+            return (
+                link.url == url
+                and gate.state(link, now) == ("scheduled" if (starts_at or 0) > now else "live")
+                and link.gate.password_hash is None
+                and code in (None, link.code)
+                and tags in (set(), set(map(tag_key, link.tags)))
+                and starts_at in (None, link.gate.starts_at)
+                and new.expiry(now) in (None, link.expires_at)
+                and new.max_visits in (None, link.gate.max_visits)
+            )
+
+        ids = self._store.catalog.ids(where, MAX_SCANNED_LINKS)
+        found = min(filter(fits, self._records(ids)), key=lambda link: link.id, default=None)
+        return self._links.describe([found])[0] if found else None
+
+    def tags(self, user: User, containing: str = "") -> list[Tag]:
+        """In the order of their names, ignoring case."""
+        uses = self._store.catalog.tags(user.owner_filter, tag_key(containing), MAX_LISTED_TAGS + 1)
+        if len(uses) > MAX_LISTED_TAGS:
+            raise InvalidInput(f"More than {MAX_LISTED_TAGS:,} tags match. Search for fewer.")
+        newest = self._records(list({use.newest_id for use in uses}))
+        names = {(link.id, tag_key(tag)): tag for link in newest for tag in link.tags}
+        return [Tag(names.get((use.newest_id, use.key), use.key), use.links) for use in uses]
+
+    def totals(self, user: User, tags: Sequence[str | None]) -> list[Totals]:
+        """The figures of each tag, as `Analytics.for_group` has them. None is all links."""
+        owner, keys = user.owner_filter, [tag and tag_key(tag) for tag in tags]
+        if owner == FIRST_ADMIN_ID:
+            return self._added_up(user, keys)
+        return [self._total(owner, key) for key in keys]
+
+    def _total(self, owner: int | None, key: str | None) -> Totals:
+        scopes = [group_scope(owner, None)]
+        if key is not None:
+            scopes = self._store.catalog.ids(Selection(owner=owner, tags=[key]), _ALL_LINKS)
+        return sum((totals for _, totals in self._figures(scopes)), Totals())
+
+    def _added_up(self, user: User, keys: list[str | None]) -> list[Totals]:
+        """No figures are kept of the first admin's own links as a group."""
+        sums = dict.fromkeys(keys, Totals())
+        where = Selection() if None in sums else Selection(tags=list(filter(None, keys)))
+        purpose = "With no scope admin, the first admin's key gets totals"
+        figures = dict(self._figures(self.ids(user, where, purpose) if keys else []))
+        for link in self._records([id_ for id_, totals in figures.items() if totals.requests]):
+            for key in sums.keys() & {None, *map(tag_key, link.tags)}:
+                sums[key] += figures[link.id]
+        return [sums[key] for key in keys]
+
+    def _keyed(self, ids: list[int], order: Order) -> list[tuple[Any, int]]:
+        if order in _KEYS:
+            return [(_KEYS[order](link), link.id) for link in self._records(ids)]
+        # The totals that are shown have the imported visits too.
+        counted = {id_: getattr(totals, order) for id_, totals in self._figures(ids)}
+        links = self._records(ids)
+        return [(counted[link.id] + link.extras.imported_visits, link.id) for link in links]
+
+    def _records(self, ids: list[int]) -> Iterator[LinkRecord]:
+        for start in range(0, len(ids), _BATCH):
+            yield from self._store.links.by_ids(ids[start : start + _BATCH])
+
+    def _figures(self, scopes: list[int]) -> Iterator[tuple[int, Totals]]:
+        for start in range(0, len(scopes), _BATCH):
+            ledgers = self._store.ledgers.get(some := scopes[start : start + _BATCH])
+            for scope in some:
+                ledger = ledgers.get(scope)
+                yield scope, Totals(ledger.visits, ledger.bots) if ledger else Totals()
+
+
+def _theirs(user: User, where: Selection) -> Selection:
+    return replace(where, owner=user.owner_filter)

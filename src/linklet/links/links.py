@@ -1,0 +1,229 @@
+"""Find, list and delete links."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from itertools import compress
+
+from linklet.base.address import SiteAddress
+from linklet.base.codes import could_be_code, normalise
+from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
+from linklet.base.errors import Gone, NotFound, Outdated, Unauthorized, quoted
+from linklet.base.paging import (
+    DEFAULT_PAGE_SIZE,
+    MAX_PAGE_SIZE,
+    all_items,
+    check_limit,
+    cut_page,
+    parse_cursor,
+)
+from linklet.base.text import tag_filter, tag_key
+from linklet.base.times import Clock
+from linklet.links import restrictions as gate
+from linklet.links.lookup import Lookup, read_again
+from linklet.links.sharing import is_poster, require_withdrawable
+from linklet.links.versions import entity_tag
+from linklet.links.view import link_view
+from linklet.models.account import Guest, User
+from linklet.models.link import Link, LinkPage, LinkRecord, Tombstone
+from linklet.models.search import FLAGGED, query_words
+from linklet.models.trash import COLLECTOR
+from linklet.models.visit_totals import Board, Ledger, group_scope
+from linklet.models.webhooks import Change
+from linklet.settings import Settings
+from linklet.store.protocols import LinkFilter, Store
+
+
+class Links:
+    """Admins manage every link, and others their own. Someone else's link is NotFound."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        address: SiteAddress,
+        lookup: Lookup,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._schemes = DEFAULT_SCHEMES.union(settings.allowed_schemes)
+        self._max_url_bytes = settings.max_url_bytes
+        self._zone = settings.zone
+        self._address = address
+        self._lookup = lookup
+        self._clock = clock
+        self.on_change: Callable[[str], None] = lambda code: None
+        """Told the code of each changed link, so that this process's cache need not poll for it."""
+        self.announce: Callable[[Change, Sequence[LinkRecord]], None] = lambda change, links: None
+        """Told of each create, edit and removal once it is stored, for the webhooks."""
+
+    def destination(self, text: str) -> str:
+        url = parse_destination(text, self._schemes, self._max_url_bytes)
+        self._lookup.blocklist.refuse(url)
+        return url
+
+    def expand(self, code_or_short_url: str) -> str:
+        code = self._address.code_or_short_url(code_or_short_url)
+        return self._lookup.live(code, self._clock()).url
+
+    def record(self, user: User, code: str) -> LinkRecord:
+        """The link with exactly this code, expired or not."""
+        code = normalise(self._address.code_or_short_url(code))
+        holder = self._store.links.find(code) if could_be_code(code) else None
+        if isinstance(user, Guest):
+            if isinstance(holder, LinkRecord) and is_poster(user, holder):
+                return holder
+            raise Unauthorized("Sign in, or use the browser in which this link was made.")
+        if holder is None or not user.manages(holder.owner):
+            raise NotFound(f"There is no link {quoted(code)}.")
+        if isinstance(holder, Tombstone):
+            raise NotFound(f"The link {quoted(code)} was deleted.")
+        return holder
+
+    def visible(self, user: User, typed: str) -> LinkRecord:
+        """The link that a redirect finds. Whoever manages it also finds one that has ended."""
+        try:
+            return self._lookup.leading(typed, self._clock())
+        except Gone:
+            holder = self._lookup.find(typed)
+            if isinstance(holder, LinkRecord) and user.manages(holder.owner):
+                return holder
+            raise
+
+    def public_record(self, code: str) -> LinkRecord | None:
+        """The link with exactly this code, if strangers may discover it."""
+        now = self._clock()
+        links = self._lookup.all_live([normalise(code)], now)
+        return next((link for link in links if gate.is_discoverable(link, now)), None)
+
+    def get(self, user: User, code: str) -> Link:
+        return self.describe([self.record(user, code)])[0]
+
+    def filter_for(self, user: User, query: str, tag: str | None, flagged: bool) -> LinkFilter:
+        return LinkFilter(
+            owner=user.owner_filter,
+            tag_key=tag_filter(tag),
+            words=query_words(self._address.code_or_short_url(query)) + [FLAGGED] * flagged,
+        )
+
+    def page(
+        self,
+        user: User,
+        query: str = "",
+        tag: str | None = None,
+        limit: int = DEFAULT_PAGE_SIZE,
+        cursor: str | None = None,
+        flagged: bool = False,
+    ) -> LinkPage:
+        check_limit(limit)
+        where = self.filter_for(user, query, tag, flagged)
+        records = self._store.links.page(where, parse_cursor(cursor), limit + 1)
+        shown, next_cursor = cut_page(records, limit)
+        return LinkPage(self.describe(shown), next_cursor)
+
+    def every(
+        self, user: User, query: str = "", tag: str | None = None, flagged: bool = False
+    ) -> Iterator[Link]:
+        """All the pages, read as the iterator advances."""
+        page = partial(self.page, user, query, tag, flagged=flagged)
+        yield from all_items(page(), partial(page, MAX_PAGE_SIZE))
+
+    def forget(self, links: Sequence[LinkRecord]) -> None:
+        for link in links:
+            for code in link.codes:
+                self.on_change(code)
+
+    def delete(
+        self,
+        user: User,
+        code: str,
+        *,
+        seen: LinkRecord | None = None,
+        if_match: Collection[str] | None = None,
+        dry_run: bool = False,
+    ) -> LinkRecord:
+        """Move a link to the trash, and return it. The options are as for an edit."""
+        while True:
+            link = self.record(user, code)
+            require_as_seen(link, seen, if_match)
+            require_withdrawable(user, link)
+            if dry_run or self.remove([link], user.id):
+                return link
+
+    def amend(
+        self, link: LinkRecord, change: Callable[[LinkRecord], LinkRecord], *, always: bool = False
+    ) -> LinkRecord | None:
+        """Make a change that is nobody's edit, and that no redirect sees. None if the link is gone.
+
+        With `always` it is written even if it changes nothing.
+        """
+        while True:
+            new = change(link)
+            if new == link and not always:
+                return link
+            if stored := self._store.links.update(link, new):
+                return stored
+            if (holder := read_again(self._store.links, link.code, link.id)) is None:
+                return None
+            link = holder
+
+    def remove(self, links: Sequence[LinkRecord], by: int) -> list[Tombstone]:
+        """Move links to the trash, but for those that changed since they were read.
+
+        `by` is a user's id, or COLLECTOR for links that have expired.
+        """
+        tombstones = [link.tombstone(self._clock(), expired=by == COLLECTOR) for link in links]
+        done = self._store.links.remove(list(zip(links, tombstones, strict=True)), by)
+        self.forget(links)
+        self.announce("link.deleted", removed := list(compress(links, done)))
+        self.set_ranked([link.id for link in removed if link.public], is_ranked=False)
+        return list(compress(tombstones, done))
+
+    def set_ranked(self, link_ids: Collection[int], *, is_ranked: bool) -> None:
+        """A link's scores are always kept, so one that is ranked again enters at its true place."""
+
+        def set_board(ledger: Ledger) -> None:
+            ledger.board = Board.LINKS if is_ranked else Board.NONE
+
+        if link_ids:
+            self._store.ledgers.apply(None, link_ids, set_board)
+
+    def remove_all_of(self, owner: int) -> None:
+        """Move a user's links to the trash, and remove the figures kept of them as a group."""
+        while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
+            # Before the links, whose tags find these again if their removal is cut short.
+            tags = {tag_key(tag) for link in links for tag in link.tags}
+            self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
+            self.remove(links, owner)
+        self._remove_figures_of(owner)
+
+    def _remove_figures_of(self, owner: int) -> None:
+        """No index finds those of tags that they no longer use, so every group is looked at."""
+        ledgers, below = self._store.ledgers, 0
+        while groups := ledgers.groups(below, MAX_PAGE_SIZE):
+            if theirs := [one.scope for one in groups if one.scope == group_scope(owner, one.tag)]:
+                ledgers.remove(theirs)
+            below = groups[-1].scope
+        ledgers.remove([group_scope(owner, None)])
+
+    def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
+        """The links with their figures."""
+        ledgers = self._store.ledgers.get([record.id for record in records]) if records else {}
+        return [self.view(record, ledgers.get(record.id)) for record in records]
+
+    def view(self, record: LinkRecord, ledger: Ledger | None) -> Link:
+        return link_view(
+            record,
+            ledger or Ledger(record.id),
+            self._address.short_url(record.code),
+            self._clock(),
+            self._zone,
+            is_blocked=self._lookup.is_blocked(record),
+        )
+
+
+def require_as_seen(
+    link: LinkRecord, seen: LinkRecord | None, if_match: Collection[str] | None = None
+) -> None:
+    is_other = seen and (link.id, link.version) != (seen.id, seen.version)
+    if is_other or (if_match is not None and entity_tag(link) not in if_match):
+        raise Outdated(f"The link {quoted(link.code)} was changed meanwhile.")

@@ -1,0 +1,113 @@
+"""Find the link that someone means, however its code was retyped."""
+
+from collections.abc import Collection
+
+from linklet.base import readable
+from linklet.base.codes import could_be_code, fold, on_domain, spellings, split_code
+from linklet.base.errors import Gone, NotFound, quoted
+from linklet.links import restrictions as gate
+from linklet.links.blocklist import Blocked, Blocklist
+from linklet.models.link import Holder, LinkRecord, Tombstone, each_once
+from linklet.settings import Settings
+from linklet.store.protocols import LinkStore
+
+
+class Mistyped(NotFound):
+    """The code fails the check that every generated code passes."""
+
+    def __init__(self, typed: str) -> None:
+        super().__init__(f"The code {quoted(typed)} looks mistyped: it fails its check.")
+        self.typed = typed
+
+
+def read_again(links: LinkStore, code: str, link_id: int) -> LinkRecord | None:
+    """A link as it is now. The code is the quick way to it, but may have been taken from it."""
+    holder = links.find(code)
+    if isinstance(holder, LinkRecord) and holder.id == link_id:
+        return holder
+    return next(iter(links.by_ids([link_id])), None)
+
+
+class Lookup:
+    def __init__(self, links: LinkStore, settings: Settings, blocklist: Blocklist) -> None:
+        self.blocklist = blocklist
+        self._links = links
+        self._frees_keys = settings.codes == "shortest"
+        self._readable_length = settings.code_length if settings.codes == "readable" else None
+
+    def find(self, typed: str) -> Holder | None:
+        """Exactly; then without trailing punctuation; then ignoring case, if one code matches."""
+        # Nearly every request is a plain code, spelled right.
+        is_plain = typed.isascii() and typed.isalnum()
+        codes = [typed] if is_plain else spellings(typed)
+        for code in codes:
+            if holder := self._links.find(code):
+                return holder
+        for code in codes:
+            if len(holders := each_once(self._links.find_folded(fold(code)))) == 1:
+                return holders[0]
+        return None
+
+    def live(self, typed: str, now: float) -> LinkRecord:
+        """The link that a visitor is sent through. Raises NotFound or Gone."""
+        link = self.reached(typed, now)
+        if reason := gate.refusal(link, now):
+            raise reason
+        return link
+
+    def leading(self, typed: str, now: float) -> LinkRecord:
+        """A link that is live, will be, or leads to its fallback. Raises NotFound or Gone."""
+        link = self.reached(typed, now)
+        if isinstance(reason := gate.refusal(link, now), Gone) and not link.can_fall_back:
+            raise reason
+        return link
+
+    def printable_code(self, typed: str, now: float) -> str:
+        """The code of a `leading` link as it is stored. An alias stays that alias."""
+        link = self.leading(typed, now)
+        return link.spelling_of(typed) or link.code
+
+    def reached(self, typed: str, now: float) -> LinkRecord:
+        """The link whose gate, if it has one, decides the rest. Raises NotFound or Gone."""
+        holder = self.find(typed)
+        if holder is None or self.is_free(holder, now):
+            if self._mistyped_code(typed):
+                raise Mistyped(typed)
+            raise NotFound(f"There is no link {quoted(typed)}.")
+        if isinstance(holder, Tombstone) and not holder.expired:
+            raise Gone(f"The link {quoted(holder.code)} was deleted.")
+        if isinstance(holder, Tombstone) or holder.has_lapsed(now):
+            raise Gone(f"The link {quoted(holder.code)} has expired.")
+        if self.is_blocked(holder):
+            raise Blocked(f"The link {quoted(holder.code)} leads to a host that is blocked here.")
+        return holder
+
+    def is_free(self, holder: Holder, now: float) -> bool:
+        """Whether the code is back among those that `shortest` hands out."""
+        free_at = holder.free_at if isinstance(holder, Tombstone) else None
+        return self._frees_keys and free_at is not None and now >= free_at
+
+    def all_live(self, codes: Collection[str], now: float) -> list[LinkRecord]:
+        """The live links with exactly these codes, in one query."""
+        holders = self._links.find_all([code for code in codes if could_be_code(code)])
+        return [one for one in holders if isinstance(one, LinkRecord) and self.is_live(one, now)]
+
+    def is_live(self, link: LinkRecord, now: float) -> bool:
+        return gate.state(link, now) == "live" and not self.is_blocked(link)
+
+    def is_blocked(self, link: LinkRecord) -> bool:
+        return any(map(self.blocklist.blocks, link.destinations))
+
+    def suggestions(self, typed: str, now: float) -> list[str]:
+        """The codes of public links that are one slip away from a mistyped code."""
+        bare, domain = split_code(self._mistyped_code(typed) or "")
+        near = [on_domain(code, domain) for code in readable.corrections(bare)] if bare else []
+        links = self.all_live(near, now) if near else []
+        return sorted(link.code for link in links if gate.is_discoverable(link, now))
+
+    def _mistyped_code(self, typed: str) -> str | None:
+        codes = spellings(typed)
+        if codes and self._readable_length:
+            bare = split_code(codes[-1])[0]
+            return codes[-1] if readable.is_mistyped(bare, self._readable_length) else None
+        return None

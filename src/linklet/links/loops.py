@@ -1,0 +1,79 @@
+"""Find a destination that leads back to its own link, through other links or not."""
+
+from collections.abc import Collection, Mapping
+
+from linklet.base.address import SiteAddress
+from linklet.base.codes import fold, spellings
+from linklet.base.errors import InvalidInput
+from linklet.links import restrictions as gate
+from linklet.links.lookup import Lookup
+from linklet.models.account import ANONYMOUS_ID
+from linklet.models.link import LinkRecord
+from linklet.models.redirect_options import NO_AIM
+
+_MAX_HOPS = 20
+_MAX_FOLLOWED = 200
+_LOOPS = "The link would loop: its destination leads back to itself."
+
+
+def looping_url(
+    lookup: Lookup,
+    address: SiteAddress,
+    link: LinkRecord,
+    now: float,
+    beside: Mapping[str, LinkRecord] = {},
+) -> str | None:
+    """The one of a link's destinations that comes back to it, if one does.
+
+    `beside` has the links that are being made with it, by folded code.
+    """
+    # Each URL to follow, and the destination that has led to it.
+    urls, followed = {url: url for url in link.destinations}, 0
+    for _ in range(_MAX_HOPS):
+        reached: dict[str, str] = {}
+        for url, start in urls.items():
+            if path := address.code_in(url):
+                # Only the first part of a path is a code. The link may take the rest, now or later.
+                reached.setdefault(path.partition("/")[0], start)
+        if (followed := followed + len(reached)) > _MAX_FOLLOWED:
+            break
+        urls = {}
+        for typed, start in reached.items():
+            codes = spellings(typed)
+            holder = lookup.find(typed)
+            # Where nothing has the exact spelling, the new code can be reached in another case.
+            by_case = holder is None or set(codes).isdisjoint(holder.codes)
+            if any(link.spelling_of(one) if by_case else one in link.codes for one in codes):
+                return start
+            if isinstance(holder, LinkRecord):
+                urls |= dict.fromkeys(_onward(link, holder, now), start)
+            elif known := [beside[key] for key in map(fold, codes) if key in beside]:
+                urls |= dict.fromkeys(known[0].destinations, start)
+        if not urls:
+            return None
+    # Browsers give up on a chain this long.
+    return next(iter(reached.values()))
+
+
+def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> InvalidInput:
+    """It blames the field that has `url`, or the new code if the `old` link led there too."""
+    if old and url in old.destinations and link.codes != old.codes:
+        return InvalidInput(_LOOPS, "code")
+    aim = link.extras.aim or NO_AIM
+    places = [
+        (link.url, "url", ""),
+        (link.gate.fallback_url, "fallback_url", "fallback_url: "),
+        (aim.template, "template", "Template: "),
+        *((rule.url, "rules", f"Rule {n}: ") for n, rule in enumerate(aim.rules, 1)),
+        *((side.url, "split", f"Side {n}: ") for n, side in enumerate(aim.split, 1)),
+    ]
+    field, subject = next((field, subject) for its, field, subject in places if its == url)
+    return InvalidInput(subject + _LOOPS, field)
+
+
+def _onward(link: LinkRecord, other: LinkRecord, now: float) -> Collection[str]:
+    # The refusal would tell a stranger where a hidden destination is.
+    if other.owner == link.owner != ANONYMOUS_ID:
+        return other.destinations
+    fallbacks = [other.gate.fallback_url] if other.gate.fallback_url else []
+    return gate.open_destinations(other, now) + fallbacks

@@ -1,0 +1,97 @@
+"""The gate: who may learn a link's destination, and when."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.base.errors import Gone, InvalidInput, NotFound, quoted
+from linklet.base.times import to_datetime
+from linklet.models.link import NO_GATE, LinkRecord, State
+
+MAX_VISITS = 1_000_000_000
+
+_ENDINGS = {"disabled": "is switched off", "expired": "has expired", "used_up": "is used up"}
+
+
+class NotStarted(NotFound):
+    """The link's start time has not come."""
+
+
+def state(link: LinkRecord, now: float) -> State:
+    gate = link.gate
+    if gate.disabled or gate.banned:
+        return "disabled"
+    if link.has_ended(now):
+        return "expired"
+    if gate.visits_left == 0:
+        return "used_up"
+    return "scheduled" if gate.starts_at is not None and now < gate.starts_at else "live"
+
+
+def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
+    """Why nobody gets to the destination now. None for a live link."""
+    current = state(link, now)
+    if current == "live":
+        return None
+    if current == "scheduled":
+        start = to_datetime(link.gate.starts_at or 0)
+        return NotStarted(f"The link {quoted(link.code)} starts at {start:%Y-%m-%d %H:%M} UTC.")
+    ending = "was stopped by an admin" if link.gate.banned else _ENDINGS[current]
+    return Gone(f"The link {quoted(link.code)} {ending}.")
+
+
+def fallback(link: LinkRecord, now: float) -> str | None:
+    """Where everyone goes now that the link has ended, if it has and there is such a place."""
+    return link.gate.fallback_url if link.can_fall_back and state(link, now) in _ENDINGS else None
+
+
+def hides_destination(link: LinkRecord, now: float) -> bool:
+    """Whether the link is protected, limited, ended or not yet started.
+
+    No stranger may be shown such a link's destination, and the server never requests it.
+    """
+    return link.gate.is_guarded or state(link, now) != "live"
+
+
+def is_discoverable(link: LinkRecord, now: float) -> bool:
+    """To strangers, a public link is an unlisted one while it hides its destination."""
+    return link.public and not hides_destination(link, now)
+
+
+def open_destination(link: LinkRecord, now: float) -> str | None:
+    """What a stranger may be told of where the link leads."""
+    return fallback(link, now) if hides_destination(link, now) else link.url
+
+
+def open_destinations(link: LinkRecord, now: float) -> list[str]:
+    """The same, with the link's aim. A rule hides its URL outside its time, as a link does."""
+    if hides_destination(link, now):
+        return [url] if (url := fallback(link, now)) else []
+    return link.landings(at=now)
+
+
+def with_gate(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
+    """The link with these fields of its gate changed. One that sets nothing is plain again."""
+    if not changes:
+        return link
+    gate, used_before = replace(link.gate, **changes), link.extras.used_before
+    if gate.max_visits is None:
+        gate = replace(gate, used=0, admitted=(), confirm=gate.confirm or None)
+    elif used_before:
+        gate, used_before = replace(gate, used=used_before), 0
+    extras = replace(link.extras, gate=None if gate == NO_GATE else gate, used_before=used_before)
+    return replace(link, extras=extras)
+
+
+def with_ban(link: LinkRecord, is_banned: bool) -> LinkRecord:
+    """A stopped link must not be handed to others who shorten its URL."""
+    if link.gate.banned == is_banned:
+        return link
+    return replace(with_gate(link, {"banned": is_banned}), reuse_key=None)
+
+
+def check_span(link: LinkRecord) -> None:
+    starts_at = link.gate.starts_at
+    if starts_at is not None and link.has_ended(starts_at):
+        raise InvalidInput("The link would expire before it starts.", "starts_at")

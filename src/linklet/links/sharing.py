@@ -1,0 +1,52 @@
+"""What a user may do with a link that is theirs, or everyone's.
+
+On an open site a plain public link is *shared*: whoever shortens its URL gets it. Its first poster
+may withdraw it until someone else has *joined*, by sharing it or commenting.
+"""
+
+from msgspec.structs import replace
+
+from linklet.base.errors import Forbidden
+from linklet.links.restrictions import is_discoverable
+from linklet.models.account import User, is_author
+from linklet.models.link import LinkRecord
+
+
+def is_poster(user: User, link: LinkRecord) -> bool:
+    return is_author(user, link.owner, link.extras.browser)
+
+
+def may_see(user: User, link: LinkRecord, now: float) -> bool:
+    """Whether `user` may know more of a link than `gate.open_destination`."""
+    return is_discoverable(link, now) or user.admin or is_poster(user, link)
+
+
+def may_withdraw(user: User, link: LinkRecord) -> bool:
+    return user.admin or (is_poster(user, link) and not link.extras.is_joined)
+
+
+def joined_by(user: User, link: LinkRecord) -> LinkRecord:
+    if link.extras.is_shared and not is_poster(user, link):
+        return replace(link, extras=replace(link.extras, is_joined=True))
+    return link
+
+
+def require_withdrawable(user: User, link: LinkRecord) -> None:
+    if not may_withdraw(user, link):
+        raise Forbidden("Others have shared or discussed this link, so only an admin can end it.")
+
+
+def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+    """The edit of a shared link, if it is allowed. Unlisted or gated, it is no longer shared."""
+    if not old.extras.is_shared:
+        return new
+    # A fallback is a destination too, as soon as the link ends.
+    leads = [(link.url, link.gate.fallback_url, link.extras.aim) for link in (old, new)]
+    if leads[0] != leads[1] and not user.admin:
+        raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
+    loses_a_code = not set(old.codes) <= set(new.codes)
+    if loses_a_code or not new.public or new.expires_at != old.expires_at or new.gate != old.gate:
+        require_withdrawable(user, old)
+    if (new.public and new.extras.gate is None) or new.extras.is_joined:
+        return new
+    return replace(new, extras=replace(new.extras, is_shared=False))

@@ -1,0 +1,262 @@
+"""Make links: check the fields, reuse a link where that is right, and claim a code."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from linklet.accounts.guest_policy import Access
+from linklet.base.codes import CodeKind, fold, split_code
+from linklet.base.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, StoreError
+from linklet.base.text import parse_tags, parse_title
+from linklet.base.times import LAST_MOMENT, Clock, to_millisecond
+from linklet.links.codes.aliases import last_holder
+from linklet.links.codes.generators import CodeGenerator
+from linklet.links.editor import Editor
+from linklet.links.fields import NEVER, NewLink
+from linklet.links.links import Links
+from linklet.links.lookup import Lookup
+from linklet.links.loops import loop_error, looping_url
+from linklet.links.restrictions import check_span, with_gate
+from linklet.links.sharing import joined_by
+from linklet.links.targeting.utm import with_campaign, with_utm
+from linklet.links.targeting.validation import aim_after, check_aim
+from linklet.models.account import User, guest_browser, guest_client
+from linklet.models.link import Extras, Link, LinkRecord, reuse_key
+from linklet.models.trash import COLLECTOR
+from linklet.settings import Settings
+from linklet.store.protocols import Claim, Store
+from linklet.visits.counting import Counting
+
+MAX_BATCH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Shortened:
+    link: Link
+    reused: bool
+    record: LinkRecord
+
+
+@dataclass(slots=True)
+class _Job:
+    """One requested link on its way to a result. An empty code is still to be generated."""
+
+    draft: LinkRecord
+    domain: str
+    result: LinkRecord | LinkletError | None = None
+    reused: bool = False
+
+
+class Shortener:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        links: Links,
+        editor: Editor,
+        lookup: Lookup,
+        generators: Mapping[str, CodeGenerator],
+        counting: Counting,
+        access: Access,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._address = settings.address()
+        self._links = links
+        self._editor = editor
+        self._lookup = lookup
+        self._generators = generators
+        self._counting = counting
+        self._access = access
+        self._clock = clock
+
+    def shorten(self, user: User, fields: object) -> Shortened:
+        """`fields` is a NewLink, or a mapping with its fields."""
+        [result] = self.shorten_all(user, [fields])
+        if isinstance(result, LinkletError):
+            raise result
+        return result
+
+    def shorten_all(self, user: User, items: Sequence[object]) -> list[Shortened | LinkletError]:
+        """A link, or the reason why not, for each item. Only a failure of the store is raised."""
+        now = to_millisecond(self._clock())
+        entries = [self._prepare(user, fields, now) for fields in items]
+        jobs = [entry for entry in entries if isinstance(entry, _Job)]
+
+        # A claim can lose to a parallel one, or to a code in use. The next round sees why.
+        attempt = 0
+        while waiting := [job for job in jobs if job.result is None]:
+            self._reuse(user, waiting, now)
+            first = _first_of_each_url(waiting)
+            for domain in dict.fromkeys(job.domain for job in first):
+                its_jobs = [job for job in first if job.domain == domain]
+                self._claim(user, its_jobs, self._generators[domain], attempt, now)
+            attempt += 1
+
+        reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
+        ledgers = {}
+        if reused:
+            self._counting.count_shares(reused, user, now)
+            ledgers = self._store.ledgers.get({link.id for link in reused})
+
+        def outcome(entry: _Job | LinkletError) -> Shortened | LinkletError:
+            if isinstance(entry, LinkletError):
+                return entry
+            assert entry.result is not None
+            if isinstance(entry.result, LinkletError):
+                return entry.result
+            link = self._links.view(entry.result, ledgers.get(entry.result.id))
+            return Shortened(link, entry.reused, entry.result)
+
+        return [outcome(entry) for entry in entries]
+
+    def _prepare(self, user: User, fields: object, now: float) -> _Job | LinkletError:
+        try:
+            new = NewLink.parse(fields)
+            self._access.require_shortening(user, custom_code=new.code is not None)
+            # A guest cannot edit, so could never switch a link on. A password costs the server a
+            # hash, and a fallback lets its poster swap a destination that others have looked at.
+            if new.password or new.fallback_url or new.disabled:
+                self._access.require_account(user, "A password, a fallback URL or the off switch")
+            if new.ttl == NEVER:
+                self._access.require_account(user, "A link that never expires")
+            domain = self._address.parse_domain(new.domain or "")
+            draft = self._draft(user, new, domain, now)
+            check_aim(draft, self._address)
+            self._access.admit(user)
+        except StoreError:
+            raise
+        except LinkletError as error:
+            return error
+        return _Job(draft, split_code(draft.code)[1] or domain)
+
+    def _draft(self, user: User, new: NewLink, domain: str, now: float) -> LinkRecord:
+        url = with_utm(self._links.destination(new.url), new.utm_changes, self._links.destination)
+        is_lasting = new.ttl == NEVER and self._settings.default_ttl is not None
+        aim = aim_after(None, new, user, self._links.destination, now)
+        code = "" if new.code is None else self._address.parse_code(new.code, new.domain)
+        title, tags = parse_title(new.title), parse_tags(new.tags or ())
+        expires_at = new.expiry(now)
+        if expires_at is not None and expires_at <= now:
+            raise InvalidInput("expires_at: that time has passed.", "expires_at")
+        mode = new.mode or ("redirect" if aim else self._settings.default_mode)
+        has_options = code or title or tags or expires_at or mode != self._settings.default_mode
+        gate = self._editor.gate_changes(new)
+        is_plain = new.reuse and not (
+            has_options or is_lasting or aim or any(map(_is_set, gate.values()))
+        )
+        is_shared = bool(is_plain and new.public and self._access.is_open)
+        key = None
+        if is_shared:
+            key = reuse_key("everyone", url, domain)
+        elif is_plain and not new.public:
+            key = reuse_key(guest_browser(user) or user.id, url, domain)
+        extras = Extras(
+            aim=aim,
+            mode=mode,
+            browser=guest_browser(user),
+            client=guest_client(user),
+            is_shared=is_shared,
+        )
+        if expires_at is None and self._settings.default_ttl and not is_lasting:
+            extras = replace(extras, has_default_ttl=True)
+            start = max(now, gate.get("starts_at") or now)
+            expires_at = min(to_millisecond(start + self._settings.default_ttl), LAST_MOMENT)
+        draft = LinkRecord(
+            id=0,
+            version=0,
+            owner=user.id,
+            code=code,
+            kind=CodeKind.CUSTOM,
+            url=url,
+            created_at=now,
+            expires_at=expires_at,
+            title=title,
+            tags=tags,
+            public=bool(new.public),
+            reuse_key=key,
+            extras=extras,
+        )
+        draft = with_campaign(with_gate(draft, gate), new.utm_changes, self._links.destination)
+        check_span(draft)
+        return draft
+
+    def _reuse(self, user: User, jobs: list[_Job], now: float) -> None:
+        drafts = {job.draft.reuse_key: job.draft for job in jobs if job.draft.reuse_key}
+        known = self._store.links.reusable(drafts.keys()) if drafts else {}
+        live = {key: self._renewed(user, link, drafts[key], now) for key, link in known.items()}
+        for job in jobs:
+            if job.draft.reuse_key and (link := live.get(job.draft.reuse_key)):
+                job.result, job.reused = link, True
+
+    def _renewed(
+        self, user: User, link: LinkRecord, draft: LinkRecord, now: float
+    ) -> LinkRecord | None:
+        """The link, living at least as long as a new one would. None if it cannot be reused."""
+        if link.has_ended(now):
+            self._store.links.update(link, replace(link, reuse_key=None))
+            return None
+        new = joined_by(user, link)
+        if link.expires_at is not None and link.expires_at < (draft.expires_at or math.inf):
+            new = replace(new, expires_at=draft.expires_at)
+        return link if new == link else self._store.links.update(link, new)
+
+    def _claim(
+        self, user: User, jobs: list[_Job], generator: CodeGenerator, attempt: int, now: float
+    ) -> None:
+        """Try one code for each job. A job gets its link, or its error, or waits another round."""
+        drafts = [job.draft for job in jobs if not job.draft.code]
+        generated = iter(generator.propose(drafts, attempt) if drafts else [])
+        tried: list[tuple[_Job, Claim]] = []
+        beside: dict[str, LinkRecord] = {}
+        for job in jobs:
+            claim = self._custom(user, job.draft, now) if job.draft.code else next(generated, None)
+            if not isinstance(claim, Claim):
+                job.result = claim or CodesExhausted.at(self._settings.code_length)
+                continue
+            new = claim.link
+            if self._address.hides(new.code):
+                continue
+            tried.append((job, claim))
+            if url := looping_url(self._lookup, self._address, new, now, beside):
+                job.result = loop_error(new, url)
+            else:
+                beside.setdefault(fold(new.code), new)
+        if sound := [(job, claim) for job, claim in tried if job.result is None]:
+            stored = self._store.links.add([claim for _, claim in sound])
+            for (job, _), link in zip(sound, stored, strict=True):
+                job.result = link
+            self._links.announce("link.created", [link for link in stored if link])
+        lost = [(job, claim) for job, claim in tried if not isinstance(job.result, LinkRecord)]
+        if unused := [claim for job, claim in lost if not job.draft.code]:
+            generator.take_back(unused)
+
+    def _custom(self, user: User, draft: LinkRecord, now: float) -> Claim | LinkletError:
+        try:
+            holder = last_holder(self._store.links, self._lookup, user, draft.code, now)
+        except Conflict as error:
+            return error
+        if not isinstance(holder, LinkRecord):
+            return Claim(draft, holder)
+        if url := looping_url(self._lookup, self._address, draft, now):
+            return loop_error(draft, url)
+        return Claim(draft, *self._links.remove([holder], COLLECTOR))
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False
+
+
+def _first_of_each_url(jobs: list[_Job]) -> list[_Job]:
+    """The jobs that need a link of their own. A repeated URL waits, and then reuses the first."""
+    seen: set[bytes | None] = set()
+    first = []
+    for job in jobs:
+        if job.result is None and job.draft.reuse_key not in seen:
+            first.append(job)
+            if job.draft.reuse_key:
+                seen.add(job.draft.reuse_key)
+    return first

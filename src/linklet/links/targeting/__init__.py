@@ -1,0 +1,1 @@
+"""Checking the rules, variants, templates and forwarding that a link is given."""

@@ -1,0 +1,60 @@
+"""Add a visitor's path and query to a destination, always behind its scheme and host.
+
+A path arrives decoded, because RSGI has no other, and a query arrives as it was sent.
+"""
+
+import re
+from urllib.parse import quote, unquote_plus
+
+from linklet.base.errors import NotFound
+
+_MAX_READ = 100
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#]+")
+# Some servers drop what follows a semicolon, or take a backslash for a slash.
+_DOT_SEGMENT = re.compile(r"(?:^|[/\\])\.\.?(?:[/\\;]|\Z)")
+_UNSAFE_IN_QUERY = re.compile(r'[^!-~]|["#<>]')
+
+
+def origin_of(url: str) -> str | None:
+    """The start of a destination, up to the end of its host and port. None if it has no host."""
+    match = _ORIGIN.match(url)
+    return match[0] if match else None
+
+
+def checked_path(path: str) -> str:
+    """What follows a code, if it stays below the destination's own path. Raises NotFound."""
+    if _DOT_SEGMENT.search(path):
+        raise NotFound("A path with . or .. as a part is not forwarded.")
+    return path.lstrip("/")
+
+
+def with_path(url: str, path: str) -> str:
+    """`url` has a host, and `path` is checked."""
+    rest, mark, fragment = url.partition("#")
+    start, question, query = rest.partition("?")
+    escaped = quote(path, safe="/!$&'()*+,;=:@", errors="replace")
+    return f"{start.removesuffix('/')}/{escaped}{question}{query}{mark}{fragment}"
+
+
+def with_query(url: str, query: str) -> str:
+    """The visitor's parameters follow the destination's own. `qr` only marks a scan."""
+    if "qr" in query:
+        query = "&".join(one for one in query.split("&") if one.partition("=")[0] != "qr")
+    if not query:
+        return url
+    query = _UNSAFE_IN_QUERY.sub(lambda found: quote(found[0], errors="replace"), query)
+    start, mark, fragment = url.partition("#")
+    _, question, own = start.partition("?")
+    joint = "?" if not question else "&" if own and not own.endswith("&") else ""
+    return start + joint + query + mark + fragment
+
+
+def parameters(query: str) -> set[str]:
+    """The first parameters, decoded, each both as its name and as name=value."""
+    found = set()
+    for parameter in query.split("&", _MAX_READ)[:_MAX_READ]:
+        name, _, value = parameter.partition("=")
+        name = unquote_plus(name)
+        if "=" not in name:
+            found |= {name, f"{name}={unquote_plus(value)}"}
+    return found

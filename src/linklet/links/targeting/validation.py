@@ -1,0 +1,85 @@
+"""Turn the fields of a new link or an edit into an aim, and refuse one that cannot work."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from linklet.base.address import SiteAddress
+from linklet.base.destination import Destination, parse_destination
+from linklet.base.errors import InvalidInput, Unauthorized, blaming, quoted
+from linklet.base.text import MAX_TITLE_LENGTH, parse_line
+from linklet.links.fields import LinkEdit, NewLink
+from linklet.links.targeting.forwarding import origin_of
+from linklet.links.targeting.rules import parse_rules, parse_split
+from linklet.links.targeting.templates import parse_template
+from linklet.models.account import Guest, User
+from linklet.models.link import LinkRecord
+from linklet.models.redirect_options import AIM_FIELDS, NO_AIM, Aim, Preview
+
+MAX_DESCRIPTION_LENGTH = 1000
+_MAX_IMAGE_BYTES = 2048
+# The others could show a reader, or an admin, something else than where visitors land.
+_FOR_GUESTS = ("forward_query", "forward_path")
+
+
+def aim_after(
+    old: Aim | None, fields: NewLink | LinkEdit, user: User, destination: Destination, now: float
+) -> Aim | None:
+    """The aim with the fields that are given. None if that is a plain link's."""
+    given = fields.model_fields_set & AIM_FIELDS
+    if not (given or old):
+        return None
+    old = old or NO_AIM
+    changes: dict[str, Any] = {}
+    for name in sorted(given):
+        value, default = getattr(fields, name), getattr(NO_AIM, name)
+        changes[name] = value or default
+        if isinstance(user, Guest) and changes[name] != default and name not in _FOR_GUESTS:
+            raise Unauthorized(f"The field {quoted(name)} needs an account. Sign in first.")
+    if fields.template:
+        with blaming("template", "Template"):
+            changes["template"] = parse_template(fields.template, destination)
+    if fields.preview:
+        changes["preview"] = _parse_preview(fields.preview)
+    if fields.rules:
+        changes["rules"] = parse_rules(fields.rules, destination, now, old.rules)
+    if fields.split:
+        changes["split"] = parse_split(fields.split, destination)
+    aim = replace(old, **changes)
+    return None if aim == NO_AIM else aim
+
+
+def check_aim(link: LinkRecord, address: SiteAddress) -> None:
+    """Raise InvalidInput if the aim does not go with the rest of the link."""
+    if (aim := link.extras.aim) is None:
+        return
+    if link.extras.mode == "panel":
+        raise InvalidInput(
+            "A link that opens in its panel is not redirected, so it cannot be steered. "
+            "Set its mode to redirect, or remove the steering.",
+            "mode",
+        )
+    # A visitor who could name the next code could also name this one, and go round for ever.
+    if aim.template and "{" in (address.code_in(aim.template) or "").partition("/")[0]:
+        raise InvalidInput("Template: It could loop, as it fills in a code here.", "template")
+    for url in link.landings() if aim.forward_path and not aim.template else ():
+        if origin_of(url) is None:
+            raise InvalidInput(f"{quoted(url)} has no host to add a path to.", "forward_path")
+        if address.code_in(url) == "" or address.code_in(f"{url}/") == "":
+            raise InvalidInput("A path forwarded to this site's root could loop.", "forward_path")
+
+
+def _parse_preview(given: Preview) -> Preview | None:
+    with blaming("preview", "Preview"):
+        title = parse_line(given.title or "", "title", MAX_TITLE_LENGTH)
+        description = parse_line(given.description or "", "description", MAX_DESCRIPTION_LENGTH)
+    image = (given.image or "").strip()
+    try:
+        image = image and parse_destination(image, ("http", "https"), _MAX_IMAGE_BYTES)
+    except InvalidInput:
+        raise InvalidInput(
+            f"Preview: The image must be an http or https URL of up to {_MAX_IMAGE_BYTES} bytes.",
+            "preview",
+        ) from None
+    preview = Preview(title=title or None, description=description or None, image=image or None)
+    return None if preview == Preview() else preview

@@ -1,0 +1,212 @@
+"""The trash: list deleted links, restore them, and erase them for good."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from linklet.base.codes import CodeKind, could_be_code, normalise
+from linklet.base.errors import Conflict, Forbidden, NotFound, Unauthorized, quoted
+from linklet.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
+from linklet.base.times import LAST_MOMENT, Clock, to_datetime, to_millisecond
+from linklet.links.codes.aliases import last_holder, renamed
+from linklet.links.links import Links
+from linklet.links.lookup import Lookup
+from linklet.links.loops import loop_error, looping_url
+from linklet.links.restrictions import with_ban
+from linklet.models.account import ANONYMOUS_ID, Account, Guest, User
+from linklet.models.link import Link, LinkRecord, Name, Tombstone
+from linklet.models.posts import Poster
+from linklet.models.trash import COLLECTOR, DeletedLink, TrashPage, TrashRecord
+from linklet.settings import Settings
+from linklet.store.protocols import Store
+from linklet.store.protocols.maintenance import SCRUB_SECONDS
+from linklet.store.url_parts import erase_parts
+
+_BATCH = 500
+_NEWEST = (math.inf, 0)
+
+
+class Trash:
+    """Admins have every deleted link, and members their own."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        links: Links,
+        lookup: Lookup,
+        with_discussion: Callable[[LinkRecord], LinkRecord],
+        erase_events: Callable[[Collection[int]], None],
+        clock: Clock,
+    ) -> None:
+        """`with_discussion` updates what a link has from its comments, and `erase_events` removes
+        the URLs of these link ids from the events that wait to be sent."""
+        self._store = store
+        self._keep_seconds = settings.keep_deleted
+        self._address = settings.address()
+        self._links = links
+        self._lookup = lookup
+        self._with_discussion = with_discussion
+        self._erase_events = erase_events
+        self._clock = clock
+
+    def page(self, user: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> TrashPage:
+        check_limit(limit)
+        found = self._store.trash.page(_owner(user), _parse_cursor(cursor), limit + 1)
+        shown = found[:limit]
+        next_cursor = f"{shown[-1].deleted_at}_{shown[-1].id}" if len(found) > limit else None
+        return TrashPage(self._describe(shown), next_cursor)
+
+    def every(self, user: User) -> Iterator[DeletedLink]:
+        page = partial(self.page, user, MAX_PAGE_SIZE)
+        return all_items(page(), page)
+
+    def get(self, user: User, trash_id: str) -> DeletedLink:
+        return self._describe([self._record(user, trash_id)])[0]
+
+    def id_of(self, user: User, code: str) -> str:
+        """Of the link that last had this code, or this alias."""
+        code = normalise(self._address.code_or_short_url(code))
+        found = []
+        if could_be_code(code):
+            left = self._store.links.find(code)
+            found = self._store.trash.by_ids([left.link_id]) if isinstance(left, Tombstone) else []
+            found = found or list(filter(None, [self._store.trash.with_code(code)]))
+        if not found or not user.manages(found[0].owner):
+            raise NotFound(f"There is no link {quoted(code)} in the trash.")
+        return str(found[0].id)
+
+    def restore(self, user: User, trash_id: str, code: str | None = None) -> Link:
+        """Bring a link back with all that it had, under a new `code` if one is given.
+
+        Raises Conflict if its code is taken. An alias that is taken is left out.
+        """
+        wanted = None if code is None else self._address.parse_code(code)
+        # A try can lose to a parallel claim of a code. The next one sees why.
+        for _ in range(3):
+            record = self._record(user, trash_id)
+            if not (user.admin or record.deleted_by in (COLLECTOR, user.id)):
+                raise Forbidden("An admin deleted this link, so only an admin can restore it.")
+            link, replaces = self._with_free_codes(user, self._revived(user, record.link), wanted)
+            if url := looping_url(self._lookup, self._address, link, self._clock()):
+                raise loop_error(link, url)
+            if stored := self._store.links.restore(record, link, replaces):
+                self._links.announce("link.created", [stored])
+                self._links.set_ranked([stored.id] * stored.public, is_ranked=True)
+                return self._links.describe([stored])[0]
+        raise Conflict("Someone else is restoring this link. Try again in a few minutes.")
+
+    def erase(self, user: User, trash_id: str) -> None:
+        if not self._erase([self._record(user, trash_id)]):
+            raise Conflict("The link is being restored, so it was not erased.")
+        self._store.maintenance.scrub(SCRUB_SECONDS)
+
+    def empty(self, user: User, scrub_seconds: float = SCRUB_SECONDS) -> int:
+        """Erase all that the user has in the trash, and return how many links that was."""
+        count = self.erase_all(_owner(user))
+        self._store.maintenance.scrub(scrub_seconds)
+        return count
+
+    def erase_all(self, owner: int | None, before: tuple[float, int] = _NEWEST) -> int:
+        """It checks nobody's right to do so, and leaves the scrubbing to its caller."""
+        count = 0
+        while records := self._store.trash.page(owner, before, _BATCH):
+            count += self._erase(records)
+            before = records[-1].deleted_at, records[-1].id
+        return count
+
+    def erase_old(self, now: float) -> int:
+        """What has been kept for `keep_deleted`."""
+        self._store.bulk_changes.remove_older(now - self._keep_seconds)
+        return self.erase_all(None, (now - self._keep_seconds, 2**62))
+
+    def erase_all_of(self, account: Account) -> None:
+        """The links of an account that its holder has deleted."""
+        if account.skips_trash:
+            self.erase_all(account.id)
+
+    def _erase(self, records: Sequence[TrashRecord]) -> int:
+        # First, since nothing would lead to these once the records have gone.
+        self._erase_events([record.id for record in records])
+        erase_parts(self._store.parts, [record.link.url for record in records], self._clock())
+        return len(self._store.trash.erase(records))
+
+    def _record(self, user: User, trash_id: str) -> TrashRecord:
+        owner, is_id = _owner(user), re.fullmatch("[0-9]{1,18}", trash_id)
+        for record in self._store.trash.by_ids([int(trash_id)]) if is_id else ():
+            if owner in (None, record.owner):
+                return record
+        raise NotFound("That link is not in the trash. It may have been restored or erased.")
+
+    def _revived(self, user: User, link: LinkRecord) -> LinkRecord:
+        """The link, brought up to date with what has happened since it was deleted."""
+        is_banned = self._store.moderation.ban(Poster.of(link).id) is not None
+        link = self._with_discussion(with_ban(link, is_banned))
+        extras = replace(link.extras, is_kept=link.has_lapsed(self._clock()))
+        accounts = self._store.users.by_ids([link.owner])
+        if link.owner == ANONYMOUS_ID or any(one.deleted_at is None for one in accounts):
+            return replace(link, extras=extras)
+        return replace(link, owner=user.id, extras=replace(extras, former_owner=link.owner))
+
+    def _with_free_codes(
+        self, user: User, link: LinkRecord, wanted: str | None
+    ) -> tuple[LinkRecord, dict[str, Tombstone]]:
+        """The link with the codes that it can have, and the tombstones that those displace."""
+        if wanted is not None:
+            link = renamed(link, wanted)
+        names, replaces = [], {}
+        for name in link.names:
+            try:
+                if left := self._tombstone_for(user, link, name):
+                    replaces[name.code] = left
+            except Conflict as error:
+                if name.code == link.code:
+                    raise Conflict(f"{error} Restore the link under another code.") from None
+            else:
+                names.append(name)
+        if link.extras.aliases is not None:
+            link = replace(link, extras=replace(link.extras, aliases=tuple(names[1:])))
+        return link, replaces
+
+    def _tombstone_for(self, user: User, link: LinkRecord, name: Name) -> Tombstone | None:
+        """Raises Conflict if the code is taken."""
+        holder = self._store.links.find(name.code)
+        if isinstance(holder, Tombstone) and holder.link_id == link.id:
+            return holder
+        if name.kind is CodeKind.TWIN and holder is None:
+            return None
+        holder = last_holder(self._store.links, self._lookup, user, name.code, self._clock())
+        if isinstance(holder, LinkRecord):
+            raise Conflict(f"The code {quoted(name.code)} is taken.")
+        return holder
+
+    def _describe(self, records: Sequence[TrashRecord]) -> list[DeletedLink]:
+        links = self._links.describe([record.link for record in records])
+        return [
+            DeletedLink(
+                **{name: getattr(link, name) for name in Link.__dataclass_fields__},
+                id=str(record.id),
+                deleted_at=to_datetime(to_millisecond(record.deleted_at)),
+                erased_at=to_datetime(
+                    min(to_millisecond(record.deleted_at + self._keep_seconds), LAST_MOMENT)
+                ),
+            )
+            for record, link in zip(records, links, strict=True)
+        ]
+
+
+def _owner(user: User) -> int | None:
+    if isinstance(user, Guest):
+        raise Unauthorized("The trash needs an account. Sign in first.")
+    return user.owner_filter
+
+
+def _parse_cursor(cursor: str) -> tuple[float, int]:
+    if not cursor:
+        return _NEWEST
+    if found := re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]{1,20})?)_([0-9]{1,18})", cursor):
+        return float(found[1]), int(found[2])
+    raise bad_cursor()

@@ -1,0 +1,134 @@
+"""The versions of a link: what each held, how it differs from the one before, and how to go back.
+
+A version holds fields under their names in the API, which never change, and leaves out empty ones.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from linklet.base.text import MAX_TAGS, tag_key
+from linklet.links.fields import LinkEdit
+from linklet.models.link import Edit, Link, LinkRecord
+from linklet.models.redirect_options import NO_AIM
+
+Fields = Mapping[str, Any]
+
+# Going back must not lift a password, revive one that leaked, or break a printed code.
+_NEVER_RESTORED = ("code", "aliases", "password")
+_NAMES = tuple(dict.fromkeys(("url", *LinkEdit.model_fields, *_NEVER_RESTORED)))
+
+
+@dataclass(frozen=True, slots=True)
+class FieldChange:
+    """`before` and `after` are JSON values, or None. A password is only "set" or "changed"."""
+
+    field: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    """A link as an edit left it. Version 1 is the link as it was made.
+
+    `by` is None for a guest or a deleted account.
+    """
+
+    number: int
+    at: datetime
+    by: str | None
+    is_current: bool
+    changes: list[FieldChange]
+
+
+@dataclass(frozen=True, slots=True)
+class VersionPage:
+    """One page of a link's versions, latest first. `next_cursor` is None on the last page."""
+
+    items: list[Version]
+    next_cursor: str | None
+
+
+def last_edit(link: LinkRecord) -> Edit:
+    return link.extras.edit or Edit(1, link.owner, link.created_at)
+
+
+def fields_of(link: LinkRecord, view: Link) -> Fields:
+    """What people have set. A fetched title and the tags of comments are nobody's edit."""
+    fields = {name: getattr(view, name, None) for name in _NAMES if name != "ttl"}
+    fields["tags"] = [tag for tag in link.tags if tag not in link.extras.lent_tags]
+    if link.extras.title_is_fetched:
+        fields["title"] = None
+    if view.redirect_status == NO_AIM.redirect_status:
+        fields["redirect_status"] = None
+    fields["password"] = password_mark(link)
+    as_json: Fields = msgspec.json.decode(msgspec.json.encode(fields))
+    # Only what was set: its default follows max_visits.
+    confirm = {} if link.gate.confirm is None else {"confirm": link.gate.confirm}
+    return {name: value for name, value in as_json.items() if value and name != "confirm"} | confirm
+
+
+def password_mark(link: LinkRecord) -> str | None:
+    """It changes with the password. Without the hash's random salt, it cannot confirm a guess."""
+    hashed = link.gate.password_hash
+    return hashed and hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
+
+
+def entity_tag(link: LinkRecord) -> str:
+    """It changes with all that can be edited, but not with a visit."""
+    state = (link.id, last_edit(link).number, link.title, link.tags, link.expires_at)
+    return hashlib.blake2b(msgspec.json.encode(state), digest_size=8).hexdigest()
+
+
+def changes(before: Fields, after: Fields) -> list[FieldChange]:
+    return [
+        _change(name, before.get(name), after.get(name))
+        for name in _NAMES
+        if before.get(name) != after.get(name)
+    ]
+
+
+def restoring_edit(link: LinkRecord, present: Fields, wanted: Fields, now: float) -> LinkEdit:
+    edit = {one.field: one.after for one in changes(present, wanted)}
+    for name in _NEVER_RESTORED:
+        edit.pop(name, None)
+    # It would end the link at once, and the collector might then delete it.
+    if _has_passed(edit.get("expires_at"), now):
+        del edit["expires_at"]
+    # Such a rule can match nobody, and would be refused.
+    if edit.get("rules"):
+        edit["rules"] = [one for one in edit["rules"] if not _has_passed(one.get("ends_at"), now)]
+    if "tags" in edit:
+        own = edit["tags"] or []
+        keys = set(map(tag_key, own))
+        lent = [tag for tag in link.extras.lent_tags if tag_key(tag) not in keys]
+        edit["tags"] = [*own, *lent][:MAX_TAGS]
+    return LinkEdit.parse(edit)
+
+
+def value_text(value: object) -> str:
+    """A field's value on one line, for people."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict):
+        return " ".join(f"{name}={value_text(one)}" for name, one in value.items() if one)
+    if isinstance(value, list):
+        return ("; " if value and isinstance(value[0], dict) else ", ").join(map(value_text, value))
+    return "none" if value is None else str(value)
+
+
+def _has_passed(moment: str | None, now: float) -> bool:
+    return moment is not None and datetime.fromisoformat(moment).timestamp() <= now
+
+
+def _change(name: str, before: object, after: object) -> FieldChange:
+    if name == "password":
+        return FieldChange(name, before and "set", after and ("changed" if before else "set"))
+    if isinstance(before or after, bool):
+        return FieldChange(name, bool(before), bool(after))
+    return FieldChange(name, before, after)

@@ -1,0 +1,314 @@
+"""Named, ordered lists of links, which their owners can publish."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from msgspec.structs import replace
+
+from linklet.base.address import SiteAddress
+from linklet.base.codes import could_be_code, normalise
+from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
+from linklet.base.times import Clock, to_datetime, to_millisecond
+from linklet.links import restrictions as gate
+from linklet.links.lookup import Lookup
+from linklet.links.shortener import Shortener
+from linklet.models.account import User
+from linklet.models.display import state_name
+from linklet.models.link import Holder, LinkRecord, Tombstone
+from linklet.models.lists import (
+    MAX_ITEMS,
+    MAX_LISTS,
+    ItemRecord,
+    ItemState,
+    ItemWrite,
+    LinkList,
+    ListItem,
+    ListRecord,
+    WholeList,
+    check_position,
+    could_be_list_id,
+    index_of,
+    new_list_id,
+    parse_label,
+    parse_list_name,
+    placing,
+)
+from linklet.store.protocols import Store
+
+_SHOWN: tuple[ItemState, ...] = ("public", "unlisted", "guarded")
+
+
+class Lists:
+    """Admins manage every list, but only its owner adds to one or publishes it.
+
+    To anyone else a list is NotFound, unless it is published and its owner is not disabled.
+    """
+
+    def __init__(
+        self, store: Store, address: SiteAddress, lookup: Lookup, shortener: Shortener, clock: Clock
+    ) -> None:
+        self._store = store
+        self._address = address
+        self._lookup = lookup
+        self._shortener = shortener
+        self._clock = clock
+
+    def create(self, user: User, name: str, published: bool = False) -> WholeList:
+        now = to_millisecond(self._clock())
+        record = ListRecord(new_list_id(), user.id, parse_list_name(name), published, now)
+        if not self._store.lists.add(record, MAX_LISTS):
+            raise Conflict(f"The limit is {MAX_LISTS} lists for each user. Delete one first.")
+        return self._whole(record, is_managed=True)
+
+    def owned_by(self, user: User) -> list[LinkList]:
+        """Newest first."""
+        return [self._view(record) for record in self._store.lists.owned_by(user.id)]
+
+    def published_by(self, user_id: int) -> list[LinkList]:
+        """What anyone may see of a user's lists, newest first."""
+        records = [] if self._is_barred(user_id) else self._store.lists.owned_by(user_id)
+        return [self._view(record) for record in records if record.published]
+
+    def record(self, user: User | None, list_id: str) -> ListRecord:
+        """A list that `user` manages, or one that is published."""
+        record = self._store.lists.get(list_id) if could_be_list_id(list_id) else None
+        if record is None or not (_manages(user, record) or self._is_open(record)):
+            raise _no_list(list_id)
+        return record
+
+    def managed(self, user: User, list_id: str) -> ListRecord:
+        record = self.record(user, list_id)
+        if not user.manages(record.owner):
+            raise Forbidden("This list is someone else's.")
+        return record
+
+    def get(self, user: User | None, list_id: str) -> WholeList:
+        """All of a list for someone who manages it, and for others what is published."""
+        record = self.record(user, list_id)
+        return self._whole(record, is_managed=_manages(user, record))
+
+    def as_published(self, record: ListRecord) -> WholeList:
+        return self._whole(record, is_managed=False)
+
+    def update(
+        self, user: User, list_id: str, name: str | None = None, published: bool | None = None
+    ) -> None:
+        if self.managed(user, list_id).owner != user.id and published:
+            raise Forbidden("Only a list's owner publishes it.")
+        self._store.lists.update(
+            list_id, None if name is None else parse_list_name(name), published
+        )
+
+    def delete(self, user: User, list_id: str) -> None:
+        """The links stay."""
+        self._store.lists.remove(self.managed(user, list_id).id)
+
+    def remove_all_of(self, user_id: int) -> None:
+        """Safe to repeat."""
+        for record in self._store.lists.owned_by(user_id):
+            self._store.lists.remove(record.id)
+
+    def add(
+        self, user: User, list_id: str, link: str, position: int | None = None, label: str = ""
+    ) -> LinkRecord:
+        """Put a link at `position`, or last, and return it. Any other URL is shortened first.
+
+        A link that is in the list already takes the position and the label, where they are given.
+        """
+        if self.managed(user, list_id).owner != user.id:
+            raise Forbidden("Only a list's owner adds links to it.")
+        check_position(position)
+        new_label = parse_label(label)
+        found = self._listable(user, link) or self._shorten(user, list_id, link)
+
+        def plan(items: list[ItemRecord]) -> list[ItemWrite]:
+            if old := next((item for item in items if item.link_id == found.id), None):
+                return placing(items, replace(old, label=new_label or old.label), position)
+            # An earlier link with this code leaves neither its place nor its label.
+            new = ItemRecord(list_id, found.code, found.id, "", new_label)
+            return placing(items, new, position or len(items) + 1)
+
+        if not self._store.lists.arrange(list_id, plan, MAX_ITEMS):
+            self.managed(user, list_id)
+            raise _full()
+        return found
+
+    def edit_item(
+        self,
+        user: User,
+        list_id: str,
+        code: str,
+        position: int | None = None,
+        label: str | None = None,
+    ) -> None:
+        """Change what is not None. An empty label is none."""
+        check_position(position)
+        changes = {} if label is None else {"label": parse_label(label)}
+        self._change(
+            user,
+            list_id,
+            code,
+            lambda items, at: placing(items, replace(items[at], **changes), position),
+        )
+
+    def shift(self, user: User, list_id: str, code: str, places: int) -> None:
+        """Move a link down by so many places, or up for a negative number, as far as it can go."""
+        self._change(
+            user,
+            list_id,
+            code,
+            lambda items, at: placing(items, items[at], max(1, at + 1 + places)),
+        )
+
+    def remove_item(self, user: User, list_id: str, code: str) -> None:
+        self.managed(user, list_id)
+        if not (
+            could_be_code(code)
+            and self._store.lists.remove_item(list_id, self._listed_as(list_id, code))
+        ):
+            raise _no_item(code)
+
+    def _listed_as(self, list_id: str, code: str) -> str:
+        """An item keeps the code that its link had when it was added, but any of them finds it."""
+        code = normalise(code)
+        link = self._store.links.find(code) if could_be_code(code) else None
+        if not isinstance(link, LinkRecord) or link.extras.aliases is None:
+            return code
+        items = self._store.lists.items(list_id)
+        if index_of(items, code) is not None:
+            return code
+        return next((item.code for item in items if item.link_id == link.id), code)
+
+    def _change(
+        self,
+        user: User,
+        list_id: str,
+        code: str,
+        writes: Callable[[list[ItemRecord], int], list[ItemWrite]],
+    ) -> None:
+        list_id = self.managed(user, list_id).id
+        listed = self._listed_as(list_id, code)
+
+        def plan(items: list[ItemRecord]) -> list[ItemWrite]:
+            if (index := index_of(items, listed)) is None:
+                raise _no_item(code)
+            return writes(items, index)
+
+        if not self._store.lists.arrange(list_id, plan, MAX_ITEMS):
+            raise _no_list(list_id)
+
+    def _listable(self, user: User, text: str) -> LinkRecord | None:
+        """The link that a code or a short URL names. None if `text` may be a URL to shorten."""
+        text = text.strip()
+        if not text:
+            raise InvalidInput("Give a short link, its code, or a URL to shorten.", "link")
+        typed = self._address.code_or_short_url(text).removeprefix("/").removesuffix("+")
+        if "/" in typed.rstrip("/"):
+            return None
+        holder = self._lookup.find(typed)
+        # Whoever takes the code `example.com` must not end up in the lists of those who type it.
+        could_be_url = typed == text and any(character in text for character in ".:")
+        if could_be_url and (holder is None or holder.owner != user.id):
+            return None
+        state = self._state(holder, user.id, self._clock())
+        if isinstance(holder, LinkRecord) and state in _SHOWN:
+            return holder
+        if state != "unavailable":
+            raise InvalidInput(
+                f"Your link {quoted(typed)} cannot be listed: it is {state_name(state)}.", "link"
+            )
+        # One answer for a link that is missing and for one that is not to be found.
+        raise InvalidInput(f"{quoted(typed)} is not one of your links, or a public one.", "link")
+
+    def _shorten(self, user: User, list_id: str, url: str) -> LinkRecord:
+        if len(self._store.lists.items(list_id)) >= MAX_ITEMS:
+            raise _full()
+        try:
+            code = self._shortener.shorten(user, {"url": url}).link.code
+        except InvalidInput as error:
+            raise InvalidInput(str(error), "link") from None
+        return self._lookup.live(code, self._clock())
+
+    def _is_open(self, record: ListRecord) -> bool:
+        return record.published and not self._is_barred(record.owner)
+
+    def _is_barred(self, user_id: int) -> bool:
+        return any(not account.is_active for account in self._store.users.by_ids([user_id]))
+
+    def _view(self, record: ListRecord) -> LinkList:
+        return LinkList(
+            id=record.id,
+            name=record.name,
+            published=record.published,
+            page_url=f"{self._address.url}/-/l/{record.id}",
+            created_at=to_datetime(record.created_at),
+        )
+
+    def _whole(self, record: ListRecord, *, is_managed: bool) -> WholeList:
+        stored, now = self._store.lists.items(record.id), self._clock()
+        holders = {_id(one): one for one in self._store.links.find_all([i.code for i in stored])}
+        # A link may live on under other codes.
+        if lost := [
+            i.link_id for i in stored if not isinstance(holders.get(i.link_id), LinkRecord)
+        ]:
+            holders |= {link.id: link for link in self._store.links.by_ids(lost)}
+        items: list[ListItem] = []
+        for item in stored:
+            holder = holders.get(item.link_id)
+            state = self._state(holder, record.owner, now)
+            link = holder if isinstance(holder, LinkRecord) and state in _SHOWN else None
+            # A code that the link has given up leads nowhere, or to someone else's link.
+            code = link.code if link and item.code not in link.codes else item.code
+            if link or is_managed:
+                items.append(
+                    ListItem(
+                        position=len(items) + 1,
+                        code=code,
+                        short_url=self._address.short_url(link.code if link else item.code),
+                        label=item.label,
+                        state=state,
+                        url=link.url if link and state != "guarded" else None,
+                        title=_title(link) if link else None,
+                    )
+                )
+        return WholeList(**asdict(self._view(record)), items=items)
+
+    def _state(self, holder: Holder | None, list_owner: int, now: float) -> ItemState:
+        """Listing an unlisted link is a choice that only its owner can make."""
+        is_public = isinstance(holder, LinkRecord) and gate.is_discoverable(holder, now)
+        if isinstance(holder, LinkRecord) and is_public and not self._lookup.is_blocked(holder):
+            return "public"
+        if holder is None or holder.owner != list_owner:
+            return "unavailable"
+        if isinstance(holder, Tombstone):
+            return "expired" if holder.expired else "deleted"
+        if (life := gate.state(holder, now)) != "live":
+            return life
+        if self._lookup.is_blocked(holder):
+            return "blocked"
+        return "guarded" if holder.gate.is_guarded else "unlisted"
+
+
+def _title(link: LinkRecord) -> str | None:
+    """One that was fetched would give a hidden destination away."""
+    return None if link.gate.is_guarded and link.extras.title_is_fetched else link.title
+
+
+def _id(holder: Holder) -> int:
+    return holder.id if isinstance(holder, LinkRecord) else holder.link_id
+
+
+def _manages(user: User | None, record: ListRecord) -> bool:
+    return user is not None and user.manages(record.owner)
+
+
+def _no_list(list_id: str) -> NotFound:
+    return NotFound(f"There is no list {quoted(list_id)}.")
+
+
+def _no_item(code: str) -> NotFound:
+    return NotFound(f"The list has no link {quoted(code)}.")
+
+
+def _full() -> Conflict:
+    return Conflict(f"The limit is {MAX_ITEMS} links in a list. Remove one first.")

@@ -1,0 +1,1 @@
+"""The stored records, and the rules that follow from one record alone."""

@@ -1,0 +1,131 @@
+"""Users, and the secrets with which they prove who they are."""
+
+import enum
+
+from msgspec import Struct
+
+ANONYMOUS_ID = 0
+"""No user ever has this id."""
+FIRST_ADMIN_ID = 1
+
+
+class User(Struct, frozen=True):
+    id: int
+    name: str
+    admin: bool
+    disabled: bool = False
+
+    def manages(self, owner: int) -> bool:
+        return self.admin or self.id == owner
+
+    @property
+    def owner_filter(self) -> int | None:
+        """Whose links and figures they see. None is everyone's."""
+        return None if self.admin else self.id
+
+
+FIRST_ADMIN = User(FIRST_ADMIN_ID, "admin", admin=True)
+"""Every store starts with this user, who owns the links made by the CLI and the Python API.
+
+It can never be demoted, disabled or deleted, so no race can leave a site without an admin.
+"""
+
+
+class Account(Struct, frozen=True):
+    """A user as stored."""
+
+    id: int
+    name: str
+    name_key: str
+    admin: bool = False
+    disabled: bool = False
+    created_at: float | None = None
+    password_hash: str | None = None
+    # Sessions and one-time links of an earlier epoch are void, even one that is being issued.
+    epoch: int = 0
+    # Set once its deletion has begun.
+    deleted_at: float | None = None
+    version: int = 0
+    # Keys and invitations of an earlier epoch are suspended. A password reset raises it.
+    keys_epoch: int = 0
+    # Its holder deleted it, so its links are erased and not kept in the trash.
+    skips_trash: bool = False
+
+    @property
+    def user(self) -> User:
+        return User(self.id, self.name, self.admin, not self.is_active)
+
+    @property
+    def is_active(self) -> bool:
+        return not self.disabled and self.deleted_at is None
+
+
+FIRST_ACCOUNT = Account(FIRST_ADMIN.id, FIRST_ADMIN.name, FIRST_ADMIN.name, admin=True)
+
+
+class TokenKind(enum.StrEnum):
+    KEY = "key"
+    SIGN_IN = "sign-in"
+    SESSION = "session"
+    API_SESSION = "api-session"
+    RESET = "reset"
+    INVITATION = "invitation"
+
+    @property
+    def ends_with_epoch(self) -> bool:
+        return self not in (TokenKind.KEY, TokenKind.INVITATION)
+
+
+class Token(Struct, frozen=True):
+    """An API key, session, one-time link or invitation. Only the secret's hash is kept."""
+
+    digest: str
+    kind: TokenKind
+    user_id: int
+    name: str
+    created_at: float
+    expires_at: float | None
+    epoch: int = 0
+    scopes: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """A handle that is safe to show."""
+        return self.digest[:8]
+
+    def is_suspended(self, account: Account) -> bool:
+        return self.epoch < account.keys_epoch
+
+
+class Guest(User, frozen=True, kw_only=True):
+    # A hash of the cookie that a guest gets with their first post. Empty before that.
+    browser: str = ""
+    # A keyed hash of their address, for rate limits and bans.
+    client: str = ""
+
+    def manages(self, owner: int) -> bool:
+        return False
+
+
+def guest(browser: str = "", client: str = "") -> Guest:
+    return Guest(ANONYMOUS_ID, "", admin=False, browser=browser, client=client)
+
+
+def guest_browser(user: User) -> str:
+    return user.browser if isinstance(user, Guest) else ""
+
+
+def guest_client(user: User) -> str:
+    return user.client if isinstance(user, Guest) else ""
+
+
+def is_author(user: User, author: int, browser: str) -> bool:
+    """Whether `user` wrote what was stored with this user id and, for a guest, this browser."""
+    if author == ANONYMOUS_ID:
+        return browser != "" and browser == guest_browser(user)
+    return user.id == author
+
+
+def identity(user: User) -> str:
+    """Who scores once a day. A guest is their address, since a cookie is easily dropped."""
+    return guest_client(user) or str(user.id)

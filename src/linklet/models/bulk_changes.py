@@ -1,0 +1,66 @@
+"""What a bulk job did to each link, kept so that the job can be undone."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from linklet.base.errors import Conflict
+from linklet.models.link import LinkRecord
+from linklet.models.redirect_options import NO_AIM
+
+
+class BulkChange(Struct, frozen=True, gc=False):
+    job: str
+    link_id: int
+    user_id: int
+    at: float
+    # JSON: each edited field's value before and after. A delete has none.
+    fields: str
+
+    @classmethod
+    def of(
+        cls, job: str, link: LinkRecord, user_id: int, at: float, edit: Mapping[str, object]
+    ) -> Self:
+        before = _values(link)
+        fields = {name: (before[name], value) for name, value in edit.items()}
+        return cls(job, link.id, user_id, at, msgspec.json.encode(fields).decode())
+
+    @property
+    def is_delete(self) -> bool:
+        return self.fields == "{}"
+
+    def undoing(self, link: LinkRecord) -> dict[str, object]:
+        """The edit that takes the change back. Raises Conflict if that would undo a later one."""
+        now, edit = _values(link), {}
+        for name, (before, after) in msgspec.json.decode(self.fields).items():
+            if name == "tags":
+                before = _tags_undone(now[name], before, after)
+            elif now[name] not in (before, after):
+                raise Conflict(f"Its {name} has been changed again since the job.")
+            if now[name] != before:
+                edit[name] = before
+        return edit
+
+
+def _values(link: LinkRecord) -> dict[str, Any]:
+    """The fields that a job can change, as JSON values."""
+    aim = link.extras.aim or NO_AIM
+    values = {
+        "tags": link.tags,
+        "disabled": link.gate.disabled,
+        "url": link.url,
+        "fallback_url": link.gate.fallback_url,
+        "template": aim.template,
+        "rules": aim.rules,
+        "split": aim.split,
+    }
+    as_json: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(values))
+    return as_json
+
+
+def _tags_undone(now: list[str], before: list[str], after: list[str]) -> list[str]:
+    """Tags that were added or removed since the job stay so."""
+    kept = [tag for tag in before if tag in now or tag not in after]
+    return kept + [tag for tag in now if tag not in before and tag not in after]

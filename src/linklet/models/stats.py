@@ -1,0 +1,164 @@
+"""Figures as callers see them. `visits` always means people."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from linklet.base.choices import Analytics
+from linklet.base.periods import Unit
+from linklet.base.validation import Model
+from linklet.models.link import Link
+from linklet.models.popularity import Trend
+
+MEASURES = ("visits", "visitors", "bots", "shares", "scans")
+BREAKDOWNS = (
+    "referrers",
+    "countries",
+    "browsers",
+    "systems",
+    "devices",
+    "languages",
+    "sources",
+    "sides",
+)
+OTHER = "other"
+UNKNOWN = "unknown"
+
+
+class Counts(Model):
+    visits: int
+    visitors: int = Field(description="Unique visitors on each day of the range, added up.")
+    bots: int
+    shares: int
+    scans: int = Field(description="The visits that came from a QR code. The rest are clicks.")
+
+
+class Bucket(Counts):
+    start: datetime
+
+
+class Slice(Model):
+    name: str
+    visits: int
+
+
+class Stats(Counts):
+    """Each breakdown adds up to the visits in the series, with its tail as "other"."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    clicks: int
+    imported_visits: int = Field(
+        0, description="Of a link's visits, in a range that has its whole life. In no series."
+    )
+    trend: Trend
+    analytics: Analytics = Field(description="What the site records now.")
+    start: datetime = Field(alias="from")
+    end: datetime = Field(alias="to")
+    tz: str
+    by: Unit
+    series: list[Bucket]
+    referrers: list[Slice]
+    countries: list[Slice]
+    browsers: list[Slice]
+    systems: list[Slice]
+    devices: list[Slice]
+    languages: list[Slice]
+    sources: list[Slice] = Field(
+        description="By the utm_source of the short URL, or else of the destination."
+    )
+    sides: list[Slice] = Field(description="Only the visits that went through a link's split.")
+
+    @property
+    def undated_visits(self) -> int:
+        """Of a whole life's visits, those counted only as totals, or by a clock that ran ahead."""
+        return self.visits - self.imported_visits - sum(one.visits for one in self.series)
+
+    def breakdowns(self) -> dict[str, list[Slice]]:
+        return {name: getattr(self, name) for name in BREAKDOWNS if name != "sides" or self.sides}
+
+
+class MissingCode(Model):
+    code: str
+    requests: int = Field(description="At least this many.")
+
+
+class LinkVisits(Model):
+    code: str
+    short_url: str
+    url: str
+    title: str | None
+    tags: list[str]
+    visits: int = Field(description="In the range.")
+
+
+class LinkVisitsPage(Model):
+    """On every page, the items, `deleted_visits` and `other_visits` add up to the total."""
+
+    items: list[LinkVisits] = Field(description="Most visits first.")
+    next_cursor: str | None
+    count: int | None = Field(
+        description="How many links had visits. Null where a large site lists only the "
+        "week's most popular: give limit to page through all."
+    )
+    deleted_visits: int = Field(description="Of deleted links, or deleted from their link.")
+    other_visits: int = Field(description="Of links not on this page, or counted a moment ago.")
+
+
+class GroupStats(Stats):
+    links: LinkVisitsPage = Field(description="Each link's visits in the range.")
+    leaders: list[Link] = Field(
+        description="The ten most popular this week, with lifetime totals, whatever the range."
+    )
+    not_found: list[MissingCode] = Field(description="For an admin, on the whole site's figures.")
+
+
+class PublicStats(Model):
+    """What anyone may know of a public link's figures."""
+
+    visits: int
+    shares: int
+    trend: Trend
+
+
+class PublicLink(PublicStats):
+    code: str
+    short_url: str
+    url: str
+    title: str | None
+    tags: list[str]
+    recent: list[int] = Field(description="Visits on each of the last 14 days.")
+
+    @staticmethod
+    def fields_of(link: Link) -> dict[str, Any]:
+        return {name: getattr(link, name) for name in PublicLink.model_fields}
+
+
+class PopularLink(PublicLink):
+    score: float = Field(description="The events' weights, as faded by now.")
+
+
+class PopularTag(Model):
+    name: str
+    score: float
+    trend: Trend
+
+
+class Visit(Model):
+    at: datetime
+    bot: bool
+    scan: bool
+    referrer: str
+    country: str
+    browser: str
+    system: str
+    device: str
+    language: str
+    source: str
+    agent: str
+
+
+class VisitPage(Model):
+    items: list[Visit]
+    next_cursor: str | None

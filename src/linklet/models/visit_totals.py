@@ -1,0 +1,115 @@
+"""What is stored about visits. A scope is a link, by its id, or a group of links, below zero."""
+
+import enum
+import hashlib
+import heapq
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from linklet.base.periods import Span
+from linklet.models.popularity import Scores
+
+RECENT_DAYS = 14
+_LEADERS = 20
+
+SITE = -1
+NOT_FOUND = -2
+
+
+def group_scope(owner: int | None, tag_key: str | None) -> int:
+    """The links of one owner or of all, with one tag or any."""
+    return SITE if owner is None and tag_key is None else _named(f"{owner} {tag_key or ''}")
+
+
+def public_tag_scope(tag_key: str) -> int:
+    """The public links with a tag. It has scores only."""
+    return _named(f"public {tag_key}")
+
+
+def _named(name: str) -> int:
+    return -16 - (int.from_bytes(hashlib.blake2b(name.encode(), digest_size=8).digest()) >> 2)
+
+
+def best_of(week_scores: Mapping[int, float]) -> dict[int, float]:
+    """A group's leaders, from some of its links' scores."""
+    ids = heapq.nlargest(_LEADERS, week_scores, week_scores.__getitem__)
+    return {id_: week_scores[id_] for id_ in ids}
+
+
+class Board(enum.IntEnum):
+    """The ranking that a ledger is in. The values are stored."""
+
+    NONE = 0
+    LINKS = 1
+    TAGS = 2
+
+
+class Timeline(Struct, array_like=True, frozen=True, gc=False):
+    """The time of the site's latest event, and the start and end of a recent gap between events."""
+
+    latest: int
+    gap: tuple[int, int] | None = None
+
+
+class Ledger(Struct, array_like=True, gc=False):
+    """A scope's running figures. It is stored as an array, so fields are only ever appended."""
+
+    scope: int
+    visits: int = 0
+    bots: int = 0
+    shares: int = 0
+    first_at: int | None = None
+    scores: Scores = ()
+    board: Board = Board.NONE
+    # The key of a group's tag, which its scope does not give back.
+    tag: str = ""
+    # Visits on each of the last days, by the day's number in the site's zone.
+    recent: dict[int, int] = {}
+    # A group's most popular links, with their week scores.
+    leaders: dict[int, float] = {}
+    # The time of the oldest event in the journal.
+    oldest: int | None = None
+    # The bulky part, which only `visits` reads. It is stored apart, and loaded on request.
+    journal: bytes = b""
+    # These three let `visits.clock_jumps` undo a jump. Only the site has a timeline.
+    timeline: Timeline | None = None
+    # The end of the timeline's gap, and the scores of the events before it.
+    before_gap: tuple[int, Scores] | None = None
+    leaders_before_gap: tuple[int, ...] = ()
+
+    def scores_before(self, gap_end: int) -> Scores:
+        return (
+            self.before_gap[1] if self.before_gap and self.before_gap[0] == gap_end else self.scores
+        )
+
+    def is_within(self, span: Span, now: float) -> bool:
+        """Whether the span has its whole life, and so also the visits that are in no chart."""
+        return span.start <= min(now, self.first_at or now) and now < span.end
+
+    def recent_visits(self, today: int) -> list[int]:
+        return [self.recent.get(day, 0) for day in range(today - RECENT_DAYS + 1, today + 1)]
+
+
+class Rollup(Struct, frozen=True, gc=False):
+    """A scope's counts for one UTC day, kept for good. It has the events numbered below `upto`."""
+
+    scope: int
+    day: int
+    upto: int
+    summary: bytes
+    # Needed only where a range starts or ends inside the day.
+    detail: bytes = b""
+
+
+class Pack(Struct, frozen=True, gc=False):
+    """A run of a link's single events on one UTC day, from that day's event number `start`."""
+
+    scope: int
+    day: int
+    start: int
+    events: bytes
+
+
+Label = tuple[str, ...]
+"""Texts that many events share, stored once under a 48-bit hash."""

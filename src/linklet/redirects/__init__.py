@@ -1,0 +1,1 @@
+"""Answering a visit: the cache of links, restrictions and targeting."""

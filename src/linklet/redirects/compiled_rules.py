@@ -1,0 +1,103 @@
+"""An aim, compiled once, that leads each visitor to a destination. "Try it" runs the same code."""
+
+from bisect import bisect_right
+from collections.abc import Container
+from hashlib import blake2b
+from itertools import accumulate
+
+from msgspec import Struct
+
+from linklet.base.errors import InvalidInput, NotFound
+from linklet.links.targeting.forwarding import checked_path, with_path, with_query
+from linklet.links.targeting.rules import speaks
+from linklet.links.targeting.templates import Template
+from linklet.models.redirect_options import Aim, Rule, Side
+
+
+def no_path_error() -> NotFound:
+    return NotFound("This link takes no path after its code.")
+
+
+class Visitor(Struct, gc=False):
+    """What rules ask about. `parameters` are those of `forwarding.parameters`."""
+
+    now: float
+    parameters: Container[str] = ()
+    device: str = ""
+    system: str = ""
+    language: str = ""
+    country: str = ""
+
+
+class Check(Struct, frozen=True, gc=False):
+    """A rule's conditions."""
+
+    rule: Rule
+    start: float
+    end: float
+
+    def unmet(self, visitor: Visitor) -> str | None:
+        """The first condition that the visitor does not meet."""
+        rule = self.rule
+        if rule.device and visitor.device not in rule.device:
+            return "device"
+        if rule.system and visitor.system not in rule.system:
+            return "system"
+        if rule.country and visitor.country not in rule.country:
+            return "country"
+        if rule.language and not speaks(visitor.language, rule.language):
+            return "language"
+        if rule.query and rule.query not in visitor.parameters:
+            return "query"
+        return None if self.start <= visitor.now < self.end else "time"
+
+
+class Course:
+    def __init__(self, link_id: int, aim: Aim, max_bytes: int, split_key: bytes = b"") -> None:
+        self.aim = aim
+        self.checks = [Check(rule, rule.start, rule.end) for rule in aim.rules]
+        self.asks_platform = any(rule.device or rule.system for rule in aim.rules)
+        self.asks_language = any(rule.language for rule in aim.rules)
+        self.asks_country = any(rule.country for rule in aim.rules)
+        self.asks_query = any(rule.query for rule in aim.rules)
+        self._template = Template(aim.template) if aim.template else None
+        self._max_bytes = max_bytes
+        self._bounds = list(accumulate(side.weight for side in aim.split))
+        self._split_key = split_key
+        # A visitor's side of one link says nothing of their side of another.
+        self._salt = link_id.to_bytes(8)
+
+    def filled(self, path: str) -> str | None:
+        """The template's destination for a path, if it has both. Raises NotFound."""
+        path = checked_path(path)
+        if path and not self.aim.takes_path:
+            raise no_path_error()
+        if path and self._template:
+            return self._template.fill(path, forwards_path=self.aim.forward_path)
+        return None
+
+    def rule_for(self, visitor: Visitor) -> Rule | None:
+        for check in self.checks:
+            if check.unmet(visitor) is None:
+                return check.rule
+        return None
+
+    def side_for(self, identity: bytes) -> Side:
+        """A visitor has a fixed place between 0 and 1, so new weights move as few as they can."""
+        digest = blake2b(identity, digest_size=8, key=self._split_key, salt=self._salt).digest()
+        place = int.from_bytes(digest) * self._bounds[-1] >> 64
+        return self.aim.split[bisect_right(self._bounds, place)]
+
+    def forwarded(self, url: str, path: str, query: str) -> str:
+        """`url` with what is forwarded, after `filled(path)`. Raises InvalidInput if too long."""
+        if not (path or query):
+            return url
+        if (path := path.lstrip("/")) and not self._template:
+            url = with_path(url, path)
+        if self.aim.forward_query:
+            url = with_query(url, query)
+        if len(url) > self._max_bytes:
+            raise InvalidInput(
+                f"With this path and query the destination is over {self._max_bytes} bytes."
+            )
+        return url

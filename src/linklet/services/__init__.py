@@ -1,1 +1,0 @@
-"""Every rule that needs the store."""

@@ -1,0 +1,104 @@
+"""Every rate limit, and how an operator changes one."""
+
+import enum
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from linklet.base.errors import InvalidInput, TooManyRequests, quoted
+from linklet.base.times import DAY, HOUR, MINUTE, parse_duration
+
+_MAX_USES = 1_000_000
+_MAX_OVERDRAFT = 10
+
+
+class Limit(enum.StrEnum):
+    ANONYMOUS_WRITES = "anonymous_writes"
+    MEMBER_WRITES = "member_writes"
+    SIGN_INS = "sign_ins"
+    ACCOUNT_FAILURES = "account_failures"
+    LINK_FAILURES = "link_failures"
+    LINK_PASSWORDS = "link_passwords"
+    SHORT_KEYS = "short_keys"
+    REGISTRATIONS = "registrations"
+    GUESSES = "guesses"
+
+
+class Rate(NamedTuple):
+    """A bucket of `uses` that refills evenly over `seconds`.
+
+    A client's whole state is the moment at which its bucket will be full again.
+    """
+
+    uses: int
+    seconds: int
+
+    @property
+    def cost(self) -> float:
+        """The seconds in which one use comes back."""
+        return self.seconds / self.uses
+
+    def wait(self, full_at: float, now: float) -> float:
+        """The seconds until the next use. It is allowed if they are not above zero."""
+        return full_at - self.latest(now)
+
+    def latest(self, now: float) -> float:
+        """The latest `full_at` that leaves a use. The margin is for the rounding of sums."""
+        return now + self.seconds - self.cost * 0.999
+
+    def deepest(self, now: float) -> float:
+        """The latest `full_at` of a bucket that can be overdrawn, as it is charged after a use."""
+        return now + _MAX_OVERDRAFT * self.seconds
+
+
+# The default, and what there were too many of.
+LIMITS = {
+    Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account from your address"),
+    Limit.MEMBER_WRITES: (Rate(300, 10 * MINUTE), "posts and edits from your account"),
+    Limit.ACCOUNT_FAILURES: (Rate(10, 10 * MINUTE), "wrong passwords for this account"),
+    Limit.LINK_FAILURES: (Rate(50, 10 * MINUTE), "wrong passwords for this link"),
+    Limit.SIGN_INS: (Rate(20, 10 * MINUTE), "attempts at a password from your address"),
+    Limit.LINK_PASSWORDS: (
+        Rate(20, 10 * MINUTE),
+        "attempts at the password of a link from your address",
+    ),
+    Limit.SHORT_KEYS: (Rate(20, 10 * MINUTE), "wrong API keys from your address"),
+    Limit.REGISTRATIONS: (Rate(10, HOUR), "attempts to register from your address"),
+    Limit.GUESSES: (
+        Rate(300, 5 * MINUTE),
+        "requests for links that do not exist from your address",
+    ),
+}
+
+
+def refusal(limit: Limit, wait: float) -> TooManyRequests:
+    return TooManyRequests(f"There were too many {LIMITS[limit][1]}.", wait)
+
+
+def parse_rates(changes: Iterable[str], *, is_private: bool = False) -> dict[Limit, Rate]:
+    """The limits that are on, after changes such as `off`, `guesses=off` or `sign_ins=5/1m`."""
+    rates = {limit: rate for limit, (rate, _) in LIMITS.items()}
+    if is_private:
+        # Its visitors often share one address, an office's or a proxy's, and would lose their
+        # 404 pages to one scanner.
+        del rates[Limit.GUESSES]
+    for change in changes:
+        name, _, value = change.partition("=")
+        if change == "off":
+            rates.clear()
+        elif name not in LIMITS:
+            raise InvalidInput(f"{quoted(name)} is not one of the limits {', '.join(LIMITS)}.")
+        elif value == "off":
+            rates.pop(Limit(name), None)
+        else:
+            rates[Limit(name)] = _parse_rate(value)
+    return rates
+
+
+def _parse_rate(text: str) -> Rate:
+    uses, slash, period = text.partition("/")
+    if not (slash and uses.isdecimal() and len(uses) < 10):
+        raise InvalidInput(f"{quoted(text)} is neither off nor a rate such as 20/10m.")
+    rate = Rate(int(uses), parse_duration(period))
+    if not (1 <= rate.uses <= _MAX_USES and 1 <= rate.seconds <= DAY):
+        raise InvalidInput(f"A rate has 1 to {_MAX_USES:,} uses, in 1s to 1d.")
+    return rate

@@ -1,0 +1,71 @@
+"""A store's links as a dry run sees them. What it writes goes to a temporary file beside them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Protocol, TypeVar
+
+from msgspec.structs import replace
+
+from linklet.models.link import Holder, LinkRecord, Tombstone
+from linklet.store.protocols import Claim, LinkStore
+from linklet.store.sqlite import SqliteStore
+
+H = TypeVar("H", bound=Holder)
+
+
+class ImportTarget(Protocol):
+    """The part of a LinkStore that an import uses."""
+
+    def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]: ...
+
+    def find_alike(self, codes: Collection[str]) -> list[Holder]: ...
+
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]: ...
+
+    def recode(
+        self, old: LinkRecord, new: LinkRecord, *, replaces: Tombstone | None = None
+    ) -> LinkRecord | None: ...
+
+
+@contextmanager
+def rehearsal(links: LinkStore) -> Iterator[ImportTarget]:
+    with (
+        TemporaryDirectory(prefix="linklet-") as folder,
+        closing(SqliteStore(Path(folder, "dry-run.db"))) as scratch,
+    ):
+        yield _Rehearsal(links, scratch.links)
+
+
+class _Rehearsal:
+    """Its own links have ids below zero, and come after the real holders that they hide."""
+
+    def __init__(self, real: LinkStore, scratch: LinkStore) -> None:
+        self._real = real
+        self._scratch = scratch
+
+    def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
+        stored = self._scratch.add([Claim(claim.link) for claim in claims])
+        return [link and _mirrored(link) for link in stored]
+
+    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+        return [*self._real.find_alike(codes), *map(_mirrored, self._scratch.find_alike(codes))]
+
+    def imported(self, keys: Collection[str]) -> list[LinkRecord]:
+        return [*self._real.imported(keys), *map(_mirrored, self._scratch.imported(keys))]
+
+    def recode(
+        self, old: LinkRecord, new: LinkRecord, *, replaces: Tombstone | None = None
+    ) -> LinkRecord | None:
+        """A real link is copied first, and so gets another id."""
+        own: LinkRecord | None = _mirrored(old)
+        if old.id > 0:
+            bare = replace(old, id=0, split=None, extras=replace(old.extras, aliases=None))
+            [own] = self._scratch.add([Claim(bare)])
+        stored = own and self._scratch.recode(own, replace(new, id=own.id, split=None))
+        return stored and _mirrored(stored)
+
+
+def _mirrored(holder: H) -> H:
+    return replace(holder, id=-holder.id) if isinstance(holder, LinkRecord) else holder

@@ -1,0 +1,143 @@
+"""Ledgers and rankings, changed exactly once with no transaction.
+
+A ledger is replaced only if its version is unchanged, and the same write notes the batch in it.
+`batches` lists those that are unfinished; a note of any other batch is dropped on the next write.
+"""
+
+from collections.abc import Callable, Collection
+
+from pymongo import InsertOne, ReplaceOne
+from pymongo.read_concern import ReadConcern
+
+from linklet.models.popularity import WINDOWS, Window
+from linklet.models.visit_totals import Board, Ledger
+from linklet.store.mongo.database import Database, Document, guarded, write_all
+from linklet.store.mongo.trash import PRESENT
+from linklet.store.totals_blobs import head_of, to_ledger
+
+_SCOPES_PER_WRITE = 2000
+
+
+class MongoLedgers:
+    def __init__(self, db: Database) -> None:
+        self._ledgers = db.ledgers
+        self._links = db.links
+        self._trash = db.trash
+        self._rollups = db.rollups
+        # A majority read can lag just after an election, and must not hide an unfinished batch.
+        self._batches = db.batches.with_options(read_concern=ReadConcern("local"))
+
+    @guarded
+    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
+        fields = ["head", "journal"] if with_journals else ["head"]
+        documents = self._ledgers.find({"_id": {"$in": list(scopes)}}, fields)
+        return {ledger.scope: ledger for ledger in map(from_document, documents)}
+
+    @guarded
+    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
+        documents = self._ledgers.find({"board": int(board)}, ["head"]).limit(limit)
+        return [from_document(one) for one in documents.sort([(window, -1), ("_id", -1)])]
+
+    @guarded
+    def groups(self, below: int, limit: int) -> list[Ledger]:
+        documents = self._ledgers.find({"_id": {"$lt": below}}, ["head"]).limit(limit)
+        return [from_document(one) for one in documents.sort("_id", -1)]
+
+    @guarded
+    def links(self, above: int, limit: int, *, with_journals: bool = False) -> list[Ledger]:
+        fields = ["head", "journal"] if with_journals else ["head"]
+        documents = self._ledgers.find({"_id": {"$gt": above}}, fields).sort("_id").limit(limit)
+        return [from_document(one) for one in documents.batch_size(limit)]
+
+    @guarded
+    def existing_links(self, ids: Collection[int]) -> set[int]:
+        return self._existing(ids)
+
+    @guarded
+    def with_events_before(self, moment: int, limit: int) -> list[int]:
+        documents = self._ledgers.find({"oldest": {"$lt": moment}}, ["_id"]).limit(limit)
+        return [int(document["_id"]) for document in documents]
+
+    @guarded
+    def apply(
+        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+    ) -> None:
+        if batch:
+            self._batches.replace_one({"_id": batch}, {}, upsert=True)
+        ordered = sorted(scopes, reverse=True)
+        for start in range(0, len(ordered), _SCOPES_PER_WRITE):
+            waiting = ordered[start : start + _SCOPES_PER_WRITE]
+            while waiting := self._try(batch, waiting, change):
+                pass
+
+    @guarded
+    def finish(self, batch: str) -> None:
+        self._batches.delete_one({"_id": batch})
+
+    @guarded
+    def remove(self, groups: Collection[int]) -> None:
+        self._ledgers.delete_many({"_id": {"$in": list(groups)}})
+        self._rollups.delete_many({"scope": {"$in": list(groups)}})
+
+    def _try(
+        self, batch: str | None, scopes: list[int], change: Callable[[Ledger], None]
+    ) -> list[int]:
+        """Return the scopes to look at again, because another node wrote one of them meanwhile."""
+        found = {one["_id"]: one for one in self._ledgers.find({"_id": {"$in": scopes}})}
+        # Read after the ledgers, so that it has every unfinished batch that they note.
+        unfinished = {document["_id"] for document in self._batches.find()}
+        new_links = [scope for scope in scopes if scope > 0 and scope not in found]
+        exist = self._existing(new_links)
+        note = [batch] if batch else []
+        tried, inserts, replacements = [], [], []
+        for scope in scopes:
+            old = found.get(scope)
+            if (batch in old["batches"]) if old else (scope > 0 and scope not in exist):
+                continue
+            ledger = from_document(old) if old else Ledger(scope)
+            change(ledger)
+            tried.append(scope)
+            if old:
+                batches = [*unfinished.intersection(old["batches"]), *note]
+                new = ledger_document(ledger, old["version"] + 1, batches)
+                replacements.append(ReplaceOne({"_id": scope, "version": old["version"]}, new))
+            else:
+                inserts.append(InsertOne(ledger_document(ledger, 0, note)))
+        clashes, matched = write_all(self._ledgers, [*inserts, *replacements])
+        # A link that was deleted meanwhile had no ledger yet for its deletion to remove.
+        if gone := exist - self._existing(exist):
+            self._ledgers.delete_many({"_id": {"$in": list(gone)}})
+        return tried if clashes or matched < len(replacements) else []
+
+    def _existing(self, ids: Collection[int]) -> set[int]:
+        """Those in the trash too. They are looked for in the order in which a link moves."""
+        missing = set(ids)
+        for collection, field, where in (
+            (self._links, "id", {}),
+            (self._links, "trashed._id", {"unswept": {"$gt": 0}}),
+            (self._trash, "_id", PRESENT),
+            (self._links, "id", {}),
+        ):
+            if missing:
+                missing -= set(collection.distinct(field, {field: {"$in": list(missing)}, **where}))
+        return set(ids) - missing
+
+
+def ledger_document(ledger: Ledger, version: int, batches: list[str]) -> Document:
+    document: Document = {
+        "_id": ledger.scope,
+        "version": version,
+        "batches": batches,
+        "head": head_of(ledger),
+        "journal": ledger.journal,
+    }
+    if ledger.oldest is not None:
+        document["oldest"] = ledger.oldest
+    if ledger.board and ledger.scores:
+        document["board"] = int(ledger.board)
+        document.update(zip(WINDOWS, ledger.scores, strict=True))
+    return document
+
+
+def from_document(document: Document) -> Ledger:
+    return to_ledger(document["head"], document.get("journal", b""))

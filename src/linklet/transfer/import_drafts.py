@@ -1,0 +1,260 @@
+"""Check an imported row against this site's rules, and make it the draft of a link."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from linklet.accounts.hashing import is_own_hash
+from linklet.base.address import SiteAddress
+from linklet.base.codes import CodeKind, on_domain, parse_kept_code, reserved_error
+from linklet.base.errors import Forbidden, InvalidInput, quoted
+from linklet.base.text import (
+    MAX_TAG_LENGTH,
+    MAX_TAGS,
+    MAX_TITLE_LENGTH,
+    as_line,
+    parse_tags,
+    parse_title,
+    tag_key,
+)
+from linklet.base.times import LAST_MOMENT, to_millisecond
+from linklet.links.codes.aliases import MAX_ALIASES
+from linklet.links.editor import Editor
+from linklet.links.fields import LinkEdit
+from linklet.links.links import Links
+from linklet.links.restrictions import check_span, with_gate
+from linklet.links.targeting.validation import aim_after, check_aim
+from linklet.models.account import User
+from linklet.models.link import NO_EXTRAS, Extras, LinkRecord
+from linklet.models.redirect_options import AIM_FIELDS, Aim
+from linklet.transfer.import_report import Outcome
+from linklet.transfer.incoming import Incoming
+
+MAX_CLICKS = 10**12
+
+_API_FIELDS = AIM_FIELDS | {
+    "public",
+    "mode",
+    "starts_at",
+    "max_visits",
+    "confirm",
+    "disabled",
+    "fallback_url",
+}
+_OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
+_HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
+_NOT_IN_TAGS = str.maketrans(",[]", " ()")
+
+# Each is followed by how many links it concerns.
+SWITCHED_OFF = "Switched off, as their password is not known. Set one, and switch them on"
+TITLE_MENDED = f"A title was cleaned, or cut to {MAX_TITLE_LENGTH} characters"
+TAG_MENDED = f"A tag lost a comma or a square bracket, or was cut to {MAX_TAG_LENGTH} characters"
+TAGS_DROPPED = f"Only the first {MAX_TAGS} tags were kept"
+MOVED = "Moved from {} to the default domain"
+
+
+class Draft(Struct, gc=False):
+    """A row on its way to an outcome. With no `codes`, the link's is still to be generated."""
+
+    row: Incoming
+    link: LinkRecord
+    codes: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+    outcome: Outcome | None = None
+    reason: str = ""
+
+    def fail(self, reason: object) -> None:
+        self.outcome, self.reason = "failed", str(reason)
+
+    @property
+    def given(self) -> set[str]:
+        """The fields that the row has a value for. See `overwritten`."""
+        row, fields = self.row, self.row.fields or {}
+        values = {
+            "title": row.title or None,
+            "tags": row.tags or None,
+            "created_at": row.created_at,
+            "expires_at": row.expires_at,
+            **fields,
+            "imported_visits": row.clicks or None,
+            "protected": SWITCHED_OFF in self.warnings or None,
+        }
+        # Its draft is switched off for want of the password, which the link may have.
+        stated = row.stated - {"disabled"} if values["protected"] else row.stated
+        return {name for name, value in values.items() if value is not None} | stated
+
+
+class Drafts:
+    """Serves one import, since it remembers how it read the domains and tags that repeat."""
+
+    def __init__(
+        self,
+        links: Links,
+        editor: Editor,
+        address: SiteAddress,
+        user: User,
+        now: float,
+        *,
+        keep_domains: bool,
+    ) -> None:
+        self._destination = links.destination
+        self._editor = editor
+        self._address = address
+        self._user = user
+        self._now = now
+        self._keeps_domains = keep_domains
+        self._domain = lru_cache(256)(self._read_domain)
+        self._tags = lru_cache(1024)(_read_tags)
+        self._last_checked: tuple[str, LinkEdit, Aim | None] | None = None
+
+    def of(self, row: Incoming) -> Draft:
+        """Raises InvalidInput or Forbidden with the reason why the row is bad."""
+        url = self._destination(row.url)
+        codes, warnings = self._codes(row.codes)
+        try:
+            title = parse_title(row.title)
+        except InvalidInput:
+            title = as_line(row.title or "", MAX_TITLE_LENGTH) or None
+            warnings += (TITLE_MENDED,)
+        tags, tag_warnings = self._tags(row.tags)
+        if not 0 <= row.clicks <= MAX_CLICKS:
+            raise InvalidInput(f"The clicks must be from 0 to {MAX_CLICKS:,}.", "clicks")
+        key = b"" if codes else _import_key(self._user.id, url, title, tags)
+        extras = NO_EXTRAS
+        if row.clicks or key:
+            extras = Extras(imported_visits=row.clicks, import_key=key.hex())
+        link = LinkRecord(
+            0,
+            0,
+            self._user.id,
+            codes[0] if codes else "",
+            CodeKind.CUSTOM,
+            url,
+            self._now if row.created_at is None else _moment(row.created_at, "created_at"),
+            None if row.expires_at is None else _moment(row.expires_at, "expires_at"),
+            title,
+            tags,
+            # The store keeps this unique, so of two imports at once only one makes the link.
+            reuse_key=key or None,
+            extras=extras,
+        )
+        draft = Draft(row, link, codes, row.warnings + warnings + tag_warnings)
+        if row.fields:
+            self._add_fields(draft, row.fields)
+        return draft
+
+    def _codes(self, given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The codes as they are here, and the warnings for them."""
+        if len(given) == 1 and "@" not in given[0]:
+            return (self._bare_code(given[0]),), ()
+        codes: tuple[str, ...] = ()
+        warnings: tuple[str, ...] = ()
+        for text in given:
+            bare, at, named = text.rpartition("@")
+            # In `me@home` the @ is part of the code, and is refused as such.
+            if not (at and bare and _HOST.fullmatch(named)):
+                bare, named = text, ""
+            code = self._bare_code(bare)
+            if named:
+                domain, warning = self._domain(named)
+                code = on_domain(code, domain)
+                warnings += (warning,) if warning and warning not in warnings else ()
+            if code not in codes:
+                codes += (code,)
+            if len(codes) > MAX_ALIASES + 1:
+                raise InvalidInput(f"The limit is {MAX_ALIASES} aliases for a link.", "code")
+        return codes, warnings
+
+    def _bare_code(self, text: str) -> str:
+        code = parse_kept_code(text)
+        if self._address.path and self._address.hides(code):
+            raise reserved_error(code)
+        return code
+
+    def _read_domain(self, named: str) -> tuple[str, str | None]:
+        try:
+            return self._address.parse_domain(named), None
+        except InvalidInput:
+            if not self._keeps_domains:
+                return "", MOVED.format(quoted(named))
+        raise InvalidInput(
+            f"{quoted(named)} is not a domain of this site. Add it to the domains setting, "
+            "or import without keeping domains.",
+            "domain",
+        )
+
+    def _add_fields(self, draft: Draft, fields: Mapping[str, object]) -> None:
+        # Every row of a Shlink CSV has the same fields, and checking them is slow.
+        if self._last_checked is None or self._last_checked[0] != repr(fields):
+            self._last_checked = repr(fields), *self._checked(fields)
+        _, edit, aim = self._last_checked
+        gate = self._editor.gate_changes(edit)
+        if edit.max_visits:
+            gate["used"] = _used(edit.max_visits, fields.get("visits_left"), draft.row.clicks)
+        is_protected = fields.get("protected")
+        if not isinstance(is_protected, bool | None):
+            raise InvalidInput("protected: expected true or false.", "protected")
+        if fields.get("password_hash") is not None:
+            gate["password_hash"] = self._password_hash(fields["password_hash"])
+        elif is_protected:
+            gate["disabled"] = True
+            draft.warnings += (SWITCHED_OFF,)
+        extras = replace(draft.link.extras, aim=aim, mode=edit.mode or "redirect")
+        draft.link = with_gate(replace(draft.link, public=bool(edit.public), extras=extras), gate)
+        check_span(draft.link)
+        check_aim(draft.link, self._address)
+
+    def _checked(self, fields: Mapping[str, object]) -> tuple[LinkEdit, Aim | None]:
+        if unknown := fields.keys() - _API_FIELDS - _OWN_FIELDS:
+            raise InvalidInput(f"Unknown field {quoted(min(unknown))}.")
+        edit = LinkEdit.parse({name: fields[name] for name in fields.keys() & _API_FIELDS})
+        # A rule whose end has passed is kept, as an expired link is.
+        return edit, aim_after(None, edit, self._user, self._destination, now=-1)
+
+    def _password_hash(self, value: object) -> str:
+        if not self._user.admin:
+            raise Forbidden("Only an admin can import a password_hash.")
+        if not (isinstance(value, str) and is_own_hash(value)):
+            raise InvalidInput("password_hash: it is not one that Linklet made.", "password_hash")
+        return value
+
+
+def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The tags, and the warnings for them. A printed link is not left behind for a tag's sake."""
+    try:
+        return parse_tags(given), ()
+    except InvalidInput:
+        mended = [as_line(tag.translate(_NOT_IN_TAGS), MAX_TAG_LENGTH) for tag in given]
+    distinct: dict[str, str] = {}
+    for tag in mended:
+        if tag not in ("", ".", ".."):
+            distinct.setdefault(tag_key(tag), tag)
+    tags = list(distinct.values())
+    is_cut = len(tags) > MAX_TAGS
+    is_mended = not is_cut or mended != list(given)
+    return parse_tags(tags[:MAX_TAGS]), (TAG_MENDED,) * is_mended + (TAGS_DROPPED,) * is_cut
+
+
+def _import_key(owner: int, url: str, title: str | None, tags: tuple[str, ...]) -> bytes:
+    """Clicks grow and dates depend on the zone that is given, so neither tells rows apart."""
+    text = "\n".join(["import", str(owner), url, title or "", *sorted(tags)])
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def _moment(moment: float, field: str) -> float:
+    if not 0 <= moment < LAST_MOMENT:
+        raise InvalidInput(f"{field}: the year must be from 1970 to 9998.", field)
+    return to_millisecond(moment) if moment % 1 else float(moment)
+
+
+def _used(max_visits: int, visits_left: object, clicks: int) -> int:
+    """Other sites hold a link's clicks against its limit."""
+    if visits_left is None:
+        return min(clicks, max_visits)
+    if type(visits_left) is not int or not 0 <= visits_left <= max_visits:
+        raise InvalidInput("visits_left: expected a number from 0 to max_visits.", "visits_left")
+    return max_visits - visits_left

@@ -1,0 +1,81 @@
+"""Fold the spool into the store, a batch at a time."""
+
+import logging
+import time
+from collections.abc import Callable
+from itertools import chain
+
+from linklet.base.errors import StoreError
+from linklet.models.clock_skew import Setbacks
+from linklet.store.protocols import LedgerStore
+from linklet.visits.batches import SpoolReader, is_full
+from linklet.visits.counting import Counting
+from linklet.visits.cursor import Batch
+
+# Under load the fold waits longer, because a larger batch costs less for each visit.
+_SHORTEST_PAUSE = 0.25
+_LONGEST_PAUSE = 2.5
+_BYTES_PER_SECOND_OF_PAUSE = 500_000
+# Undoing a jump reads every ledger, and another node's wrong clock could ask for it at each batch.
+_SECONDS_BETWEEN_UNDOS = 60
+
+log = logging.getLogger(__name__)
+
+
+class Fold:
+    def __init__(self, spool: SpoolReader, counting: Counting, ledgers: LedgerStore) -> None:
+        self._counting = counting
+        self._ledgers = ledgers
+        self._spool = spool
+        self._setbacks = Setbacks()
+        self._may_have_jumped = True
+        self._next_undo_at = 0.0
+        self.on_counted: Callable[[int], None] = lambda visits: None
+
+    def run(self, stopped_within: Callable[[float], bool]) -> None:
+        """Keep folding. `stopped_within(seconds)` waits that long, or returns True to stop."""
+        pause, is_failing = 0.0, False
+        while not stopped_within(pause):
+            try:
+                pause, is_failing = _pause_after(self._fold_next()), False
+            except (StoreError, OSError) as error:
+                if not is_failing:
+                    log.error("Visits wait in the spool: %s", error)
+                pause, is_failing = _LONGEST_PAUSE, True
+
+    def drain(self) -> None:
+        """Fold all that is in the spool now. What the store cannot take stays for the next run."""
+        try:
+            # The first batch may be one that an earlier fold left unfinished.
+            self._fold_next()
+            while (batch := self._fold_next()) and is_full(batch):
+                pass
+        except (StoreError, OSError) as error:
+            log.error("Visits wait in the spool: %s", error)
+
+    def _fold_next(self) -> Batch | None:
+        with self._spool.exclusive():
+            if batch := self._spool.next_batch():
+                hits = chain.from_iterable(self._spool.hits(batch))
+                visits = self._counting.count_hits(batch.id, hits)
+                self._spool.mark_done(batch)
+                self.on_counted(visits)
+                self._ledgers.finish(batch.id)
+                self._may_have_jumped = True
+            self._follow_clock()
+            return batch
+
+    def _follow_clock(self) -> None:
+        self._may_have_jumped |= self._setbacks.noticed(self._counting.clock())
+        if self._may_have_jumped and time.monotonic() >= self._next_undo_at:
+            if self._counting.undo_clock_jump():
+                self._next_undo_at = time.monotonic() + _SECONDS_BETWEEN_UNDOS
+            self._may_have_jumped = False
+
+
+def _pause_after(batch: Batch | None) -> float:
+    if batch is None:
+        return _SHORTEST_PAUSE
+    if is_full(batch):
+        return 0
+    return min(_SHORTEST_PAUSE + batch.size / _BYTES_PER_SECOND_OF_PAUSE, _LONGEST_PAUSE)

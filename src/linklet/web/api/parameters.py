@@ -1,0 +1,30 @@
+"""ETag and If-Match, with which a program makes sure that it overwrites no newer change."""
+
+from typing import Annotated
+
+from fastapi import Depends, Header, Query, Response
+
+from linklet.base.paging import MAX_PAGE_SIZE
+from linklet.links.versions import entity_tag
+from linklet.models.link import LinkRecord
+
+
+async def _entity_tags(
+    if_match: Annotated[
+        str, Header(description="The link's ETag. If it has changed since, the answer is 412.")
+    ] = "*",
+) -> list[str] | None:
+    # A proxy that compresses a reply marks its tag as weak.
+    tags = [tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")]
+    return None if "*" in tags else tags
+
+
+IfMatch = Annotated[list[str] | None, Depends(_entity_tags)]
+
+
+def with_etag(response: Response, record: LinkRecord) -> None:
+    response.headers["etag"] = f'"{entity_tag(record)}"'
+
+
+PageSize = Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE)]
+Cursor = Annotated[str, Query(description="The next_cursor of the page before.")]

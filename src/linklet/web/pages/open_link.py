@@ -1,0 +1,105 @@
+"""The form in front of a protected or limited link. It is at the link's own address."""
+
+import hashlib
+from functools import partial
+from urllib.parse import parse_qs
+
+from fastapi import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from linklet.base.errors import Forbidden, LinkletError, TooManyRequests
+from linklet.models.link import LinkRecord
+from linklet.web.context import app_of, client_of, reader
+from linklet.web.failures import MISS
+from linklet.web.forms import shown_again
+from linklet.web.guards import LEAVING_POLICY
+from linklet.web.rendering import render
+from linklet.web.replies import Reply
+from linklet.web.restrictions import Challenge, Diversion, UnaskedForm, ending
+
+
+class GatePage:
+    """Stands where no route matches, and answers what the redirect path has challenged."""
+
+    def __init__(self, not_found: ASGIApp) -> None:
+        self._not_found = not_found
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        asked = scope.get(MISS)
+        if not isinstance(asked, (Challenge, UnaskedForm)):
+            await self._not_found(scope, receive, send)
+            return
+        # From here on a failure, such as a body that is too long, is its own cause.
+        scope[MISS] = None
+        try:
+            response = await _answer(Request(scope, receive), asked)
+        except ClientDisconnect:
+            response = Response(status_code=400)
+        await (response or self._not_found)(scope, receive, send)
+
+
+async def _answer(request: Request, asked: Challenge | UnaskedForm) -> Response | None:
+    if isinstance(asked, Challenge) and request.method != "POST":
+        return await run_in_threadpool(_form, request, asked.link)
+    fields = parse_qs((await request.body()).decode(errors="replace"), keep_blank_values=True)
+    form = _form_hash(request, fields.pop("submission", [""])[0])
+    if isinstance(asked, Challenge):
+        if asked.link.gate.visits_left == 0 and form not in dict(asked.link.gate.admitted):
+            return _response(request, ending(asked.link, app_of(request).clock()), 303)
+        password = next(filter(None, fields.get("password", ())), "")
+        if refused := await run_in_threadpool(_check, request, asked.link, password):
+            return refused
+    elif fields.keys() != {"password"}:
+        return _response(request, await asked.pass_on(), 302) if asked.pass_on else None
+    # After any other status a browser may send the password on to the destination.
+    return _response(request, await asked.enter(form), 303)
+
+
+def _form_hash(request: Request, submission: str) -> str:
+    """Only the browser that was shown the form, at the same address, can send it again."""
+    app, peer = app_of(request), request.client.host if request.client else ""
+    address = app.proxies.visitor(peer, request.headers.getlist("x-forwarded-for"))
+    sender = ascii((submission, address, request.headers.get("user-agent")))
+    return submission and hashlib.blake2b(sender.encode(), digest_size=12).hexdigest()
+
+
+def _response(request: Request, answer: Diversion | Reply, status: int) -> Response:
+    if isinstance(answer, LinkletError):
+        request.scope[MISS] = answer
+        raise answer
+    if isinstance(answer, str):
+        return Response(status_code=status, headers={"location": answer})
+    # An empty policy keeps out the pages' own, which would hide the referrer from the destination.
+    return Response(answer.body, answer.status, dict(answer.headers) | {"referrer-policy": ""})
+
+
+def _check(request: Request, link: LinkRecord, password: str) -> Response | None:
+    try:
+        app_of(request).gatekeeper.check_password(
+            link, password, client_of(request), reader(request)
+        )
+    except (Forbidden, TooManyRequests) as error:
+        return shown_again(error, partial(_form, request, link))
+    return None
+
+
+def _form(request: Request, link: LinkRecord, **values: object) -> Response:
+    """The template is not given the link, so it cannot show the destination."""
+    user = reader(request)
+    response = render(
+        request,
+        "gate.html",
+        user=user,
+        code=link.code,
+        is_protected=link.gate.password_hash is not None,
+        is_limited=link.gate.max_visits is not None,
+        can_report=app_of(request).access.may_report(user),
+        **values,
+    )
+    response.headers["content-security-policy"] = LEAVING_POLICY
+    # Or the figures would name this page as the visit's referrer.
+    response.headers["referrer-policy"] = "no-referrer"
+    return response

@@ -1,0 +1,114 @@
+"""The gate on the redirect path: may this request learn the destination?"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+
+from linklet.accounts.hashing import MAX_PASSWORD_LENGTH
+from linklet.app import App
+from linklet.base.errors import Forbidden, Gone, LinkletError, StoreError
+from linklet.links.restrictions import fallback, refusal, state
+from linklet.models.link import LinkRecord
+from linklet.redirects.restriction_checker import REPEAT_SECONDS
+from linklet.visits.agents import is_bot
+from linklet.visits.recorder import RequestHeaders, agent_of, is_prefetch
+from linklet.web.batching import Pool
+from linklet.web.replies import Reply
+
+# How long a visitor may wait in line for the store, which an outage makes long.
+_QUEUE_SECONDS = 5
+# Room for the longest password, with every byte escaped.
+_MAX_FORM_BYTES = 16 * MAX_PASSWORD_LENGTH
+
+Diversion = str | LinkletError
+"""What a request gets in place of the destination: the fallback URL, or a reason."""
+
+
+class Challenge(Forbidden):
+    """The link opens only by its form. `enter` lets in a request that has sent that, and takes a
+    hash by which a repeat of the same press is known."""
+
+    def __init__(self, link: LinkRecord, enter: Callable[[str], Awaitable[Diversion]]) -> None:
+        super().__init__("This link opens only by its form.")
+        self.link = link
+        self.enter = enter
+
+
+class UnaskedForm(Forbidden):
+    """A form was posted to a link that needs none. The link may have had one when it was opened.
+
+    Only the body can tell. `enter` answers the gate's own form, and `pass_on` any other.
+    """
+
+    def __init__(
+        self,
+        enter: Callable[[str], Awaitable[Diversion]],
+        pass_on: Callable[[], Awaitable[Diversion | Reply]] | None,
+    ) -> None:
+        super().__init__("This link has no form.")
+        self.enter = enter
+        self.pass_on = pass_on
+
+
+def could_be_gate_form(headers: RequestHeaders) -> bool:
+    kind, length = headers.get("content-type") or "", headers.get("content-length") or ""
+    is_small = length.isdecimal() and len(length) < 10 and int(length) <= _MAX_FORM_BYTES
+    return is_small and kind.lower().startswith("application/x-www-form-urlencoded")
+
+
+def diversion(link: LinkRecord, now: float) -> Diversion | None:
+    """None while the link is live."""
+    if (reason := refusal(link, now)) is None:
+        return None
+    return fallback(link, now) or reason
+
+
+def may_repeat(link: LinkRecord, now: float) -> bool:
+    """Whether a form has just used up the link, and may be sent once more by a double tap."""
+    is_recent = any(abs(now - at) < REPEAT_SECONDS for _, at in link.gate.admitted)
+    return is_recent and state(link, now) == "used_up"
+
+
+async def is_automatic(method: str, headers: RequestHeaders) -> bool:
+    """Whether the figures would call it a bot."""
+    if method == "HEAD" or is_prefetch(headers.get):
+        return True
+    # The first call loads the list of agents, which would hold up every redirect.
+    return await asyncio.to_thread(is_bot, agent_of(headers))
+
+
+class Turnstile:
+    """Uses the visits of limited links. Parallel visitors of one link share a write."""
+
+    def __init__(self, app: App) -> None:
+        self._gatekeeper = app.gatekeeper
+        self._clock = app.clock
+        self._pool = Pool(self._admit_all)
+
+    async def admit(self, link: LinkRecord, form: str = "") -> Diversion | bool:
+        """True if the visitor may pass, and False if they may as the repeat of an earlier `form`.
+
+        With the store down, no visitor of a limited link may.
+        """
+        if link.gate.max_visits is None:
+            return True
+        try:
+            return await self._pool.submit((link.code, link.id), (time.monotonic(), form))
+        except (Gone, StoreError) as error:
+            return error
+
+    def _admit_all(
+        self, key: tuple[str, int], arrivals: list[tuple[float, str]]
+    ) -> list[Diversion | bool]:
+        if time.monotonic() - arrivals[0][0] > _QUEUE_SECONDS:
+            raise StoreError("The store did not answer.")
+        now = self._clock()
+        results, link = self._gatekeeper.use_visits(*key, [form for _, form in arrivals], now)
+        return [ending(link, now) if one == "refused" else one == "admitted" for one in results]
+
+
+def ending(link: LinkRecord, now: float) -> Diversion:
+    """What a visitor gets of a link that is not live."""
+    instead = diversion(link, now)
+    assert instead is not None
+    return instead

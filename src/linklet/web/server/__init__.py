@@ -1,0 +1,1 @@
+"""The transport and the processes that run the site."""

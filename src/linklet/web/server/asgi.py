@@ -1,0 +1,45 @@
+"""The site as an ASGI application: redirects first, and the framework for all else."""
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from linklet.base.errors import LinkletError
+from linklet.web.failures import MISS
+from linklet.web.redirect import Redirects
+from linklet.web.replies import redirect
+
+
+class AsgiHeaders(Headers):
+    get_all = Headers.getlist
+
+
+class AsgiSite:
+    def __init__(self, redirects: Redirects, framework: ASGIApp) -> None:
+        self._redirects = redirects
+        self._framework = framework
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._framework(scope, receive, send)
+            return
+        path, root = scope["path"], scope.get("root_path", "")
+        if root and path.startswith(root + "/"):
+            path = path.removeprefix(root)
+        else:
+            path = self._redirects.local_path(path)
+        query = scope["query_string"].decode(errors="replace")
+        peer = scope["client"][0] if scope.get("client") else ""
+        answer = await self._redirects.answer(
+            scope["method"], path, query, AsgiHeaders(scope=scope), peer
+        )
+        if isinstance(answer, LinkletError) or answer is None:
+            await self._framework(
+                {**scope, "path": path, "root_path": "", MISS: answer}, receive, send
+            )
+            return
+        reply = redirect(302, answer) if isinstance(answer, str) else answer
+        headers = [(name.encode(), value.encode()) for name, value in reply.headers]
+        headers.append((b"content-length", b"%d" % len(reply.body)))
+        await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+        body = b"" if scope["method"] == "HEAD" else reply.body
+        await send({"type": "http.response.body", "body": body})

@@ -1,0 +1,151 @@
+"""Deliver the outbox. Any number may run at once: each claims a message before it sends it."""
+
+import hmac
+import logging
+import random
+import secrets
+import threading
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+
+from linklet.base.errors import StoreError
+from linklet.base.times import HOUR, MINUTE, Clock, to_millisecond
+from linklet.fetching.http_client import Outbound, RequestFailed
+from linklet.fetching.response import Answer
+from linklet.models.clock_skew import Setbacks
+from linklet.models.webhooks import Message, Setback, WebhookRecord
+from linklet.store.protocols import WebhookStore
+
+# Far longer than a request can take, or than nodes' clocks differ.
+CLAIM_SECONDS = MINUTE
+_POLL_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+class Courier:
+    def __init__(self, store: WebhookStore, outbound: Outbound, clock: Clock) -> None:
+        self._store = store
+        self._outbound = outbound
+        self._clock = clock
+
+    def run(self, stopped_within: Callable[[float], bool]) -> None:
+        """A webhook has a thread of its own while it has work, so none waits for another."""
+        threads: dict[str, threading.Thread] = {}
+        is_failing = is_set_back = False
+        setbacks = Setbacks()
+        while not stopped_within(_POLL_SECONDS):
+            threads = {id_: thread for id_, thread in threads.items() if thread.is_alive()}
+            is_set_back |= setbacks.noticed(self._clock())
+            try:
+                if is_set_back:
+                    self._resume_all()
+                    is_set_back = False
+                for id_ in [one.id for one in self._ready() if one.id not in threads]:
+                    if self._store.first_due(id_, self._clock()):
+                        threads[id_] = self._start(id_, lambda: stopped_within(0))
+                is_failing = False
+            except StoreError as error:
+                if not is_failing:
+                    log.error("Webhooks wait for the store: %s", error)
+                is_failing = True
+
+    def deliver(self, webhook_id: str, is_stopped: Callable[[], bool] = lambda: False) -> None:
+        """Send a webhook's messages, one at a time, until none is due or one fails."""
+        while not is_stopped():
+            # Read each time, because it may have been removed, or paused by another node.
+            webhook = next((one for one in self._ready() if one.id == webhook_id), None)
+            due = self._store.first_due(webhook_id, self._clock())
+            if webhook is None or due is None:
+                return
+            if message := self._store.claim(due, self._clock() + CLAIM_SECONDS):
+                self._settle(webhook, message, self._post(webhook, message))
+
+    def _resume_all(self) -> None:
+        """What was due by the clock as it stood would wait until that time came again."""
+        for webhook in self._store.all():
+            if webhook.enabled:
+                self._store.resume(webhook.id, self._clock())
+
+    def _ready(self) -> list[WebhookRecord]:
+        now = self._clock()
+        return [one for one in self._store.all() if one.enabled and one.paused_until <= now]
+
+    def _start(self, webhook_id: str, is_stopped: Callable[[], bool]) -> threading.Thread:
+        def work() -> None:
+            try:
+                self.deliver(webhook_id, is_stopped)
+            except StoreError as error:
+                if not is_stopped():
+                    log.error("Webhook %s waits for the store: %s", webhook_id, error)
+
+        thread = threading.Thread(target=work, name="linklet-webhook", daemon=True)
+        thread.start()
+        return thread
+
+    def _post(self, webhook: WebhookRecord, message: Message) -> Answer | str:
+        body = message.body.encode()
+        headers = signed_headers(webhook.secret, message.id, self._clock(), body)
+        headers["content-type"] = "application/json"
+        try:
+            return self._outbound.request(webhook.url, "POST", headers, body)
+        except RequestFailed as error:
+            return str(error)
+
+    def _settle(self, webhook: WebhookRecord, message: Message, outcome: Answer | str) -> None:
+        now = self._clock()
+        if isinstance(outcome, Answer) and 200 <= outcome.status < 300:
+            self._store.delivered(message, to_millisecond(now))
+            return
+        result = setback(outcome, message.tries, webhook.failures + 1, now)
+        self._store.failed(message, result)
+        # The URL stays out of the log: its path is often a secret.
+        if result.disables:
+            log.warning("Webhook %s is switched off: %s", webhook.id, result.error)
+        elif not webhook.failures:
+            log.warning("Webhook %s will be tried again: %s", webhook.id, result.error)
+
+
+DELAYS = (5, 5 * MINUTE, 30 * MINUTE, *(hours * HOUR for hours in (2, 5, 10, 14, 20, 24)))
+"""The wait after each of a message's tries but the last."""
+_JITTER = 0.1
+_LONGEST_PAUSE = 5 * MINUTE
+_LONGEST_ASKED_PAUSE = HOUR
+
+
+def setback(outcome: Answer | str, tries: int, failures: int, now: float) -> Setback:
+    """`outcome` is the receiver's refusal, or why there was no answer.
+
+    `tries` are the message's, and `failures` the receiver's in a row, each with this one.
+    """
+    retry_at = None
+    if tries <= len(DELAYS):
+        retry_at = now + DELAYS[tries - 1] * random.uniform(1, 1 + _JITTER)
+    # The pause keeps a full outbox from being hurled at a receiver that is down.
+    pause = min(2 ** min(failures - 1, 16), _LONGEST_PAUSE)
+    if isinstance(outcome, str):
+        return Setback(outcome, retry_at, now + pause, disables=False)
+    asked = outcome.headers.get("retry-after", "")
+    if asked.isascii() and asked.isdigit():
+        pause = max(pause, min(float(asked), _LONGEST_ASKED_PAUSE))
+    error = f"The receiver answered {outcome.status}."
+    return Setback(error, retry_at, now + pause, disables=outcome.status == 410)
+
+
+_PREFIX = "whsec_"
+
+
+def new_secret() -> str:
+    return _PREFIX + b64encode(secrets.token_bytes(32)).decode()
+
+
+def signed_headers(secret: str, message_id: str, now: float, body: bytes) -> dict[str, str]:
+    """`message_id` must have no dot, which separates the signed parts."""
+    timestamp = str(int(now))
+    key = b64decode(secret.removeprefix(_PREFIX))
+    digest = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return {
+        "webhook-id": message_id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": f"v1,{b64encode(digest).decode()}",
+    }

@@ -1,0 +1,112 @@
+"""Add, list and remove the site's webhooks. They get events of every link, so only admins may."""
+
+import secrets
+from collections.abc import Callable
+
+from ada_url import URL, HostType
+from pydantic import Field, StrictStr
+
+from linklet.accounts.users import require_admin
+from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
+from linklet.base.errors import Conflict, InvalidInput, NotFound, quoted
+from linklet.base.times import Clock, optional_datetime, to_datetime, to_millisecond
+from linklet.base.validation import Fields
+from linklet.fetching.http_client import Outbound
+from linklet.models.account import User
+from linklet.models.webhooks import EVENT_TYPES, EventType, Webhook, WebhookRecord
+from linklet.store.protocols import WebhookStore
+from linklet.webhooks.outbox import Outbox
+from linklet.webhooks.sender import new_secret
+
+MAX_URL_BYTES = 2048
+
+
+class NewWebhook(Fields):
+    url: StrictStr = Field(max_length=MAX_URL_BYTES, description="Where the events are posted.")
+    events: tuple[EventType, ...] = EVENT_TYPES
+
+    def event_types(self) -> tuple[EventType, ...]:
+        if not self.events:
+            raise InvalidInput("A webhook needs at least one event.", "events")
+        return tuple(one for one in EVENT_TYPES if one in self.events)
+
+    def receiver(self, may_connect: Callable[[str], bool]) -> str:
+        """The URL, unless it is plain without a look-up that nothing could be sent to it."""
+        url = URL(parse_destination(self.url, DEFAULT_SCHEMES, MAX_URL_BYTES))
+        if url.protocol not in ("http:", "https:"):
+            raise InvalidInput("A webhook's URL must be http or https.", "url")
+        if url.username or url.password:
+            raise InvalidInput("A user or password in the URL is never sent: leave it out.", "url")
+        addresses = []
+        if url.hostname == "localhost":
+            addresses = ["127.0.0.1", "::1"]
+        elif url.host_type is not HostType.DEFAULT:
+            addresses = [url.hostname.strip("[]")]
+        if addresses and not any(map(may_connect, addresses)):
+            raise InvalidInput(
+                f"{quoted(url.hostname)} is not a public address. "
+                "The webhook_networks setting allows others.",
+                "url",
+            )
+        return url.href
+
+
+MAX_WEBHOOKS = 20
+
+
+class Webhooks:
+    def __init__(
+        self, store: WebhookStore, outbox: Outbox, outbound: Outbound, clock: Clock
+    ) -> None:
+        self._store = store
+        self._outbox = outbox
+        self._outbound = outbound
+        self._clock = clock
+
+    def add(self, admin: User, fields: NewWebhook) -> Webhook:
+        """The only time that its secret is shown."""
+        require_admin(admin)
+        url, events = fields.receiver(self._outbound.may_connect), fields.event_types()
+        if not self._outbound.is_on:
+            raise Conflict("This server sends no webhooks: fetch_pages is false.")
+        if len(self._store.all()) >= MAX_WEBHOOKS:
+            raise Conflict(f"The limit is {MAX_WEBHOOKS} webhooks. Remove one first.")
+        now = to_millisecond(self._clock())
+        record = WebhookRecord(secrets.token_hex(4), url, events, new_secret(), now)
+        self._store.add(record)
+        self._outbox.refresh()
+        return self._view(record, record.secret)
+
+    def list(self, admin: User) -> list[Webhook]:
+        """Oldest first."""
+        require_admin(admin)
+        return [self._view(record) for record in self._store.all()]
+
+    def remove(self, admin: User, webhook_id: str) -> None:
+        """What is waiting for it is never sent."""
+        self._change(admin, webhook_id, self._store.remove)
+
+    def retry(self, admin: User, webhook_id: str) -> None:
+        """Send what is waiting now, and switch the webhook on if its receiver had ended it."""
+        self._change(admin, webhook_id, lambda id_: self._store.resume(id_, self._clock()))
+
+    def _change(self, admin: User, webhook_id: str, change: Callable[[str], bool]) -> None:
+        require_admin(admin)
+        # A store cannot take every text, such as half a surrogate pair from a terminal.
+        if not (webhook_id.isascii() and change(webhook_id)):
+            raise NotFound(f"There is no webhook {quoted(webhook_id)}.")
+        self._outbox.refresh()
+
+    def _view(self, record: WebhookRecord, secret: str | None = None) -> Webhook:
+        return Webhook(
+            id=record.id,
+            url=record.url,
+            events=[*record.events],
+            created_at=to_datetime(record.created_at),
+            enabled=record.enabled,
+            waiting=self._store.waiting(record.id),
+            dropped=record.dropped,
+            delivered_at=optional_datetime(record.delivered_at),
+            error=record.error,
+            secret=secret,
+        )

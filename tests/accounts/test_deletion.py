@@ -1,0 +1,102 @@
+import pytest
+
+from linklet.accounts.deletion import SETTLE_SECONDS
+from linklet.base.errors import Conflict, Forbidden, Gone, InvalidInput, StoreError, Unauthorized
+from linklet.links import links
+from linklet.models.account import TokenKind
+from linklet.models.visit_totals import group_scope
+from tests.support.cast import ADMIN, OTHER_URL, PASSWORD, listed, member, shorten, update
+from tests.transfer.sample import visit
+
+pytestmark = pytest.mark.usefixtures("quick_hashes")
+
+
+def test_deleting_an_account_removes_all_that_it_owns_and_nothing_else(app, monkeypatch):
+    ana, bo = member(app), member(app, "bo")
+    codes = [shorten(app, user=ana, tags=[tag], public=True).code for tag in "xyz"]
+    kept = shorten(app, user=bo, tags=["x"]).code
+    keys = [app.accounts.create_key(user, "ci") for user in (ana, bo)]
+    for code in (*codes, kept):
+        visit(app, code)
+    app.fold.drain()
+    groups = [group_scope(user.id, tag) for user in (ana, bo) for tag in (None, "x")]
+    assert app.store.ledgers.get(groups).keys() == set(groups)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(links, "MAX_PAGE_SIZE", 2)
+        app.deletion.delete_own(ana, PASSWORD, "a")
+
+    assert listed(app) == [kept]
+    with pytest.raises(Gone):
+        app.links.expand(codes[0])
+    assert app.ranking.links("week", 10) == []
+    assert app.store.ledgers.get(groups).keys() == set(groups[2:])
+    assert [key.user_id for key in app.store.accounts.tokens(TokenKind.KEY)] == [bo.id]
+    assert app.accounts.key_holder(keys[1]) == bo
+
+
+def test_the_figures_of_tags_that_no_link_has_any_more_go_too(app, monkeypatch):
+    ana, bo = member(app), member(app, "bo")
+    for user in (ana, bo):
+        untagged, deleted = (shorten(app, user=user, tags=[tag], public=True).code for tag in "Xy")
+        visit(app, untagged)
+        visit(app, deleted)
+        app.fold.drain()
+        update(app, untagged, user=user, tags=[])
+        app.links.delete(user, deleted)
+    groups = [group_scope(owner, tag) for owner in (ana.id, bo.id, None) for tag in "xy"]
+    assert app.store.ledgers.get(groups).keys() == set(groups)
+
+    monkeypatch.setattr(links, "MAX_PAGE_SIZE", 2)
+    app.deletion.delete(ana)
+
+    assert app.store.ledgers.get(groups).keys() == set(groups[2:])
+
+
+def test_it_needs_the_password_and_spares_the_first_admin(app):
+    ana = member(app)
+    for wrong in None, "wrong":
+        with pytest.raises(InvalidInput, match="password"):
+            app.deletion.delete_own(ana, wrong, "a")
+    with pytest.raises(Forbidden, match="first admin"):
+        app.deletion.delete_own(ADMIN, None, "a")
+    assert app.users.named("ana") == ana
+
+
+@pytest.mark.parametrize("steps_done", [0, 1, 2])
+def test_the_collector_finishes_an_interrupted_deletion(app, open_app, clock, steps_done):
+    ana = member(app)
+    key = app.accounts.create_key(ana, "ci")
+    shorten(app, user=ana)
+
+    def fail(user_id):
+        raise StoreError("The store went away.")
+
+    app.account_clean_ups.insert(steps_done, fail)
+    with pytest.raises(StoreError):
+        app.deletion.delete(ana)
+    with pytest.raises(Unauthorized):
+        app.accounts.key_holder(key)
+    with pytest.raises(Unauthorized):
+        app.passwords.authenticate("ana", PASSWORD, "a")
+    clock.now += SETTLE_SECONDS
+    with pytest.raises(StoreError):
+        app.collector.collect()
+    open_app().collector.collect()
+    assert (listed(app), app.accounts.api_keys(), app.users.named("ana")) == ([], [], None)
+
+
+def test_a_late_request_leaves_nothing_and_the_name_s_next_holder_inherits_nothing(app, clock):
+    ana = member(app)
+    shorten(app, user=ana, code="mine")
+    app.deletion.delete(ana)
+    clock.now += SETTLE_SECONDS - 1
+    app.collector.collect()
+    shorten(app, OTHER_URL, ana)
+    with pytest.raises(Conflict):
+        app.users.add("ana")
+    clock.now += 1
+    app.collector.collect()
+    assert listed(app) == []
+    with pytest.raises(Conflict):
+        shorten(app, user=app.users.add("ana"), code="mine")
