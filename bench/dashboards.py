@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from bench import workload
 from bench.load import seconds_for
-from bench.stores import KINDS, empty_store
+from bench.stores import RECORD_TYPES, empty_store
 from linklet.app import App
 from linklet.base.periods import PeriodQuery
 from linklet.base.times import DAY
@@ -29,7 +29,7 @@ _REPORTS = {
 
 
 def run(folder, seconds, report):
-    for kind in KINDS:
+    for kind in RECORD_TYPES:
         for size in _SIZES:
             place = folder / f"{kind}-{size}"
             with empty_store(kind, place) as store:
@@ -69,7 +69,7 @@ def _fill(app, size):
             for id_ in links
         ]
         app.counting.count_hits(str(day), hits)
-        app.store.ledgers.finish(str(day))
+        app.store.visit_totals.finish(str(day))
         visited.update(links)
     return len(visited)
 

@@ -9,7 +9,7 @@ from bench import workload
 from bench.load import seconds_for
 from bench.redirects import LINKS, MANY_LINKS
 from bench.serving import open_app, running
-from bench.stores import KINDS, empty_store
+from bench.stores import RECORD_TYPES, empty_store
 from linklet.models.account import FIRST_ADMIN
 from linklet.visits.hit import Hit
 from tests.support.site import Site
@@ -31,7 +31,7 @@ _PAGES = {
 
 
 def run(folder, seconds, report):
-    for kind in KINDS:
+    for kind in RECORD_TYPES:
         with (
             _seeded(kind, folder / f"{kind}-few", LINKS) as few,
             _seeded(kind, folder / f"{kind}-many", MANY_LINKS) as many,
@@ -73,7 +73,7 @@ def _add_links(app, numbers):
         visited = app.shortener.shorten_all(FIRST_ADMIN, items)[::10]
         hits = [Hit(one.record.id, now, False, workload.AGENTS[0], 1) for one in visited]
         app.counting.count_hits(f"at {numbers[start]}", hits)
-        app.store.ledgers.finish(f"at {numbers[start]}")
+        app.store.visit_totals.finish(f"at {numbers[start]}")
 
 
 def _read(site, path):

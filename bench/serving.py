@@ -59,7 +59,7 @@ def wait_until_idle(site):
 
 
 def _counted(app):
-    site = app.store.ledgers.get([SITE]).get(SITE)
+    site = app.store.visit_totals.get([SITE]).get(SITE)
     return site.visits + site.bots if site else 0
 
 

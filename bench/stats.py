@@ -6,7 +6,7 @@ import time
 from bench import workload
 from bench.load import seconds_for
 from bench.serving import open_app, running
-from bench.stores import KINDS, empty_store
+from bench.stores import RECORD_TYPES, empty_store
 from linklet.base.times import DAY
 from linklet.models.account import FIRST_ADMIN
 from linklet.visits.hit import Hit
@@ -19,7 +19,7 @@ _READS = 15
 
 
 def run(folder, seconds, report):
-    for kind in KINDS:
+    for kind in RECORD_TYPES:
         with (
             empty_store(kind, folder) as store,
             Site(folder / kind, store=store.address, keep_visits="400d") as site,
@@ -54,7 +54,7 @@ def _add_visits(app):
                 for at, agent, country, referrer in zip(times, *traits, strict=True)
             ]
         app.counting.count_hits(str(day), hits)
-        app.store.ledgers.finish(str(day))
+        app.store.visit_totals.finish(str(day))
 
 
 def _read(site, code):

@@ -8,7 +8,7 @@ import psutil
 from bench.load import ON_LOAD_CORE, cpu_seconds
 from tests.support.mongo import Standalone
 
-KINDS = ("SQLite", "MongoDB")
+RECORD_TYPES = ("SQLite", "MongoDB")
 
 
 class Sqlite:

@@ -87,7 +87,7 @@ def test_a_collected_link_leaves_a_tombstone_and_nothing_else(open_app, clock):
     app.collector.collect()
     clock.now += 30 * DAY
     assert app.collector.collect().erased == 1
-    assert app.store.ledgers.get([link_id]) == {}
+    assert app.store.visit_totals.get([link_id]) == {}
     with pytest.raises(Gone, match="has expired"):
         app.links.expand(code)
     with pytest.raises(Conflict):

@@ -11,7 +11,7 @@ from linklet.accounts.administration import Administration
 from linklet.accounts.browsers import KnownBrowsers
 from linklet.accounts.credentials import Accounts
 from linklet.accounts.deletion import CleanUp, Deletion
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import Hasher
 from linklet.accounts.passwords import Passwords
 from linklet.accounts.rate_limits import Limits
@@ -33,23 +33,23 @@ from linklet.community.comments import Comments
 from linklet.community.community import Community
 from linklet.community.moderation import Moderation
 from linklet.fetching.checker import Checker
-from linklet.fetching.http_client import Outbound
-from linklet.fetching.metadata_fetcher import Pages
+from linklet.fetching.http_client import SafeHttpClient
+from linklet.fetching.metadata_fetcher import MetadataFetcher
 from linklet.links.blocklist import Blocklist
 from linklet.links.bulk.jobs import Bulk
 from linklet.links.codes.generators import site_generator
 from linklet.links.editor import Editor
 from linklet.links.history import Versions
-from linklet.links.link_query import Catalog
+from linklet.links.link_query import LinkQuery
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.shortener import Shortener
 from linklet.links.trash import Trash
 from linklet.lists.lists import Lists
-from linklet.redirects.not_found_limiter import Guesses
+from linklet.redirects.not_found_limiter import NotFoundLimiter
 from linklet.redirects.resolver import Resolver
-from linklet.redirects.restriction_checker import Gatekeeper
-from linklet.redirects.simulation import Courses
+from linklet.redirects.restriction_checker import RestrictionChecker
+from linklet.redirects.simulation import RuleCompiler
 from linklet.settings import Settings
 from linklet.settings.rate_limits import Limit, parse_rates
 from linklet.store.opening import connect, open_store
@@ -57,24 +57,24 @@ from linklet.transfer.backup import Backups
 from linklet.transfer.copy import Copier
 from linklet.transfer.exporting import Exporter
 from linklet.transfer.import_drafts import Drafts
-from linklet.transfer.import_writer import Placing
+from linklet.transfer.import_writer import ImportWriter
 from linklet.transfer.importing import Importer
 from linklet.visits import metrics
-from linklet.visits.aggregator import Fold
+from linklet.visits.aggregator import Aggregator
 from linklet.visits.backlog import Backlog, spool_folder, spool_limit
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
-from linklet.visits.dimensions import Labels
-from linklet.visits.merged_visit_log import MergedVisits
+from linklet.visits.dimensions import DimensionValues
+from linklet.visits.merged_visit_log import MergedVisitLog
 from linklet.visits.meters import Meters
 from linklet.visits.recorder import Recorder
 from linklet.visits.rollups import Rollups
 from linklet.visits.salt import DailySalt
 from linklet.visits.spool import SpoolWriter
 from linklet.visits.stats import StatsReader
-from linklet.visits.visit_log import SingleVisits
+from linklet.visits.visit_log import VisitLogReader
 from linklet.webhooks.outbox import Outbox
-from linklet.webhooks.sender import Courier
+from linklet.webhooks.sender import WebhookSender
 from linklet.webhooks.subscriptions import Webhooks
 
 Job = Callable[[Callable[[float], bool]], None]
@@ -89,27 +89,31 @@ class App:
         self.store = store = open_store(settings, clock)
         self._spool_folder = spool_folder(settings, store.site_id)
 
-        labels = Labels(store.history, clock)
+        labels = DimensionValues(store.rollups, clock)
         rollups = Rollups(store, labels, settings.keep_visits)
         self.counting = Counting(store, labels, rollups, settings.analytics, settings.zone)
         spool = SpoolReader(self._spool_folder)
-        self.fold = Fold(spool, self.counting, store.ledgers)
-        self.copier = Copier(store, self.fold, spool, partial(connect, data_dir=settings.data_dir))
-        self.backups = Backups(store, self.fold, spool, settings.data_dir, clock)
+        self.aggregator = Aggregator(spool, self.counting, store.visit_totals)
+        self.copier = Copier(
+            store, self.aggregator, spool, partial(connect, data_dir=settings.data_dir)
+        )
+        self.backups = Backups(store, self.aggregator, spool, settings.data_dir, clock)
 
         self._spool_bytes = spool_limit(settings)
         node = settings.data_dir / "metrics" / store.site_id
         self.meters = Meters(node / "counts.json")
         backlog = Backlog(self._spool_folder, self._spool_bytes)
         self.monitor = Monitor(store, self.meters, backlog, node / "keys.json", clock)
-        self.fold.on_counted = self._meter_visits
+        self.aggregator.on_counted = self._meter_visits
 
         self.proxies = TrustedProxies(settings.proxy_networks())
         rates = parse_rates(settings.rate_limits, is_private=settings.access == "private")
         self.limits = Limits(store, rates, clock)
         guess_rate = rates.get(Limit.GUESSES)
-        self.guesses = Guesses(store.limits, guess_rate, clock) if guess_rate else None
-        self.access = access = Access(settings, store.moderation, self.limits)
+        self.not_found_limiter = (
+            NotFoundLimiter(store.limits, guess_rate, clock) if guess_rate else None
+        )
+        self.access = access = GuestPolicy(settings, store.moderation, self.limits)
         self.users = Users(store, clock)
         tokens = Tokens(store.accounts, store.secrets, clock)
         self.browsers = browsers = KnownBrowsers(store.secrets)
@@ -134,8 +138,8 @@ class App:
         self.editor = editor = Editor(
             store, settings, self.links, self.lookup, self.versions, hasher, access, clock
         )
-        self.gatekeeper = Gatekeeper(store.links, self.limits, hasher)
-        self.courses = Courses(store, settings, self.links, self.lookup, clock)
+        self.restriction_checker = RestrictionChecker(store.links, self.limits, hasher)
+        self.rule_compiler = RuleCompiler(store, settings, self.links, self.lookup, clock)
         self._codes = {
             domain: site_generator(settings, store, clock, domain) for domain in self.address.urls
         }
@@ -151,36 +155,36 @@ class App:
             clock,
         )
         self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
-        readers = StatsReader(store.history, labels), SingleVisits(store.history, labels)
+        readers = StatsReader(store.rollups, labels), VisitLogReader(store.rollups, labels)
         self.analytics = Analytics(store, settings, self.links, *readers, clock)
-        self.catalog = Catalog(store, self.links, self.address, clock)
-        merged = MergedVisits(store, labels)
-        self.visit_log = VisitLog(store, settings, self.links, self.catalog, merged, clock)
+        self.link_query = LinkQuery(store, self.links, self.address, clock)
+        merged = MergedVisitLog(store, labels)
+        self.visit_log = VisitLog(store, settings, self.links, self.link_query, merged, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
 
         drafts = partial(Drafts, self.links, editor, self.address)
-        placing = partial(Placing, self.links, self.lookup, editor, self._codes[""], settings)
-        self.importer = Importer(store, settings, access, drafts, placing, clock)
+        writer = partial(ImportWriter, self.links, self.lookup, editor, self._codes[""], settings)
+        self.importer = Importer(store, settings, access, drafts, writer, clock)
 
-        self.outbound = self._outbound(settings.fetch_networks)
-        self.pages = Pages(
-            store.links, self.links, self.lookup, self.outbound, self.address.url, clock
+        self.http_client = self._http_client(settings.fetch_networks)
+        self.metadata_fetcher = MetadataFetcher(
+            store.links, self.links, self.lookup, self.http_client, self.address.url, clock
         )
 
         self.checker = Checker(
-            store, self.links, self.outbound, self.address, settings.check_interval, clock
+            store, self.links, self.http_client, self.address, settings.check_interval, clock
         )
 
         self.outbox = outbox = Outbox(store, self.links, self.address, clock)
         self.links.announce, self.counting.on_visits = outbox.announce, outbox.announce_visits
-        to_receivers = self._outbound(settings.webhook_networks)
+        to_receivers = self._http_client(settings.webhook_networks)
         self.webhooks = Webhooks(store.webhooks, outbox, to_receivers, clock)
-        self.courier = Courier(store.webhooks, to_receivers, clock)
+        self.webhook_sender = WebhookSender(store.webhooks, to_receivers, clock)
 
         links, users = self.links, self.users
         self.comments = Comments(store, links, users, access, self.counting, clock)
         self.community = Community(
-            store, links, self.lookup, users, access, self.pages, self.lists, clock
+            store, links, self.lookup, users, access, self.metadata_fetcher, self.lists, clock
         )
         self.box = Box(self.address, access, links, self.shortener, self.comments, self.community)
         self.trash = trash = Trash(
@@ -226,7 +230,7 @@ class App:
             self.store.changes(),
             self.address,
             self.settings.cache_mb << 20,
-            self.courses.of,
+            self.rule_compiler.of,
         )
         self.links.on_change = resolver.forget
         self.blocklist.on_change = resolver.forget_all
@@ -244,13 +248,13 @@ class App:
 
     def background_jobs(self) -> list[Job]:
         """What a site runs beside its requests, each in a thread of its own."""
-        jobs: list[Job] = [self.fold.run, partial(self.collector.run, report=self._meter_run)]
+        jobs: list[Job] = [self.aggregator.run, partial(self.collector.run, report=self._meter_run)]
         if self.settings.fetch_pages:
-            jobs += [self.courier.run, self.checker.run]
+            jobs += [self.webhook_sender.run, self.checker.run]
         return jobs
 
     def close(self) -> None:
-        self.pages.close()
+        self.metadata_fetcher.close()
         # With the store down, the unused codes of this process's block are only passed over.
         with suppress(StoreError):
             for generator in self._codes.values():
@@ -264,9 +268,9 @@ class App:
     def _meter_run(self, collected: object) -> None:
         self.meters.mark(metrics.COLLECTED_AT, self.clock())
 
-    def _outbound(self, networks: Iterable[str]) -> Outbound:
+    def _http_client(self, networks: Iterable[str]) -> SafeHttpClient:
         policy = partial(may_connect, allowed=[ip_network(one) for one in networks])
-        return Outbound(
+        return SafeHttpClient(
             is_on=self.settings.fetch_pages, may_connect=policy, blocks=self.blocklist.blocks
         )
 

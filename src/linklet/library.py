@@ -17,7 +17,7 @@ from linklet.models.account import FIRST_ADMIN
 from linklet.models.link import Link
 from linklet.models.trash import DeletedLink
 from linklet.models.webhooks import EVENT_TYPES, Webhook
-from linklet.redirects.simulation import Described, Trial
+from linklet.redirects.simulation import SimulatedVisitor, Trial
 from linklet.settings import Settings
 from linklet.transfer.exported import ExportFormat
 from linklet.transfer.import_report import ImportedRow, ImportOptions, ImportReport
@@ -81,7 +81,9 @@ class Linklet:
 
         Describe them by device, system, language, country, path, query and at (a time).
         """
-        return self._app.courses.trial(FIRST_ADMIN, code_or_short_url, Described.parse(visitor))
+        return self._app.rule_compiler.trial(
+            FIRST_ADMIN, code_or_short_url, SimulatedVisitor.parse(visitor)
+        )
 
     def add_alias(self, code_or_short_url: str, alias: str) -> Link:
         """Give a link one more code. Raises NotFound, InvalidInput or Conflict."""
@@ -165,8 +167,8 @@ class Linklet:
         with seekable(file) as opened:
             name = Path(file).name if isinstance(file, str | PathLike) else "The file"
             source = open_file(opened, name, hints)
-            aside = None if bad_rows is None else lambda: bad_rows
-            return self._app.importer.run(FIRST_ADMIN, source, options, each=each, bad_rows=aside)
+            rejects = None if bad_rows is None else lambda: bad_rows
+            return self._app.importer.run(FIRST_ADMIN, source, options, each=each, bad_rows=rejects)
 
     def check_links(self, *codes: str, tag: str | None = None) -> Sequence[Checked]:
         """Check these links, or a tag's, or all, and flag them. Return those that are not alive.

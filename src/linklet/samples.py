@@ -13,7 +13,7 @@ from linklet.community.box_syntax import parse_remark
 from linklet.links.fields import LinkEdit
 from linklet.links.health import with_flag
 from linklet.models.account import FIRST_ADMIN, guest
-from linklet.models.link import Flag
+from linklet.models.link import LinkHealth
 from linklet.settings import Settings
 from linklet.transfer.import_report import ImportOptions
 from linklet.transfer.reading import Hints, open_file
@@ -37,7 +37,7 @@ _LINKS: list[tuple[str, str, list[str], bool, Callable[[int], float]]] = [
     ("menu", "a QR code on a table", ["print"], False, lambda age: 35),
     ("survey", "an unlisted form", [], False, lambda age: age / 2),
 ]
-_GATED: list[tuple[str, str, dict[str, Any]]] = [
+_RESTRICTED: list[tuple[str, str, dict[str, Any]]] = [
     ("vault", "the password is sample", {"password": "sample"}),
     (
         "tickets",
@@ -108,13 +108,13 @@ def add_samples(settings: Settings) -> None:
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}", "tags": tags})
             link = app.links.record(FIRST_ADMIN, code)
             hits += _visits(link.id, visits, 0.8 if "print" in tags else 0.02, now, rng)
-        for code, title, options in _GATED + _STEERED:
+        for code, title, options in _RESTRICTED + _STEERED:
             fields = {"url": f"https://example.com/{code}", "code": code}
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}"} | options)
         hits += _add_split(app, now, rng)
         gone = {"url": "https://example.com/gone", "code": "gone", "title": "Sample: a dead link"}
         made = app.shortener.shorten(FIRST_ADMIN, gone).record
-        flag = Flag("dead", "A sample: it answered 404.", now)
+        flag = LinkHealth("dead", "A sample: it answered 404.", now)
         app.links.amend(made, lambda old: with_flag(old, flag))
         for alias in ("manual", "guide"):
             app.editor.add_alias(FIRST_ADMIN, "handbook", alias)
@@ -122,7 +122,7 @@ def add_samples(settings: Settings) -> None:
         for code in ("handbook", "tutorial", "talk", "launch"):
             app.lists.add(FIRST_ADMIN, reading.id, code)
         app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
-        app.store.ledgers.finish("samples")
+        app.store.visit_totals.finish("samples")
     with App(settings) as app:
         moving = open_file(io.BytesIO(_OLD_SITE), "sample", Hints())
         app.importer.run(FIRST_ADMIN, moving, ImportOptions())

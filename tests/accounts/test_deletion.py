@@ -4,7 +4,7 @@ from linklet.accounts.deletion import SETTLE_SECONDS
 from linklet.base.errors import Conflict, Forbidden, Gone, InvalidInput, StoreError, Unauthorized
 from linklet.links import links
 from linklet.models.account import TokenKind
-from linklet.models.visit_totals import group_scope
+from linklet.models.visit_totals import group_key
 from tests.support.cast import ADMIN, OTHER_URL, PASSWORD, listed, member, shorten, update
 from tests.transfer.sample import visit
 
@@ -18,9 +18,9 @@ def test_deleting_an_account_removes_all_that_it_owns_and_nothing_else(app, monk
     keys = [app.accounts.create_key(user, "ci") for user in (ana, bo)]
     for code in (*codes, kept):
         visit(app, code)
-    app.fold.drain()
-    groups = [group_scope(user.id, tag) for user in (ana, bo) for tag in (None, "x")]
-    assert app.store.ledgers.get(groups).keys() == set(groups)
+    app.aggregator.drain()
+    groups = [group_key(user.id, tag) for user in (ana, bo) for tag in (None, "x")]
+    assert app.store.visit_totals.get(groups).keys() == set(groups)
 
     with monkeypatch.context() as patch:
         patch.setattr(links, "MAX_PAGE_SIZE", 2)
@@ -30,7 +30,7 @@ def test_deleting_an_account_removes_all_that_it_owns_and_nothing_else(app, monk
     with pytest.raises(Gone):
         app.links.expand(codes[0])
     assert app.ranking.links("week", 10) == []
-    assert app.store.ledgers.get(groups).keys() == set(groups[2:])
+    assert app.store.visit_totals.get(groups).keys() == set(groups[2:])
     assert [key.user_id for key in app.store.accounts.tokens(TokenKind.KEY)] == [bo.id]
     assert app.accounts.key_holder(keys[1]) == bo
 
@@ -41,16 +41,16 @@ def test_the_figures_of_tags_that_no_link_has_any_more_go_too(app, monkeypatch):
         untagged, deleted = (shorten(app, user=user, tags=[tag], public=True).code for tag in "Xy")
         visit(app, untagged)
         visit(app, deleted)
-        app.fold.drain()
+        app.aggregator.drain()
         update(app, untagged, user=user, tags=[])
         app.links.delete(user, deleted)
-    groups = [group_scope(owner, tag) for owner in (ana.id, bo.id, None) for tag in "xy"]
-    assert app.store.ledgers.get(groups).keys() == set(groups)
+    groups = [group_key(owner, tag) for owner in (ana.id, bo.id, None) for tag in "xy"]
+    assert app.store.visit_totals.get(groups).keys() == set(groups)
 
     monkeypatch.setattr(links, "MAX_PAGE_SIZE", 2)
     app.deletion.delete(ana)
 
-    assert app.store.ledgers.get(groups).keys() == set(groups[2:])
+    assert app.store.visit_totals.get(groups).keys() == set(groups[2:])
 
 
 def test_it_needs_the_password_and_spares_the_first_admin(app):

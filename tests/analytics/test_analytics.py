@@ -15,7 +15,7 @@ from linklet.web.server.asgi import AsgiHeaders
 from tests.support.cast import ADMIN, OUTSIDER, OWNER, shorten
 from tests.support.waiting import NOON
 from tests.visits.browsers import CHROME
-from tests.visits.traffic import count, crowd, group_stats, hit, link_stats, named, singles
+from tests.visits.traffic import count, crowd, group_stats, hit, link_stats, named, visit_log
 
 ALWAYS = PeriodQuery()
 
@@ -36,7 +36,7 @@ def serve_some(app, link):
         recorder.record(link.id, app.clock(), method, "qr", headers, "203.0.113.9")
     recorder.record_miss("mneu", app.clock())
     recorder.close()
-    app.fold.drain()
+    app.aggregator.drain()
     app.counting.count_shares([link], OWNER, app.clock())
 
 
@@ -62,7 +62,7 @@ def test_the_setting_says_what_is_recorded(open_app, analytics, expected):
     for stats in (link_stats(app), group_stats(app, "food"), group_stats(app)):
         assert (totals(stats), stats.analytics) == (expected, analytics)
         assert named(stats.referrers) == ({"t.co": 2} if is_full else {})
-    assert (len(singles(app)), len(group_stats(app).not_found)) == ((3, 1) if is_full else (0, 0))
+    assert (len(visit_log(app)), len(group_stats(app).not_found)) == ((3, 1) if is_full else (0, 0))
     assert app.links.get(OWNER, "menu").recent[-1] == expected[0]
 
 
@@ -84,8 +84,8 @@ def test_an_evening_visit_is_on_the_next_day_in_tokyo_everywhere(open_app, clock
     for stats in (link_stats(app, **tokyo), group_stats(app, "food", **tokyo)):
         assert [(day.start.day, day.visits) for day in stats.series] == [(1, 0), (2, 1)]
         assert "day,2026-03-02T00:00:00+09:00,1,1,0,0,0" in "".join(stats_csv(stats))
-    assert "2026-03-02T01:00:00+09:00" in "".join(models_csv(Visit, singles(app, **tokyo)))
-    assert singles(app, end="2026-03-01", **tokyo) == []
+    assert "2026-03-02T01:00:00+09:00" in "".join(models_csv(Visit, visit_log(app, **tokyo)))
+    assert visit_log(app, end="2026-03-01", **tokyo) == []
     assert link_stats(app, end="2026-03-01", **tokyo).visits == 0
 
 
@@ -204,7 +204,7 @@ def test_a_code_that_is_claimed_again_inherits_no_figures(app):
     make(app, public=True)
     count(app, crowd(old, 600))
     assert totals(link_stats(app)) == (0, 0, 0, 0, 0)
-    assert singles(app) == leaders(app) == app.ranking.links("day", 10) == []
+    assert visit_log(app) == leaders(app) == app.ranking.links("day", 10) == []
     assert group_stats(app).visits == 1205
 
 

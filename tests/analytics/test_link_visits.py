@@ -9,7 +9,7 @@ from linklet.base.errors import InvalidInput, NotFound
 from linklet.base.periods import PeriodQuery
 from linklet.base.times import DAY, HOUR
 from linklet.links.bulk.plans import BulkJob
-from linklet.visits.events import encode_journal, journal_of
+from linklet.visits.events import encode_pending, pending_of
 from tests.support.cast import ADMIN, OUTSIDER, OWNER, shorten, update
 from tests.support.waiting import NOON
 from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, named
@@ -88,14 +88,14 @@ def test_deleted_visits_leave_a_tag_and_have_a_row_of_their_own_elsewhere(app):
 
 
 def test_visits_that_come_during_a_read_are_not_called_deleted(app, monkeypatch):
-    link, existing = make(app), app.store.ledgers.existing_links
+    link, existing = make(app), app.store.visit_totals.existing_links
     count(app, crowd(link, 2))
 
     def after_more_visits(ids):
         count(app, crowd(link, 3))
         return existing(ids)
 
-    monkeypatch.setattr(app.store.ledgers, "existing_links", after_more_visits)
+    monkeypatch.setattr(app.store.visit_totals, "existing_links", after_more_visits)
     stats = group_stats(app, **TODAY)
     assert (rows(stats), stats.links.other_visits, stats.links.deleted_visits) == (
         {"menu": 2},
@@ -143,14 +143,14 @@ def test_a_day_in_another_zone_has_its_own_visitors(app, people):
 
 
 def test_a_day_with_visits_from_format_1_has_a_visitor(app):
-    def forget_returns(ledger):
-        journal = journal_of(ledger)
-        journal.returns = b""
-        ledger.journal = encode_journal(journal)
+    def forget_returns(totals):
+        pending = pending_of(totals)
+        pending.returns = b""
+        totals.pending = encode_pending(pending)
 
     link = make(app)
     count(app, [hit(link, NOON + hours * HOUR) for hours in (0, 4, 5)])
-    app.store.ledgers.apply(None, [link.id], forget_returns)
+    app.store.visit_totals.apply(None, [link.id], forget_returns)
     stats = link_stats(app, start="2026-12-26", zone="Asia/Tokyo")
     assert (stats.visits, stats.visitors, stats.series[0].visitors) == (2, 1, 1)
 

@@ -26,7 +26,7 @@ def test_the_spool_is_as_old_as_the_first_visit_that_waits(app, clock):
     with closing(app.new_recorder()) as recorder:
         visit(app, recorder)
         clock.now += 100
-        app.fold.drain()
+        app.aggregator.drain()
         assert samples(app.monitor.metrics())["spool_age_seconds"] == 0
         for _ in range(2):
             visit(app, recorder)
@@ -34,7 +34,7 @@ def test_the_spool_is_as_old_as_the_first_visit_that_waits(app, clock):
             clock.now += 20
         seen = samples(app.monitor.metrics())
         assert (seen["spool_age_seconds"], seen["spool_bytes"]) == (40, SEGMENT_BYTES)
-        app.fold.drain()
+        app.aggregator.drain()
         assert samples(app.monitor.metrics())["visits_counted_total"] == 3
 
 

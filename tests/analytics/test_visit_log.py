@@ -7,12 +7,21 @@ from linklet.analytics.visit_log import VisitQuery
 from linklet.base.errors import InvalidInput, NotFound
 from linklet.base.times import DAY
 from linklet.models.link_query import PageNumber, Selection
-from linklet.transfer.consistency import ledger_faults
+from linklet.transfer.consistency import totals_faults
 from tests.support.cast import ADMIN, OUTSIDER, OWNER, shorten
 from tests.support.waiting import NOON
 from tests.visits.conftest import Worker
 from tests.visits.test_counting import Crash, crash
-from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, named, singles
+from tests.visits.traffic import (
+    CRAWLER,
+    count,
+    crowd,
+    group_stats,
+    hit,
+    link_stats,
+    named,
+    visit_log,
+)
 
 
 def link(app, code, **fields):
@@ -49,7 +58,7 @@ def test_pages_hold_each_visit_of_several_links_once_and_latest_first(app):
 
 @pytest.mark.parametrize("step", ["summaries_in", "rollups_at", "packs_in"])
 def test_visits_that_are_rolled_up_during_a_read_come_once(app, monkeypatch, step):
-    menu, history = link(app, "menu"), app.store.history
+    menu, history = link(app, "menu"), app.store.rollups
     count(app, crowd(menu, 512, NOON - 9))
     count(app, crowd(menu, 10, NOON - 5))
     query = getattr(history, step)
@@ -88,30 +97,30 @@ def test_deleted_visits_leave_the_link_and_its_ranking_but_not_the_site(app):
         app.visit_log.delete(OUTSIDER, "menu")
     assert [app.visit_log.delete(OWNER, "menu") for _ in range(2)] == [602, 0]
     stats = link_stats(app)
-    assert (stats.visits, stats.bots, stats.browsers, singles(app)) == (0, 0, [], [])
+    assert (stats.visits, stats.bots, stats.browsers, visit_log(app)) == (0, 0, [], [])
     assert app.ranking.links("week", 10) == []
-    assert (len(singles(app, "other")), group_stats(app).visits) == (600, 1200)
+    assert (len(visit_log(app, "other")), group_stats(app).visits) == (600, 1200)
 
     count(app, crowd(menu, 520))
     count(app, crowd(menu, 1))
-    assert link_stats(app).visits == len(singles(app)) == read(app)[1] - 600 == 521
+    assert link_stats(app).visits == len(visit_log(app)) == read(app)[1] - 600 == 521
     assert [one.code for one in app.ranking.links("week", 10)] == ["menu"]
-    ledgers = app.store.ledgers.get([menu.id], with_journals=True)
-    assert ledger_faults(app.store, list(ledgers.values())) == {}
+    visit_totals = app.store.visit_totals.get([menu.id], with_pending=True)
+    assert totals_faults(app.store, list(visit_totals.values())) == {}
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
 @pytest.mark.parametrize("later", [0, 520])
 def test_a_roll_up_under_way_brings_no_deleted_visit_back(app, monkeypatch, later, is_killed):
-    menu, history = link(app, "menu"), app.store.history
+    menu, history = link(app, "menu"), app.store.rollups
     count(app, crowd(menu, 600, NOON - DAY, referrer="old"))
     add = history.add
 
-    def add_after_the_deletion(packs, rollups):
+    def add_after_the_deletion(event_chunks, rollups):
         monkeypatch.setattr(history, "add", add)
         app.visit_log.delete(OWNER, "menu")
         count(app, crowd(menu, later, referrer="new"))
-        add(packs, rollups)
+        add(event_chunks, rollups)
         if is_killed:
             crash()
 
@@ -122,12 +131,12 @@ def test_a_roll_up_under_way_brings_no_deleted_visit_back(app, monkeypatch, late
         count(app, crowd(menu, more, referrer="new"))
         expected, stats = later + more, link_stats(app, start="2026-12-01")
         assert (stats.visits, named(stats.referrers).get("old")) == (expected, None)
-        assert [one.referrer for one in singles(app)] == ["new"] * expected
+        assert [one.referrer for one in visit_log(app)] == ["new"] * expected
         assert len(read(app)[0]) == read(app, start=NOON - DAY)[1] == expected
     if not is_killed:
-        assert history.packs_in([menu.id], range(int(NOON // DAY)), 10**6) == []
-        ledgers = app.store.ledgers.get([menu.id], with_journals=True)
-        assert ledger_faults(app.store, list(ledgers.values())) == {}
+        assert history.chunks_in([menu.id], range(int(NOON // DAY)), 10**6) == []
+        visit_totals = app.store.visit_totals.get([menu.id], with_pending=True)
+        assert totals_faults(app.store, list(visit_totals.values())) == {}
 
 
 def test_deleted_visits_that_wait_in_a_spool_are_never_counted(app, clock, monkeypatch):
@@ -141,8 +150,8 @@ def test_deleted_visits_that_wait_in_a_spool_are_never_counted(app, clock, monke
             if delete:
                 app.visit_log.delete(OWNER, "menu")
                 app.visit_log.delete_misses(ADMIN)
-    app.fold.drain()
-    assert link_stats(app).visits == len(singles(app)) == 1
+    app.aggregator.drain()
+    assert link_stats(app).visits == len(visit_log(app)) == 1
     assert [one.code for one in group_stats(app).not_found] == ["after"]
 
 

@@ -15,7 +15,7 @@ from linklet.community.box_syntax import parse_remark
 from linklet.links.fields import LinkEdit
 from linklet.links.health import with_fetched, with_flag
 from linklet.models.account import guest
-from linklet.models.link import Flag
+from linklet.models.link import LinkHealth
 from linklet.models.posts import BanRecord
 from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
 from linklet.settings import Settings
@@ -167,7 +167,7 @@ class FullSite:
         add_links(app, rng, member, 11)
         links = add_links(app, rng, admin, 51)
         for link in links[::2]:
-            flag = Flag("dead", f"The request failed: {_UNBROKEN}.", 0)
+            flag = LinkHealth("dead", f"The request failed: {_UNBROKEN}.", 0)
             app.links.amend(link, lambda old, flag=flag: with_flag(old, flag))
         add_visits(app, rng, links)
         add_talk(app, rng, links[0], member)

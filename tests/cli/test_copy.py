@@ -71,7 +71,7 @@ def test_a_killed_copy_is_not_served_and_is_resumed(
     source.shortener.shorten_all(FIRST_ADMIN, [{"url": f"{URL}{n}"} for n in range(count)])
 
     with closing(connect(target, tmp_path / "data")) as store:
-        codes = store.bulk.shelf(CODES)
+        codes = store.bulk.table(CODES)
         command = [*LINKLET, "copy", "--to", target]
         with subprocess.Popen(command, env=site.environment, cwd=site.folder) as process:
             eventually(codes.count, 90)

@@ -14,8 +14,8 @@ def test_bad_rows_are_written_to_a_file_that_can_be_mended_and_imported(cli):
     )
     for said in ("The store is at", "linklet: line 3: 'nonsense' is not a URL", "old.bad.csv"):
         assert said in result.stderr
-    mended = (cli.folder / "old.bad.csv").read_text().replace("nonsense", "example.com/b")
-    assert json.loads(cli.run("import", "-", "--json", stdin=mended).stdout)["created"] == 1
+    cleaned = (cli.folder / "old.bad.csv").read_text().replace("nonsense", "example.com/b")
+    assert json.loads(cli.run("import", "-", "--json", stdin=cleaned).stdout)["created"] == 1
     assert {one.code: one.visits for one in cli.links.list()} == {"a": 61, "b": 0, "c": 0}
 
 

@@ -81,7 +81,7 @@ def open_sample(record, data_dir, address):
 
 def seen(app, record, asked, typed):
     """It ends by making links, so it can be asked only once."""
-    app.fold.drain()
+    app.aggregator.drain()
     return {
         "replies": asyncio.run(_replies(app, record["keys"], asked)),
         "typed": {code: _expanded(app, code) for code in typed},

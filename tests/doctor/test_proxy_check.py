@@ -3,7 +3,7 @@ from ipaddress import ip_network
 import pytest
 
 from linklet.base.networks import TrustedProxies
-from linklet.doctor.proxy_check import UNNAMED_VISITORS, base_trouble, proxy_trouble
+from linklet.doctor.proxy_check import UNNAMED_VISITORS, base_url_warning, proxy_warning
 
 PROXIED = {"x-forwarded-for": "203.0.113.9"}
 PROXIES = TrustedProxies([ip_network("10.0.0.1")])
@@ -32,12 +32,12 @@ PROXIES = TrustedProxies([ip_network("10.0.0.1")])
     ],
 )
 def test_whether_the_base_url_is_the_one_in_use(base_url, host, others, is_in_use):
-    assert (base_trouble({"host": host} | others, base_url, 8000) is None) == is_in_use
+    assert (base_url_warning({"host": host} | others, base_url, 8000) is None) == is_in_use
 
 
 def test_only_forwarding_that_does_not_count_is_trouble():
-    assert proxy_trouble({}, "10.0.0.2", PROXIES) is None
-    assert proxy_trouble(PROXIED, "10.0.0.1", PROXIES) is None
-    assert "add 10.0.0.2 to" in proxy_trouble(PROXIED, "::ffff:10.0.0.2", PROXIES).remedy
-    assert proxy_trouble({"x-real-ip": "203.0.113.9"}, "10.0.0.1", PROXIES) == UNNAMED_VISITORS
-    assert proxy_trouble(PROXIED, "call 555-0100", PROXIES) is None
+    assert proxy_warning({}, "10.0.0.2", PROXIES) is None
+    assert proxy_warning(PROXIED, "10.0.0.1", PROXIES) is None
+    assert "add 10.0.0.2 to" in proxy_warning(PROXIED, "::ffff:10.0.0.2", PROXIES).remedy
+    assert proxy_warning({"x-real-ip": "203.0.113.9"}, "10.0.0.1", PROXIES) == UNNAMED_VISITORS
+    assert proxy_warning(PROXIED, "call 555-0100", PROXIES) is None

@@ -9,7 +9,7 @@ import pytest
 from linklet.base.errors import TooManyRequests
 from linklet.base.periods import PeriodQuery, day_number
 from linklet.base.times import DAY, HOUR
-from linklet.fetching.checker_lock import CheckTurn
+from linklet.fetching.checker_lock import CheckerLock
 from linklet.models.account import FIRST_ADMIN
 from linklet.models.clock_skew import ClockRecord
 from linklet.settings.rate_limits import Limit
@@ -106,7 +106,7 @@ def count_visits(app, code, count):
         headers = AsgiHeaders({"user-agent": BROWSER})
         for _ in range(count):
             recorder.record(app.links.record(ADMIN, code).id, app.clock(), "GET", "", headers, "")
-    app.fold.drain()
+    app.aggregator.drain()
 
 
 def test_a_link_that_is_made_after_a_jump_is_collected_on_time(open_app, clock):
@@ -139,15 +139,15 @@ def test_a_setback_locks_no_client_out_for_long(open_app, clock):
     uses = [
         lambda: app.limits.spend(Limit.SIGN_INS, "a"),
         lambda: app.limits.check(Limit.SHORT_KEYS, "a"),
-        lambda: app.guesses.count("a"),
+        lambda: app.not_found_limiter.count("a"),
     ]
     app.limits.charge(Limit.SHORT_KEYS, "a")
     for use in uses:
         use()
-    app.guesses.share()
+    app.not_found_limiter.share()
     clock.now -= YEAR
-    app.guesses.count("a")
-    app.guesses.share()
+    app.not_found_limiter.count("a")
+    app.not_found_limiter.share()
     waits = []
     for use in uses:
         with pytest.raises(TooManyRequests) as refusal:
@@ -178,9 +178,9 @@ def test_the_salt_of_a_day_that_was_leapt_to_is_not_kept_until_then(app, clock):
 
 
 def test_a_setback_does_not_prolong_the_turn_of_a_dead_checker(app, clock):
-    assert CheckTurn(app.store.checks, clock).take()
+    assert CheckerLock(app.store.checks, clock).take()
     clock.now -= HOUR
-    assert CheckTurn(app.store.checks, clock).take()
+    assert CheckerLock(app.store.checks, clock).take()
 
 
 def test_a_setback_holds_up_no_webhook(open_app, clock):
@@ -198,7 +198,7 @@ def test_a_setback_holds_up_no_webhook(open_app, clock):
                 clock.now -= YEAR
             return step == 2
 
-        app.courier.run(stopped_within)
+        app.webhook_sender.run(stopped_within)
         [webhook] = app.store.webhooks.all()
         eventually(lambda: not app.store.webhooks.waiting(webhook.id))
         assert len(receiver.posts) == 1

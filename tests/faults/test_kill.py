@@ -72,7 +72,7 @@ class Torture:
 
     def audit(self, *, everything=False):
         with self._site.open_app() as app:
-            app.fold.drain()
+            app.aggregator.drain()
             for visitor in self.visitors:
                 visitor.audit(app)
             for client in (*self.writers, self.imports):

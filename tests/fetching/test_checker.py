@@ -7,7 +7,7 @@ import pytest
 from linklet.base.errors import Conflict, InvalidInput, NotFound
 from linklet.base.times import DAY, HOUR
 from linklet.fetching import checker, prober
-from linklet.fetching.checker_lock import HOLD_SECONDS, CheckTurn
+from linklet.fetching.checker_lock import HOLD_SECONDS, CheckerLock
 from linklet.models.checks import CheckRun
 from tests.store.threads import at_once
 from tests.support.cast import ADMIN, OUTSIDER, OWNER, SITE, listed, shorten, update
@@ -215,7 +215,7 @@ def test_of_several_nodes_one_checks_when_the_schedule_says(app, open_app, mock,
 
 
 def test_the_turn_is_kept_by_renewing_it_and_lapses_otherwise(app, clock):
-    turn = CheckTurn(app.store.checks, clock)
+    turn = CheckerLock(app.store.checks, clock)
     assert turn.take()
     assert not any(app.store.checks.advance(CheckRun(version)) for version in (1, 3))
     for _ in range(2):
@@ -225,7 +225,7 @@ def test_the_turn_is_kept_by_renewing_it_and_lapses_otherwise(app, clock):
         turn.renew()
     clock.now += HOLD_SECONDS
     assert not turn.is_fresh
-    assert CheckTurn(app.store.checks, clock).take()
+    assert CheckerLock(app.store.checks, clock).take()
     with pytest.raises(Conflict, match="taken over"):
         turn.renew()
     turn.give_up()

@@ -1,14 +1,16 @@
 import pytest
 
 from linklet.fetching.page_metadata import can_be_framed
-from linklet.fetching.response import Answer
+from linklet.fetching.response import FetchResponse
 
 PAGE = "https://example.com/"
 
 
 def framed(*urls, site="https://go.sho.rt/s", status=200, **headers):
     named = {name.replace("_", "-"): value for name, value in headers.items()}
-    answer = Answer(urls or (PAGE,), status, {"content-type": "Text/HTML; charset=x"} | named)
+    answer = FetchResponse(
+        urls or (PAGE,), status, {"content-type": "Text/HTML; charset=x"} | named
+    )
     return can_be_framed(answer, site)
 
 

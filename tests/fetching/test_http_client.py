@@ -36,7 +36,7 @@ def app(open_app):
 
 @pytest.fixture
 def get(app):
-    return app.outbound.request
+    return app.http_client.request
 
 
 def test_redirects_are_followed_with_no_cookie_or_credentials(get, mock):
@@ -56,7 +56,7 @@ def test_by_default_loopback_gets_no_connection(tmp_path, mock, host):
         App(Settings.parse({"data_dir": tmp_path})) as app,
         pytest.raises(RequestFailed, match="no public address"),
     ):
-        app.outbound.request(f"http://{host}:{mock.server_port}/")
+        app.http_client.request(f"http://{host}:{mock.server_port}/")
     assert mock.connections == 0
 
 
@@ -163,7 +163,7 @@ def test_proxy_variables_are_ignored(get, mock, monkeypatch):
 
 def test_with_fetch_pages_off_there_is_no_request(open_app, mock):
     with pytest.raises(RequestFailed, match="fetch_pages"):
-        open_app(fetch_networks="127.0.0.1").outbound.request(mock.page("/"))
+        open_app(fetch_networks="127.0.0.1").http_client.request(mock.page("/"))
     assert mock.connections == 0
 
 
@@ -178,9 +178,9 @@ def test_a_certificate_is_checked_against_the_name(open_app, tmp_path, monkeypat
         by_address = mock.page("/", b"Secure")
         by_name = by_address.replace("127.0.0.1", "localhost")
         with pytest.raises(RequestFailed, match="CERTIFICATE_VERIFY_FAILED"):
-            open_app(**FETCHING).outbound.request(by_name)
+            open_app(**FETCHING).http_client.request(by_name)
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
-        get = open_app(**FETCHING).outbound.request
+        get = open_app(**FETCHING).http_client.request
         assert get(by_name).body == b"Secure"
         with pytest.raises(RequestFailed, match="CERTIFICATE_VERIFY_FAILED"):
             get(by_address)

@@ -25,13 +25,13 @@ def make(app, url, **fields):
 
 
 def result(app, link):
-    eventually(lambda: not app.pages.pending)
+    eventually(lambda: not app.metadata_fetcher.pending)
     stored = app.store.links.find(link.code)
     return stored.title, stored.extras.can_be_framed
 
 
 def fetch(app, link, **options):
-    app.pages.request(link, **options)
+    app.metadata_fetcher.request(link, **options)
     return result(app, link)
 
 
@@ -61,7 +61,7 @@ def test_a_failure_is_recorded_and_repeated_only_on_request(app, mock):
 def test_while_a_destination_is_silent_there_is_one_fetch_and_an_edit_is_kept(app, mock):
     link = make(app, mock.page("/", BODY, held=True))
     for _ in range(10):
-        app.pages.request(link, again=True)
+        app.metadata_fetcher.request(link, again=True)
     eventually(lambda: mock.requests)
     update(app, link.code, title="Mine", tags=["food"])
     mock.released.set()
@@ -74,7 +74,7 @@ def test_a_late_result_goes_to_neither_a_new_destination_nor_a_new_link(app, moc
     url = mock.page("/", BODY, held=True)
     moved, replaced = make(app, url), make(app, url, code="menu")
     for link in (moved, replaced):
-        app.pages.request(link)
+        app.metadata_fetcher.request(link)
     eventually(lambda: len(mock.requests) == 2)
     update(app, moved.code, url=mock.page("/new"))
     app.links.delete(OWNER, "menu")
@@ -102,9 +102,9 @@ def test_the_queue_is_bounded_and_what_does_not_fit_is_left_for_later(app, mock,
     url = mock.page("/", BODY, held=True)
     links = [make(app, url, reuse=False) for _ in range(7)]
     for link in links:
-        app.pages.request(link)
+        app.metadata_fetcher.request(link)
     with pytest.raises(TooManyRequests):
-        app.pages.request_as(OWNER, links[6].code)
+        app.metadata_fetcher.request_as(OWNER, links[6].code)
     eventually(lambda: len(mock.requests) == metadata_fetcher.THREADS)
     mock.released.set()
     assert [result(app, link) for link in links] == [("Lunch", True)] * 6 + [(None, None)]
@@ -114,13 +114,13 @@ def test_the_queue_is_bounded_and_what_does_not_fit_is_left_for_later(app, mock,
 def test_only_the_owner_or_an_admin_asks_and_not_for_a_blocked_link(app, mock):
     link = make(app, mock.page("/", BODY))
     with pytest.raises(NotFound):
-        app.pages.request_as(OUTSIDER, link.code)
+        app.metadata_fetcher.request_as(OUTSIDER, link.code)
     app.blocklist.block(ADMIN, "127.0.0.1")
     with pytest.raises(Gone):
-        app.pages.request_as(OWNER, link.code)
+        app.metadata_fetcher.request_as(OWNER, link.code)
     assert fetch(app, link) == (None, None)
     app.blocklist.unblock(ADMIN, "127.0.0.1")
-    app.pages.request_as(ADMIN, link.code)
+    app.metadata_fetcher.request_as(ADMIN, link.code)
     assert result(app, link) == ("Lunch", True)
 
 
@@ -129,12 +129,12 @@ def test_with_fetch_pages_off_nothing_is_fetched_or_recorded(open_app, mock):
     link = make(app, mock.page("/", BODY))
     assert fetch(app, link) == (None, None)
     with pytest.raises(Conflict, match="fetch_pages"):
-        app.pages.request_as(OWNER, link.code)
+        app.metadata_fetcher.request_as(OWNER, link.code)
 
 
 def test_a_store_that_is_down_is_logged_and_not_raised(app, mock, caplog):
     link = make(app, mock.page("/", BODY))
     app.store.close()
-    app.pages.request(link)
-    eventually(lambda: not app.pages.pending)
+    app.metadata_fetcher.request(link)
+    eventually(lambda: not app.metadata_fetcher.pending)
     assert "not recorded" in caplog.text

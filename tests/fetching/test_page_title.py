@@ -2,11 +2,13 @@ import pytest
 
 from linklet.base.text import parse_title
 from linklet.fetching.page_metadata import page_title
-from linklet.fetching.response import Answer
+from linklet.fetching.response import FetchResponse
 
 
 def title(body, kind="text/html", status=200):
-    return page_title(Answer(("https://example.com/",), status, {"content-type": kind}, body))
+    return page_title(
+        FetchResponse(("https://example.com/",), status, {"content-type": kind}, body)
+    )
 
 
 @pytest.mark.parametrize(

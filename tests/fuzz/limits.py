@@ -19,8 +19,7 @@ from linklet.app import App
 from linklet.base import codes, hosts, paging, periods, text, times
 from linklet.base.errors import Conflict, InvalidInput
 from linklet.community import box_syntax, moderation
-from linklet.links import blocklist
-from linklet.links import restrictions as gate
+from linklet.links import blocklist, restrictions
 from linklet.links.codes import aliases
 from linklet.links.targeting import rules, utm, validation
 from linklet.models import lists, search
@@ -124,7 +123,7 @@ stock(
     lambda app, n: app.editor.add_alias(ADMIN, "menu", f"alias{n}"),
 )
 number("A lifetime, in seconds", times.MAX_DURATION, field("ttl"))
-number("`max_visits`", gate.MAX_VISITS, field("max_visits"))
+number("`max_visits`", restrictions.MAX_VISITS, field("max_visits"))
 length("A link's password", hashing.MAX_PASSWORD_LENGTH, field("password"))
 length("A search", search.MAX_QUERY_LENGTH, lambda app, q: list(app.links.every(ADMIN, q)))
 number(
@@ -180,7 +179,9 @@ length(
 length(
     'A path or query in "Try it"',
     simulation._MAX_LENGTH,
-    lambda app, path: app.courses.trial(ADMIN, "menu", simulation.Described.parse({"path": path})),
+    lambda app, path: app.rule_compiler.trial(
+        ADMIN, "menu", simulation.SimulatedVisitor.parse({"path": path})
+    ),
 )
 
 # Comments, lists and moderation

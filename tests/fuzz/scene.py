@@ -61,7 +61,7 @@ class Scene:
         for name in ("alias", "report_id", "list_id", "host", "ban_id", "webhook_id", "trash_id"):
             getattr(self, name)
         visit(self._app, self.code, 3)
-        self._app.fold.drain()
+        self._app.aggregator.drain()
 
     @property
     def tag(self):

@@ -32,7 +32,7 @@ from linklet.transfer.import_report import ImportOptions
 from linklet.transfer.incoming import BadRow
 from linklet.transfer.reading import Hints, open_file
 from tests.support.waiting import NOON, FakeClock
-from tests.transfer.reading.files import set_aside, workbook
+from tests.transfer.reading.files import workbook, write_rejected
 
 destination = partial(parse_destination, schemes=DEFAULT_SCHEMES, max_bytes=8192)
 
@@ -142,7 +142,7 @@ class Lookup(StoreTarget):
         with suppress(NotFound, Gone):
             assert self.app.links.expand(text) == "https://example.com/"
         if found := self.app.lookup.find(text):
-            assert codes.fold(found.code) in map(codes.fold, codes.spellings(text))
+            assert codes.aggregator(found.code) in map(codes.aggregator, codes.spellings(text))
         assert self.app.lookup.suggestions(text, NOON) == []
         for parse in (codes.parse_custom_code, codes.parse_kept_code):
             with suppress(InvalidInput):
@@ -216,7 +216,7 @@ class Spool(StoreTarget):
         before = self.app.links.get(FIRST_ADMIN, "whole").bots
         segment = self._spool / f"{self._number:020}.hits"
         segment.write_bytes(self._line + data + b"\n" + self._line + bytes(64))
-        self.app.fold.drain()
+        self.app.aggregator.drain()
         counted = self.app.links.get(FIRST_ADMIN, "whole").bots - before
         assert 2 <= counted <= 2 + data.count(b"[")
         assert not segment.exists()
@@ -253,7 +253,7 @@ class Import(StoreTarget):
             raise AssertionError("It was refused after it had been opened.") from error
         for text in [*source.notes, *(row.reason for row in rows if isinstance(row, BadRow))]:
             text.encode()
-        set_aside(source)
+        write_rejected(source)
         outcomes = []
         self.app.importer.run(
             FIRST_ADMIN, source, ImportOptions(dry_run=True), each=outcomes.append

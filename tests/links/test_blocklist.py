@@ -65,7 +65,7 @@ def test_rankings_leave_out_blocked_links_and_the_tags_that_only_they_have(app):
     shorten(app, code="spam", tags=["both", "pills"], public=True)
     visit(app, "kept")
     visit(app, "spam", 5)
-    app.fold.drain()
+    app.aggregator.drain()
 
     def ranked():
         codes = {link.code for link in app.ranking.links("day", 10)}

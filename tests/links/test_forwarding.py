@@ -12,8 +12,8 @@ from linklet import InvalidInput, NotFound
 from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.links.targeting.templates import parse_template
 from linklet.links.targeting.utm import utm_of, with_utm
-from linklet.models.redirect_options import Aim
-from linklet.redirects.compiled_rules import Course
+from linklet.models.redirect_options import RedirectOptions
+from linklet.redirects.compiled_rules import CompiledRules
 
 destination = partial(parse_destination, schemes=DEFAULT_SCHEMES | {"app"}, max_bytes=8192)
 
@@ -36,10 +36,10 @@ TEMPLATES = [
 ]
 
 
-def led(url, path="", query="", template=None, **aim):
+def led(url, path="", query="", template=None, **redirect_options):
     template = template and parse_template(template, destination)
-    course = Course(1, Aim(template=template, **aim), 8192)
-    return course.forwarded(course.filled(path) or destination(url), path, query)
+    compiled = CompiledRules(1, RedirectOptions(template=template, **redirect_options), 8192)
+    return compiled.forwarded(compiled.filled(path) or destination(url), path, query)
 
 
 def assert_stays(location, url):

@@ -32,7 +32,7 @@ def story(app, code="menu"):
 
 
 def kept(app):
-    return app.store.bulk.shelf(VERSIONS).read(None, 100)
+    return app.store.bulk.table(VERSIONS).read(None, 100)
 
 
 def test_every_edit_is_a_version_with_who_and_when(app, clock):
@@ -84,7 +84,7 @@ def test_what_is_nobodys_edit_is_no_version_and_outlives_a_restore(app):
 def test_a_password_is_noted_but_never_kept_or_restored(app):
     shorten(app, code="menu")
     update(app, "menu", password="first", url=OTHER_URL)
-    hashed = app.links.record(OWNER, "menu").gate.password_hash
+    hashed = app.links.record(OWNER, "menu").restrictions.password_hash
     update(app, "menu", password="second")
     assert app.editor.restore(OWNER, "menu", 1).protected
     update(app, "menu", password=None)

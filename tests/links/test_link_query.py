@@ -12,7 +12,7 @@ from tests.visits.traffic import CRAWLER, count, crowd
 
 
 def codes(app, order, descending=False, page=(), user=ADMIN, **where):
-    found = app.catalog.page(user, Selection(**where), order, descending, PageNumber(*page))
+    found = app.link_query.page(user, Selection(**where), order, descending, PageNumber(*page))
     return "".join(link.code for link in found.items), found.total
 
 
@@ -46,14 +46,14 @@ def test_imported_visits_count_in_the_order_until_visits_are_deleted(app):
 
 def test_tags_have_their_newest_spelling_and_the_callers_figures(app):
     stock(app)
-    assert app.catalog.tags(ADMIN) == [Tag("fruit", 2), Tag("zoo", 2)]
-    assert app.catalog.tags(OWNER, "OO") == [Tag("zoo", 1)]
-    assert app.catalog.tags(OUTSIDER) == []
+    assert app.link_query.tags(ADMIN) == [Tag("fruit", 2), Tag("zoo", 2)]
+    assert app.link_query.tags(OWNER, "OO") == [Tag("zoo", 1)]
+    assert app.link_query.tags(OUTSIDER) == []
     groups = [None, "FRUIT", "zoo"]
-    assert app.catalog.totals(ADMIN, groups) == [Totals(3, 3), Totals(2), Totals(1, 3)]
-    assert app.catalog.totals(OWNER, groups) == [Totals(2), Totals(2), Totals()]
+    assert app.link_query.totals(ADMIN, groups) == [Totals(3, 3), Totals(2), Totals(1, 3)]
+    assert app.link_query.totals(OWNER, groups) == [Totals(2), Totals(2), Totals()]
     as_member = User(id=ADMIN.id, name=ADMIN.name, admin=False)
-    assert app.catalog.totals(as_member, groups) == [Totals(1, 3), Totals(), Totals(1, 3)]
+    assert app.link_query.totals(as_member, groups) == [Totals(1, 3), Totals(), Totals(1, 3)]
 
 
 def test_a_scan_or_a_page_past_its_bound_is_refused_and_a_narrower_one_is_not(app, monkeypatch):
@@ -70,7 +70,7 @@ def test_a_scan_or_a_page_past_its_bound_is_refused_and_a_narrower_one_is_not(ap
 
 def test_a_link_is_like_a_request_if_it_works_and_has_all_that_is_asked(app, quick_hashes):
     def like(user=OWNER, **fields):
-        link = app.catalog.like(user, NewLink.parse({"url": URL, **fields}))
+        link = app.link_query.like(user, NewLink.parse({"url": URL, **fields}))
         return link and link.code
 
     shorten(app, code="locked", password="secret")

@@ -60,7 +60,7 @@ def busy_link(app, *, aliases=("carte",)):
     places = app.lists.create(OUTSIDER, "Places")
     app.lists.add(OUTSIDER, places.id, "menu", label="Eat")
     visit(app, "menu", 600)
-    app.fold.drain()
+    app.aggregator.drain()
     return lambda: [
         app.links.get(ADMIN, "menu"),
         [app.links.expand(code) for code in ("MENU", *aliases)],
@@ -98,7 +98,7 @@ def test_visits_that_were_still_in_the_spool_come_back_too(app):
     shorten(app, code="menu")
     visit(app, "menu", 3)
     app.links.delete(OWNER, "menu")
-    app.fold.drain()
+    app.aggregator.drain()
     assert restore(app).visits == 3
 
 
@@ -135,7 +135,7 @@ def test_a_link_whose_code_is_taken_is_restored_under_another(app):
 def test_claiming_an_expired_links_code_moves_that_link_to_the_trash(app, clock):
     shorten(app, code="menu", ttl=5)
     visit(app, "menu", 2)
-    app.fold.drain()
+    app.aggregator.drain()
     clock.now += 5
     shorten(app, OTHER_URL, code="menu")
     assert restore(app, new_code="old-menu").visits == 2

@@ -6,7 +6,7 @@ from linklet.redirects import not_found_limiter
 
 @pytest.fixture
 def workers(open_app):
-    return [open_app(rate_limits="guesses=6/1m").guesses for _ in range(2)]
+    return [open_app(rate_limits="guesses=6/1m").not_found_limiter for _ in range(2)]
 
 
 def allowed(worker, client="a", tries=20):
@@ -19,7 +19,7 @@ def allowed(worker, client="a", tries=20):
 
 
 def test_a_private_site_has_no_limit_unless_it_asks(app):
-    assert app.guesses is None
+    assert app.not_found_limiter is None
 
 
 def test_a_worker_learns_what_the_others_have_counted(workers, clock):

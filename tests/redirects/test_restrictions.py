@@ -65,7 +65,7 @@ def test_a_link_goes_through_its_life(app, clock):
     with pytest.raises(Conflict):
         shorten(app, code="sale")
     update(app, "sale", disabled=False, max_visits=None, starts_at=None)
-    assert not app.links.record(OWNER, "sale").needs_steering
+    assert not app.links.record(OWNER, "sale").is_conditional
 
 
 def test_processes_share_a_limit_exactly_and_an_edit_keeps_the_count(open_app):
@@ -153,9 +153,9 @@ def test_wrong_passwords_are_limited_and_a_known_right_one_costs_nothing(open_ap
     assert shorten(app, code="vault", password="sesame").protected
     link, check = (
         app.links.record(OWNER, "vault"),
-        partial(app.gatekeeper.check_password, user=GUEST),
+        partial(app.restriction_checker.check_password, user=GUEST),
     )
-    assert link.gate.password_hash.startswith("$argon2id$")
+    assert link.restrictions.password_hash.startswith("$argon2id$")
     for _ in range(5):
         check(link, "sesame", "office")
     for wrong in ("", "Sesame", "sesame "):
@@ -250,7 +250,7 @@ def test_a_hidden_destination_is_not_fetched(open_app):
     app = open_app(fetch_pages=True)
     shorten(app, "http://127.0.0.1:9/", code="once", max_visits=1)
     with pytest.raises(Conflict, match="never fetched"):
-        app.pages.request_as(OWNER, "once")
+        app.metadata_fetcher.request_as(OWNER, "once")
 
 
 @on_one_store
@@ -289,7 +289,7 @@ def test_a_shared_link_cannot_be_captured(open_app, clock):
 def test_guessing_from_many_addresses_is_slowed_but_not_for_the_owner(open_app, quick_hashes):
     app = open_app(rate_limits="link_failures=3/10m")
     shorten(app, code="vault", password="sesame")
-    check = partial(app.gatekeeper.check_password, app.links.record(OWNER, "vault"))
+    check = partial(app.restriction_checker.check_password, app.links.record(OWNER, "vault"))
     for number in range(5):
         check("sesame", f"right {number}", GUEST)
     for number in range(3):
@@ -304,7 +304,7 @@ def test_guessing_from_many_addresses_is_slowed_but_not_for_the_owner(open_app, 
 @on_both_stores
 def test_only_the_form_that_used_a_visit_is_let_in_again_and_only_for_a_moment(app, clock):
     shorten(app, code="once", max_visits=1)
-    enter = partial(app.gatekeeper.use_visits, "once", app.links.record(OWNER, "once").id)
+    enter = partial(app.restriction_checker.use_visits, "once", app.links.record(OWNER, "once").id)
     assert enter(["mine", "mine", "theirs", ""], clock())[0] == [
         "admitted",
         "repeat",

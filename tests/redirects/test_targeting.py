@@ -11,7 +11,7 @@ from linklet import Gone, InvalidInput, NotFound
 from linklet.base.errors import Forbidden, Unauthorized
 from linklet.base.times import DAY, HOUR, to_datetime
 from linklet.links.bulk.plans import BulkJob
-from linklet.redirects.simulation import Described
+from linklet.redirects.simulation import SimulatedVisitor
 from linklet.web.redirect import Redirects
 from linklet.web.server.asgi import AsgiHeaders
 from tests.support.cast import (
@@ -56,7 +56,7 @@ def answer(app, target):
 
 
 def tried(app, code, **visitor):
-    return app.courses.trial(OWNER, code, Described.parse(visitor))
+    return app.rule_compiler.trial(OWNER, code, SimulatedVisitor.parse(visitor))
 
 
 def everywhere(url):
@@ -107,7 +107,7 @@ def test_the_first_rule_that_matches_wins_and_try_it_agrees(app, clock):
     assert answer(app, "/app") == URL
     assert update(app, "app", rules=link.rules[:2]).rules == link.rules[:2]
     update(app, "app", rules=None)
-    assert not app.links.record(OWNER, "app").needs_steering
+    assert not app.links.record(OWNER, "app").is_conditional
 
 
 @on_one_store

@@ -6,7 +6,7 @@ from linklet.base.codes import CodeKind
 from linklet.links.codes.aliases import renamed, with_alias, without_alias
 from linklet.models.account import FIRST_ADMIN, Token, TokenKind
 from linklet.models.link import LinkRecord, Tombstone
-from linklet.models.visit_totals import Ledger
+from linklet.models.visit_totals import VisitTotals
 from linklet.store.protocols import Claim
 from tests.support.waiting import NOON
 
@@ -34,8 +34,8 @@ def tombstone(link, *, expired=False):
     )
 
 
-def ledger(link, **figures):
-    return Ledger(scope=link.id, **figures)
+def totals(link, **figures):
+    return VisitTotals(stats_key=link.id, **figures)
 
 
 def token(digest, kind=TokenKind.KEY, **fields):

@@ -47,7 +47,7 @@ def test_a_claim_that_loses_changes_no_code(store):
 
 def test_a_removed_code_leaves_a_tombstone_that_can_be_claimed(store):
     link = rename(store, add(store), "lunch")
-    store.ledgers.apply("batch", [link.id], one_more_visit)
+    store.visit_totals.apply("batch", [link.id], one_more_visit)
     feed = store.changes()
     link, left = remove_alias(store, link, "menu")
     assert "menu" in feed.poll()
@@ -59,7 +59,7 @@ def test_a_removed_code_leaves_a_tombstone_that_can_be_claimed(store):
     new = add(store, "Menu", replaces=left)
     store.tidy()
     assert store.links.find_folded("menu") == [new]
-    assert store.ledgers.get([link.id])
+    assert store.visit_totals.get([link.id])
 
 
 def test_a_removed_link_leaves_a_tombstone_for_each_code_and_frees_its_key(store):
@@ -98,15 +98,15 @@ def test_one_of_parallel_claims_wins_beside_a_sweep(store, other_store):
 
 
 def test_a_shelf_is_brought_back_to_earlier_or_later_codes(store):
-    shelf, states = store.bulk.shelf(CODES), [[]]
+    table, states = store.bulk.table(CODES), [[]]
 
     def note(link):
-        states.append(list(records(shelf)))
+        states.append(list(records(table)))
         return link
 
     link = note(rename(store, note(add_alias(store, note(add(store, "m")), "z")), "a"))
     note(remove(store, note(remove_alias(store, link, "m")[0])))
     for state in (states[n] for n in (3, 1, 4, 2, 5, 3, 0)):
-        assert mirror(state, shelf, lambda record: None)
-        assert (list(records(shelf)), shelf.count()) == (state, len(state))
+        assert mirror(state, table, lambda record: None)
+        assert (list(records(table)), table.count()) == (state, len(state))
         assert store.links.by_ids([link.id]) == list({one.link for one in state if one.link})

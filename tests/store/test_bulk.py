@@ -1,10 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
-from linklet.models.visit_totals import Ledger, Pack, Rollup
+from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
 from linklet.store import record_types
 from linklet.store.protocols import Origin
-from linklet.store.record_types import LINK_IDS, Code, Counter, Part, StoredLabel
+from linklet.store.record_types import LINK_IDS, Code, Counter, Part, StoredDimensionValue
 from tests.store.records import add, draft, token, tombstone
 
 NUMBERS = (-(2**62), -1, 2, 10, 2**40)
@@ -19,20 +19,25 @@ SAMPLES = {
         [Code.of(link.code, link if link.id % 2 else tombstone(link), True) for link in LINKS],
         {"is_folded": False},
     ),
-    record_types.LEDGERS: (
-        [Ledger(number, journal=b"\0") for number in NUMBERS],
+    record_types.VISIT_TOTALS: (
+        [VisitTotals(number, pending=b"\0") for number in NUMBERS],
         {"visits": 2**40},
     ),
     record_types.ROLLUPS: (
         [Rollup(n, day, 1, b"s", b"d") for n in NUMBERS for day in (9, 10)],
         {"upto": 0},
     ),
-    record_types.PACKS: (
-        [Pack(n, day, start, b"") for n in (2, 10) for day in (9, 10) for start in (0, 5, 40)],
+    record_types.EVENT_CHUNKS: (
+        [
+            EventChunk(n, day, start, b"")
+            for n in (2, 10)
+            for day in (9, 10)
+            for start in (0, 5, 40)
+        ],
         {"events": b"e"},
     ),
-    record_types.LABELS: (
-        [StoredLabel(number, ("1", "", "é"), 3) for number in NUMBERS],
+    record_types.DIMENSION_VALUES: (
+        [StoredDimensionValue(number, ("1", "", "é"), 3) for number in NUMBERS],
         {"day": 2},
     ),
     record_types.COUNTERS: (
@@ -42,31 +47,31 @@ SAMPLES = {
 }
 
 
-def pages(shelf, limit):
+def pages(table, limit):
     after = None
-    while page := shelf.read(after, limit):
+    while page := table.read(after, limit):
         yield page
-        after = shelf.kind.key_of(page[-1])
+        after = table.kind.key_of(page[-1])
 
 
 @pytest.mark.parametrize("kind", SAMPLES, ids=lambda kind: kind.name)
 def test_a_shelf_gives_back_what_was_last_written_in_key_order(store, kind):
-    shelf, (records, change) = store.bulk.shelf(kind), SAMPLES[kind]
+    table, (records, change) = store.bulk.table(kind), SAMPLES[kind]
     for _ in range(2):
-        shelf.write(records[::-1])
-    assert shelf.count() == len(records)
-    assert list(pages(shelf, 2)) == [records[n : n + 2] for n in range(0, len(records), 2)]
+        table.write(records[::-1])
+    assert table.count() == len(records)
+    assert list(pages(table, 2)) == [records[n : n + 2] for n in range(0, len(records), 2)]
 
     changed = [replace(record, **change) for record in records]
-    shelf.write(changed)
-    assert shelf.read(None, 100) == changed
+    table.write(changed)
+    assert table.read(None, 100) == changed
     for _ in range(2):
-        shelf.remove(changed[1:])
-    assert (shelf.read(None, 100), shelf.count()) == (changed[:1], 1)
+        table.remove(changed[1:])
+    assert (table.read(None, 100), table.count()) == (changed[:1], 1)
 
 
 def test_the_id_counter_is_one_of_the_counters(store):
-    store.bulk.shelf(record_types.COUNTERS).write([Counter(LINK_IDS, 41)])
+    store.bulk.table(record_types.COUNTERS).write([Counter(LINK_IDS, 41)])
     assert add(store).id == 42
 
 

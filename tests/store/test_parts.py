@@ -1,4 +1,4 @@
-from linklet.models.link import Split
+from linklet.models.link import UrlParts
 from linklet.store.url_parts import part_key
 from tests.store.records import add, remove
 from tests.store.threads import at_once
@@ -45,7 +45,7 @@ def test_a_part_is_used_while_a_link_refers_to_it_however_many_share_another(ope
     rare = add(store, url="https://example.org/rare?b&a")
     common = part_key("https://example.com")
     keys = tuple(map(part_key, ["https://example.org", "/rare", "?a&b"]))
-    assert rare.split == Split(keys, "1,0")
+    assert rare.split == UrlParts(keys, "1,0")
     assert store.parts.used([common, *keys, 7]) == {common, *keys}
     remove(store, rare)
     assert store.parts.used([common, *keys]) == {common}

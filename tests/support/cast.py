@@ -48,5 +48,5 @@ def with_members(app):
 def use_visits(app, code, count, link_id=None):
     """How many of these visitors a limited link lets in."""
     link_id = link_id or app.links.record(ADMIN, code).id
-    results, _ = app.gatekeeper.use_visits(code, link_id, [""] * count, app.clock())
+    results, _ = app.restriction_checker.use_visits(code, link_id, [""] * count, app.clock())
     return results.count("admitted")

@@ -13,7 +13,7 @@ from linklet.links.bulk.plans import BulkJob
 from linklet.links.fields import LinkEdit
 from linklet.links.health import with_flag
 from linklet.models.account import FIRST_ADMIN, User
-from linklet.models.link import Flag
+from linklet.models.link import LinkHealth
 from linklet.models.popularity import WINDOWS
 from linklet.models.posts import BanRecord
 from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
@@ -56,10 +56,10 @@ def fill(app, clock):
     app.outbox.refresh()
     edit(app, "Zebra", url="mailto:team@example.com")
     edit(app, "Zebra", max_visits=5, fallback_url="example.com/over", password="sesame")
-    app.gatekeeper.use_visits(
+    app.restriction_checker.use_visits(
         "Zebra", app.links.record(FIRST_ADMIN, "Zebra").id, ["", "a"], clock()
     )
-    flag = Flag("dead", "It answered 404.", clock())
+    flag = LinkHealth("dead", "It answered 404.", clock())
     app.links.amend(app.store.links.find("ｚ"), lambda old: with_flag(old, flag))
     edit(
         app,
@@ -68,7 +68,7 @@ def fill(app, clock):
         split=[{"url": "example.com/a"}, {"url": "example.com/b", "weight": 3}],
         preview={"title": "A zebra"},
     )
-    app.courses.of(app.links.record(FIRST_ADMIN, "Zebra"))
+    app.rule_compiler.of(app.links.record(FIRST_ADMIN, "Zebra"))
     places = app.lists.create(MEMBER, "Places", published=True)
     for code, label in (("Menu", "Lunch"), ("지도", ""), ("🎉", ""), ("ｚ", "")):
         app.lists.add(MEMBER, places.id, code, 1, label)
@@ -84,7 +84,7 @@ def fill(app, clock):
     app.store.moderation.add_ban(BanRecord("client", clock(), "spam"))
     for _ in range(2):
         visit(app, "Menu", 600)
-        app.fold.drain()
+        app.aggregator.drain()
         clock.now += DAY
     app.collector.collect()
     app.bulk.run(FIRST_ADMIN, BulkJob.parse({"action": "tag", "q": "map", "tags": ["maps"]}))

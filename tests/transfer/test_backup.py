@@ -142,7 +142,7 @@ def test_what_changes_during_a_backup_is_there_whole_or_not_at_all(
 ):
     def change():
         visit(app, "Menu", 600)
-        app.fold.drain()
+        app.aggregator.drain()
         app.links.delete(FIRST_ADMIN, "지도")
         edit(app, "Zebra", code="A-zebra")
         app.editor.remove_alias(FIRST_ADMIN, "A-zebra", "Zebra")
@@ -163,7 +163,7 @@ def test_what_changes_during_a_backup_is_there_whole_or_not_at_all(
     # Later visits are numbered on from the ledger, and so would meet what had run ahead of it.
     before = there.links.get(FIRST_ADMIN, "Menu").visits
     visit(there, "Menu", 700)
-    there.fold.drain()
+    there.aggregator.drain()
     assert before in (1200, 1800)
     assert there.analytics.for_link(FIRST_ADMIN, "Menu", PeriodQuery()).visits == before + 700
     assert len([*there.analytics.every_visit(FIRST_ADMIN, "Menu", PeriodQuery())]) == before + 700

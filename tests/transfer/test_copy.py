@@ -6,7 +6,7 @@ from linklet.base.errors import Conflict, InvalidInput, StoreError
 from linklet.base.periods import day_number
 from linklet.models.account import FIRST_ADMIN
 from linklet.store.opening import connect
-from linklet.store.record_types import KINDS
+from linklet.store.record_types import RECORD_TYPES
 from linklet.store.sqlite.bulk_tables import Table
 from linklet.transfer.records import records
 from tests.store.records import one_more_visit
@@ -16,7 +16,7 @@ from tests.transfer.steps import Stopped, at, from_mongod, from_sqlite, stop
 
 def contents(app, address):
     with closing(connect(address, app.settings.data_dir)) as store:
-        return store.bulk.origin(), [list(records(store.bulk.shelf(kind))) for kind in KINDS]
+        return store.bulk.origin(), [list(records(store.bulk.table(kind))) for kind in RECORD_TYPES]
 
 
 @from_sqlite
@@ -65,17 +65,17 @@ def test_visits_of_an_interrupted_fold_count_once(app, open_app, target, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr("linklet.visits.batches.SpoolReader.mark_done", lambda *_: stop())
         with pytest.raises(Stopped):
-            app.fold.drain()
+            app.aggregator.drain()
     visit(app, "menu", 2)
     assert not app.copier.copy_to(target).has_unfinished_batch
     copy = open_app(store=target)
-    copy.fold.drain()
+    copy.aggregator.drain()
     assert copy.links.get(FIRST_ADMIN, "menu").visits == 5
 
 
 def test_another_nodes_unfinished_batch_is_reported(app, target):
     shorten(app, code="menu")
-    app.store.ledgers.apply("elsewhere", [app.store.links.find("menu").id], one_more_visit)
+    app.store.visit_totals.apply("elsewhere", [app.store.links.find("menu").id], one_more_visit)
     assert app.copier.copy_to(target).has_unfinished_batch
 
 
@@ -85,7 +85,7 @@ def test_the_copy_does_not_take_the_sources_later_visits(app, open_app, target):
     visit(app, "menu")
     copy = open_app(store=target)
     for site in (copy, app):
-        site.fold.drain()
+        site.aggregator.drain()
     assert [site.links.get(FIRST_ADMIN, "menu").visits for site in (copy, app)] == [0, 1]
 
 
@@ -112,7 +112,7 @@ def test_mongodb_may_fail_at_any_write(app, secrets, open_app, target, mongod, i
         except StoreError:
             app.copier.copy_to(target)
         assert contents(app, target)[1] == contents(app, "sqlite")[1]
-    assert len(KINDS) < allowed < 96
+    assert len(RECORD_TYPES) < allowed < 96
 
 
 def change_everything(app, clock):

@@ -7,12 +7,12 @@ import pytest
 
 from linklet.store.mongo import bulk as mongo
 from linklet.store.mongo.schema import INDEXES
-from linklet.store.record_types import KINDS
+from linklet.store.record_types import RECORD_TYPES
 from linklet.store.sqlite import bulk as sqlite
 
 
 def covered(store):
-    return [place for kind in KINDS for place in store.bulk.shelf(kind).places]
+    return [place for kind in RECORD_TYPES for place in store.bulk.table(kind).places]
 
 
 def tables(path):

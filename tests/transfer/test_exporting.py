@@ -42,7 +42,7 @@ def portable(app):
 def test_an_export_gives_the_same_links_in_an_empty_site(open_app, clock, tmp_path):
     app = open_app(**sample.SETTINGS, **DOMAINS)
     sample.fill(app, clock)
-    app.fold.drain()
+    app.aggregator.drain()
     awkward = {"title": '\'=SUM(1, "2")', "tags": ["-a|b", "c;d"], "domain": "go.example"}
     sample.shorten(app, code="007", mode="panel", disabled=True, **awkward)
     app.editor.add_alias(ADMIN, "007@go.example", "bond")
@@ -81,7 +81,7 @@ def test_an_export_that_overwrites_undoes_later_changes(app):
 def test_imported_clicks_are_exported_as_the_total(app):
     take_in(app, f"code,url,clicks\nbusy,{URL},61\nquiet,{URL},\n")
     sample.visit(app, "busy")
-    app.fold.drain()
+    app.aggregator.drain()
     assert [(row["code"], row["visits"]) for row in rows(app)] == [("busy", "62"), ("quiet", "0")]
 
 

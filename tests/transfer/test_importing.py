@@ -27,18 +27,18 @@ class Rows:
     name, notes, warnings, total, suffix = "a test's rows", [], [], None, ".txt"
 
     def __init__(self, rows):
-        self.rows, self.aside = rows, []
+        self.rows, self.rejects = rows, []
         for line, one in enumerate(rows, 1):
             one.line = line
 
     def __iter__(self):
         return iter(self.rows)
 
-    def set_aside(self, out):
+    def write_rejected(self, out):
         return self
 
     def add(self, row):
-        self.aside.append(row.line)
+        self.rejects.append(row.line)
 
     def close(self):
         pass
@@ -110,7 +110,7 @@ def test_bad_rows_are_set_aside_with_their_reasons_and_the_others_go_in(app):
     source = Rows([*bad.values(), row("good")])
     report = app.importer.run(ADMIN, source, ImportOptions(), bad_rows=io.BytesIO)
     assert [part for part, why in zip(bad, reasons(report), strict=True) if part not in why] == []
-    assert source.aside == [one.line for one in report.problems] == list(range(1, len(bad) + 1))
+    assert source.rejects == [one.line for one in report.problems] == list(range(1, len(bad) + 1))
     assert listed(app) == ["good"]
 
 

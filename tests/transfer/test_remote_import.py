@@ -118,8 +118,8 @@ def test_shlinks_life_and_rules_come_along_and_a_rule_that_cannot_is_reported(ap
         "Rule 2 of 'https://go.test/menu' was left behind. Linklet has no condition 'ip-address'."
     )
     assert app.links.get(ADMIN, "three").rules[0].system == ("android",)
-    mended = io.BytesIO(bad.getvalue().replace(b"two/parts", b"mended"))
-    app.importer.run(ADMIN, open_file(mended, "bad.jsonl", Hints()), ImportOptions())
+    cleaned = io.BytesIO(bad.getvalue().replace(b"two/parts", b"mended"))
+    app.importer.run(ADMIN, open_file(cleaned, "bad.jsonl", Hints()), ImportOptions())
     assert app.links.get(ADMIN, "mended").rules == link.rules[:1]
 
 

@@ -51,7 +51,7 @@ def counted(app):
     """Folds the spool, and gives a link's people and bots."""
 
     def fold_and_count(code="menu"):
-        app.fold.drain()
+        app.aggregator.drain()
         link = app.links.get(FIRST_ADMIN, code)
         return link.visits, link.bots
 

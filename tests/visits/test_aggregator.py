@@ -62,7 +62,7 @@ def test_a_fold_interrupted_at_any_step_counts_each_visit_once(app, new_worker, 
         stopped.visit(agent="curl/8.5.0")
         stopped.close()
         running.visit()
-        crashed = crashes_at(step, app.fold.drain)
+        crashed = crashes_at(step, app.aggregator.drain)
         running.visit()
         assert counted() == (2 * (step + 1), step + 1), f"after a crash at step {step}"
         if not crashed:
@@ -74,7 +74,7 @@ def test_visits_wait_while_the_store_is_down(worker, open_app, counted, caplog):
     worker.visit(times=3)
     down = open_app()
     down.store.close()
-    down.fold.drain()
+    down.aggregator.drain()
     assert "Visits wait in the spool" in caplog.text
     worker.visit()
     assert counted() == (4, 0)
@@ -87,7 +87,7 @@ def test_folds_that_race_each_other_and_the_writers_count_once(new_worker, open_
     def visit_and_fold(n):
         for _ in range(5):
             workers[n].visit(times=100)
-            apps[n].fold.drain()
+            apps[n].aggregator.drain()
 
     at_once(4, visit_and_fold)
     assert counted() == (2000, 0)
@@ -106,19 +106,19 @@ def test_another_store_in_the_same_folder_leaves_the_spool_alone(
     worker.visit()
     other = open_app(store=f"sqlite:{tmp_path / 'other.db'}")
     add(other.store, "menu")
-    other.fold.drain()
+    other.aggregator.drain()
     assert other.links.get(FIRST_ADMIN, "menu").visits == 0
     assert counted() == (1, 0)
 
 
 def test_a_running_fold_counts_visits_as_they_come(app, worker):
     stop = threading.Event()
-    fold = threading.Thread(target=app.fold.run, args=(stop.wait,))
-    fold.start()
+    aggregator = threading.Thread(target=app.aggregator.run, args=(stop.wait,))
+    aggregator.start()
     try:
         for total in (1, 2):
             worker.visit()
             eventually(lambda total=total: app.links.get(FIRST_ADMIN, "menu").visits == total)
     finally:
         stop.set()
-        fold.join()
+        aggregator.join()

@@ -17,11 +17,11 @@ def strangers(link, numbers, at=NOON):
     ]
 
 
-def stored_bytes(app, scope):
-    place = scope, int(NOON // DAY)
-    rollup = app.store.history.rollups_at([place])[place]
-    ledger = app.store.ledgers.get([scope], with_journals=True)[scope]
-    return len(rollup.summary) + len(rollup.detail) + len(ledger.journal)
+def stored_bytes(app, stats_key):
+    place = stats_key, int(NOON // DAY)
+    rollup = app.store.rollups.rollups_at([place])[place]
+    totals = app.store.visit_totals.get([stats_key], with_pending=True)[stats_key]
+    return len(rollup.summary) + len(rollup.detail) + len(totals.pending)
 
 
 def test_the_tail_of_referrers_and_sources_becomes_other(app):
@@ -68,11 +68,11 @@ def test_a_long_range_of_ever_new_referrers_still_adds_up(app, clock):
 
 def test_only_so_many_labels_are_remembered(app, clock, monkeypatch):
     monkeypatch.setattr(dimensions, "_REMEMBERED", 100)
-    saver = dimensions.Labels(app.store.history, clock)
+    saver = dimensions.DimensionValues(app.store.rollups, clock)
     for start in range(0, 500, 50):
         saver.save({n.to_bytes(6): ("text",) for n in range(start, start + 50)}, int(NOON))
         assert len(saver._saved) <= 150
-    assert len(app.store.history.labels(range(500))) == 500
+    assert len(app.store.rollups.labels(range(500))) == 500
 
 
 def test_the_codes_most_asked_for_outlast_any_number_of_others(app):
@@ -80,7 +80,7 @@ def test_the_codes_most_asked_for_outlast_any_number_of_others(app):
         codes = [*(f"x{n}" for n in range(start, start + 2000)), *["mneu"] * 50, *["shop"] * 20]
         count(app, [Hit(MISSED, int(NOON), False, "", source=code) for code in codes])
     count(app, [Hit(MISSED, int(NOON), False, "", source=f"y{n}") for n in range(400)])
-    assert len(app.store.ledgers.get([NOT_FOUND], with_journals=True)[NOT_FOUND].journal) < 5000
+    assert len(app.store.visit_totals.get([NOT_FOUND], with_pending=True)[NOT_FOUND].pending) < 5000
     stats = group_stats(app)
     first, second, *rest = stats.not_found
     assert (first.code, second.code, len(rest)) == ("mneu", "shop", 18)
@@ -92,6 +92,6 @@ def test_visitors_and_daily_counts_of_past_days_are_let_go(app):
     link = add(app.store)
     for day in range(25):
         count(app, crowd(link, 600, NOON + day * DAY))
-    ledger = app.store.ledgers.get([link.id], with_journals=True)[link.id]
-    assert len(ledger.recent) == 21
-    assert len(ledger.journal) < 3 * 600 * 4
+    totals = app.store.visit_totals.get([link.id], with_pending=True)[link.id]
+    assert len(totals.recent) == 21
+    assert len(totals.pending) < 3 * 600 * 4

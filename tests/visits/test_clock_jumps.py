@@ -53,7 +53,7 @@ def twins(app, clock):
 def visit_ahead(app, clock, link):
     clock.now += JUMP
     count(app, [hit(link, clock.now, "early")])
-    app.fold.drain()
+    app.aggregator.drain()
     clock.now -= JUMP
 
 
@@ -62,7 +62,7 @@ def test_a_link_visited_in_a_jump_ranks_as_if_that_were_now(app, open_app, clock
     count(app, crowd(make(app, "busy"), 90))
     visit_ahead(open_app(), clock, jumped)
     count(app, [hit(steady, NOON, "early")])
-    open_app().fold.drain()
+    open_app().aggregator.drain()
     assert same_scores(app, "jumped", "steady")
     for stats in (group_stats(app), group_stats(app, None, OWNER)):
         assert stats.leaders[0].code == "busy"
@@ -73,7 +73,7 @@ def test_a_link_visited_in_a_jump_ranks_as_if_that_were_now(app, open_app, clock
 
 def test_a_running_process_notices_the_correction_with_no_visit(app, clock, twins):
     visit_ahead(app, clock, twins[0])
-    app.fold.drain()
+    app.aggregator.drain()
     assert max(scores(app).values()) < 50
 
 
@@ -81,7 +81,7 @@ def test_a_tag_that_was_scored_afresh_in_the_jump_is_corrected_too(app, clock, t
     visit_ahead(app, clock, twins[0])
     app.ranking.rescore_tag("jumped")
     count(app, [hit(twins[1], NOON, "early")])
-    app.fold.drain()
+    app.aggregator.drain()
     assert same_scores(app, "jumped", "steady")
 
 
@@ -90,7 +90,7 @@ def test_leaders_that_were_pushed_out_in_the_jump_come_back(app, clock, twins):
     clock.now += JUMP
     count(app, [hit(link, clock.now) for link in links])
     clock.now = NOON
-    app.fold.drain()
+    app.aggregator.drain()
     assert {one.code for one in group_stats(app).leaders[:2]} == {"jumped", "steady"}
 
 
@@ -113,7 +113,7 @@ def test_visits_from_the_jump_stay_in_the_totals_and_visitors_are_remembered(app
     with closing(Worker(app)) as worker:
         worker.visit("jumped", times=2)
     clock.now = NOON + HOUR
-    app.fold.drain()
+    app.aggregator.drain()
     count(app, crowd(twins[0], 3, clock.now))
     stats = link_stats(app, "jumped")
     assert (stats.visits, stats.series[-1].visits, stats.series[-1].visitors) == (47, 6, 3)
@@ -126,9 +126,9 @@ def test_visits_from_the_jump_stay_in_the_totals_and_visitors_are_remembered(app
 def test_a_clock_that_is_wrongly_behind_changes_no_score(app, clock, twins, days):
     before = scores(app)
     clock.now -= days * DAY
-    app.fold.drain()
+    app.aggregator.drain()
     clock.now = NOON
-    app.fold.drain()
+    app.aggregator.drain()
     assert scores(app) == before
 
 

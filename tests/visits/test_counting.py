@@ -7,13 +7,22 @@ import pytest
 from linklet.base.errors import StoreError
 from linklet.base.times import DAY, HOUR
 from linklet.models.visit_totals import SITE
-from linklet.visits.events import journal_of
+from linklet.visits.events import pending_of
 from linklet.visits.hit import MISSED, Hit
 from tests.store.records import add, remove
 from tests.store.threads import at_once
 from tests.support.cast import OWNER
 from tests.support.waiting import NOON
-from tests.visits.traffic import CRAWLER, count, crowd, group_stats, hit, link_stats, named, singles
+from tests.visits.traffic import (
+    CRAWLER,
+    count,
+    crowd,
+    group_stats,
+    hit,
+    link_stats,
+    named,
+    visit_log,
+)
 
 MIDNIGHT = NOON + 12 * HOUR
 
@@ -29,10 +38,10 @@ class Writes:
         self._left = -1
         store = app.store
         for part, name in (
-            (store.ledgers, "apply"),
-            (store.ledgers, "finish"),
-            (store.history, "add"),
-            (store.history, "add_labels"),
+            (store.visit_totals, "apply"),
+            (store.visit_totals, "finish"),
+            (store.rollups, "add"),
+            (store.rollups, "add_labels"),
         ):
             monkeypatch.setattr(part, name, self.watched(getattr(part, name)))
 
@@ -59,8 +68,8 @@ def writes(app, monkeypatch):
 
 
 def write_ledgers_singly(monkeypatch):
-    monkeypatch.setattr("linklet.store.sqlite.visit_totals._SCOPES_PER_TRANSACTION", 1)
-    monkeypatch.setattr("linklet.store.mongo.visit_totals._SCOPES_PER_WRITE", 1)
+    monkeypatch.setattr("linklet.store.sqlite.visit_totals._KEYS_PER_TRANSACTION", 1)
+    monkeypatch.setattr("linklet.store.mongo.visit_totals._KEYS_PER_WRITE", 1)
 
 
 def crash():
@@ -87,7 +96,7 @@ def figures(app, name):
     groups = [group_stats(app, name), group_stats(app, name, OWNER)]
     return (
         link_stats(app, name),
-        singles(app, name),
+        visit_log(app, name),
         [
             (one.model_dump(exclude={"leaders", "links"}), len(one.leaders), one.links.count)
             for one in groups
@@ -103,8 +112,10 @@ def expected(app, clock):
     return figures(app, "plain")
 
 
-def unrolled(app, scope):
-    return len(journal_of(app.store.ledgers.get([scope], with_journals=True)[scope]).events)
+def unrolled(app, stats_key):
+    return len(
+        pending_of(app.store.visit_totals.get([stats_key], with_pending=True)[stats_key]).events
+    )
 
 
 def test_a_repeated_batch_changes_no_figure(app, open_app, expected):
@@ -116,8 +127,10 @@ def test_a_repeated_batch_changes_no_figure(app, open_app, expected):
 
 
 def test_a_batch_stopped_between_any_two_ledgers_is_completed(app, expected, writes, monkeypatch):
-    apply = app.store.ledgers.apply
-    monkeypatch.setattr(app.store.ledgers, "apply", lambda b, s, c: apply(b, s, writes.watched(c)))
+    apply = app.store.visit_totals.apply
+    monkeypatch.setattr(
+        app.store.visit_totals, "apply", lambda b, s, c: apply(b, s, writes.watched(c))
+    )
     write_ledgers_singly(monkeypatch)
     for step in steps():
         link = new_link(app, f"link{step}")
@@ -127,7 +140,7 @@ def test_a_batch_stopped_between_any_two_ledgers_is_completed(app, expected, wri
         except Crash:
             app.counting.count_hits(link.code, busy_night(link))
         crashed = writes.happened()
-        app.store.ledgers.finish(link.code)
+        app.store.visit_totals.finish(link.code)
         assert figures(app, link.code) == expected, step
         assert group_stats(app).visits == 600 * (step + 2)
         assert unrolled(app, link.id) == unrolled(app, SITE) == 0
@@ -153,7 +166,7 @@ def test_a_roll_up_that_another_process_overtakes_counts_nothing_twice(app, open
         assert writes.happened()
         stats = link_stats(app, link.code)
         assert (stats.visitors, named(stats.referrers)) == (700, {"t.co": 700, "direct": 600})
-        assert len(singles(app, link.code)) == 1300
+        assert len(visit_log(app, link.code)) == 1300
         assert unrolled(app, link.id) == 0
 
 
@@ -181,17 +194,17 @@ def test_a_full_journal_is_rolled_up_even_if_the_store_refuses_the_batch(app, wr
     writes.before(2, crash)
     with pytest.raises(Crash):
         count(app, crowd(link, 600))
-    apply = app.store.ledgers.apply
+    apply = app.store.visit_totals.apply
 
-    def with_little_room(batch, scopes, change):
-        def checked(ledger):
-            change(ledger)
-            if len(ledger.journal) > 20_000:
+    def with_little_room(batch, stats_keys, change):
+        def checked(totals):
+            change(totals)
+            if len(totals.pending) > 20_000:
                 raise StoreError("No room.")
 
-        apply(batch, scopes, checked)
+        apply(batch, stats_keys, checked)
 
-    monkeypatch.setattr(app.store.ledgers, "apply", with_little_room)
+    monkeypatch.setattr(app.store.visit_totals, "apply", with_little_room)
     for _ in (link.id, SITE):
         with pytest.raises(StoreError):
             app.counting.count_hits("next", crowd(link, 600))
@@ -208,25 +221,25 @@ def test_folds_on_two_nodes_lose_nothing_and_repeat_nothing(app, open_app, new_w
     def visit_and_fold(n):
         for _ in range(15):
             workers[n].visit(times=300, headers={"referer": f"https://node{n}.example/"})
-            nodes[n].fold.drain()
+            nodes[n].aggregator.drain()
 
     at_once(2, visit_and_fold)
     for stats in (link_stats(app), group_stats(app)):
         assert (stats.visits, stats.visitors) == (9000, 1)
         assert named(stats.referrers) == {"node0.example": 4500, "node1.example": 4500}
-    assert len(singles(app)) == 9000
+    assert len(visit_log(app)) == 9000
 
 
 def test_a_link_deleted_at_any_step_leaves_nothing(app, open_app, writes):
-    other, history = open_app(), app.store.history
+    other, history = open_app(), app.store.rollups
     for step in range(5):
         link = add(app.store, f"link{step}")
         writes.before(step, lambda link=link: remove(other.store, link))
         count(app, crowd(link, 600, source=link.code))
         assert writes.happened()
-        assert app.store.ledgers.get([link.id]) == {}
+        assert app.store.visit_totals.get([link.id]) == {}
         assert history.summaries(link.id, range(10**5), 1) == []
-        assert history.packs(link.id, 0, (10**5, 0), 1) == []
+        assert history.event_chunks(link.id, 0, (10**5, 0), 1) == []
 
 
 def test_a_backlog_older_than_keep_visits_keeps_its_breakdowns(app, clock):

@@ -62,7 +62,7 @@ def test_a_file_lost_after_a_kill_at_any_write_changes_no_count(app, worker, spo
     for step in count():
         worker.visit()
         (spool / name).write_bytes(b"")
-        crashed = crashes_at(step, app.fold.drain, "pathlib", "replace")
+        crashed = crashes_at(step, app.aggregator.drain, "pathlib", "replace")
         (spool / name).unlink()
         worker.visit()
         assert counted() == (2 * (step + 1), 0), f"after a crash at step {step}"

@@ -209,7 +209,7 @@ def test_every_figure_agrees_with_a_plain_count(open_app, clock, is_full):
     clock.now = AUTUMN[0]
     app = open_app(timezone=SITE_ZONE)
     ids = {c: add(app.store, c, tags=tags, created_at=clock.now).id for c, tags in TAGS.items()}
-    scopes = [
+    stats_keys = [
         (Tally({"busy"}), lambda **period: link_stats(app, "busy", **period)),
         (Tally({"quiet"}), lambda **period: link_stats(app, "quiet", **period)),
         (Tally({"busy", "middling"}), lambda **period: group_stats(app, "NEWS", **period)),
@@ -221,13 +221,13 @@ def test_every_figure_agrees_with_a_plain_count(open_app, clock, is_full):
         count(app, hits)
         app.collector.collect()
         kinds = [kind_of(h.agent, h.country, h.referrer, h.language, h.source) for h in hits]
-        for tally, _ in scopes:
+        for tally, _ in stats_keys:
             tally.add(visits, kinds)
 
     site = group_stats(app)
     assert site.visits + site.bots == size
-    assert len(scopes[0][0].seen["2026-11-01"]) > size // 9 > 32_768
-    for tally, read in scopes:
+    assert len(stats_keys[0][0].seen["2026-11-01"]) > size // 9 > 32_768
+    for tally, read in stats_keys:
         for zone in ZONES:
             compared = [check(tally, read, zone, *bounds_) for bounds_ in RANGES]
             assert all(compared)

@@ -91,5 +91,5 @@ def test_one_person_at_two_workers_is_one_visitor_a_day(open_app, new_worker, cl
     for clock.now in (NOON, MIDNIGHT - 1, MIDNIGHT):
         for worker in workers:
             worker.visit()
-    apps[0].fold.drain()
+    apps[0].aggregator.drain()
     assert [(day.visits, day.visitors) for day in link_stats(apps[1]).series] == [(4, 1), (2, 1)]

@@ -14,7 +14,7 @@ OTHER = "https://example.com/other?utm_source="
 
 
 def sources(app):
-    app.fold.drain()
+    app.aggregator.drain()
     assert link_stats(app).sources == group_stats(app).sources
     return named(link_stats(app).sources)
 

@@ -28,7 +28,7 @@ def crowd(link, size, at=NOON, **fields):
 def count(app, hits):
     batch = secrets.token_hex(8)
     app.counting.count_hits(batch, hits)
-    app.store.ledgers.finish(batch)
+    app.store.visit_totals.finish(batch)
 
 
 def link_stats(app, code="menu", **period):
@@ -39,7 +39,7 @@ def group_stats(app, tag=None, user=FIRST_ADMIN, **period):
     return app.analytics.for_group(user, tag, PeriodQuery(**period))
 
 
-def singles(app, code="menu", **period):
+def visit_log(app, code="menu", **period):
     return list(app.analytics.every_visit(FIRST_ADMIN, code, PeriodQuery(**period)))
 
 

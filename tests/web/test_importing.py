@@ -104,8 +104,8 @@ def test_python_imports_a_path_or_a_file(tmp_path):
         options = {"columns": {"url": "Where"}, "bad_rows": bad_rows, "each": told.append}
         assert links.import_file(tmp_path / "old.csv", **options).problems[0].line == 3
         assert [one.outcome for one in told] == ["created", "failed"]
-        mended = io.BytesIO(bad_rows.getvalue().replace(b"nonsense", b"example.org"))
-        assert links.import_file(mended, columns={"url": "Where"}).created == 1
+        cleaned = io.BytesIO(bad_rows.getvalue().replace(b"nonsense", b"example.org"))
+        assert links.import_file(cleaned, columns={"url": "Where"}).created == 1
         assert links.expand("b") == "https://example.org/"
         with pytest.raises(InvalidInput, match="binary"):
             links.import_file(io.StringIO("example.com"))

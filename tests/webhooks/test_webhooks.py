@@ -48,7 +48,7 @@ def sent(app, mock):
     """Delivers what is due, and gives the bodies that the mock got from this."""
     before = len(mock.posts)
     for webhook in app.webhooks.list(ADMIN):
-        app.courier.deliver(webhook.id)
+        app.webhook_sender.deliver(webhook.id)
     return [json.loads(body) for _, _, body in mock.posts[before:]]
 
 
@@ -110,7 +110,7 @@ def test_visits_come_as_counts_in_batches_and_say_nothing_of_visitors(app, mock,
     visit(app, "one", "one", "two", "gone", "four", headers={"referer": "https://news.example/"})
     visit(app, "two", method="HEAD")
     app.links.delete(OWNER, "gone")
-    app.fold.drain()
+    app.aggregator.drain()
 
     def message(*counts):
         links = [
@@ -132,13 +132,13 @@ def test_a_batch_that_is_cut_short_is_told_again_under_the_same_id(app, mock, mo
     visit(app, shorten(app, code="menu").code)
     with monkeypatch.context() as patch:
         patch.setattr(app.store.webhooks, "enqueue", fail)
-        app.fold.drain()
+        app.aggregator.drain()
     assert state(app).waiting == 0
     with monkeypatch.context() as patch:
         patch.setattr("linklet.visits.batches.SpoolReader.mark_done", fail)
-        app.fold.drain()
+        app.aggregator.drain()
     assert len(sent(app, mock)) == 1
-    app.fold.drain()
+    app.aggregator.drain()
     assert len(sent(app, mock)) == 1
     assert mock.posts[0] == mock.posts[1]
     assert app.links.get(OWNER, "menu").visits == 1
@@ -223,7 +223,7 @@ def test_a_full_outbox_drops_its_oldest_and_visits_push_out_no_change(app, mock,
     app.shortener.shorten_all(OWNER, [{"url": URL, "code": code} for code in ("a", "b", "c")])
     for times in (1, 2, 3):
         visit(app, "a", times=times)
-        app.fold.drain()
+        app.aggregator.drain()
     shorten(app, code="d")
     assert (state(app).waiting, state(app).dropped) == (4, 3)
     events = sent(app, mock)
@@ -236,7 +236,7 @@ def test_nodes_that_deliver_at_once_send_each_message_once(app, open_app, mock):
     webhook = add(app, mock.url)
     app.shortener.shorten_all(OWNER, [{"url": f"{URL}/{n}"} for n in range(20)])
     nodes = [app, open_app(**SENDING)]
-    at_once(4, lambda n: nodes[n % 2].courier.deliver(webhook.id))
+    at_once(4, lambda n: nodes[n % 2].webhook_sender.deliver(webhook.id))
     assert (len(mock.posts), len(set(ids(mock))), state(app).waiting) == (20, 20, 0)
 
 
@@ -257,7 +257,7 @@ def test_a_receiver_that_hangs_holds_up_no_other(app, mock, monkeypatch):
     hung = add(app, mock.page("/hung", held=True))
     shorten(app, code="first")
     stop = threading.Event()
-    thread = threading.Thread(target=app.courier.run, args=[stop.wait])
+    thread = threading.Thread(target=app.webhook_sender.run, args=[stop.wait])
     thread.start()
     try:
         eventually(lambda: mock.posts)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from linklet.accounts.browsers import KnownBrowsers
-from linklet.accounts.imported_keys import SAFE_LENGTH, is_short, parse_adopted
+from linklet.accounts.imported_keys import SAFE_LENGTH, is_short, parse_imported_key
 from linklet.accounts.rate_limits import Limits
 from linklet.accounts.scopes import Scope, acting_user, parse_scopes, scopes_of
 from linklet.accounts.tokens import BEARER_KINDS, Held, Tokens
@@ -74,7 +74,7 @@ class Accounts:
 
         It is for the operator alone, since a refusal tells whether a token is someone's key.
         """
-        token = parse_adopted(token)
+        token = parse_imported_key(token)
         if scopes is None:
             scopes = set(scopes_of(user)) - {Scope.ACCOUNT}
         name, granted = self._check_new_key(user, name, scopes, expires_at)

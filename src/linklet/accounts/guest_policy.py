@@ -8,7 +8,7 @@ from linklet.settings.rate_limits import Limit
 from linklet.store.protocols import ModerationStore
 
 
-class Access:
+class GuestPolicy:
     def __init__(self, settings: Settings, store: ModerationStore, limits: Limits) -> None:
         self.is_open = settings.access == "open"
         self._comments = settings.comments

@@ -10,7 +10,7 @@ MAX_LENGTH = 256
 SAFE_LENGTH = 32
 
 
-def parse_adopted(text: str) -> str:
+def parse_imported_key(text: str) -> str:
     """A refusal never quotes the token."""
     token = text.strip().removeprefix("\ufeff")
     if not MIN_LENGTH <= len(token) <= MAX_LENGTH:

@@ -1,6 +1,6 @@
 """Who may make themselves an account, and the invitations that let them."""
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import check_password
 from linklet.accounts.passwords import Passwords
 from linklet.accounts.rate_limits import Limits
@@ -27,7 +27,7 @@ class Registration:
         passwords: Passwords,
         tokens: Tokens,
         limits: Limits,
-        access: Access,
+        access: GuestPolicy,
         address: SiteAddress,
     ) -> None:
         self.mode = mode

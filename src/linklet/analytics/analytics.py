@@ -28,15 +28,15 @@ from linklet.models.stats import (
     Visit,
     VisitPage,
 )
-from linklet.models.visit_totals import NOT_FOUND, SITE, Ledger
+from linklet.models.visit_totals import NOT_FOUND, SITE, VisitTotals
 from linklet.settings import Settings
 from linklet.store.protocols import Store
 from linklet.visits.apply_events import drop_leaders
-from linklet.visits.events import journal_of
+from linklet.visits.events import pending_of
 from linklet.visits.groups import Group, GroupReader
 from linklet.visits.stats import StatsReader
 from linklet.visits.sums import Sums
-from linklet.visits.visit_log import Place, SingleVisits
+from linklet.visits.visit_log import Place, VisitLogReader
 
 LINKS_PER_PAGE = 20
 _SHOWN_LEADERS = 10
@@ -68,14 +68,14 @@ class Analytics:
         settings: Settings,
         links: Links,
         stats: StatsReader,
-        singles: SingleVisits,
+        visit_log: VisitLogReader,
         clock: Clock,
     ) -> None:
         self._store = store
         self._settings = settings
         self._links = links
         self._stats = stats
-        self._singles = singles
+        self._visit_log = visit_log
         self._clock = clock
         self._groups = GroupReader(store, stats, settings.zone)
         self._reports: dict[object, _Report] = {}
@@ -91,14 +91,14 @@ class Analytics:
 
     def for_link(self, user: User, code: str, period: PeriodQuery) -> Stats:
         link = self._links.record(user, code)
-        ledger, now = self._ledger(link.id), self._clock()
-        first_at = min(link.created_at, ledger.first_at or link.created_at)
+        totals, now = self._totals_of(link.id), self._clock()
+        first_at = min(link.created_at, totals.first_at or link.created_at)
         span = period.span(self._settings.zone, first_at, now)
         sums = Sums(span, period.unit or span.natural_unit(), self._settings.zone)
-        self._stats.add_up([ledger], sums)
+        self._stats.add_up([totals], sums)
         # They have no dates, so only a range that has every possible one has them.
         imported = link.extras.imported_visits if span.start <= first_at and now < span.end else 0
-        return Stats(**self._figures(ledger, sums, now, imported=imported))
+        return Stats(**self._figures(totals, sums, now, imported=imported))
 
     def for_viewer(self, user: User | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
         """All of a link's figures for whoever manages it, and a public link's few for anyone."""
@@ -149,15 +149,17 @@ class Analytics:
     def _visits(
         self, link: LinkRecord, period: PeriodQuery, limit: int, cursor: str | None
     ) -> VisitPage:
-        ledger, now = self._ledger(link.id), self._clock()
-        span = period.span(self._settings.zone, ledger.first_at or link.created_at, now)
+        totals, now = self._totals_of(link.id), self._clock()
+        span = period.span(self._settings.zone, totals.first_at or link.created_at, now)
         kept = replace(span, start=max(span.start, int(now) + 1 - self._settings.keep_visits))
-        found = self._singles.read(ledger, kept, _parse_cursor(cursor), limit + 1)
+        found = self._visit_log.read(totals, kept, _parse_cursor(cursor), limit + 1)
         next_cursor = "{}-{}".format(*found[limit - 1][0]) if len(found) > limit else None
         return VisitPage(items=[visit for _, visit in found[:limit]], next_cursor=next_cursor)
 
-    def _ledger(self, scope: int) -> Ledger:
-        return self._store.ledgers.get([scope], with_journals=True).get(scope) or Ledger(scope)
+    def _totals_of(self, stats_key: int) -> VisitTotals:
+        return self._store.visit_totals.get([stats_key], with_pending=True).get(
+            stats_key
+        ) or VisitTotals(stats_key)
 
     def _report(
         self, user: User, tag: str | None, period: PeriodQuery, *, needs_all_links: bool
@@ -194,11 +196,11 @@ class Analytics:
     def _report_of(self, group: Group, now: float, *, is_tag: bool) -> _Report:
         listed = group.links.visits.total()
         # A batch reaches the links' ledgers before their group's.
-        fields = self._figures(group.ledger, group.sums, now, at_least=listed)
+        fields = self._figures(group.totals, group.sums, now, at_least=listed)
         # The sides of different links have nothing in common but their names.
         fields["sides"] = []
-        fields["leaders"] = self._leaders(group.ledger, is_stored=not is_tag)
-        fields["not_found"] = self._missing_codes() if group.ledger.scope == SITE else []
+        fields["leaders"] = self._leaders(group.totals, is_stored=not is_tag)
+        fields["not_found"] = self._missing_codes() if group.totals.stats_key == SITE else []
         unlisted = fields["visits"] - listed - group.new_visits
         links = LinksByVisits(
             self._store.links,
@@ -211,19 +213,19 @@ class Analytics:
         return _Report(self._clock(), fields, links)
 
     def _figures(
-        self, ledger: Ledger, sums: Sums, now: float, *, imported: int = 0, at_least: int = 0
+        self, totals: VisitTotals, sums: Sums, now: float, *, imported: int = 0, at_least: int = 0
     ) -> dict[str, Any]:
-        span, (totals, series) = sums.span, sums.totals_and_series()
-        if ledger.is_within(span, now):
+        span, (counts, series) = sums.span, sums.totals_and_series()
+        if totals.is_within(span, now):
             for measure in ("visits", "bots", "shares"):
-                totals[measure] = max(totals[measure], getattr(ledger, measure))
-        totals["visits"] = max(totals["visits"], at_least) + imported
+                counts[measure] = max(counts[measure], getattr(totals, measure))
+        counts["visits"] = max(counts["visits"], at_least) + imported
         return {
-            **totals,
+            **counts,
             "imported_visits": imported,
             **sums.breakdowns(),
-            "clicks": totals["visits"] - totals["scans"],
-            "trend": trend(ledger.scores, now),
+            "clicks": counts["visits"] - counts["scans"],
+            "trend": trend(totals.scores, now),
             "analytics": self._settings.analytics,
             "start": span.local(span.start),
             "end": span.local(span.end),
@@ -232,16 +234,18 @@ class Analytics:
             "series": series,
         }
 
-    def _leaders(self, ledger: Ledger, *, is_stored: bool) -> list[Link]:
-        links = self._store.links.by_ids(ledger.leaders.keys())
-        if is_stored and (gone := ledger.leaders.keys() - {link.id for link in links}):
+    def _leaders(self, totals: VisitTotals, *, is_stored: bool) -> list[Link]:
+        links = self._store.links.by_ids(totals.leaders.keys())
+        if is_stored and (gone := totals.leaders.keys() - {link.id for link in links}):
             # Deleted links would keep their few places from the rest for weeks.
-            self._store.ledgers.apply(None, [ledger.scope], partial(drop_leaders, ids=gone))
-        ranked = sorted(links, key=lambda link: -ledger.leaders[link.id])
+            self._store.visit_totals.apply(
+                None, [totals.stats_key], partial(drop_leaders, ids=gone)
+            )
+        ranked = sorted(links, key=lambda link: -totals.leaders[link.id])
         return self._links.describe(ranked[:_SHOWN_LEADERS])
 
     def _missing_codes(self) -> list[MissingCode]:
-        asked = Counter(journal_of(self._ledger(NOT_FOUND)).missing)
+        asked = Counter(pending_of(self._totals_of(NOT_FOUND)).missing)
         for holder in self._store.links.find_all(asked.keys()) if asked else []:
             if isinstance(holder, LinkRecord):
                 for code in holder.codes:

@@ -10,19 +10,19 @@ from msgspec.structs import replace
 from linklet.base.errors import Forbidden
 from linklet.base.periods import Span
 from linklet.base.times import DAY, Clock
-from linklet.links.link_query import Catalog
+from linklet.links.link_query import LinkQuery
 from linklet.links.links import Links
 from linklet.links.sharing import require_withdrawable
 from linklet.models.account import User
 from linklet.models.link import LinkRecord
 from linklet.models.link_query import Numbered, PageNumber, Selection
 from linklet.models.stats import Visit
-from linklet.models.visit_totals import NOT_FOUND, Ledger
+from linklet.models.visit_totals import NOT_FOUND, VisitTotals
 from linklet.settings import Settings
 from linklet.store.protocols import Store
 from linklet.visits.apply_events import clear_missing, clear_visits
-from linklet.visits.events import journal_of
-from linklet.visits.merged_visit_log import MergedVisits
+from linklet.visits.events import pending_of
+from linklet.visits.merged_visit_log import MergedVisitLog
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,14 +47,14 @@ class VisitLog:
         store: Store,
         settings: Settings,
         links: Links,
-        catalog: Catalog,
-        merged: MergedVisits,
+        link_query: LinkQuery,
+        merged: MergedVisitLog,
         clock: Clock,
     ) -> None:
         self._store = store
         self._settings = settings
         self._links = links
-        self._catalog = catalog
+        self._link_query = link_query
         self._merged = merged
         self._clock = clock
 
@@ -63,7 +63,7 @@ class VisitLog:
 
     def of_links(self, user: User, where: Selection, query: VisitQuery) -> Visits:
         purpose = "The visits of several links are listed"
-        return self._read(self._catalog.ids(user, where, purpose), query)
+        return self._read(self._link_query.ids(user, where, purpose), query)
 
     def delete(self, user: User, code: str) -> int:
         """Take a link's figures back to zero, and return how many visits and bots they had.
@@ -72,11 +72,11 @@ class VisitLog:
         """
         link = self._links.record(user, code)
         require_withdrawable(user, link)
-        cutoff, ledgers = self._await_next_second(), self._store.ledgers
+        cutoff, visit_totals = self._await_next_second(), self._store.visit_totals
         [before] = self._links.describe([link])
-        ledgers.apply(None, [link.id], partial(clear_visits, before=cutoff))
-        if cleared := ledgers.get([link.id], with_journals=True).get(link.id):
-            self._store.history.remove(link.id, journal_of(cleared).deleted)
+        visit_totals.apply(None, [link.id], partial(clear_visits, before=cutoff))
+        if cleared := visit_totals.get([link.id], with_pending=True).get(link.id):
+            self._store.rollups.remove(link.id, pending_of(cleared).deleted)
         self._links.amend(link, _with_none_imported)
         return before.visits + before.bots
 
@@ -84,15 +84,17 @@ class VisitLog:
         """The requests for the unknown codes that are asked for most. Only admins have any."""
         if not user.admin:
             return 0
-        ledgers = self._store.ledgers.get([NOT_FOUND], with_journals=True)
-        return sum(journal_of(ledgers.get(NOT_FOUND) or Ledger(NOT_FOUND)).missing.values())
+        visit_totals = self._store.visit_totals.get([NOT_FOUND], with_pending=True)
+        return sum(
+            pending_of(visit_totals.get(NOT_FOUND) or VisitTotals(NOT_FOUND)).missing.values()
+        )
 
     def delete_misses(self, user: User) -> int:
         if not user.admin:
             raise Forbidden("Requests for unknown codes are the site's, and need the scope admin.")
         cutoff = self._await_next_second()
         count = self.misses(user)
-        self._store.ledgers.apply(None, [NOT_FOUND], partial(clear_missing, before=cutoff))
+        self._store.visit_totals.apply(None, [NOT_FOUND], partial(clear_missing, before=cutoff))
         return count
 
     def _await_next_second(self) -> int:

@@ -12,11 +12,11 @@ from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.items import one_by_one, run_on_items
 from linklet.cli.output import as_json, as_text, print_links
 from linklet.cli.passwords import Password, link_password
-from linklet.cli.steering import aim_rows
+from linklet.cli.steering import option_rows
 from linklet.links.fields import LinkEdit
 from linklet.models.account import FIRST_ADMIN
 from linklet.models.link import Link
-from linklet.models.redirect_options import AIM_FIELDS
+from linklet.models.redirect_options import OPTION_FIELDS
 
 commands = typer.Typer()
 
@@ -147,6 +147,6 @@ def delete(
 
 
 def _details(link: Link) -> str:
-    values = {name: value for name, value in asdict(link).items() if name not in AIM_FIELDS}
-    fields = [(name, as_text(value)) for name, value in values.items()] + aim_rows(link)
+    values = {name: value for name, value in asdict(link).items() if name not in OPTION_FIELDS}
+    fields = [(name, as_text(value)) for name, value in values.items()] + option_rows(link)
     return "\n".join(f"{name:<12} {text}" for name, text in fields if text)

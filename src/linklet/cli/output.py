@@ -11,7 +11,7 @@ import msgspec
 from linklet.models.display import ARROWS
 from linklet.models.link import Link
 
-_FIGURES = ("visits", "bots", "shares")
+_STATS = ("visits", "bots", "shares")
 _LEVELS = "▁▂▃▄▅▆▇█"
 
 
@@ -80,7 +80,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for column in columns:
         table.add_column(
             column,
-            justify="right" if column in _FIGURES else "left",
+            justify="right" if column in _STATS else "left",
             no_wrap=column not in ("url", "title", "value"),
         )
     for row in rows:

@@ -14,12 +14,18 @@ from linklet.links.fields import LinkEdit
 from linklet.links.targeting.rules import LISTS, conditions
 from linklet.models.account import FIRST_ADMIN
 from linklet.models.link import Link
-from linklet.models.redirect_options import AIM_FIELDS, CACHE_WARNING, NO_AIM, PERMANENT, Preview
-from linklet.redirects.simulation import Described
+from linklet.models.redirect_options import (
+    CACHE_WARNING,
+    NO_OPTIONS,
+    OPTION_FIELDS,
+    PERMANENT,
+    Preview,
+)
+from linklet.redirects.simulation import SimulatedVisitor
 
 commands = typer.Typer()
 
-_CLEARABLE = sorted({*AIM_FIELDS, "utm"})
+_CLEARABLE = sorted({*OPTION_FIELDS, "utm"})
 _PREVIEW_PARTS = ("title", "description", "image")
 _Part = Annotated[str | None, typer.Option(help="For chat apps. An empty one is removed.")]
 
@@ -77,7 +83,7 @@ def steer(
             shown = app.editor.update(FIRST_ADMIN, link, LinkEdit.parse(fields))
         if status in PERMANENT:
             say(CACHE_WARNING)
-        rows = [("url", shown.url), *aim_rows(shown)]
+        rows = [("url", shown.url), *option_rows(shown)]
         print(as_json(shown) if json else "\n".join(f"{name:<12} {text}" for name, text in rows))
 
 
@@ -99,9 +105,9 @@ def try_link(
 ) -> None:
     """Print where a described visitor would land, and say why. This counts no visit."""
     traits = {"device": device, "system": system, "language": language, "country": country}
-    described = Described.parse(traits | {"path": path, "query": query, "at": at})
+    simulated = SimulatedVisitor.parse(traits | {"path": path, "query": query, "at": at})
     with open_app(context) as app:
-        trial = app.courses.trial(FIRST_ADMIN, link, described)
+        trial = app.rule_compiler.trial(FIRST_ADMIN, link, simulated)
         if json:
             print(as_json(trial))
         else:
@@ -112,10 +118,10 @@ def try_link(
         raise typer.Exit(1)
 
 
-def aim_rows(link: Link) -> list[tuple[str, str]]:
+def option_rows(link: Link) -> list[tuple[str, str]]:
     """A name and a text for each part of the aim that is set."""
     forwarded = {"query": link.forward_query, "path": link.forward_path}
-    is_usual = link.redirect_status == NO_AIM.redirect_status
+    is_usual = link.redirect_status == NO_OPTIONS.redirect_status
     rows = [
         ("forwards", ", ".join(name for name in forwarded if forwarded[name])),
         ("template", link.template or ""),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.base.address import SiteAddress
 from linklet.base.codes import split_code
 from linklet.base.errors import quoted
@@ -23,7 +23,7 @@ from linklet.community.box_syntax import (
 from linklet.community.comments import Comments
 from linklet.community.community import Community
 from linklet.community.views import BoxHint, BoxResult
-from linklet.links.comment_tags import with_lent
+from linklet.links.comment_tags import with_comment_tags
 from linklet.links.fields import NEVER
 from linklet.links.links import Links
 from linklet.links.shortener import Shortener
@@ -37,7 +37,7 @@ class Box:
     def __init__(
         self,
         address: SiteAddress,
-        access: Access,
+        access: GuestPolicy,
         links: Links,
         shortener: Shortener,
         comments: Comments,
@@ -94,7 +94,7 @@ class Box:
                 result.link, result.reused = made.link, made.reused
                 if not remark.is_empty:
                     result.comment = self._comments.add(user, made.record, remark)
-                    tags = with_lent(made.record, remark.tags).tags
+                    tags = with_comment_tags(made.record, remark.tags).tags
                     result.link = replace(made.link, tags=list(tags))
                 result.code = made.link.code
             case Say():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.user_names import is_anonymous, name_key, refuse_look_alike
 from linklet.accounts.users import Users
 from linklet.base.errors import Forbidden, Gone, InvalidInput, NotFound, Unauthorized, quoted
@@ -11,7 +11,7 @@ from linklet.base.text import parse_tags
 from linklet.base.times import Clock, to_datetime, to_millisecond
 from linklet.community.box_syntax import Remark
 from linklet.community.views import Comment, CommentPage
-from linklet.links.comment_tags import with_lent, without_lent
+from linklet.links.comment_tags import with_comment_tags, without_comment_tags
 from linklet.links.links import Links
 from linklet.links.sharing import joined_by, may_see
 from linklet.models.account import Account, Guest, User, guest_browser, guest_client, is_author
@@ -32,7 +32,7 @@ class Comments:
         store: Store,
         links: Links,
         users: Users,
-        access: Access,
+        access: GuestPolicy,
         counting: Counting,
         clock: Clock,
     ) -> None:
@@ -98,7 +98,7 @@ class Comments:
         joined = self._links.amend(link, lambda old: joined_by(user, old))
         if joined is None or not self._store.comments.add(comment):
             raise Gone(f"The link {quoted(link.code)} was deleted.")
-        self._refresh([joined], lending=comment.tags)
+        self._refresh([joined], new_tags=comment.tags)
         self._counting.count_comment(link, user, comment.created_at)
         return view(user, link.owner, comment)
 
@@ -145,7 +145,7 @@ class Comments:
         """A hidden comment lends no tags and no words to its link. It is safe to repeat."""
         self._store.comments.set_hidden(comment, is_hidden)
         links = self._store.links.by_ids([comment.link_id])
-        self._refresh(links, lending=() if is_hidden else comment.tags)
+        self._refresh(links, new_tags=() if is_hidden else comment.tags)
 
     def remove(self, link: Sequence[LinkRecord], comment: CommentRecord) -> None:
         """`link` is empty if that is gone."""
@@ -158,17 +158,19 @@ class Comments:
         """The link with the search words of its comments, and no tag of one that has gone."""
         stored = self._store.comments
         latest = [one for one in stored.page(link.id, None, SEARCHED_COMMENTS) if one.id != but]
-        if link.extras.lent_tags:
-            link = without_lent(link, stored.tags(link.id, but))
+        if link.extras.comment_tags:
+            link = without_comment_tags(link, stored.tags(link.id, but))
         return with_comment_words(link, latest)
 
     def _refresh(
-        self, links: Sequence[LinkRecord], lending: Sequence[str] = (), but: int = 0
+        self, links: Sequence[LinkRecord], new_tags: Sequence[str] = (), but: int = 0
     ) -> None:
         for link in links:
             # Written even if nothing changes, so that a parallel change of comments looks again.
             self._links.amend(
-                link, lambda old: self.with_discussion(with_lent(old, lending), but), always=True
+                link,
+                lambda old: self.with_discussion(with_comment_tags(old, new_tags), but),
+                always=True,
             )
 
     def _discussed(self, user: User, code: str) -> LinkRecord:

@@ -1,13 +1,13 @@
 """The public side of a site: a link's panel, and lists of public links."""
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.users import Users
 from linklet.base.errors import NotFound, quoted
 from linklet.base.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
 from linklet.base.text import tag_filter
 from linklet.base.times import Clock
 from linklet.community.views import Panel, PanelDetails, PublicPage
-from linklet.fetching.metadata_fetcher import Pages
+from linklet.fetching.metadata_fetcher import MetadataFetcher
 from linklet.fetching.page_metadata import may_load
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
@@ -35,8 +35,8 @@ class Community:
         links: Links,
         lookup: Lookup,
         users: Users,
-        access: Access,
-        pages: Pages,
+        access: GuestPolicy,
+        pages: MetadataFetcher,
         lists: Lists,
         clock: Clock,
     ) -> None:

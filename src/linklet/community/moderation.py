@@ -8,7 +8,7 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.users import Users, require_admin
 from linklet.base.errors import InvalidInput, NotFound, Unauthorized
 from linklet.base.hosts import parse_host
@@ -41,7 +41,7 @@ class Moderation:
         links: Links,
         comments: comments.Comments,
         users: Users,
-        access: Access,
+        access: GuestPolicy,
         blocklist: Blocklist,
         bans: Bans,
         clock: Clock,

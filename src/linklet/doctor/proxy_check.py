@@ -17,12 +17,12 @@ PROBE_HEADER = "x-linklet-doctor"
 _OTHER_SIGNS = ("forwarded", "x-real-ip", "x-forwarded-proto", "x-forwarded-host")
 
 
-class Trouble(NamedTuple):
+class ConfigWarning(NamedTuple):
     what: str
     remedy: str
 
 
-UNNAMED_VISITORS = Trouble(
+UNNAMED_VISITORS = ConfigWarning(
     "The proxy sends no X-Forwarded-For, so all visitors look like one.",
     "Have it append the visitor's address to that header.",
 )
@@ -44,7 +44,9 @@ def is_forwarded(headers: Mapping[str, str]) -> bool:
     return any(name in headers for name in ("x-forwarded-for", *_OTHER_SIGNS))
 
 
-def proxy_trouble(headers: Mapping[str, str], peer: str, proxies: TrustedProxies) -> Trouble | None:
+def proxy_warning(
+    headers: Mapping[str, str], peer: str, proxies: TrustedProxies
+) -> ConfigWarning | None:
     if "x-forwarded-for" not in headers:
         return UNNAMED_VISITORS if is_forwarded(headers) else None
     if proxies.trusts(peer):
@@ -53,16 +55,18 @@ def proxy_trouble(headers: Mapping[str, str], peer: str, proxies: TrustedProxies
         proxy = str(ip_address(peer.removeprefix("::ffff:").partition("%")[0]))
     except ValueError:
         return None
-    return Trouble(
+    return ConfigWarning(
         f"X-Forwarded-For from {proxy} is ignored, so all visitors behind it look like one.",
         f"If that is your proxy, add {proxy} to trusted_proxies and restart.",
     )
 
 
-def base_trouble(headers: Mapping[str, str], base_url: str, own_port: int) -> Trouble | None:
+def base_url_warning(
+    headers: Mapping[str, str], base_url: str, own_port: int
+) -> ConfigWarning | None:
     if _is_in_use(headers, base_url, own_port):
         return None
-    return Trouble(
+    return ConfigWarning(
         f"Short links start with {base_url}, but the site was reached at another address.",
         "Set base_url to the address that visitors use, or have the proxy pass on Host.",
     )

@@ -10,11 +10,11 @@ from linklet.doctor.proxy_check import (
     PROBE_HEADER,
     PROBE_PATH,
     UNNAMED_VISITORS,
-    Trouble,
+    ConfigWarning,
     probe_token,
 )
-from linklet.fetching.http_client import MAX_SECONDS, Outbound, RequestFailed
-from linklet.fetching.response import Answer
+from linklet.fetching.http_client import MAX_SECONDS, RequestFailed, SafeHttpClient
+from linklet.fetching.response import FetchResponse
 from linklet.settings import Settings
 
 _MAX_BYTES = 16 << 10
@@ -24,7 +24,7 @@ _GATEWAY_STATUSES = (502, 503, 504)
 class _Report(msgspec.Struct):
     base_url: str
     is_forwarded: bool
-    troubles: list[Trouble]
+    config_warnings: list[ConfigWarning]
 
 
 def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]:
@@ -52,9 +52,9 @@ def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]
         return
     # Linklet has no TLS of its own, so https means that there is a proxy.
     if settings.address().is_https and not report.is_forwarded:
-        report.troubles.append(UNNAMED_VISITORS)
-    yield from (Finding("problem", *trouble) for trouble in report.troubles)
-    if report.is_forwarded and not report.troubles:
+        report.config_warnings.append(UNNAMED_VISITORS)
+    yield from (Finding("problem", *warning) for warning in report.config_warnings)
+    if report.is_forwarded and not report.config_warnings:
         yield Finding("ok", "The proxy is trusted, and passes on the visitor's address.")
     if not _takes_long_headers(url, site_id):
         yield Finding(
@@ -64,14 +64,16 @@ def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]
         )
 
 
-def _ask(url: str, site_id: str | None) -> Answer:
+def _ask(url: str, site_id: str | None) -> FetchResponse:
     # The operator has named this address, so it may be a private one.
-    outbound = Outbound(is_on=True, may_connect=lambda address: True, blocks=lambda url: False)
+    http_client = SafeHttpClient(
+        is_on=True, may_connect=lambda address: True, blocks=lambda url: False
+    )
     headers = {PROBE_HEADER: probe_token(site_id)} if site_id else {}
-    return outbound.ask(url, "GET", headers, None, seconds=MAX_SECONDS, max_bytes=_MAX_BYTES)
+    return http_client.ask(url, "GET", headers, None, seconds=MAX_SECONDS, max_bytes=_MAX_BYTES)
 
 
-def _report_in(answer: Answer) -> _Report | None:
+def _report_in(answer: FetchResponse) -> _Report | None:
     try:
         return msgspec.json.decode(answer.body, type=_Report) if answer.status == 200 else None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
@@ -85,7 +87,7 @@ def _takes_long_headers(url: str, site_id: str | None) -> bool:
         return False
 
 
-def _wrong_answer(settings: Settings, answer: Answer) -> Finding:
+def _wrong_answer(settings: Settings, answer: FetchResponse) -> Finding:
     url, status = settings.base_url, answer.status
     if location := answer.headers.get("location"):
         what = f"{url} redirects to {quoted(location.removesuffix(PROBE_PATH))}."

@@ -13,8 +13,8 @@ from linklet.base.address import SiteAddress
 from linklet.base.errors import Conflict, InvalidInput, StoreError
 from linklet.base.text import tag_filter
 from linklet.base.times import Clock, optional_datetime, to_millisecond
-from linklet.fetching.checker_lock import CheckTurn, change_run, is_held
-from linklet.fetching.http_client import Outbound
+from linklet.fetching.checker_lock import CheckerLock, change_run, is_held
+from linklet.fetching.http_client import SafeHttpClient
 from linklet.fetching.prober import Prober, spread_by_host
 from linklet.links.health import (
     Checked,
@@ -46,14 +46,14 @@ class Checker:
         self,
         store: Store,
         links: Links,
-        outbound: Outbound,
+        http_client: SafeHttpClient,
         address: SiteAddress,
         interval: int | None,
         clock: Clock,
     ) -> None:
         self._store = store
         self._links = links
-        self._outbound = outbound
+        self._http_client = http_client
         self._address = address
         self._interval = interval
         self._clock = clock
@@ -68,11 +68,11 @@ class Checker:
             raise InvalidInput("Give either links or a tag, not both.", "tag")
         chosen = [self._links.record(admin, code) for code in codes]
         where = LinkFilter(tag_key=tag_filter(tag))
-        turn = CheckTurn(self._store.checks, self._clock)
+        turn = CheckerLock(self._store.checks, self._clock)
         if not turn.take():
             raise Conflict("Another check is running. Try again when it has ended.")
         try:
-            prober = Prober(self._outbound, self._address, lambda: not turn.is_fresh)
+            prober = Prober(self._http_client, self._address, lambda: not turn.is_fresh)
             if chosen:
                 self._check_page(chosen, turn, prober, report)
                 return
@@ -112,13 +112,13 @@ class Checker:
 
     def check_if_due(self, is_stopped: Callable[[], bool] = lambda: False) -> None:
         """It goes on where the last one was cut short, whichever node that was on."""
-        turn = CheckTurn(self._store.checks, self._clock)
+        turn = CheckerLock(self._store.checks, self._clock)
         run = turn.take(self._is_due, is_pending=True)
         if run is None:
             return
         try:
             prober = Prober(
-                self._outbound, self._address, lambda: is_stopped() or not turn.is_fresh
+                self._http_client, self._address, lambda: is_stopped() or not turn.is_fresh
             )
             before = run.cursor
             while links := self._store.links.page(LinkFilter(), before, _PAGE):
@@ -132,7 +132,7 @@ class Checker:
 
     def _require(self, admin: User) -> None:
         require_admin(admin)
-        if not self._outbound.is_on:
+        if not self._http_client.is_on:
             raise Conflict("This server checks no links: fetch_pages is false.")
 
     def _is_due(self, run: CheckRun) -> bool:
@@ -144,7 +144,7 @@ class Checker:
     def _check_page(
         self,
         links: Sequence[LinkRecord],
-        turn: CheckTurn,
+        turn: CheckerLock,
         prober: Prober,
         report: Report,
         is_stopped: Callable[[], bool] = lambda: False,

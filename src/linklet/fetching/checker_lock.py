@@ -30,7 +30,7 @@ def change_run(store: CheckStore, change: Callable[[CheckRun], CheckRun | None])
             return new
 
 
-class CheckTurn:
+class CheckerLock:
     """It lapses unless it is renewed, so a checker that dies blocks no other for long."""
 
     def __init__(self, store: CheckStore, clock: Clock) -> None:

@@ -14,7 +14,7 @@ from ada_url import URL
 
 from linklet.base.errors import quoted
 from linklet.base.version import VERSION
-from linklet.fetching.response import REDIRECTS, Answer
+from linklet.fetching.response import REDIRECTS, FetchResponse
 
 # httpx is imported where it is used, so that a server that fetches nothing does not hold it.
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class _Deadline:
         return seconds
 
 
-class Outbound:
+class SafeHttpClient:
     """Adds no cookie or credential, and uses no proxy. Safe to share between threads."""
 
     def __init__(
@@ -62,7 +62,7 @@ class Outbound:
         method: str = "GET",
         headers: Mapping[str, str] = {},
         content: bytes | None = None,
-    ) -> Answer:
+    ) -> FetchResponse:
         """The answer of any status, cut off at MAX_BYTES. Raises RequestFailed.
 
         Only GET and HEAD follow redirects, and they send `headers` to each host on the way.
@@ -76,7 +76,7 @@ class Outbound:
                 status, url = response.status_code, response.headers.get("location", "")
                 if not (url and status in REDIRECTS and method in ("GET", "HEAD")):
                     body = _body(response, MAX_BYTES)
-                    return Answer(tuple(urls), status, dict(response.headers), body)
+                    return FetchResponse(tuple(urls), status, dict(response.headers), body)
         raise RequestFailed(f"It redirects more than {MAX_REDIRECTS} times.")
 
     def ask(
@@ -88,11 +88,13 @@ class Outbound:
         *,
         seconds: float,
         max_bytes: int,
-    ) -> Answer:
+    ) -> FetchResponse:
         """One exchange, which may carry a credential because it follows no redirect."""
         target, deadline = self._target(url, None), _Deadline(seconds)
         with self._exchange(target, method, headers, content, deadline) as got:
-            return Answer((target.href,), got.status_code, dict(got.headers), _body(got, max_bytes))
+            return FetchResponse(
+                (target.href,), got.status_code, dict(got.headers), _body(got, max_bytes)
+            )
 
     def knock(self, url: str) -> tuple[int, str | None]:
         """The status of one GET, and where it redirects to. No body is read."""

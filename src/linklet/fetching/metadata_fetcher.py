@@ -6,7 +6,7 @@ from collections import deque
 
 from linklet.base.errors import Conflict, StoreError, TooManyRequests
 from linklet.base.times import Clock
-from linklet.fetching.http_client import MAX_SECONDS, Outbound, RequestFailed
+from linklet.fetching.http_client import MAX_SECONDS, RequestFailed, SafeHttpClient
 from linklet.fetching.page_metadata import can_be_framed, page_title
 from linklet.links.health import with_fetched
 from linklet.links.links import Links
@@ -23,7 +23,7 @@ _HEADERS = {"accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 log = logging.getLogger(__name__)
 
 
-class Pages:
+class MetadataFetcher:
     """Its threads exist only while there is work. What is pending at `close` is dropped."""
 
     def __init__(
@@ -31,14 +31,14 @@ class Pages:
         store: LinkStore,
         links: Links,
         lookup: Lookup,
-        outbound: Outbound,
+        http_client: SafeHttpClient,
         site_url: str,
         clock: Clock,
     ) -> None:
         self._store = store
         self._links = links
         self._lookup = lookup
-        self._outbound = outbound
+        self._http_client = http_client
         self._site_url = site_url
         self._clock = clock
         self._queue: deque[tuple[LinkRecord, bool]] = deque()
@@ -58,15 +58,15 @@ class Pages:
         With the queue full nothing is recorded, so a later request tries again.
         """
         is_due = again or link.extras.can_be_framed is None
-        if self._outbound.is_on and is_due and not hides_destination(link, self._clock()):
+        if self._http_client.is_on and is_due and not hides_destination(link, self._clock()):
             self._enqueue(link, again)
 
     def request_as(self, user: User, code: str) -> None:
         """Fetch again for the link's owner or an admin, or raise the reason why not."""
         link = self._lookup.live(self._links.record(user, code).code, self._clock())
-        if link.gate.is_guarded:
+        if link.restrictions.is_guarded:
             raise Conflict("The destination of a protected or limited link is never fetched.")
-        if not self._outbound.is_on:
+        if not self._http_client.is_on:
             raise Conflict("This server fetches no pages: fetch_pages is false.")
         if not self._enqueue(link, again=True):
             raise TooManyRequests("Too many pages are waiting to be fetched.", MAX_SECONDS)
@@ -125,7 +125,7 @@ class Pages:
 
     def _read(self, link: LinkRecord) -> tuple[str | None, bool]:
         try:
-            answer = self._outbound.request(link.url, headers=_HEADERS)
+            answer = self._http_client.request(link.url, headers=_HEADERS)
             return page_title(answer), can_be_framed(answer, self._site_url)
         except RequestFailed as error:
             log.debug("The page of %s was not fetched: %s", link.code, error)

@@ -6,7 +6,7 @@ import re
 from ada_url import URL
 
 from linklet.base.text import MAX_TITLE_LENGTH, as_line
-from linklet.fetching.response import Answer, first_token
+from linklet.fetching.response import FetchResponse, first_token
 
 _MAX_TITLE_BYTES = 8192
 _MAX_META_BYTES = 400
@@ -29,7 +29,7 @@ _ELEMENTS = re.compile(
 )
 
 
-def page_title(answer: Answer) -> str | None:
+def page_title(answer: FetchResponse) -> str | None:
     """None for an error page, and for a title that its declared encoding cannot decode."""
     if not (answer.has_content and answer.is_html):
         return None
@@ -43,7 +43,7 @@ def page_title(answer: Answer) -> str | None:
     return title if title and "\N{REPLACEMENT CHARACTER}" not in title else None
 
 
-def _excerpt(answer: Answer) -> bytes:
+def _excerpt(answer: FetchResponse) -> bytes:
     """The title and what declares its encoding, for the parser to decode.
 
     A whole page can take the parser quadratic time and memory, and the parser sees no headers.
@@ -73,7 +73,7 @@ _SOURCE = re.compile(
 )
 
 
-def can_be_framed(answer: Answer, site_url: str) -> bool:
+def can_be_framed(answer: FetchResponse, site_url: str) -> bool:
     site, headers = URL(site_url), answer.headers
     if not (answer.has_content and (answer.is_html or answer.media_type in _SHOWN)):
         return False

@@ -10,7 +10,12 @@ from itertools import zip_longest
 from ada_url import URL
 
 from linklet.base.address import SiteAddress
-from linklet.fetching.http_client import MAX_REDIRECTS, Outbound, RequestFailed, RequestRefused
+from linklet.fetching.http_client import (
+    MAX_REDIRECTS,
+    RequestFailed,
+    RequestRefused,
+    SafeHttpClient,
+)
 from linklet.links.health import PUT_OFF, Finding, judge
 
 GAP_SECONDS = 1.0
@@ -28,9 +33,9 @@ class Prober:
     """For one check. A host gets one request at a time, even when redirects lead to it."""
 
     def __init__(
-        self, outbound: Outbound, address: SiteAddress, is_stopped: Callable[[], bool]
+        self, http_client: SafeHttpClient, address: SiteAddress, is_stopped: Callable[[], bool]
     ) -> None:
-        self._outbound = outbound
+        self._http_client = http_client
         self._address = address
         self._is_stopped = is_stopped
         self._hosts: dict[str, _Host] = {}
@@ -70,7 +75,7 @@ class Prober:
             if self._abandoned.wait(host.free_at - time.monotonic()) or self._is_stopped():
                 return _STOPPED
             try:
-                status, onward = self._outbound.knock(url)
+                status, onward = self._http_client.knock(url)
             except RequestRefused as error:
                 return Finding("unknown", str(error))
             except RequestFailed as error:

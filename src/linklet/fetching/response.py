@@ -7,7 +7,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class FetchResponse:
     """`urls` has the URL that was asked for, and then each that it redirected to.
 
     Header names are in lower case, and the values of a repeated one are joined by commas.

@@ -8,28 +8,30 @@ from linklet.base.text import MAX_TAGS, tag_key
 from linklet.models.link import LinkRecord
 
 
-def with_lent(link: LinkRecord, tags: Sequence[str]) -> LinkRecord:
+def with_comment_tags(link: LinkRecord, tags: Sequence[str]) -> LinkRecord:
     held = set(map(tag_key, link.tags))
     new = [tag for tag in tags if tag_key(tag) not in held][: MAX_TAGS - len(link.tags)]
-    return _tagged(link, (*link.tags, *new), (*link.extras.lent_tags, *new))
+    return _tagged(link, (*link.tags, *new), (*link.extras.comment_tags, *new))
 
 
-def without_lent(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
+def without_comment_tags(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
     """`kept` are the tags of the comments that remain."""
     keys = set(map(tag_key, kept))
-    gone = {tag for tag in link.extras.lent_tags if tag_key(tag) not in keys}
+    gone = {tag for tag in link.extras.comment_tags if tag_key(tag) not in keys}
     return _tagged(
         link,
         tuple(tag for tag in link.tags if tag not in gone),
-        tuple(tag for tag in link.extras.lent_tags if tag not in gone),
+        tuple(tag for tag in link.extras.comment_tags if tag not in gone),
     )
 
 
 def after_edit(link: LinkRecord) -> LinkRecord:
     """A lent tag that the owner has left on the link stays lent, in whatever case they typed it."""
-    lent = set(map(tag_key, link.extras.lent_tags))
-    return _tagged(link, link.tags, tuple(tag for tag in link.tags if tag_key(tag) in lent))
+    from_comments = set(map(tag_key, link.extras.comment_tags))
+    return _tagged(
+        link, link.tags, tuple(tag for tag in link.tags if tag_key(tag) in from_comments)
+    )
 
 
-def _tagged(link: LinkRecord, tags: tuple[str, ...], lent: tuple[str, ...]) -> LinkRecord:
-    return replace(link, tags=tags, extras=replace(link.extras, lent_tags=lent))
+def _tagged(link: LinkRecord, tags: tuple[str, ...], from_comments: tuple[str, ...]) -> LinkRecord:
+    return replace(link, tags=tags, extras=replace(link.extras, comment_tags=from_comments))

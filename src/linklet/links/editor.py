@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import Hasher
 from linklet.base.codes import CodeKind, normalise
 from linklet.base.errors import Conflict, blaming
 from linklet.base.text import parse_tags, parse_title
 from linklet.base.times import Clock, to_millisecond
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.codes.aliases import last_holder, renamed, with_alias, without_alias
 from linklet.links.comment_tags import after_edit
 from linklet.links.fields import LinkEdit, NewLink
@@ -23,7 +23,7 @@ from linklet.links.lookup import Lookup, read_again
 from linklet.links.loops import loop_error, looping_url
 from linklet.links.sharing import edited_by
 from linklet.links.targeting.utm import with_campaign
-from linklet.links.targeting.validation import aim_after, check_aim
+from linklet.links.targeting.validation import check_options, options_after
 from linklet.models.account import User
 from linklet.models.link import Link, LinkRecord, names_beyond
 from linklet.models.trash import COLLECTOR
@@ -42,7 +42,7 @@ class Editor:
         lookup: Lookup,
         versions: Versions,
         hasher: Hasher,
-        access: Access,
+        access: GuestPolicy,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -107,14 +107,20 @@ class Editor:
         edit = self._versions.way_back(self._links.record(user, code), number)
 
         def keeping_count(link: LinkRecord) -> LinkRecord:
-            if "max_visits" in edit.model_fields_set and edit.max_visits is None and link.gate.used:
-                return replace(link, extras=replace(link.extras, used_before=link.gate.used))
+            if (
+                "max_visits" in edit.model_fields_set
+                and edit.max_visits is None
+                and link.restrictions.used
+            ):
+                return replace(
+                    link, extras=replace(link.extras, used_before=link.restrictions.used)
+                )
             return link
 
         stored = self._edit(user, code, edit, keeping_count, if_match=if_match)
         return self._links.describe([stored])[0]
 
-    def gate_changes(self, fields: NewLink | LinkEdit) -> dict[str, Any]:
+    def restriction_changes(self, fields: NewLink | LinkEdit) -> dict[str, Any]:
         """What was given of the gate's fields, for `with_gate`. A password is slow to hash."""
         given = fields.model_fields_set
         changes: dict[str, Any] = {}
@@ -154,20 +160,22 @@ class Editor:
         if edit.password:
             # Before the hashing, which must not be had for someone else's link.
             self._links.record(user, code)
-        gate_changes = self.gate_changes(edit)
+        restriction_changes = self.restriction_changes(edit)
         while True:
             old = self._links.record(user, code)
             require_as_seen(old, seen, if_match)
-            new = gate.with_gate(replace(recode(old), **changes), gate_changes)
-            new = self._aimed(user, new, edit)
+            new = restrictions.with_restrictions(
+                replace(recode(old), **changes), restriction_changes
+            )
+            new = self._with_options(user, new, edit)
             new = without_outdated(old, new, title_is_given="title" in changes)
             new = edited_by(user, old, after_edit(new))
             if new.expires_at != old.expires_at:
                 new = replace(new, extras=replace(new.extras, has_default_ttl=False, is_kept=False))
-            gate.check_span(new)
+            restrictions.check_span(new)
             if "mode" in edit.model_fields_set:
                 new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
-            check_aim(new, self._address)
+            check_options(new, self._address)
             could_loop = new.destinations != old.destinations or names_beyond(new, old)
             if could_loop and (url := looping_url(self._lookup, self._address, new, self._clock())):
                 raise loop_error(new, url, old)
@@ -211,9 +219,11 @@ class Editor:
             self._links.remove([holder], COLLECTOR)
         return None
 
-    def _aimed(self, user: User, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
-        aim = aim_after(link.extras.aim, edit, user, self._links.destination, self._clock())
-        link = replace(link, extras=replace(link.extras, aim=aim))
+    def _with_options(self, user: User, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
+        redirect_options = options_after(
+            link.extras.redirect_options, edit, user, self._links.destination, self._clock()
+        )
+        link = replace(link, extras=replace(link.extras, redirect_options=redirect_options))
         return with_campaign(link, edit.utm_changes, self._links.destination)
 
     def _fallback(self, text: str | None) -> str | None:

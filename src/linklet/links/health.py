@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from linklet.base.errors import quoted
 from linklet.base.times import DAY, to_millisecond
 from linklet.links.restrictions import hides_destination
-from linklet.models.link import Flag, LinkRecord
-from linklet.models.redirect_options import NO_AIM
+from linklet.models.link import LinkHealth, LinkRecord
+from linklet.models.redirect_options import NO_OPTIONS
 
 Verdict = Literal["alive", "dead", "failing", "unknown"]
 
@@ -56,8 +56,8 @@ def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
     """The web pages that visitors can land on now: each URL to request, and as the link has it."""
     if hides_destination(link, now):
         return {}
-    aim = replace(link.extras.aim or NO_AIM, template=None)
-    urls = aim.landings(link.url, now)
+    redirect_options = replace(link.extras.redirect_options or NO_OPTIONS, template=None)
+    urls = redirect_options.landings(link.url, now)
     return {url.partition("#")[0]: url for url in urls if url.startswith(("http://", "https://"))}
 
 
@@ -86,20 +86,22 @@ def judge(status: int) -> Finding:
     return Finding("unknown", f"{answered}, which does not say that the page is gone.")
 
 
-def flag_after(old: Flag | None, finding: Finding, now: float) -> Flag | None:
+def flag_after(old: LinkHealth | None, finding: Finding, now: float) -> LinkHealth | None:
     if finding.is_put_off:
         return old
     if finding.verdict in ("alive", "unknown"):
         return None
     since = old.since if old else to_millisecond(now)
     if finding.verdict == "dead":
-        return Flag("dead", finding.reason, since)
+        return LinkHealth("dead", finding.reason, since)
     if now - since >= _DEAD_AFTER:
-        return Flag("dead", f"{finding.reason} Every check for a day or more has failed.", since)
-    return Flag(old.state if old else "failing", finding.reason, since)
+        return LinkHealth(
+            "dead", f"{finding.reason} Every check for a day or more has failed.", since
+        )
+    return LinkHealth(old.state if old else "failing", finding.reason, since)
 
 
-def with_flag(link: LinkRecord, flag: Flag | None) -> LinkRecord:
+def with_flag(link: LinkRecord, flag: LinkHealth | None) -> LinkRecord:
     return replace(link, extras=replace(link.extras, flag=flag))
 
 

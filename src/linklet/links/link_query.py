@@ -13,14 +13,14 @@ from linklet.base.errors import InvalidInput
 from linklet.base.paging import MAX_PAGE_SIZE
 from linklet.base.text import parse_tags, tag_key
 from linklet.base.times import Clock, to_millisecond
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.fields import NewLink
 from linklet.links.links import Links
 from linklet.models.account import FIRST_ADMIN_ID, User
 from linklet.models.link import Link, LinkRecord
 from linklet.models.link_query import Numbered, Offset, Order, PageNumber, Selection, Totals
 from linklet.models.search import MAX_QUERY_LENGTH, query_words
-from linklet.models.visit_totals import group_scope
+from linklet.models.visit_totals import group_key
 from linklet.store.protocols import Store
 
 MAX_SCANNED_LINKS = 20_000
@@ -44,7 +44,7 @@ class Tag:
     links: int
 
 
-class Catalog:
+class LinkQuery:
     """Admins see every link, and others their own, whatever `owner` a selection names."""
 
     def __init__(self, store: Store, links: Links, address: SiteAddress, clock: Clock) -> None:
@@ -54,7 +54,7 @@ class Catalog:
         self._clock = clock
 
     def count(self, user: User, where: Selection, limit: int | None = None) -> int:
-        return self._store.catalog.count(_theirs(user, where), limit)
+        return self._store.link_query.count(_theirs(user, where), limit)
 
     def page(
         self,
@@ -67,7 +67,7 @@ class Catalog:
         if order == "created":
             total = self.count(user, where)
             places = page.places(total, MAX_PAGE_SIZE)
-            ids = self._store.catalog.ids_by_age(
+            ids = self._store.link_query.ids_by_age(
                 _theirs(user, where), places, newest_first=descending
             )
         else:
@@ -81,22 +81,22 @@ class Catalog:
     def sample(self, user: User, size: int) -> list[Link]:
         """Links at random. Of very many, they come from one stretch of time, chosen at random."""
         where = _theirs(user, Selection())
-        total = self._store.catalog.count(where)
+        total = self._store.link_query.count(where)
         size = len(Offset(0, size).places(total, MAX_PAGE_SIZE))
         start = random.randint(0, max(0, total - MAX_SCANNED_LINKS))
         places = range(total)[start : start + MAX_SCANNED_LINKS]
-        ids = self._store.catalog.ids_by_age(where, places, newest_first=True)
+        ids = self._store.link_query.ids_by_age(where, places, newest_first=True)
         links = list(self._records(random.sample(ids, min(size, len(ids)))))
         random.shuffle(links)
         return self._links.describe(links)
 
     def imported_visits(self, user: User) -> int:
         """Of all the user's links. `totals` has none of them."""
-        return self._store.catalog.imported_visits(user.owner_filter)
+        return self._store.link_query.imported_visits(user.owner_filter)
 
     def ids(self, user: User, where: Selection, purpose: str) -> list[int]:
         """All that match, for a scan. `purpose` starts the refusal when there are too many."""
-        ids = self._store.catalog.ids(_theirs(user, where), MAX_SCANNED_LINKS + 1)
+        ids = self._store.link_query.ids(_theirs(user, where), MAX_SCANNED_LINKS + 1)
         if len(ids) > MAX_SCANNED_LINKS:
             raise InvalidInput(
                 f"{purpose} only where at most {MAX_SCANNED_LINKS:,} links match, and more do."
@@ -123,22 +123,25 @@ class Catalog:
         def fits(link: LinkRecord) -> bool:
             return (
                 link.url == url
-                and gate.state(link, now) == ("scheduled" if (starts_at or 0) > now else "live")
-                and link.gate.password_hash is None
+                and restrictions.state(link, now)
+                == ("scheduled" if (starts_at or 0) > now else "live")
+                and link.restrictions.password_hash is None
                 and code in (None, link.code)
                 and tags in (set(), set(map(tag_key, link.tags)))
-                and starts_at in (None, link.gate.starts_at)
+                and starts_at in (None, link.restrictions.starts_at)
                 and new.expiry(now) in (None, link.expires_at)
-                and new.max_visits in (None, link.gate.max_visits)
+                and new.max_visits in (None, link.restrictions.max_visits)
             )
 
-        ids = self._store.catalog.ids(where, MAX_SCANNED_LINKS)
+        ids = self._store.link_query.ids(where, MAX_SCANNED_LINKS)
         found = min(filter(fits, self._records(ids)), key=lambda link: link.id, default=None)
         return self._links.describe([found])[0] if found else None
 
     def tags(self, user: User, containing: str = "") -> list[Tag]:
         """In the order of their names, ignoring case."""
-        uses = self._store.catalog.tags(user.owner_filter, tag_key(containing), MAX_LISTED_TAGS + 1)
+        uses = self._store.link_query.tags(
+            user.owner_filter, tag_key(containing), MAX_LISTED_TAGS + 1
+        )
         if len(uses) > MAX_LISTED_TAGS:
             raise InvalidInput(f"More than {MAX_LISTED_TAGS:,} tags match. Search for fewer.")
         newest = self._records(list({use.newest_id for use in uses}))
@@ -153,10 +156,10 @@ class Catalog:
         return [self._total(owner, key) for key in keys]
 
     def _total(self, owner: int | None, key: str | None) -> Totals:
-        scopes = [group_scope(owner, None)]
+        stats_keys = [group_key(owner, None)]
         if key is not None:
-            scopes = self._store.catalog.ids(Selection(owner=owner, tags=[key]), _ALL_LINKS)
-        return sum((totals for _, totals in self._figures(scopes)), Totals())
+            stats_keys = self._store.link_query.ids(Selection(owner=owner, tags=[key]), _ALL_LINKS)
+        return sum((totals for _, totals in self._figures(stats_keys)), Totals())
 
     def _added_up(self, user: User, keys: list[str | None]) -> list[Totals]:
         """No figures are kept of the first admin's own links as a group."""
@@ -181,12 +184,12 @@ class Catalog:
         for start in range(0, len(ids), _BATCH):
             yield from self._store.links.by_ids(ids[start : start + _BATCH])
 
-    def _figures(self, scopes: list[int]) -> Iterator[tuple[int, Totals]]:
-        for start in range(0, len(scopes), _BATCH):
-            ledgers = self._store.ledgers.get(some := scopes[start : start + _BATCH])
-            for scope in some:
-                ledger = ledgers.get(scope)
-                yield scope, Totals(ledger.visits, ledger.bots) if ledger else Totals()
+    def _figures(self, stats_keys: list[int]) -> Iterator[tuple[int, Totals]]:
+        for start in range(0, len(stats_keys), _BATCH):
+            visit_totals = self._store.visit_totals.get(some := stats_keys[start : start + _BATCH])
+            for stats_key in some:
+                totals = visit_totals.get(stats_key)
+                yield stats_key, Totals(totals.visits, totals.bots) if totals else Totals()
 
 
 def _theirs(user: User, where: Selection) -> Selection:

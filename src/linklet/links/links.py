@@ -18,7 +18,7 @@ from linklet.base.paging import (
 )
 from linklet.base.text import tag_filter, tag_key
 from linklet.base.times import Clock
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.lookup import Lookup, read_again
 from linklet.links.sharing import is_poster, require_withdrawable
 from linklet.links.versions import entity_tag
@@ -27,7 +27,7 @@ from linklet.models.account import Guest, User
 from linklet.models.link import Link, LinkPage, LinkRecord, Tombstone
 from linklet.models.search import FLAGGED, query_words
 from linklet.models.trash import COLLECTOR
-from linklet.models.visit_totals import Board, Ledger, group_scope
+from linklet.models.visit_totals import Leaderboard, VisitTotals, group_key
 from linklet.models.webhooks import Change
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
@@ -93,7 +93,7 @@ class Links:
         """The link with exactly this code, if strangers may discover it."""
         now = self._clock()
         links = self._lookup.all_live([normalise(code)], now)
-        return next((link for link in links if gate.is_discoverable(link, now)), None)
+        return next((link for link in links if restrictions.is_discoverable(link, now)), None)
 
     def get(self, user: User, code: str) -> Link:
         return self.describe([self.record(user, code)])[0]
@@ -181,39 +181,43 @@ class Links:
     def set_ranked(self, link_ids: Collection[int], *, is_ranked: bool) -> None:
         """A link's scores are always kept, so one that is ranked again enters at its true place."""
 
-        def set_board(ledger: Ledger) -> None:
-            ledger.board = Board.LINKS if is_ranked else Board.NONE
+        def set_leaderboard(totals: VisitTotals) -> None:
+            totals.leaderboard = Leaderboard.LINKS if is_ranked else Leaderboard.NONE
 
         if link_ids:
-            self._store.ledgers.apply(None, link_ids, set_board)
+            self._store.visit_totals.apply(None, link_ids, set_leaderboard)
 
     def remove_all_of(self, owner: int) -> None:
         """Move a user's links to the trash, and remove the figures kept of them as a group."""
         while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
             # Before the links, whose tags find these again if their removal is cut short.
             tags = {tag_key(tag) for link in links for tag in link.tags}
-            self._store.ledgers.remove([group_scope(owner, tag) for tag in tags])
+            self._store.visit_totals.remove([group_key(owner, tag) for tag in tags])
             self.remove(links, owner)
-        self._remove_figures_of(owner)
+        self._remove_stats_of(owner)
 
-    def _remove_figures_of(self, owner: int) -> None:
+    def _remove_stats_of(self, owner: int) -> None:
         """No index finds those of tags that they no longer use, so every group is looked at."""
-        ledgers, below = self._store.ledgers, 0
-        while groups := ledgers.groups(below, MAX_PAGE_SIZE):
-            if theirs := [one.scope for one in groups if one.scope == group_scope(owner, one.tag)]:
-                ledgers.remove(theirs)
-            below = groups[-1].scope
-        ledgers.remove([group_scope(owner, None)])
+        visit_totals, below = self._store.visit_totals, 0
+        while groups := visit_totals.groups(below, MAX_PAGE_SIZE):
+            if theirs := [
+                one.stats_key for one in groups if one.stats_key == group_key(owner, one.tag)
+            ]:
+                visit_totals.remove(theirs)
+            below = groups[-1].stats_key
+        visit_totals.remove([group_key(owner, None)])
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
         """The links with their figures."""
-        ledgers = self._store.ledgers.get([record.id for record in records]) if records else {}
-        return [self.view(record, ledgers.get(record.id)) for record in records]
+        visit_totals = (
+            self._store.visit_totals.get([record.id for record in records]) if records else {}
+        )
+        return [self.view(record, visit_totals.get(record.id)) for record in records]
 
-    def view(self, record: LinkRecord, ledger: Ledger | None) -> Link:
+    def view(self, record: LinkRecord, totals: VisitTotals | None) -> Link:
         return link_view(
             record,
-            ledger or Ledger(record.id),
+            totals or VisitTotals(record.id),
             self._address.short_url(record.code),
             self._clock(),
             self._zone,

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from linklet.base import readable
 from linklet.base.codes import could_be_code, fold, on_domain, spellings, split_code
 from linklet.base.errors import Gone, NotFound, quoted
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.blocklist import Blocked, Blocklist
-from linklet.models.link import Holder, LinkRecord, Tombstone, each_once
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, each_once
 from linklet.settings import Settings
 from linklet.store.protocols import LinkStore
 
@@ -35,7 +35,7 @@ class Lookup:
         self._frees_keys = settings.codes == "shortest"
         self._readable_length = settings.code_length if settings.codes == "readable" else None
 
-    def find(self, typed: str) -> Holder | None:
+    def find(self, typed: str) -> LinkOrTombstone | None:
         """Exactly; then without trailing punctuation; then ignoring case, if one code matches."""
         # Nearly every request is a plain code, spelled right.
         is_plain = typed.isascii() and typed.isalnum()
@@ -51,14 +51,14 @@ class Lookup:
     def live(self, typed: str, now: float) -> LinkRecord:
         """The link that a visitor is sent through. Raises NotFound or Gone."""
         link = self.reached(typed, now)
-        if reason := gate.refusal(link, now):
+        if reason := restrictions.refusal(link, now):
             raise reason
         return link
 
     def leading(self, typed: str, now: float) -> LinkRecord:
         """A link that is live, will be, or leads to its fallback. Raises NotFound or Gone."""
         link = self.reached(typed, now)
-        if isinstance(reason := gate.refusal(link, now), Gone) and not link.can_fall_back:
+        if isinstance(reason := restrictions.refusal(link, now), Gone) and not link.can_fall_back:
             raise reason
         return link
 
@@ -82,7 +82,7 @@ class Lookup:
             raise Blocked(f"The link {quoted(holder.code)} leads to a host that is blocked here.")
         return holder
 
-    def is_free(self, holder: Holder, now: float) -> bool:
+    def is_free(self, holder: LinkOrTombstone, now: float) -> bool:
         """Whether the code is back among those that `shortest` hands out."""
         free_at = holder.free_at if isinstance(holder, Tombstone) else None
         return self._frees_keys and free_at is not None and now >= free_at
@@ -93,7 +93,7 @@ class Lookup:
         return [one for one in holders if isinstance(one, LinkRecord) and self.is_live(one, now)]
 
     def is_live(self, link: LinkRecord, now: float) -> bool:
-        return gate.state(link, now) == "live" and not self.is_blocked(link)
+        return restrictions.state(link, now) == "live" and not self.is_blocked(link)
 
     def is_blocked(self, link: LinkRecord) -> bool:
         return any(map(self.blocklist.blocks, link.destinations))
@@ -103,7 +103,7 @@ class Lookup:
         bare, domain = split_code(self._mistyped_code(typed) or "")
         near = [on_domain(code, domain) for code in readable.corrections(bare)] if bare else []
         links = self.all_live(near, now) if near else []
-        return sorted(link.code for link in links if gate.is_discoverable(link, now))
+        return sorted(link.code for link in links if restrictions.is_discoverable(link, now))
 
     def _mistyped_code(self, typed: str) -> str | None:
         codes = spellings(typed)

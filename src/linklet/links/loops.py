@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from linklet.base.address import SiteAddress
 from linklet.base.codes import fold, spellings
 from linklet.base.errors import InvalidInput
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.lookup import Lookup
 from linklet.models.account import ANONYMOUS_ID
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import NO_AIM
+from linklet.models.redirect_options import NO_OPTIONS
 
 _MAX_HOPS = 20
 _MAX_FOLLOWED = 200
@@ -59,13 +59,13 @@ def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> Inv
     """It blames the field that has `url`, or the new code if the `old` link led there too."""
     if old and url in old.destinations and link.codes != old.codes:
         return InvalidInput(_LOOPS, "code")
-    aim = link.extras.aim or NO_AIM
+    redirect_options = link.extras.redirect_options or NO_OPTIONS
     places = [
         (link.url, "url", ""),
-        (link.gate.fallback_url, "fallback_url", "fallback_url: "),
-        (aim.template, "template", "Template: "),
-        *((rule.url, "rules", f"Rule {n}: ") for n, rule in enumerate(aim.rules, 1)),
-        *((side.url, "split", f"Side {n}: ") for n, side in enumerate(aim.split, 1)),
+        (link.restrictions.fallback_url, "fallback_url", "fallback_url: "),
+        (redirect_options.template, "template", "Template: "),
+        *((rule.url, "rules", f"Rule {n}: ") for n, rule in enumerate(redirect_options.rules, 1)),
+        *((side.url, "split", f"Side {n}: ") for n, side in enumerate(redirect_options.split, 1)),
     ]
     field, subject = next((field, subject) for its, field, subject in places if its == url)
     return InvalidInput(subject + _LOOPS, field)
@@ -75,5 +75,5 @@ def _onward(link: LinkRecord, other: LinkRecord, now: float) -> Collection[str]:
     # The refusal would tell a stranger where a hidden destination is.
     if other.owner == link.owner != ANONYMOUS_ID:
         return other.destinations
-    fallbacks = [other.gate.fallback_url] if other.gate.fallback_url else []
-    return gate.open_destinations(other, now) + fallbacks
+    fallbacks = [other.restrictions.fallback_url] if other.restrictions.fallback_url else []
+    return restrictions.open_destinations(other, now) + fallbacks

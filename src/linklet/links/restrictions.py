@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from linklet.base.errors import Gone, InvalidInput, NotFound, quoted
 from linklet.base.times import to_datetime
-from linklet.models.link import NO_GATE, LinkRecord, State
+from linklet.models.link import NO_RESTRICTIONS, LinkRecord, State
 
 MAX_VISITS = 1_000_000_000
 
@@ -19,14 +19,18 @@ class NotStarted(NotFound):
 
 
 def state(link: LinkRecord, now: float) -> State:
-    gate = link.gate
-    if gate.disabled or gate.banned:
+    restrictions = link.restrictions
+    if restrictions.disabled or restrictions.banned:
         return "disabled"
     if link.has_ended(now):
         return "expired"
-    if gate.visits_left == 0:
+    if restrictions.visits_left == 0:
         return "used_up"
-    return "scheduled" if gate.starts_at is not None and now < gate.starts_at else "live"
+    return (
+        "scheduled"
+        if restrictions.starts_at is not None and now < restrictions.starts_at
+        else "live"
+    )
 
 
 def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
@@ -35,15 +39,19 @@ def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
     if current == "live":
         return None
     if current == "scheduled":
-        start = to_datetime(link.gate.starts_at or 0)
+        start = to_datetime(link.restrictions.starts_at or 0)
         return NotStarted(f"The link {quoted(link.code)} starts at {start:%Y-%m-%d %H:%M} UTC.")
-    ending = "was stopped by an admin" if link.gate.banned else _ENDINGS[current]
+    ending = "was stopped by an admin" if link.restrictions.banned else _ENDINGS[current]
     return Gone(f"The link {quoted(link.code)} {ending}.")
 
 
 def fallback(link: LinkRecord, now: float) -> str | None:
     """Where everyone goes now that the link has ended, if it has and there is such a place."""
-    return link.gate.fallback_url if link.can_fall_back and state(link, now) in _ENDINGS else None
+    return (
+        link.restrictions.fallback_url
+        if link.can_fall_back and state(link, now) in _ENDINGS
+        else None
+    )
 
 
 def hides_destination(link: LinkRecord, now: float) -> bool:
@@ -51,7 +59,7 @@ def hides_destination(link: LinkRecord, now: float) -> bool:
 
     No stranger may be shown such a link's destination, and the server never requests it.
     """
-    return link.gate.is_guarded or state(link, now) != "live"
+    return link.restrictions.is_guarded or state(link, now) != "live"
 
 
 def is_discoverable(link: LinkRecord, now: float) -> bool:
@@ -71,27 +79,33 @@ def open_destinations(link: LinkRecord, now: float) -> list[str]:
     return link.landings(at=now)
 
 
-def with_gate(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
+def with_restrictions(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
     """The link with these fields of its gate changed. One that sets nothing is plain again."""
     if not changes:
         return link
-    gate, used_before = replace(link.gate, **changes), link.extras.used_before
-    if gate.max_visits is None:
-        gate = replace(gate, used=0, admitted=(), confirm=gate.confirm or None)
+    restrictions, used_before = replace(link.restrictions, **changes), link.extras.used_before
+    if restrictions.max_visits is None:
+        restrictions = replace(
+            restrictions, used=0, admitted=(), confirm=restrictions.confirm or None
+        )
     elif used_before:
-        gate, used_before = replace(gate, used=used_before), 0
-    extras = replace(link.extras, gate=None if gate == NO_GATE else gate, used_before=used_before)
+        restrictions, used_before = replace(restrictions, used=used_before), 0
+    extras = replace(
+        link.extras,
+        restrictions=None if restrictions == NO_RESTRICTIONS else restrictions,
+        used_before=used_before,
+    )
     return replace(link, extras=extras)
 
 
 def with_ban(link: LinkRecord, is_banned: bool) -> LinkRecord:
     """A stopped link must not be handed to others who shorten its URL."""
-    if link.gate.banned == is_banned:
+    if link.restrictions.banned == is_banned:
         return link
-    return replace(with_gate(link, {"banned": is_banned}), reuse_key=None)
+    return replace(with_restrictions(link, {"banned": is_banned}), reuse_key=None)
 
 
 def check_span(link: LinkRecord) -> None:
-    starts_at = link.gate.starts_at
+    starts_at = link.restrictions.starts_at
     if starts_at is not None and link.has_ended(starts_at):
         raise InvalidInput("The link would expire before it starts.", "starts_at")

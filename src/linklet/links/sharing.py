@@ -41,12 +41,20 @@ def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
     if not old.extras.is_shared:
         return new
     # A fallback is a destination too, as soon as the link ends.
-    leads = [(link.url, link.gate.fallback_url, link.extras.aim) for link in (old, new)]
+    leads = [
+        (link.url, link.restrictions.fallback_url, link.extras.redirect_options)
+        for link in (old, new)
+    ]
     if leads[0] != leads[1] and not user.admin:
         raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
     loses_a_code = not set(old.codes) <= set(new.codes)
-    if loses_a_code or not new.public or new.expires_at != old.expires_at or new.gate != old.gate:
+    if (
+        loses_a_code
+        or not new.public
+        or new.expires_at != old.expires_at
+        or new.restrictions != old.restrictions
+    ):
         require_withdrawable(user, old)
-    if (new.public and new.extras.gate is None) or new.extras.is_joined:
+    if (new.public and new.extras.restrictions is None) or new.extras.is_joined:
         return new
     return replace(new, extras=replace(new.extras, is_shared=False))

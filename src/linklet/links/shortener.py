@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.base.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, StoreError
 from linklet.base.text import parse_tags, parse_title
@@ -18,10 +18,10 @@ from linklet.links.fields import NEVER, NewLink
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
-from linklet.links.restrictions import check_span, with_gate
+from linklet.links.restrictions import check_span, with_restrictions
 from linklet.links.sharing import joined_by
 from linklet.links.targeting.utm import with_campaign, with_utm
-from linklet.links.targeting.validation import aim_after, check_aim
+from linklet.links.targeting.validation import check_options, options_after
 from linklet.models.account import User, guest_browser, guest_client
 from linklet.models.link import Extras, Link, LinkRecord, reuse_key
 from linklet.models.trash import COLLECTOR
@@ -59,7 +59,7 @@ class Shortener:
         lookup: Lookup,
         generators: Mapping[str, CodeGenerator],
         counting: Counting,
-        access: Access,
+        access: GuestPolicy,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -97,10 +97,10 @@ class Shortener:
             attempt += 1
 
         reused = [job.result for job in jobs if job.reused and isinstance(job.result, LinkRecord)]
-        ledgers = {}
+        visit_totals = {}
         if reused:
             self._counting.count_shares(reused, user, now)
-            ledgers = self._store.ledgers.get({link.id for link in reused})
+            visit_totals = self._store.visit_totals.get({link.id for link in reused})
 
         def outcome(entry: _Job | LinkletError) -> Shortened | LinkletError:
             if isinstance(entry, LinkletError):
@@ -108,7 +108,7 @@ class Shortener:
             assert entry.result is not None
             if isinstance(entry.result, LinkletError):
                 return entry.result
-            link = self._links.view(entry.result, ledgers.get(entry.result.id))
+            link = self._links.view(entry.result, visit_totals.get(entry.result.id))
             return Shortened(link, entry.reused, entry.result)
 
         return [outcome(entry) for entry in entries]
@@ -125,7 +125,7 @@ class Shortener:
                 self._access.require_account(user, "A link that never expires")
             domain = self._address.parse_domain(new.domain or "")
             draft = self._draft(user, new, domain, now)
-            check_aim(draft, self._address)
+            check_options(draft, self._address)
             self._access.admit(user)
         except StoreError:
             raise
@@ -136,17 +136,20 @@ class Shortener:
     def _draft(self, user: User, new: NewLink, domain: str, now: float) -> LinkRecord:
         url = with_utm(self._links.destination(new.url), new.utm_changes, self._links.destination)
         is_lasting = new.ttl == NEVER and self._settings.default_ttl is not None
-        aim = aim_after(None, new, user, self._links.destination, now)
+        redirect_options = options_after(None, new, user, self._links.destination, now)
         code = "" if new.code is None else self._address.parse_code(new.code, new.domain)
         title, tags = parse_title(new.title), parse_tags(new.tags or ())
         expires_at = new.expiry(now)
         if expires_at is not None and expires_at <= now:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
-        mode = new.mode or ("redirect" if aim else self._settings.default_mode)
+        mode = new.mode or ("redirect" if redirect_options else self._settings.default_mode)
         has_options = code or title or tags or expires_at or mode != self._settings.default_mode
-        gate = self._editor.gate_changes(new)
+        restrictions = self._editor.restriction_changes(new)
         is_plain = new.reuse and not (
-            has_options or is_lasting or aim or any(map(_is_set, gate.values()))
+            has_options
+            or is_lasting
+            or redirect_options
+            or any(map(_is_set, restrictions.values()))
         )
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None
@@ -155,7 +158,7 @@ class Shortener:
         elif is_plain and not new.public:
             key = reuse_key(guest_browser(user) or user.id, url, domain)
         extras = Extras(
-            aim=aim,
+            redirect_options=redirect_options,
             mode=mode,
             browser=guest_browser(user),
             client=guest_client(user),
@@ -163,7 +166,7 @@ class Shortener:
         )
         if expires_at is None and self._settings.default_ttl and not is_lasting:
             extras = replace(extras, has_default_ttl=True)
-            start = max(now, gate.get("starts_at") or now)
+            start = max(now, restrictions.get("starts_at") or now)
             expires_at = min(to_millisecond(start + self._settings.default_ttl), LAST_MOMENT)
         draft = LinkRecord(
             id=0,
@@ -180,7 +183,9 @@ class Shortener:
             reuse_key=key,
             extras=extras,
         )
-        draft = with_campaign(with_gate(draft, gate), new.utm_changes, self._links.destination)
+        draft = with_campaign(
+            with_restrictions(draft, restrictions), new.utm_changes, self._links.destination
+        )
         check_span(draft)
         return draft
 

@@ -17,7 +17,7 @@ from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
 from linklet.links.restrictions import with_ban
 from linklet.models.account import ANONYMOUS_ID, Account, Guest, User
-from linklet.models.link import Link, LinkRecord, Name, Tombstone
+from linklet.models.link import Link, LinkCode, LinkRecord, Tombstone
 from linklet.models.posts import Poster
 from linklet.models.trash import COLLECTOR, DeletedLink, TrashPage, TrashRecord
 from linklet.settings import Settings
@@ -171,7 +171,7 @@ class Trash:
             link = replace(link, extras=replace(link.extras, aliases=tuple(names[1:])))
         return link, replaces
 
-    def _tombstone_for(self, user: User, link: LinkRecord, name: Name) -> Tombstone | None:
+    def _tombstone_for(self, user: User, link: LinkRecord, name: LinkCode) -> Tombstone | None:
         """Raises Conflict if the code is taken."""
         holder = self._store.links.find(name.code)
         if isinstance(holder, Tombstone) and holder.link_id == link.id:

@@ -14,7 +14,7 @@ import msgspec
 from linklet.base.text import MAX_TAGS, tag_key
 from linklet.links.fields import LinkEdit
 from linklet.models.link import Edit, Link, LinkRecord
-from linklet.models.redirect_options import NO_AIM
+from linklet.models.redirect_options import NO_OPTIONS
 
 Fields = Mapping[str, Any]
 
@@ -61,21 +61,21 @@ def last_edit(link: LinkRecord) -> Edit:
 def fields_of(link: LinkRecord, view: Link) -> Fields:
     """What people have set. A fetched title and the tags of comments are nobody's edit."""
     fields = {name: getattr(view, name, None) for name in _NAMES if name != "ttl"}
-    fields["tags"] = [tag for tag in link.tags if tag not in link.extras.lent_tags]
+    fields["tags"] = [tag for tag in link.tags if tag not in link.extras.comment_tags]
     if link.extras.title_is_fetched:
         fields["title"] = None
-    if view.redirect_status == NO_AIM.redirect_status:
+    if view.redirect_status == NO_OPTIONS.redirect_status:
         fields["redirect_status"] = None
     fields["password"] = password_mark(link)
     as_json: Fields = msgspec.json.decode(msgspec.json.encode(fields))
     # Only what was set: its default follows max_visits.
-    confirm = {} if link.gate.confirm is None else {"confirm": link.gate.confirm}
+    confirm = {} if link.restrictions.confirm is None else {"confirm": link.restrictions.confirm}
     return {name: value for name, value in as_json.items() if value and name != "confirm"} | confirm
 
 
 def password_mark(link: LinkRecord) -> str | None:
     """It changes with the password. Without the hash's random salt, it cannot confirm a guess."""
-    hashed = link.gate.password_hash
+    hashed = link.restrictions.password_hash
     return hashed and hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
 
 
@@ -106,8 +106,8 @@ def restoring_edit(link: LinkRecord, present: Fields, wanted: Fields, now: float
     if "tags" in edit:
         own = edit["tags"] or []
         keys = set(map(tag_key, own))
-        lent = [tag for tag in link.extras.lent_tags if tag_key(tag) not in keys]
-        edit["tags"] = [*own, *lent][:MAX_TAGS]
+        from_comments = [tag for tag in link.extras.comment_tags if tag_key(tag) not in keys]
+        edit["tags"] = [*own, *from_comments][:MAX_TAGS]
     return LinkEdit.parse(edit)
 
 

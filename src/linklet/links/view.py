@@ -5,25 +5,25 @@ from zoneinfo import ZoneInfo
 
 from linklet.base.periods import day_number
 from linklet.base.times import optional_datetime, to_datetime
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.codes.aliases import shown_aliases
 from linklet.models.link import Link, LinkRecord
 from linklet.models.popularity import trend
-from linklet.models.redirect_options import NO_AIM
-from linklet.models.visit_totals import Ledger
+from linklet.models.redirect_options import NO_OPTIONS
+from linklet.models.visit_totals import VisitTotals
 
 
 def link_view(
     record: LinkRecord,
-    ledger: Ledger,
+    totals: VisitTotals,
     short_url: str,
     now: float,
     zone: ZoneInfo,
     *,
     is_blocked: bool,
 ) -> Link:
-    expires_at, its_gate = record.expires_at, record.gate
-    aim = record.extras.aim or NO_AIM
+    expires_at, its_restrictions = record.expires_at, record.restrictions
+    redirect_options = record.extras.redirect_options or NO_OPTIONS
     return Link(
         code=record.code,
         short_url=short_url,
@@ -39,28 +39,28 @@ def link_view(
         created_at=to_datetime(record.created_at),
         expires_at=optional_datetime(expires_at),
         ttl=None if expires_at is None else _seconds_left(expires_at, now),
-        state=gate.state(record, now),
-        starts_at=optional_datetime(its_gate.starts_at),
-        max_visits=its_gate.max_visits,
-        visits_left=its_gate.visits_left,
-        disabled=its_gate.disabled,
-        fallback_url=its_gate.fallback_url,
-        protected=its_gate.password_hash is not None,
-        confirm=its_gate.needs_confirmation,
-        banned=its_gate.banned,
-        visits=ledger.visits + record.extras.imported_visits,
+        state=restrictions.state(record, now),
+        starts_at=optional_datetime(its_restrictions.starts_at),
+        max_visits=its_restrictions.max_visits,
+        visits_left=its_restrictions.visits_left,
+        disabled=its_restrictions.disabled,
+        fallback_url=its_restrictions.fallback_url,
+        protected=its_restrictions.password_hash is not None,
+        confirm=its_restrictions.needs_confirmation,
+        banned=its_restrictions.banned,
+        visits=totals.visits + record.extras.imported_visits,
         imported_visits=record.extras.imported_visits,
-        bots=ledger.bots,
-        shares=ledger.shares,
-        trend=trend(ledger.scores, now),
-        recent=ledger.recent_visits(day_number(now, zone)),
-        forward_query=aim.forward_query,
-        forward_path=aim.forward_path,
-        template=aim.template,
-        redirect_status=aim.redirect_status,
-        preview=aim.preview,
-        rules=list(aim.rules),
-        split=list(aim.split),
+        bots=totals.bots,
+        shares=totals.shares,
+        trend=trend(totals.scores, now),
+        recent=totals.recent_visits(day_number(now, zone)),
+        forward_query=redirect_options.forward_query,
+        forward_path=redirect_options.forward_path,
+        template=redirect_options.template,
+        redirect_status=redirect_options.redirect_status,
+        preview=redirect_options.preview,
+        rules=list(redirect_options.rules),
+        split=list(redirect_options.split),
     )
 
 

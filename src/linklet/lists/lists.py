@@ -9,12 +9,12 @@ from linklet.base.address import SiteAddress
 from linklet.base.codes import could_be_code, normalise
 from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
 from linklet.base.times import Clock, to_datetime, to_millisecond
-from linklet.links import restrictions as gate
+from linklet.links import restrictions
 from linklet.links.lookup import Lookup
 from linklet.links.shortener import Shortener
 from linklet.models.account import User
 from linklet.models.display import state_name
-from linklet.models.link import Holder, LinkRecord, Tombstone
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone
 from linklet.models.lists import (
     MAX_ITEMS,
     MAX_LISTS,
@@ -273,28 +273,28 @@ class Lists:
                 )
         return WholeList(**asdict(self._view(record)), items=items)
 
-    def _state(self, holder: Holder | None, list_owner: int, now: float) -> ItemState:
+    def _state(self, holder: LinkOrTombstone | None, list_owner: int, now: float) -> ItemState:
         """Listing an unlisted link is a choice that only its owner can make."""
-        is_public = isinstance(holder, LinkRecord) and gate.is_discoverable(holder, now)
+        is_public = isinstance(holder, LinkRecord) and restrictions.is_discoverable(holder, now)
         if isinstance(holder, LinkRecord) and is_public and not self._lookup.is_blocked(holder):
             return "public"
         if holder is None or holder.owner != list_owner:
             return "unavailable"
         if isinstance(holder, Tombstone):
             return "expired" if holder.expired else "deleted"
-        if (life := gate.state(holder, now)) != "live":
+        if (life := restrictions.state(holder, now)) != "live":
             return life
         if self._lookup.is_blocked(holder):
             return "blocked"
-        return "guarded" if holder.gate.is_guarded else "unlisted"
+        return "guarded" if holder.restrictions.is_guarded else "unlisted"
 
 
 def _title(link: LinkRecord) -> str | None:
     """One that was fetched would give a hidden destination away."""
-    return None if link.gate.is_guarded and link.extras.title_is_fetched else link.title
+    return None if link.restrictions.is_guarded and link.extras.title_is_fetched else link.title
 
 
-def _id(holder: Holder) -> int:
+def _id(holder: LinkOrTombstone) -> int:
     return holder.id if isinstance(holder, LinkRecord) else holder.link_id
 
 

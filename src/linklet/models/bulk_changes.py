@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from linklet.base.errors import Conflict
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import NO_AIM
+from linklet.models.redirect_options import NO_OPTIONS
 
 
 class BulkChange(Struct, frozen=True, gc=False):
@@ -46,15 +46,15 @@ class BulkChange(Struct, frozen=True, gc=False):
 
 def _values(link: LinkRecord) -> dict[str, Any]:
     """The fields that a job can change, as JSON values."""
-    aim = link.extras.aim or NO_AIM
+    redirect_options = link.extras.redirect_options or NO_OPTIONS
     values = {
         "tags": link.tags,
-        "disabled": link.gate.disabled,
+        "disabled": link.restrictions.disabled,
         "url": link.url,
-        "fallback_url": link.gate.fallback_url,
-        "template": aim.template,
-        "rules": aim.rules,
-        "split": aim.split,
+        "fallback_url": link.restrictions.fallback_url,
+        "template": redirect_options.template,
+        "rules": redirect_options.rules,
+        "split": redirect_options.split,
     }
     as_json: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(values))
     return as_json

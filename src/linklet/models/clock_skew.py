@@ -7,12 +7,12 @@ from msgspec import Struct
 from linklet.base.times import DAY
 
 # NTP's ordinary steps are far smaller.
-_SETBACK_SECONDS = 10
+_BACKWARD_JUMP_SECONDS = 10
 # How long a clock that has jumped ahead must run before anything is deleted by it.
 MAX_DOUBT_SECONDS = 7 * DAY
 
 
-class Setbacks:
+class BackwardJumps:
     """Tells when a clock that is read often has been set back."""
 
     def __init__(self) -> None:
@@ -20,7 +20,7 @@ class Setbacks:
 
     def noticed(self, now: float) -> bool:
         last, self._last = self._last, now
-        return now < last - _SETBACK_SECONDS
+        return now < last - _BACKWARD_JUMP_SECONDS
 
 
 class ClockRecord(Struct, frozen=True):

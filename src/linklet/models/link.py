@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linklet.base.choices import Mode
 from linklet.base.codes import CodeKind, fold
 from linklet.models.popularity import Trend
-from linklet.models.redirect_options import Aim, Preview, Rule, Side, Status
+from linklet.models.redirect_options import Preview, RedirectOptions, Rule, Side, Status
 
 State = Literal["live", "scheduled", "expired", "used_up", "disabled"]
 FlagState = Literal["dead", "failing"]
@@ -20,14 +20,14 @@ FlagState = Literal["dead", "failing"]
 _REST_SECONDS = 60
 
 
-class Split(Struct, frozen=True, gc=False):
+class UrlParts(Struct, frozen=True, gc=False):
     """A destination that is stored as parts: their keys, and the layout that joins them."""
 
     keys: tuple[int, ...]
     layout: str
 
 
-class Gate(Struct, frozen=True, omit_defaults=True, gc=False):
+class Restrictions(Struct, frozen=True, omit_defaults=True, gc=False):
     """A link's life and password. See `gate`."""
 
     starts_at: float | None = None
@@ -59,7 +59,7 @@ class Gate(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.password_hash is not None or self.max_visits is not None
 
 
-NO_GATE = Gate()
+NO_RESTRICTIONS = Restrictions()
 
 
 class Edit(Struct, frozen=True, array_like=True, gc=False):
@@ -70,7 +70,7 @@ class Edit(Struct, frozen=True, array_like=True, gc=False):
     at: float
 
 
-class Flag(Struct, frozen=True, gc=False):
+class LinkHealth(Struct, frozen=True, gc=False):
     """What the last check found wrong with a destination, and since when checks have failed."""
 
     state: FlagState
@@ -78,7 +78,7 @@ class Flag(Struct, frozen=True, gc=False):
     since: float
 
 
-class Name(Struct, frozen=True, array_like=True, gc=False):
+class LinkCode(Struct, frozen=True, array_like=True, gc=False):
     """One of a link's codes."""
 
     code: str
@@ -90,12 +90,12 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
 
     # Whether the destination lets another site frame it. None until it has been fetched.
     can_be_framed: bool | None = None
-    flag: Flag | None = None
+    flag: LinkHealth | None = None
     mode: Mode = "redirect"
-    gate: Gate | None = None
-    aim: Aim | None = None
+    restrictions: Restrictions | None = field(default=None, name="gate")
+    redirect_options: RedirectOptions | None = field(default=None, name="aim")
     # Those of its tags that came from comments.
-    lent_tags: tuple[str, ...] = ()
+    comment_tags: tuple[str, ...] = field(default=(), name="lent_tags")
     # Of the guest who made it.
     browser: str = ""
     client: str = ""
@@ -105,7 +105,7 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     # A title that came from the destination goes when the destination changes.
     title_is_fetched: bool = False
     # None until it first has one, and never again: MongoDB keeps such a link in another place.
-    aliases: tuple[Name, ...] | None = None
+    aliases: tuple[LinkCode, ...] | None = None
     edit: Edit | None = None
     # Counted by the site that it was imported from. They are in no ledger.
     imported_visits: int = 0
@@ -142,13 +142,13 @@ class LinkRecord(Struct, frozen=True, gc=False):
     public: bool = False
     # Held only by a link that was made with no options and has not been edited.
     reuse_key: bytes | None = None
-    split: Split | None = None
+    split: UrlParts | None = None
     extras: Extras = NO_EXTRAS
 
     @property
-    def names(self) -> tuple[Name, ...]:
+    def names(self) -> tuple[LinkCode, ...]:
         """Its own code, and then its aliases."""
-        return Name(self.code, self.kind), *(self.extras.aliases or ())
+        return LinkCode(self.code, self.kind), *(self.extras.aliases or ())
 
     @property
     def codes(self) -> tuple[str, ...]:
@@ -163,26 +163,28 @@ class LinkRecord(Struct, frozen=True, gc=False):
         return next((own for own in folding if fold(own) == fold(code)), None)
 
     @property
-    def gate(self) -> Gate:
-        return self.extras.gate or NO_GATE
+    def restrictions(self) -> Restrictions:
+        return self.extras.restrictions or NO_RESTRICTIONS
 
     @property
     def destinations(self) -> tuple[str, ...]:
         """Every URL that it can lead to. A template has the scheme and host of all it gives."""
         urls = (
-            tuple(dict.fromkeys([self.url, *self.landings()])) if self.extras.aim else (self.url,)
+            tuple(dict.fromkeys([self.url, *self.landings()]))
+            if self.extras.redirect_options
+            else (self.url,)
         )
-        fallback_url = self.gate.fallback_url
+        fallback_url = self.restrictions.fallback_url
         return (*urls, fallback_url) if fallback_url else urls
 
     @property
     def lapses_at(self) -> float | None:
         """From when it leads nowhere, and may be collected. With a fallback that is never."""
-        return None if self.gate.fallback_url else self.expires_at
+        return None if self.restrictions.fallback_url else self.expires_at
 
     @property
     def can_fall_back(self) -> bool:
-        return self.gate.fallback_url is not None and not self.gate.banned
+        return self.restrictions.fallback_url is not None and not self.restrictions.banned
 
     def has_lapsed(self, now: float) -> bool:
         return self.lapses_at is not None and now >= self.lapses_at
@@ -194,18 +196,22 @@ class LinkRecord(Struct, frozen=True, gc=False):
     @property
     def opens_in_panel(self) -> bool:
         """A guarded link's panel would not show the destination to one who has passed the gate."""
-        return self.extras.mode == "panel" and not self.gate.is_guarded
+        return self.extras.mode == "panel" and not self.restrictions.is_guarded
 
     @property
-    def needs_steering(self) -> bool:
+    def is_conditional(self) -> bool:
         """Whether its redirect is more than a plain 302."""
-        return self.extras.gate is not None or self.extras.aim is not None
+        return self.extras.restrictions is not None or self.extras.redirect_options is not None
 
     def landings(self, at: float | None = None) -> list[str]:
         """Where those who pass its gate can land: at one moment, or at any."""
-        return self.extras.aim.landings(self.url, at) if self.extras.aim else [self.url]
+        return (
+            self.extras.redirect_options.landings(self.url, at)
+            if self.extras.redirect_options
+            else [self.url]
+        )
 
-    def tombstone(self, now: float, *, expired: bool, of: Name | None = None) -> "Tombstone":
+    def tombstone(self, now: float, *, expired: bool, of: LinkCode | None = None) -> "Tombstone":
         """That of its own code, unless it is `of` an alias."""
         name, free_at = of or self.names[0], None
         if name.kind is CodeKind.SHORTEST:
@@ -235,16 +241,16 @@ class Tombstone(Struct, frozen=True, gc=False):
         return (self.code,)
 
 
-Holder = LinkRecord | Tombstone
+LinkOrTombstone = LinkRecord | Tombstone
 """Whatever has a code."""
 
 
-def is_twin(holder: Holder, code: str) -> bool:
-    names = holder.names if isinstance(holder, LinkRecord) else [Name(holder.code, holder.kind)]
-    return Name(code, CodeKind.TWIN) in names
+def is_twin(holder: LinkOrTombstone, code: str) -> bool:
+    names = holder.names if isinstance(holder, LinkRecord) else [LinkCode(holder.code, holder.kind)]
+    return LinkCode(code, CodeKind.TWIN) in names
 
 
-def each_once(holders: Iterable[Holder]) -> list[Holder]:
+def each_once(holders: Iterable[LinkOrTombstone]) -> list[LinkOrTombstone]:
     """Several codes can lead to one link."""
     return list(
         {one.id if isinstance(one, LinkRecord) else one.code: one for one in holders}.values()
@@ -325,5 +331,5 @@ class VersionRecord(Struct, frozen=True, gc=False):
     fields: str
 
 
-def names_beyond(link: LinkRecord, other: LinkRecord) -> list[Name]:
+def names_beyond(link: LinkRecord, other: LinkRecord) -> list[LinkCode]:
     return [name for name in link.names if name.code not in other.codes]

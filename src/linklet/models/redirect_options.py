@@ -71,7 +71,7 @@ class Preview:
     image: StrictStr | None = None
 
 
-class Aim(Struct, frozen=True, omit_defaults=True, gc=False):
+class RedirectOptions(Struct, frozen=True, omit_defaults=True, gc=False):
     """Its names are those of the link's fields."""
 
     forward_query: bool = False
@@ -93,5 +93,5 @@ class Aim(Struct, frozen=True, omit_defaults=True, gc=False):
         return list(dict.fromkeys([*urls, self.template] if self.template else urls))
 
 
-NO_AIM = Aim()
-AIM_FIELDS = frozenset(Aim.__struct_fields__)
+NO_OPTIONS = RedirectOptions()
+OPTION_FIELDS = frozenset(RedirectOptions.__struct_fields__)

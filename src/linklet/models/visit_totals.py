@@ -5,7 +5,7 @@ import hashlib
 import heapq
 from collections.abc import Mapping
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from linklet.base.periods import Span
 from linklet.models.popularity import Scores
@@ -17,12 +17,12 @@ SITE = -1
 NOT_FOUND = -2
 
 
-def group_scope(owner: int | None, tag_key: str | None) -> int:
+def group_key(owner: int | None, tag_key: str | None) -> int:
     """The links of one owner or of all, with one tag or any."""
     return SITE if owner is None and tag_key is None else _named(f"{owner} {tag_key or ''}")
 
 
-def public_tag_scope(tag_key: str) -> int:
+def public_tag_key(tag_key: str) -> int:
     """The public links with a tag. It has scores only."""
     return _named(f"public {tag_key}")
 
@@ -37,7 +37,7 @@ def best_of(week_scores: Mapping[int, float]) -> dict[int, float]:
     return {id_: week_scores[id_] for id_ in ids}
 
 
-class Board(enum.IntEnum):
+class Leaderboard(enum.IntEnum):
     """The ranking that a ledger is in. The values are stored."""
 
     NONE = 0
@@ -52,16 +52,16 @@ class Timeline(Struct, array_like=True, frozen=True, gc=False):
     gap: tuple[int, int] | None = None
 
 
-class Ledger(Struct, array_like=True, gc=False):
+class VisitTotals(Struct, array_like=True, gc=False):
     """A scope's running figures. It is stored as an array, so fields are only ever appended."""
 
-    scope: int
+    stats_key: int = field(name="scope")
     visits: int = 0
     bots: int = 0
     shares: int = 0
     first_at: int | None = None
     scores: Scores = ()
-    board: Board = Board.NONE
+    leaderboard: Leaderboard = Leaderboard.NONE
     # The key of a group's tag, which its scope does not give back.
     tag: str = ""
     # Visits on each of the last days, by the day's number in the site's zone.
@@ -71,7 +71,7 @@ class Ledger(Struct, array_like=True, gc=False):
     # The time of the oldest event in the journal.
     oldest: int | None = None
     # The bulky part, which only `visits` reads. It is stored apart, and loaded on request.
-    journal: bytes = b""
+    pending: bytes = b""
     # These three let `visits.clock_jumps` undo a jump. Only the site has a timeline.
     timeline: Timeline | None = None
     # The end of the timeline's gap, and the scores of the events before it.
@@ -94,7 +94,7 @@ class Ledger(Struct, array_like=True, gc=False):
 class Rollup(Struct, frozen=True, gc=False):
     """A scope's counts for one UTC day, kept for good. It has the events numbered below `upto`."""
 
-    scope: int
+    stats_key: int = field(name="scope")
     day: int
     upto: int
     summary: bytes
@@ -102,14 +102,14 @@ class Rollup(Struct, frozen=True, gc=False):
     detail: bytes = b""
 
 
-class Pack(Struct, frozen=True, gc=False):
+class EventChunk(Struct, frozen=True, gc=False):
     """A run of a link's single events on one UTC day, from that day's event number `start`."""
 
-    scope: int
+    stats_key: int = field(name="scope")
     day: int
     start: int
     events: bytes
 
 
-Label = tuple[str, ...]
+DimensionValue = tuple[str, ...]
 """Texts that many events share, stored once under a 48-bit hash."""

@@ -47,7 +47,7 @@ class Message(Struct, frozen=True, gc=False):
     link_id: int = 0
 
 
-class Setback(Struct, frozen=True):
+class DeliveryFailure(Struct, frozen=True):
     """What a failed try leads to. With no `retry_at` the message is given up."""
 
     error: str

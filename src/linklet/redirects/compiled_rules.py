@@ -11,7 +11,7 @@ from linklet.base.errors import InvalidInput, NotFound
 from linklet.links.targeting.forwarding import checked_path, with_path, with_query
 from linklet.links.targeting.rules import speaks
 from linklet.links.targeting.templates import Template
-from linklet.models.redirect_options import Aim, Rule, Side
+from linklet.models.redirect_options import RedirectOptions, Rule, Side
 
 
 def no_path_error() -> NotFound:
@@ -52,17 +52,23 @@ class Check(Struct, frozen=True, gc=False):
         return None if self.start <= visitor.now < self.end else "time"
 
 
-class Course:
-    def __init__(self, link_id: int, aim: Aim, max_bytes: int, split_key: bytes = b"") -> None:
-        self.aim = aim
-        self.checks = [Check(rule, rule.start, rule.end) for rule in aim.rules]
-        self.asks_platform = any(rule.device or rule.system for rule in aim.rules)
-        self.asks_language = any(rule.language for rule in aim.rules)
-        self.asks_country = any(rule.country for rule in aim.rules)
-        self.asks_query = any(rule.query for rule in aim.rules)
-        self._template = Template(aim.template) if aim.template else None
+class CompiledRules:
+    def __init__(
+        self,
+        link_id: int,
+        redirect_options: RedirectOptions,
+        max_bytes: int,
+        split_key: bytes = b"",
+    ) -> None:
+        self.redirect_options = redirect_options
+        self.checks = [Check(rule, rule.start, rule.end) for rule in redirect_options.rules]
+        self.asks_platform = any(rule.device or rule.system for rule in redirect_options.rules)
+        self.asks_language = any(rule.language for rule in redirect_options.rules)
+        self.asks_country = any(rule.country for rule in redirect_options.rules)
+        self.asks_query = any(rule.query for rule in redirect_options.rules)
+        self._template = Template(redirect_options.template) if redirect_options.template else None
         self._max_bytes = max_bytes
-        self._bounds = list(accumulate(side.weight for side in aim.split))
+        self._bounds = list(accumulate(side.weight for side in redirect_options.split))
         self._split_key = split_key
         # A visitor's side of one link says nothing of their side of another.
         self._salt = link_id.to_bytes(8)
@@ -70,10 +76,10 @@ class Course:
     def filled(self, path: str) -> str | None:
         """The template's destination for a path, if it has both. Raises NotFound."""
         path = checked_path(path)
-        if path and not self.aim.takes_path:
+        if path and not self.redirect_options.takes_path:
             raise no_path_error()
         if path and self._template:
-            return self._template.fill(path, forwards_path=self.aim.forward_path)
+            return self._template.fill(path, forwards_path=self.redirect_options.forward_path)
         return None
 
     def rule_for(self, visitor: Visitor) -> Rule | None:
@@ -86,7 +92,7 @@ class Course:
         """A visitor has a fixed place between 0 and 1, so new weights move as few as they can."""
         digest = blake2b(identity, digest_size=8, key=self._split_key, salt=self._salt).digest()
         place = int.from_bytes(digest) * self._bounds[-1] >> 64
-        return self.aim.split[bisect_right(self._bounds, place)]
+        return self.redirect_options.split[bisect_right(self._bounds, place)]
 
     def forwarded(self, url: str, path: str, query: str) -> str:
         """`url` with what is forwarded, after `filled(path)`. Raises InvalidInput if too long."""
@@ -94,7 +100,7 @@ class Course:
             return url
         if (path := path.lstrip("/")) and not self._template:
             url = with_path(url, path)
-        if self.aim.forward_query:
+        if self.redirect_options.forward_query:
             url = with_query(url, query)
         if len(url) > self._max_bytes:
             raise InvalidInput(

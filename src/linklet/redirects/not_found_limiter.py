@@ -20,7 +20,7 @@ _SHARE_SECONDS = 0.25
 log = logging.getLogger(__name__)
 
 
-class Guesses:
+class NotFoundLimiter:
     def __init__(self, store: LimitStore, rate: Rate, clock: Clock) -> None:
         self._store = store
         self._rate = rate

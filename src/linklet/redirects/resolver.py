@@ -9,9 +9,9 @@ from msgspec import Struct, msgpack
 from linklet.base.address import SiteAddress
 from linklet.base.errors import Gone, NotFound, StoreError
 from linklet.links.lookup import Lookup
-from linklet.models.clock_skew import Setbacks
+from linklet.models.clock_skew import BackwardJumps
 from linklet.models.link import LinkRecord
-from linklet.redirects.compiled_rules import Course
+from linklet.redirects.compiled_rules import CompiledRules
 from linklet.store.protocols import ChangeFeed
 from linklet.visits.sources import source_in_url
 
@@ -19,7 +19,7 @@ _FRESH_SECONDS = 60
 # What an entry costs beside the characters of its code and URL, with the room that a table takes
 # as it grows.
 _ENTRY_BYTES = 348
-_COURSE_BYTES = 600
+_COMPILED_BYTES = 600
 
 
 class Route(Struct, frozen=True, gc=False):
@@ -34,14 +34,14 @@ class Route(Struct, frozen=True, gc=False):
     # Only of a link that needs more than a plain 302.
     link: LinkRecord | None = None
     # Only of a link with an aim.
-    course: Course | None = None
+    compiled: CompiledRules | None = None
 
 
 def _size(route: Route) -> int:
     # As objects, a record takes about four times its packed size.
     record_bytes = 0 if route.link is None else 4 * len(msgpack.encode(route.link))
-    course_bytes = 0 if route.course is None else _COURSE_BYTES
-    return _ENTRY_BYTES + len(route.url) + len(route.source) + record_bytes + course_bytes
+    compiled_bytes = 0 if route.compiled is None else _COMPILED_BYTES
+    return _ENTRY_BYTES + len(route.url) + len(route.source) + record_bytes + compiled_bytes
 
 
 class Resolver:
@@ -57,9 +57,9 @@ class Resolver:
         changes: ChangeFeed,
         address: SiteAddress,
         max_bytes: int,
-        course_of: Callable[[LinkRecord], Course],
+        compile_rules: Callable[[LinkRecord], CompiledRules],
     ) -> None:
-        self._course_of = course_of
+        self._compile_rules = compile_rules
         self._address = address
         self._lookup = lookup
         self._changes = changes
@@ -69,7 +69,7 @@ class Resolver:
         self._young_bytes = 0
         self._forgets = 0
         self._fresh_until = 0.0
-        self._setbacks = Setbacks()
+        self._backward_jumps = BackwardJumps()
         self._lock = threading.Lock()
 
     def cached(self, code: str, now: float) -> Route | None:
@@ -122,7 +122,7 @@ class Resolver:
 
     def follow_clock(self, now: float) -> None:
         """Entries would stay fresh for as long as the clock was set back."""
-        if self._setbacks.noticed(now):
+        if self._backward_jumps.noticed(now):
             self.forget_all()
 
     def forget_all(self) -> None:
@@ -159,7 +159,7 @@ class Resolver:
         fresh_until = self._fresh_until
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS
-        steered = link if link.needs_steering else None
-        course = self._course_of(link) if steered and link.extras.aim else None
+        steered = link if link.is_conditional else None
+        compiled = self._compile_rules(link) if steered and link.extras.redirect_options else None
         fresh_until, source = min(fresh_until, expires_at), source_in_url(link.url)
-        return Route(link.id, url, expires_at, fresh_until, source, steered, course)
+        return Route(link.id, url, expires_at, fresh_until, source, steered, compiled)

@@ -9,7 +9,7 @@ from linklet.accounts.hashing import Hasher, password_bytes
 from linklet.accounts.rate_limits import Limits
 from linklet.base.errors import Forbidden, Gone, quoted
 from linklet.links.lookup import read_again
-from linklet.links.restrictions import state, with_gate
+from linklet.links.restrictions import state, with_restrictions
 from linklet.models.account import Guest, User
 from linklet.models.link import LinkRecord
 from linklet.settings.rate_limits import Limit
@@ -23,7 +23,7 @@ _MAX_ADMITTED = 64
 Admission = Literal["admitted", "repeat", "refused"]
 
 
-class Gatekeeper:
+class RestrictionChecker:
     def __init__(self, links: LinkStore, limits: Limits, hasher: Hasher) -> None:
         self._links = links
         self._limits = limits
@@ -37,7 +37,7 @@ class Gatekeeper:
         Each run of Argon2 costs the client an attempt. A password that this process has found right
         needs no run and costs none, so a roomful of people behind one address all get in.
         """
-        if (stored := link.gate.password_hash) is None:
+        if (stored := link.restrictions.password_hash) is None:
             return
         if not password:
             raise Forbidden("This link needs a password.")
@@ -77,9 +77,11 @@ class Gatekeeper:
         while True:
             if (link := read_again(self._links, code, link_id)) is None:
                 raise Gone(f"The link {quoted(code)} was deleted.")
-            left, current = link.gate.visits_left, state(link, now)
+            left, current = link.restrictions.visits_left, state(link, now)
             room = 0 if current != "live" else len(forms) if left is None else left
-            recent = [one for one in link.gate.admitted if abs(now - one[1]) < REPEAT_SECONDS]
+            recent = [
+                one for one in link.restrictions.admitted if abs(now - one[1]) < REPEAT_SECONDS
+            ]
             admitted = dict(recent if current in ("live", "used_up") else ())
             results: list[Admission] = []
             granted = 0
@@ -95,6 +97,8 @@ class Gatekeeper:
             if left is None or not granted:
                 return results, link
             latest = tuple(admitted.items())[-_MAX_ADMITTED:]
-            used = with_gate(link, {"used": link.gate.used + granted, "admitted": latest})
+            used = with_restrictions(
+                link, {"used": link.restrictions.used + granted, "admitted": latest}
+            )
             if stored := self._links.update(link, used):
                 return results, stored

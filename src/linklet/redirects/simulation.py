@@ -16,15 +16,15 @@ from linklet.links.targeting.forwarding import parameters
 from linklet.links.targeting.rules import LISTS, conditions, parse_value
 from linklet.models.account import User
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import NO_AIM
-from linklet.redirects.compiled_rules import Course, Visitor
+from linklet.models.redirect_options import NO_OPTIONS
+from linklet.redirects.compiled_rules import CompiledRules, Visitor
 from linklet.settings import Settings
 from linklet.store.protocols import Store
 
 _MAX_LENGTH = 8192
 
 
-class Described(Fields):
+class SimulatedVisitor(Fields):
     """A visitor. A trait left out meets no condition. `path` and `query` are as in a URL."""
 
     model_config = ConfigDict(defer_build=True)
@@ -56,41 +56,43 @@ class Trial:
     why: list[str]
 
 
-def try_course(course: Course, url: str, described: Described, now: float) -> Trial:
+def simulate(compiled: CompiledRules, url: str, simulated: SimulatedVisitor, now: float) -> Trial:
     """`url` is where the link leads if nothing in its aim applies."""
-    traits = {n: parse_value(n, text) for n in LISTS if (text := getattr(described, n).strip())}
-    path, query = unquote(described.path), described.query.removeprefix("?")
+    traits = {n: parse_value(n, text) for n in LISTS if (text := getattr(simulated, n).strip())}
+    path, query = unquote(simulated.path), simulated.query.removeprefix("?")
     visitor = Visitor(
-        described.at.timestamp() if described.at else now, parameters(query), **traits
+        simulated.at.timestamp() if simulated.at else now, parameters(query), **traits
     )
     why: list[str] = []
     try:
         landings = [
-            Landing(course.forwarded(one.url, path, query), one.share, one.side)
-            for one in _landings(course, url, visitor, path, why)
+            Landing(compiled.forwarded(one.url, path, query), one.share, one.side)
+            for one in _landings(compiled, url, visitor, path, why)
         ]
     except (NotFound, InvalidInput) as error:
         return Trial(404 if isinstance(error, NotFound) else 422, [], [*why, str(error)])
-    if path.strip("/") and not course.aim.template:
+    if path.strip("/") and not compiled.redirect_options.template:
         why.append("The path is forwarded.")
     if query:
-        why.append(f"The query is {'' if course.aim.forward_query else 'not '}forwarded.")
-    return Trial(course.aim.redirect_status, landings, why)
+        why.append(
+            f"The query is {'' if compiled.redirect_options.forward_query else 'not '}forwarded."
+        )
+    return Trial(compiled.redirect_options.redirect_status, landings, why)
 
 
 def _landings(
-    course: Course, url: str, visitor: Visitor, path: str, why: list[str]
+    compiled: CompiledRules, url: str, visitor: Visitor, path: str, why: list[str]
 ) -> list[Landing]:
-    if filled := course.filled(path):
+    if filled := compiled.filled(path):
         why.append("The path fills the template.")
         return [Landing(filled)]
-    for number, check in enumerate(course.checks, 1):
+    for number, check in enumerate(compiled.checks, 1):
         clauses = conditions(check.rule)
         if (unmet := check.unmet(visitor)) is None:
             why.append(f"Rule {number} matches: {', and '.join(clauses.values())}.")
             return [Landing(check.rule.url)]
         why.append(f"Rule {number} does not match. It applies only if {clauses[unmet]}.")
-    if split := course.aim.split:
+    if split := compiled.redirect_options.split:
         why.append("The split picks a side by the visitor's address and browser.")
         total = sum(side.weight for side in split)
         return [Landing(side.url, side.weight / total, side.name) for side in split]
@@ -98,7 +100,7 @@ def _landings(
     return [Landing(url)]
 
 
-class Courses:
+class RuleCompiler:
     def __init__(
         self, store: Store, settings: Settings, links: Links, lookup: Lookup, clock: Clock
     ) -> None:
@@ -109,27 +111,29 @@ class Courses:
         self._clock = clock
         self._split_key = b""
 
-    def of(self, link: LinkRecord) -> Course:
+    def of(self, link: LinkRecord) -> CompiledRules:
         """The first link with a split waits for the store, which holds the site's one key."""
-        aim = link.extras.aim or NO_AIM
-        if aim.split and not self._split_key:
+        redirect_options = link.extras.redirect_options or NO_OPTIONS
+        if redirect_options.split and not self._split_key:
             self._split_key = self._secrets.settle("splits", secrets.token_bytes(32))
-        return Course(link.id, aim, self._max_url_bytes, self._split_key)
+        return CompiledRules(link.id, redirect_options, self._max_url_bytes, self._split_key)
 
-    def trial(self, user: User, code: str, described: Described) -> Trial:
+    def trial(self, user: User, code: str, simulated: SimulatedVisitor) -> Trial:
         link, now = self._links.record(user, code), self._clock()
-        course = Course(link.id, link.extras.aim or NO_AIM, self._max_url_bytes)
-        trial = try_course(course, link.url, described, now)
-        now = described.at.timestamp() if described.at else now
+        compiled = CompiledRules(
+            link.id, link.extras.redirect_options or NO_OPTIONS, self._max_url_bytes
+        )
+        trial = simulate(compiled, link.url, simulated, now)
+        now = simulated.at.timestamp() if simulated.at else now
         if self._lookup.is_blocked(link):
             return Trial(410, [], ["The link leads to a host that is blocked here."])
         if reason := refusal(link, now):
             if url := fallback(link, now):
                 return Trial(302, [Landing(url)], [str(reason), "Its fallback applies."])
             return Trial(410 if isinstance(reason, Gone) else 404, [], [str(reason)])
-        if link.gate.password_hash and trial.landings:
+        if link.restrictions.password_hash and trial.landings:
             return Trial(303, trial.landings, ["The visitor gives the password.", *trial.why])
-        if link.gate.needs_confirmation and trial.landings:
+        if link.restrictions.needs_confirmation and trial.landings:
             return Trial(303, trial.landings, ['The visitor presses "Open the link".', *trial.why])
         if link.opens_in_panel:
             return replace(trial, why=[*trial.why, "It opens in the link's panel."])

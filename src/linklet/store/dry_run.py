@@ -8,11 +8,11 @@ from typing import Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from linklet.models.link import Holder, LinkRecord, Tombstone
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone
 from linklet.store.protocols import Claim, LinkStore
 from linklet.store.sqlite import SqliteStore
 
-H = TypeVar("H", bound=Holder)
+H = TypeVar("H", bound=LinkOrTombstone)
 
 
 class ImportTarget(Protocol):
@@ -20,7 +20,7 @@ class ImportTarget(Protocol):
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]: ...
 
-    def find_alike(self, codes: Collection[str]) -> list[Holder]: ...
+    def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]: ...
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]: ...
 
@@ -30,15 +30,15 @@ class ImportTarget(Protocol):
 
 
 @contextmanager
-def rehearsal(links: LinkStore) -> Iterator[ImportTarget]:
+def dry_run_target(links: LinkStore) -> Iterator[ImportTarget]:
     with (
         TemporaryDirectory(prefix="linklet-") as folder,
         closing(SqliteStore(Path(folder, "dry-run.db"))) as scratch,
     ):
-        yield _Rehearsal(links, scratch.links)
+        yield _DryRunTarget(links, scratch.links)
 
 
-class _Rehearsal:
+class _DryRunTarget:
     """Its own links have ids below zero, and come after the real holders that they hide."""
 
     def __init__(self, real: LinkStore, scratch: LinkStore) -> None:
@@ -49,7 +49,7 @@ class _Rehearsal:
         stored = self._scratch.add([Claim(claim.link) for claim in claims])
         return [link and _mirrored(link) for link in stored]
 
-    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+    def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         return [*self._real.find_alike(codes), *map(_mirrored, self._scratch.find_alike(codes))]
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:

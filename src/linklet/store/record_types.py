@@ -5,6 +5,7 @@ To add a kind: list it in KINDS, and give it a shelf in `sqlite/bulk.py` and in 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -12,11 +13,11 @@ from msgspec import Struct
 from linklet.base.hosts import BlockedHost
 from linklet.models.account import Account, Token
 from linklet.models.bulk_changes import BulkChange
-from linklet.models.link import Holder, LinkRecord, Tombstone, VersionRecord
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, VersionRecord
 from linklet.models.lists import ItemRecord, ListRecord
 from linklet.models.posts import BanRecord, CommentRecord, ReportRecord
 from linklet.models.trash import TrashRecord
-from linklet.models.visit_totals import Label, Ledger, Pack, Rollup
+from linklet.models.visit_totals import DimensionValue, EventChunk, Rollup, VisitTotals
 from linklet.models.webhooks import Message, WebhookRecord
 
 R = TypeVar("R", bound=Struct)
@@ -41,7 +42,7 @@ class Code(Struct, frozen=True, gc=False):
     is_folded: bool
 
     @classmethod
-    def of(cls, code: str, holder: Holder, is_folded: bool) -> "Code":
+    def of(cls, code: str, holder: LinkOrTombstone, is_folded: bool) -> "Code":
         if isinstance(holder, LinkRecord):
             return cls(code, holder, None, is_folded)
         return cls(code, None, holder, is_folded)
@@ -53,9 +54,9 @@ class Part(Struct, frozen=True, gc=False):
     stamp: float | None = None
 
 
-class StoredLabel(Struct, frozen=True, gc=False):
+class StoredDimensionValue(Struct, frozen=True, gc=False):
     key: int
-    texts: Label
+    texts: DimensionValue
     day: int
 
 
@@ -70,8 +71,9 @@ class Counter(Struct, frozen=True, gc=False):
 
 
 @dataclass(frozen=True)
-class Kind(Generic[R]):
-    """`key` names the fields that identify a record: integers or text, which all stores sort alike.
+class RecordType(Generic[R]):
+    """`key` has the stored names of the fields that identify a record. They are integers or text,
+    which all stores sort alike.
 
     `page` is how many records are held at once.
     """
@@ -82,33 +84,40 @@ class Kind(Generic[R]):
     page: int = 1000
 
     def key_of(self, record: R) -> Key:
-        return tuple([getattr(record, field) for field in self.key])
+        return tuple([getattr(record, field) for field in self._key_fields])
+
+    @cached_property
+    def _key_fields(self) -> list[str]:
+        names = dict(
+            zip(self.record.__struct_encode_fields__, self.record.__struct_fields__, strict=True)
+        )
+        return [names[stored] for stored in self.key]
 
 
-USERS = Kind("users", Account, ("id",))
-TOKENS = Kind("tokens", Token, ("digest",))
-SECRETS = Kind("secrets", Secret, ("name",))
-BLOCKED_HOSTS = Kind("blocked hosts", BlockedHost, ("host",))
-PARTS = Kind("URL parts", Part, ("key",))
-CODES = Kind("codes", Code, ("code",))
-TRASH = Kind("deleted links", TrashRecord, ("id",), page=250)
-BULK_CHANGES = Kind("changes by bulk jobs", BulkChange, ("job", "link_id"), page=250)
-VERSIONS = Kind("link versions", VersionRecord, ("link_id", "number"), page=250)
-LISTS = Kind("lists", ListRecord, ("id",))
-LIST_ITEMS = Kind("list items", ItemRecord, ("list_id", "code"))
-COMMENTS = Kind("comments", CommentRecord, ("id",))
-REPORTS = Kind("reports", ReportRecord, ("id",))
-BANS = Kind("bans", BanRecord, ("client",))
-WEBHOOKS = Kind("webhooks", WebhookRecord, ("id",))
-OUTBOX = Kind("webhook messages", Message, ("id",), page=250)
-LEDGERS = Kind("ledgers", Ledger, ("scope",), page=250)
-ROLLUPS = Kind("rollups", Rollup, ("scope", "day"), page=250)
-PACKS = Kind("packs", Pack, ("scope", "day", "start"), page=50)
-LABELS = Kind("labels", StoredLabel, ("key",))
-COUNTERS = Kind("counters", Counter, ("name",))
+USERS = RecordType("users", Account, ("id",))
+TOKENS = RecordType("tokens", Token, ("digest",))
+SECRETS = RecordType("secrets", Secret, ("name",))
+BLOCKED_HOSTS = RecordType("blocked hosts", BlockedHost, ("host",))
+PARTS = RecordType("URL parts", Part, ("key",))
+CODES = RecordType("codes", Code, ("code",))
+TRASH = RecordType("deleted links", TrashRecord, ("id",), page=250)
+BULK_CHANGES = RecordType("changes by bulk jobs", BulkChange, ("job", "link_id"), page=250)
+VERSIONS = RecordType("link versions", VersionRecord, ("link_id", "number"), page=250)
+LISTS = RecordType("lists", ListRecord, ("id",))
+LIST_ITEMS = RecordType("list items", ItemRecord, ("list_id", "code"))
+COMMENTS = RecordType("comments", CommentRecord, ("id",))
+REPORTS = RecordType("reports", ReportRecord, ("id",))
+BANS = RecordType("bans", BanRecord, ("client",))
+WEBHOOKS = RecordType("webhooks", WebhookRecord, ("id",))
+OUTBOX = RecordType("webhook messages", Message, ("id",), page=250)
+VISIT_TOTALS = RecordType("ledgers", VisitTotals, ("scope",), page=250)
+ROLLUPS = RecordType("rollups", Rollup, ("scope", "day"), page=250)
+EVENT_CHUNKS = RecordType("packs", EventChunk, ("scope", "day", "start"), page=50)
+DIMENSION_VALUES = RecordType("labels", StoredDimensionValue, ("key",))
+COUNTERS = RecordType("counters", Counter, ("name",))
 
 # In the order of writing. Counters come last, because writing a link can move one.
-KINDS: tuple[Kind[Any], ...] = (
+RECORD_TYPES: tuple[RecordType[Any], ...] = (
     USERS,
     TOKENS,
     SECRETS,
@@ -125,9 +134,9 @@ KINDS: tuple[Kind[Any], ...] = (
     BANS,
     WEBHOOKS,
     OUTBOX,
-    LEDGERS,
+    VISIT_TOTALS,
     ROLLUPS,
-    PACKS,
-    LABELS,
+    EVENT_CHUNKS,
+    DIMENSION_VALUES,
     COUNTERS,
 )

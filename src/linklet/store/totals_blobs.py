@@ -2,20 +2,20 @@
 
 import msgspec
 
-from linklet.models.visit_totals import Ledger
+from linklet.models.visit_totals import VisitTotals
 
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Ledger).decode
+_decode = msgspec.msgpack.Decoder(VisitTotals).decode
 
 
-def head_of(ledger: Ledger) -> bytes:
-    journal, ledger.journal = ledger.journal, b""
-    head = _encode(ledger)
-    ledger.journal = journal
+def head_of(totals: VisitTotals) -> bytes:
+    pending, totals.pending = totals.pending, b""
+    head = _encode(totals)
+    totals.pending = pending
     return head
 
 
-def to_ledger(head: bytes, journal: bytes = b"") -> Ledger:
-    ledger = _decode(head)
-    ledger.journal = journal
-    return ledger
+def to_totals(head: bytes, pending: bytes = b"") -> VisitTotals:
+    totals = _decode(head)
+    totals.pending = pending
+    return totals

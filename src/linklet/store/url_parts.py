@@ -14,14 +14,14 @@ from msgspec.structs import replace
 
 from linklet.base.errors import StoreError
 from linklet.base.times import MINUTE, Clock
-from linklet.models.link import Holder, LinkRecord, Split, Tombstone
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, UrlParts
 from linklet.models.trash import TrashRecord
 from linklet.store.protocols import Claim, Expired, LinkFilter, LinkStore, PartStore
 
 # Far longer than a create can take, or than nodes' clocks differ.
 STAMP_SECONDS = 10 * MINUTE
 
-H = TypeVar("H", bound=Holder)
+H = TypeVar("H", bound=LinkOrTombstone)
 
 
 class SplitLinks:
@@ -46,19 +46,19 @@ class SplitLinks:
         self._replace_erased_parts(stored)
         return stored
 
-    def find(self, code: str) -> Holder | None:
+    def find(self, code: str) -> LinkOrTombstone | None:
         holder = self._links.find(code)
         return (
             self._join([holder])[0] if isinstance(holder, LinkRecord) and holder.split else holder
         )
 
-    def find_all(self, codes: Collection[str]) -> list[Holder]:
+    def find_all(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         return self._join(self._links.find_all(codes))
 
-    def find_folded(self, folded: str) -> list[Holder]:
+    def find_folded(self, folded: str) -> list[LinkOrTombstone]:
         return self._join(self._links.find_folded(folded))
 
-    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+    def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         return self._join(self._links.find_alike(codes))
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:
@@ -137,7 +137,7 @@ class SplitLinks:
             keys = tuple(map(part_key, parts))
             # Where another text has one of these keys, the URL is stored whole.
             is_exact = [stored.get(key) for key in keys] == parts
-            result.append(replace(link, split=Split(keys, layout) if is_exact else None))
+            result.append(replace(link, split=UrlParts(keys, layout) if is_exact else None))
         return result
 
     def _let_go(self, links: Iterable[LinkRecord]) -> None:

@@ -19,13 +19,13 @@ from linklet.base.errors import Conflict, InvalidInput, StoreError
 from linklet.base.paging import MAX_PAGE_SIZE
 from linklet.base.times import Clock
 from linklet.store.protocols import LinkFilter, SnapshotExpired, Store
-from linklet.store.record_types import KINDS, SECRETS
+from linklet.store.record_types import RECORD_TYPES, SECRETS
 from linklet.store.sqlite import SqliteStore
 from linklet.store.sqlite.schema import HEADER_BYTES, is_store_header
 from linklet.transfer.copy import copy_in_rounds, refuse_served
 from linklet.transfer.records import Progress, first_kind_in_use, records
-from linklet.transfer.snapshot import Gathering
-from linklet.visits.aggregator import Fold
+from linklet.transfer.snapshot import SnapshotWriter
+from linklet.visits.aggregator import Aggregator
 from linklet.visits.batches import SpoolReader
 
 _FASTEST = 1
@@ -40,10 +40,10 @@ Counts = dict[str, int]
 
 class Backups:
     def __init__(
-        self, store: Store, fold: Fold, spool: SpoolReader, data_dir: Path, clock: Clock
+        self, store: Store, aggregator: Aggregator, spool: SpoolReader, data_dir: Path, clock: Clock
     ) -> None:
         self._store = store
-        self._fold = fold
+        self._aggregator = aggregator
         self._spool = spool
         self._data_dir = data_dir
         self._clock = clock
@@ -80,7 +80,7 @@ class Backups:
 
     def _require_data(self) -> None:
         """Or a scheduled backup with the wrong settings would seem to work."""
-        self._fold.drain()
+        self._aggregator.drain()
         if first_kind_in_use(self._store) is None:
             raise InvalidInput(
                 f"There is nothing to back up: {self._store.location} is empty. "
@@ -105,7 +105,7 @@ class Backups:
             # A backup of format 1 has no name. Another site has none of its secrets or links.
             file.seek(0)
             with opened(file, str(path), self._data_dir) as old:
-                theirs = list(records(old.bulk.shelf(SECRETS)))
+                theirs = list(records(old.bulk.table(SECRETS)))
                 links = old.links.page(LinkFilter(), None, MAX_PAGE_SIZE)
         made = {(one.id, one.created_at) for one in self._store.links.by_ids([x.id for x in links])}
         return any(self._store.secrets.find(one.name) == one.value for one in theirs) or any(
@@ -121,14 +121,14 @@ class Backups:
                 if not self._store.bulk.save_as(path, between_batches.close):
                     self._gather(path, between_batches.close, progress)
             with closing(SqliteStore(path)) as saved:
-                counts = {kind.name: saved.bulk.shelf(kind).count() for kind in KINDS}
+                counts = {kind.name: saved.bulk.table(kind).count() for kind in RECORD_TYPES}
             yield path, counts
 
     def _gather(self, path: Path, begun: Callable[[], None], progress: Progress) -> None:
         try:
             with self._store.bulk.snapshot(), closing(SqliteStore(path)) as saved:
                 begun()
-                Gathering(self._store, saved, self._clock(), progress).run()
+                SnapshotWriter(self._store, saved, self._clock(), progress).run()
         except SnapshotExpired:
             raise StoreError(
                 "MongoDB dropped the snapshot before all was read. Raise its parameter "

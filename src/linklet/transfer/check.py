@@ -10,18 +10,18 @@ from typing import Any
 import msgspec
 
 from linklet.base.errors import quoted
-from linklet.models.visit_totals import SITE, Ledger
+from linklet.models.visit_totals import SITE, VisitTotals
 from linklet.store import record_types
-from linklet.store.protocols import Shelf, Store
-from linklet.store.record_types import Key, Kind
-from linklet.transfer.consistency import attached, code_faults, ledger_faults
+from linklet.store.protocols import BulkTable, Store
+from linklet.store.record_types import Key, RecordType
+from linklet.transfer.consistency import attached, code_faults, totals_faults
 from linklet.transfer.records import Progress, records
 
 # What a write of several steps has left half done is whole, or different, a moment later.
 _PAUSES = (0.05, 0.5)
 _UNREADABLE = (msgspec.MsgspecError, zlib.error, struct.error, LookupError, TypeError, ValueError)
 
-_IDS: dict[Kind[Any], tuple[str, Callable[[Any], int]]] = {
+_IDS: dict[RecordType[Any], tuple[str, Callable[[Any], int]]] = {
     record_types.USERS: (
         record_types.USER_IDS,
         lambda account: account.id if account.id > 1 else 0,
@@ -65,25 +65,25 @@ class _Check:
         self._store.tidy()
         self._progress("Checking the store's own structure", 0, 0)
         yield from self._store.bulk.faults()
-        for kind in record_types.KINDS:
-            yield from self._faults_on(self._store.bulk.shelf(kind))
+        for kind in record_types.RECORD_TYPES:
+            yield from self._faults_on(self._store.bulk.table(kind))
         # Read last, so that they are past every id that was seen.
         counters = {
-            one.name: one.last for one in records(self._store.bulk.shelf(record_types.COUNTERS))
+            one.name: one.last for one in records(self._store.bulk.table(record_types.COUNTERS))
         }
         for name, highest in self._highest.items():
             if (last := counters.get(name, 0)) < highest:
                 yield f"The counter of {name} is at {last}, but {highest} has been given out."
 
-    def _faults_on(self, shelf: Shelf[Any]) -> Iterator[str]:
-        kind, done = shelf.kind, 0
+    def _faults_on(self, table: BulkTable[Any]) -> Iterator[str]:
+        kind, done = table.kind, 0
         after: Key | None = None
         limit = kind.page
-        total = shelf.count()
+        total = table.count()
         self._progress(step := f"Checking {kind.name}", 0, total)
         while True:
             try:
-                page, faults = self._settled_page(shelf, after, limit)
+                page, faults = self._settled_page(table, after, limit)
                 if not page:
                     break
                 self._note(kind, page)
@@ -100,32 +100,34 @@ class _Check:
         self._checked.records += done
 
     def _settled_page(
-        self, shelf: Shelf[Any], after: Key | None, limit: int
+        self, table: BulkTable[Any], after: Key | None, limit: int
     ) -> tuple[list[Any], list[str]]:
         """A page of records, and the faults in it that last."""
-        page = shelf.read(after, limit)
-        faults = self._faults_in(shelf.kind, page)
+        page = table.read(after, limit)
+        faults = self._faults_in(table.kind, page)
         for pause in _PAUSES:
             if faults:
                 time.sleep(pause)
-                again = set(self._faults_in(shelf.kind, shelf.read(after, limit)))
+                again = set(self._faults_in(table.kind, table.read(after, limit)))
                 faults = [fault for fault in faults if fault in again]
         return page, faults
 
-    def _faults_in(self, kind: Kind[Any], page: Sequence[Any]) -> list[str]:
+    def _faults_in(self, kind: RecordType[Any], page: Sequence[Any]) -> list[str]:
         if page and kind is record_types.CODES:
             return list(dict.fromkeys(code_faults(self._store, page)))
-        if page and kind is record_types.LEDGERS:
-            return self._ledger_faults(page)
+        if page and kind is record_types.VISIT_TOTALS:
+            return self._totals_faults(page)
         return []
 
-    def _ledger_faults(self, page: Sequence[Ledger]) -> list[str]:
-        faults = ledger_faults(self._store, page)
+    def _totals_faults(self, page: Sequence[VisitTotals]) -> list[str]:
+        faults = totals_faults(self._store, page)
         names = {link.id: quoted(link.code) for link in self._store.links.by_ids(faults)}
-        names |= {scope: "a tag or a user" for scope in faults if scope < 0} | {SITE: "the site"}
+        names |= {stats_key: "a tag or a user" for stats_key in faults if stats_key < 0} | {
+            SITE: "the site"
+        }
         return [f"The figures of {names[s]} {fault}." for s, fault in faults.items() if s in names]
 
-    def _note(self, kind: Kind[Any], page: Sequence[Any]) -> None:
+    def _note(self, kind: RecordType[Any], page: Sequence[Any]) -> None:
         if loose := len(page) - len(attached(self._store, kind, page)):
             leftovers = self._checked.leftovers
             leftovers[kind.name] = leftovers.get(kind.name, 0) + loose

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from linklet.base.errors import quoted
 from linklet.models.account import ANONYMOUS_ID
 from linklet.models.link import LinkRecord
-from linklet.models.visit_totals import Ledger
+from linklet.models.visit_totals import VisitTotals
 from linklet.store import record_types
 from linklet.store.protocols import Store
-from linklet.store.record_types import Code, Kind, R
+from linklet.store.record_types import Code, R, RecordType
 from linklet.visits.days import Summary, event_count, runs_by_day
-from linklet.visits.events import KEPT, journal_of
+from linklet.visits.events import KEPT, pending_of
 
 _DAYS = range(100_000)
 
@@ -31,13 +31,13 @@ def _links(store: Store, ids: Collection[int]) -> set[int]:
     return found | {one.id for one in store.trash.by_ids(set(ids) - found)}
 
 
-def _scopes(store: Store, scopes: Collection[int]) -> set[int]:
-    return _links(store, scopes) | {scope for scope in scopes if scope < 0}
+def _stats_keys(store: Store, stats_keys: Collection[int]) -> set[int]:
+    return _links(store, stats_keys) | {stats_key for stats_key in stats_keys if stats_key < 0}
 
 
 _OF_LINK = _Parent("link_id", _links)
-_OF_LEDGER = _Parent("scope", lambda store, scopes: store.ledgers.get(scopes))
-_PARENTS: dict[Kind[Any], _Parent] = {
+_OF_TOTALS = _Parent("stats_key", lambda store, stats_keys: store.visit_totals.get(stats_keys))
+_PARENTS: dict[RecordType[Any], _Parent] = {
     record_types.TOKENS: _Parent("user_id", _users),
     record_types.LISTS: _Parent("owner", _users),
     record_types.LIST_ITEMS: _Parent(
@@ -49,13 +49,13 @@ _PARENTS: dict[Kind[Any], _Parent] = {
     record_types.OUTBOX: _Parent(
         "webhook", lambda store, _: {one.id for one in store.webhooks.all()}
     ),
-    record_types.LEDGERS: _Parent("scope", _scopes),
-    record_types.ROLLUPS: _OF_LEDGER,
-    record_types.PACKS: _OF_LEDGER,
+    record_types.VISIT_TOTALS: _Parent("stats_key", _stats_keys),
+    record_types.ROLLUPS: _OF_TOTALS,
+    record_types.EVENT_CHUNKS: _OF_TOTALS,
 }
 
 
-def attached(store: Store, kind: Kind[R], page: Sequence[R]) -> Sequence[R]:
+def attached(store: Store, kind: RecordType[R], page: Sequence[R]) -> Sequence[R]:
     """Those records whose link, user, list, ledger or webhook is in the store."""
     if (parent := _PARENTS.get(kind)) is None:
         return page
@@ -80,30 +80,32 @@ def code_faults(store: Store, page: Sequence[Code]) -> Iterator[str]:
                 yield f"The code {quoted(other)} does not lead to its link {quoted(link.code)}."
 
 
-def ledger_faults(store: Store, page: Sequence[Ledger]) -> dict[int, str]:
+def totals_faults(store: Store, page: Sequence[VisitTotals]) -> dict[int, str]:
     """By scope. `page` is in key order."""
-    shelf, scopes = store.bulk.shelf(record_types.ROLLUPS), set()
+    table, stats_keys = store.bulk.table(record_types.ROLLUPS), set()
     # Most ledgers have no rollups, so this asks once for each scope that has.
-    after = page[0].scope - 1
-    while (found := shelf.read((after, _DAYS.stop), 1)) and found[0].scope <= page[-1].scope:
-        scopes.add(after := found[0].scope)
-    faults = {one.scope: _visits_fault(store, one, one.scope in scopes) for one in page}
-    return {scope: fault for scope, fault in faults.items() if fault}
+    after = page[0].stats_key - 1
+    while (found := table.read((after, _DAYS.stop), 1)) and found[0].stats_key <= page[
+        -1
+    ].stats_key:
+        stats_keys.add(after := found[0].stats_key)
+    faults = {one.stats_key: _visits_fault(store, one, one.stats_key in stats_keys) for one in page}
+    return {stats_key: fault for stats_key, fault in faults.items() if fault}
 
 
-def _visits_fault(store: Store, ledger: Ledger, has_rollups: bool) -> str | None:
+def _visits_fault(store: Store, totals: VisitTotals, has_rollups: bool) -> str | None:
     """Each event that a ledger has numbered is in its journal or in a rollup, and no other is."""
-    journal = journal_of(ledger)
-    numbered = journal.rolled - journal.deleted + len(journal.events) // KEPT.size
-    rollups = store.history.summaries(ledger.scope, _DAYS, len(_DAYS)) if has_rollups else []
-    rollups = [rollup for rollup in rollups if not journal.is_deleted(rollup)]
+    pending = pending_of(totals)
+    numbered = pending.rolled - pending.deleted + len(pending.events) // KEPT.size
+    rollups = store.rollups.summaries(totals.stats_key, _DAYS, len(_DAYS)) if has_rollups else []
+    rollups = [rollup for rollup in rollups if not pending.is_deleted(rollup)]
     by_day = {rollup.day: rollup for rollup in rollups}
     found = sum(event_count(Summary.of(rollup).counts) for rollup in rollups)
     found += sum(
-        len(run.missing_from(by_day.get(day))) for day, run in runs_by_day(journal).items()
+        len(run.missing_from(by_day.get(day))) for day, run in runs_by_day(pending).items()
     )
     if found != numbered:
         return f"have {found:,} events in their charts, where {numbered:,} were counted"
-    if (total := ledger.visits + ledger.bots + ledger.shares) < numbered:
+    if (total := totals.visits + totals.bots + totals.shares) < numbered:
         return f"have {numbered:,} events in their charts, but a total of {total:,}"
     return None

@@ -10,10 +10,10 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from linklet.base.errors import Conflict, InvalidInput
-from linklet.store.protocols import Origin, Shelf, Store
-from linklet.store.record_types import KINDS, Kind, R
+from linklet.store.protocols import BulkTable, Origin, Store
+from linklet.store.record_types import RECORD_TYPES, R, RecordType
 from linklet.transfer.records import Digest, Progress, is_empty, mirror, records
-from linklet.visits.aggregator import Fold
+from linklet.visits.aggregator import Aggregator
 from linklet.visits.batches import SpoolReader
 
 # One to copy, one to catch up with a few changes, and one to verify.
@@ -32,10 +32,14 @@ class Copied:
 
 class Copier:
     def __init__(
-        self, source: Store, fold: Fold, spool: SpoolReader, connect: Callable[[str], Store]
+        self,
+        source: Store,
+        aggregator: Aggregator,
+        spool: SpoolReader,
+        connect: Callable[[str], Store],
     ) -> None:
         self._source = source
-        self._fold = fold
+        self._aggregator = aggregator
         self._spool = spool
         self._connect = connect
 
@@ -78,7 +82,7 @@ class Copier:
 
     def _settle(self) -> None:
         self._source.tidy()
-        self._fold.drain()
+        self._aggregator.drain()
 
     def _waiting(self) -> list[str]:
         try:
@@ -114,7 +118,7 @@ def copy_in_rounds(
     for number in range(_ROUNDS):
         settle()
         round_ = Round(number, progress)
-        for kind in KINDS:
+        for kind in RECORD_TYPES:
             round_.copy(kind, source, target)
         round_.unsettled += waiting()
         if not round_.unsettled:
@@ -132,23 +136,23 @@ class Round:
         self.digest = Digest()
         self.unsettled: list[str] = []
 
-    def copy(self, kind: Kind[R], source: Store, target: Store) -> None:
-        wanted, shelf = source.bulk.shelf(kind), target.bulk.shelf(kind)
+    def copy(self, kind: RecordType[R], source: Store, target: Store) -> None:
+        wanted, table = source.bulk.table(kind), target.bulk.table(kind)
         tally = _Tally(self._verb, wanted, self.digest, self._progress)
-        differences = mirror(records(wanted), shelf, tally.add)
+        differences = mirror(records(wanted), table, tally.add)
         self.counts[kind.name] = tally.done
         # The stores' own counts would show a record that paging has passed over in both.
-        if differences or not tally.total == tally.done == shelf.count():
+        if differences or not tally.total == tally.done == table.count():
             self.unsettled.append(kind.name)
 
 
 class _Tally:
-    def __init__(self, verb: str, shelf: Shelf[R], digest: Digest, progress: Progress) -> None:
-        self._step = f"{verb} {shelf.kind.name}"
-        self._page = shelf.kind.page
+    def __init__(self, verb: str, table: BulkTable[R], digest: Digest, progress: Progress) -> None:
+        self._step = f"{verb} {table.kind.name}"
+        self._page = table.kind.page
         self._digest = digest
         self._progress = progress
-        self.total = shelf.count()
+        self.total = table.count()
         self.done = 0
         progress(self._step, 0, self.total)
 
@@ -161,9 +165,9 @@ class _Tally:
 
 def _digest(store: Store, progress: Progress) -> str:
     digest = Digest()
-    for shelf in map(store.bulk.shelf, KINDS):
-        tally = _Tally("Checking the earlier copy's", shelf, digest, progress)
-        for record in records(shelf):
+    for table in map(store.bulk.table, RECORD_TYPES):
+        tally = _Tally("Checking the earlier copy's", table, digest, progress)
+        for record in records(table):
             tally.add(record)
     return str(digest)
 

@@ -12,7 +12,7 @@ from linklet.base.spreadsheet import as_text_cell, csv_text
 from linklet.base.times import optional_datetime, to_datetime
 from linklet.links.codes.aliases import shown_aliases
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import NO_AIM, Preview, Rule, Side, Status
+from linklet.models.redirect_options import NO_OPTIONS, Preview, Rule, Side, Status
 
 ExportFormat = Literal["csv", "jsonl"]
 
@@ -55,7 +55,7 @@ CSV_HEADER = csv_text([Exported.__struct_fields__[:-1]])
 
 
 def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) -> Exported:
-    gate, aim = link.gate, link.extras.aim or NO_AIM
+    restrictions, redirect_options = link.restrictions, link.extras.redirect_options or NO_OPTIONS
     return Exported(
         link.code,
         short_url,
@@ -67,22 +67,22 @@ def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) 
         shown_aliases(link) if link.extras.aliases else (),
         link.public,
         link.extras.mode,
-        optional_datetime(gate.starts_at),
+        optional_datetime(restrictions.starts_at),
         optional_datetime(link.expires_at),
-        gate.max_visits,
-        gate.visits_left,
-        gate.disabled or gate.banned,
-        gate.fallback_url,
-        gate.password_hash is not None,
-        aim.forward_query,
-        aim.forward_path,
-        aim.template,
-        aim.redirect_status,
-        aim.preview,
-        aim.rules,
-        aim.split,
-        gate.confirm,
-        gate.password_hash if with_hash and gate.password_hash else UNSET,
+        restrictions.max_visits,
+        restrictions.visits_left,
+        restrictions.disabled or restrictions.banned,
+        restrictions.fallback_url,
+        restrictions.password_hash is not None,
+        redirect_options.forward_query,
+        redirect_options.forward_path,
+        redirect_options.template,
+        redirect_options.redirect_status,
+        redirect_options.preview,
+        redirect_options.rules,
+        redirect_options.split,
+        restrictions.confirm,
+        restrictions.password_hash if with_hash and restrictions.password_hash else UNSET,
     )
 
 

@@ -45,8 +45,8 @@ class Exporter:
     def _pages(self, where: LinkFilter, *, with_hashes: bool) -> Iterator[list[Exported]]:
         after, short_url = 0, self._address.short_url
         while links := self._store.links.page_after(where, after, LINKS_PER_CHUNK):
-            ledgers = self._store.ledgers.get([link.id for link in links])
-            counted = {link_id: ledger.visits for link_id, ledger in ledgers.items()}
+            visit_totals = self._store.visit_totals.get([link.id for link in links])
+            counted = {link_id: totals.visits for link_id, totals in visit_totals.items()}
             yield [
                 exported(
                     link,

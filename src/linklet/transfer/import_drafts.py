@@ -26,17 +26,17 @@ from linklet.links.codes.aliases import MAX_ALIASES
 from linklet.links.editor import Editor
 from linklet.links.fields import LinkEdit
 from linklet.links.links import Links
-from linklet.links.restrictions import check_span, with_gate
-from linklet.links.targeting.validation import aim_after, check_aim
+from linklet.links.restrictions import check_span, with_restrictions
+from linklet.links.targeting.validation import check_options, options_after
 from linklet.models.account import User
 from linklet.models.link import NO_EXTRAS, Extras, LinkRecord
-from linklet.models.redirect_options import AIM_FIELDS, Aim
+from linklet.models.redirect_options import OPTION_FIELDS, RedirectOptions
 from linklet.transfer.import_report import Outcome
 from linklet.transfer.incoming import Incoming
 
 MAX_CLICKS = 10**12
 
-_API_FIELDS = AIM_FIELDS | {
+_API_FIELDS = OPTION_FIELDS | {
     "public",
     "mode",
     "starts_at",
@@ -51,8 +51,8 @@ _NOT_IN_TAGS = str.maketrans(",[]", " ()")
 
 # Each is followed by how many links it concerns.
 SWITCHED_OFF = "Switched off, as their password is not known. Set one, and switch them on"
-TITLE_MENDED = f"A title was cleaned, or cut to {MAX_TITLE_LENGTH} characters"
-TAG_MENDED = f"A tag lost a comma or a square bracket, or was cut to {MAX_TAG_LENGTH} characters"
+TITLE_CLEANED = f"A title was cleaned, or cut to {MAX_TITLE_LENGTH} characters"
+TAG_CLEANED = f"A tag lost a comma or a square bracket, or was cut to {MAX_TAG_LENGTH} characters"
 TAGS_DROPPED = f"Only the first {MAX_TAGS} tags were kept"
 MOVED = "Moved from {} to the default domain"
 
@@ -109,7 +109,7 @@ class Drafts:
         self._keeps_domains = keep_domains
         self._domain = lru_cache(256)(self._read_domain)
         self._tags = lru_cache(1024)(_read_tags)
-        self._last_checked: tuple[str, LinkEdit, Aim | None] | None = None
+        self._last_checked: tuple[str, LinkEdit, RedirectOptions | None] | None = None
 
     def of(self, row: Incoming) -> Draft:
         """Raises InvalidInput or Forbidden with the reason why the row is bad."""
@@ -119,7 +119,7 @@ class Drafts:
             title = parse_title(row.title)
         except InvalidInput:
             title = as_line(row.title or "", MAX_TITLE_LENGTH) or None
-            warnings += (TITLE_MENDED,)
+            warnings += (TITLE_CLEANED,)
         tags, tag_warnings = self._tags(row.tags)
         if not 0 <= row.clicks <= MAX_CLICKS:
             raise InvalidInput(f"The clicks must be from 0 to {MAX_CLICKS:,}.", "clicks")
@@ -191,29 +191,35 @@ class Drafts:
         # Every row of a Shlink CSV has the same fields, and checking them is slow.
         if self._last_checked is None or self._last_checked[0] != repr(fields):
             self._last_checked = repr(fields), *self._checked(fields)
-        _, edit, aim = self._last_checked
-        gate = self._editor.gate_changes(edit)
+        _, edit, redirect_options = self._last_checked
+        restrictions = self._editor.restriction_changes(edit)
         if edit.max_visits:
-            gate["used"] = _used(edit.max_visits, fields.get("visits_left"), draft.row.clicks)
+            restrictions["used"] = _used(
+                edit.max_visits, fields.get("visits_left"), draft.row.clicks
+            )
         is_protected = fields.get("protected")
         if not isinstance(is_protected, bool | None):
             raise InvalidInput("protected: expected true or false.", "protected")
         if fields.get("password_hash") is not None:
-            gate["password_hash"] = self._password_hash(fields["password_hash"])
+            restrictions["password_hash"] = self._password_hash(fields["password_hash"])
         elif is_protected:
-            gate["disabled"] = True
+            restrictions["disabled"] = True
             draft.warnings += (SWITCHED_OFF,)
-        extras = replace(draft.link.extras, aim=aim, mode=edit.mode or "redirect")
-        draft.link = with_gate(replace(draft.link, public=bool(edit.public), extras=extras), gate)
+        extras = replace(
+            draft.link.extras, redirect_options=redirect_options, mode=edit.mode or "redirect"
+        )
+        draft.link = with_restrictions(
+            replace(draft.link, public=bool(edit.public), extras=extras), restrictions
+        )
         check_span(draft.link)
-        check_aim(draft.link, self._address)
+        check_options(draft.link, self._address)
 
-    def _checked(self, fields: Mapping[str, object]) -> tuple[LinkEdit, Aim | None]:
+    def _checked(self, fields: Mapping[str, object]) -> tuple[LinkEdit, RedirectOptions | None]:
         if unknown := fields.keys() - _API_FIELDS - _OWN_FIELDS:
             raise InvalidInput(f"Unknown field {quoted(min(unknown))}.")
         edit = LinkEdit.parse({name: fields[name] for name in fields.keys() & _API_FIELDS})
         # A rule whose end has passed is kept, as an expired link is.
-        return edit, aim_after(None, edit, self._user, self._destination, now=-1)
+        return edit, options_after(None, edit, self._user, self._destination, now=-1)
 
     def _password_hash(self, value: object) -> str:
         if not self._user.admin:
@@ -228,15 +234,15 @@ def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]
     try:
         return parse_tags(given), ()
     except InvalidInput:
-        mended = [as_line(tag.translate(_NOT_IN_TAGS), MAX_TAG_LENGTH) for tag in given]
+        cleaned = [as_line(tag.translate(_NOT_IN_TAGS), MAX_TAG_LENGTH) for tag in given]
     distinct: dict[str, str] = {}
-    for tag in mended:
+    for tag in cleaned:
         if tag not in ("", ".", ".."):
             distinct.setdefault(tag_key(tag), tag)
     tags = list(distinct.values())
     is_cut = len(tags) > MAX_TAGS
-    is_mended = not is_cut or mended != list(given)
-    return parse_tags(tags[:MAX_TAGS]), (TAG_MENDED,) * is_mended + (TAGS_DROPPED,) * is_cut
+    is_cleaned = not is_cut or cleaned != list(given)
+    return parse_tags(tags[:MAX_TAGS]), (TAG_CLEANED,) * is_cleaned + (TAGS_DROPPED,) * is_cut
 
 
 def _import_key(owner: int, url: str, title: str | None, tags: tuple[str, ...]) -> bytes:

@@ -21,7 +21,7 @@ from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
 from linklet.models.account import User
-from linklet.models.link import Holder, LinkRecord, Name, Tombstone
+from linklet.models.link import LinkCode, LinkOrTombstone, LinkRecord, Tombstone
 from linklet.settings import Settings
 from linklet.store.dry_run import ImportTarget
 from linklet.store.protocols import Claim
@@ -38,13 +38,13 @@ _MAX_BESIDE = 10_000
 class _Held:
     """Who has the codes that a round asks for, and their other spellings."""
 
-    def __init__(self, holders: Iterable[Holder]) -> None:
-        self.exact: dict[str, Holder] = {}
-        self.folded: dict[str, tuple[str, Holder]] = {}
+    def __init__(self, holders: Iterable[LinkOrTombstone]) -> None:
+        self.exact: dict[str, LinkOrTombstone] = {}
+        self.folded: dict[str, tuple[str, LinkOrTombstone]] = {}
         for holder in holders:
             self.add(holder)
 
-    def add(self, holder: Holder) -> None:
+    def add(self, holder: LinkOrTombstone) -> None:
         names = holder.names if isinstance(holder, LinkRecord) else [holder]
         for name in names:
             self.exact[name.code] = holder
@@ -65,7 +65,7 @@ class _Ids:
         return bool(self._blocks.get(link_id >> 10, 0) >> (link_id & 1023) & 1)
 
 
-class Placing:
+class ImportWriter:
     """Serves one import. In a dry run, `links` is a rehearsal that changes nothing."""
 
     def __init__(
@@ -161,7 +161,7 @@ class Placing:
         is_newer = made is not None and made > left.ended_at
         return not (self._overwrites or is_newer) and self._user.manages(left.owner)
 
-    def _name(self, code: str, held: _Held) -> tuple[Name, Tombstone | None]:
+    def _name(self, code: str, held: _Held) -> tuple[LinkCode, Tombstone | None]:
         """How the user can have a code, and what must make way. Raises Conflict."""
         holder = held.exact.get(code)
         if isinstance(holder, LinkRecord):
@@ -171,11 +171,11 @@ class Placing:
             raise Conflict(f"The code {quoted(code)} was used by someone else's link.")
         twin, its_holder = held.folded.get(fold(code), (code, None))
         if its_holder is None or twin == code:
-            return Name(code, CodeKind.CUSTOM), holder
+            return LinkCode(code, CodeKind.CUSTOM), holder
         # A twin takes the visitors who would have reached the other code by retyping it.
         if holder is None and not self._user.manages(its_holder.owner):
             raise Conflict(f"The code {quoted(code)} is taken by {quoted(twin)}.")
-        return Name(code, CodeKind.TWIN), holder
+        return LinkCode(code, CodeKind.TWIN), holder
 
     def _may_follow(self, left: Tombstone) -> bool:
         return self._user.manages(left.owner) or self._lookup.is_free(left, self._now)
@@ -298,8 +298,12 @@ class Placing:
             self._met.add(stored.id)
         return stored is not None
 
-    def _refuse_loop(self, link: LinkRecord, aliases: Sequence[Name] = ()) -> None:
-        urls = " ".join(link.destinations) if link.extras.aim or link.extras.gate else link.url
+    def _refuse_loop(self, link: LinkRecord, aliases: Sequence[LinkCode] = ()) -> None:
+        urls = (
+            " ".join(link.destinations)
+            if link.extras.redirect_options or link.extras.restrictions
+            else link.url
+        )
         if not self._own_host.search(urls):
             return
         if aliases:

@@ -9,13 +9,13 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.base.errors import LinkletError, StoreError, TooManyRequests, quoted
 from linklet.base.times import Clock, to_datetime, to_millisecond
 from linklet.models.account import User
 from linklet.models.link import LinkRecord
 from linklet.settings import Settings
-from linklet.store.dry_run import ImportTarget, rehearsal
+from linklet.store.dry_run import ImportTarget, dry_run_target
 from linklet.store.protocols import Store
 from linklet.transfer.import_drafts import Draft, Drafts
 from linklet.transfer.import_report import (
@@ -26,8 +26,8 @@ from linklet.transfer.import_report import (
     ImportReport,
     counted,
 )
-from linklet.transfer.import_writer import NO_CODE, Placing
-from linklet.transfer.incoming import Aside, BadRow, Incoming, Source
+from linklet.transfer.import_writer import NO_CODE, ImportWriter
+from linklet.transfer.incoming import BadRow, Incoming, RejectWriter, Source
 
 # On SQLite a batch is one transaction. A larger one writes fewer pages for each row, but keeps
 # other writers waiting longer, so a slow or busy machine gets smaller ones.
@@ -46,16 +46,16 @@ class Importer:
         self,
         store: Store,
         settings: Settings,
-        access: Access,
+        access: GuestPolicy,
         drafts: Callable[..., Drafts],
-        placing: Callable[..., Placing],
+        writer: Callable[..., ImportWriter],
         clock: Clock,
     ) -> None:
         self._store = store
         self._counts_codes = settings.codes not in ("readable", "hash")
         self._access = access
         self._drafts = drafts
-        self._placing = placing
+        self._new_writer = writer
         self._clock = clock
 
     def run(
@@ -81,11 +81,11 @@ class Importer:
         with ExitStack() as stack:
             links: ImportTarget = self._store.links
             if options.dry_run:
-                links = stack.enter_context(rehearsal(self._store.links))
+                links = stack.enter_context(dry_run_target(self._store.links))
             else:
                 # A run that was killed may have left codes half claimed.
                 self._store.tidy()
-            placing = self._placing(
+            writer = self._new_writer(
                 links, user, now, overwrite=options.overwrite, dry_run=options.dry_run
             )
             tally = stack.enter_context(closing(_Tally(source, options.dry_run, each, bad_rows)))
@@ -94,7 +94,7 @@ class Importer:
             while batch := [_checked(row, drafts) for row in islice(rows, min(size, BATCH))]:
                 start = time.monotonic()
                 ready = [one for one in batch if isinstance(one, Draft)]
-                placing.place(ready if options.dry_run else self._admitted(user, ready))
+                writer.place(ready if options.dry_run else self._admitted(user, ready))
                 size = _next_size(len(batch), time.monotonic() - start)
                 tally.add(batch)
                 if each_link:
@@ -160,7 +160,7 @@ class _Tally:
         self._source = source
         self._each = each
         self._bad_rows = bad_rows
-        self._aside: Aside | None = None
+        self._rejects: RejectWriter | None = None
         self._warnings: Counter[str] = Counter()
         self._first_lines: dict[str, int] = {}
         self._deleted: list[str] = []
@@ -207,8 +207,8 @@ class _Tally:
         return self.report
 
     def close(self) -> None:
-        if self._aside:
-            self._aside.close()
+        if self._rejects:
+            self._rejects.close()
 
     def _warn(self, draft: Draft) -> None:
         for text in draft.warnings:
@@ -230,8 +230,8 @@ class _Tally:
         if len(self.report.problems) < MAX_PROBLEMS:
             self.report.problems.append(ImportProblem(row.line, row.reason))
         if self._bad_rows:
-            self._aside = self._aside or self._source.set_aside(self._bad_rows())
-            self._aside.add(row)
+            self._rejects = self._rejects or self._source.write_rejected(self._bad_rows())
+            self._rejects.add(row)
         if self._each:
             self._each(
                 ImportedRow(line=row.line, outcome="failed", old_codes=codes, reason=row.reason)

@@ -37,7 +37,7 @@ class BadRow(Struct, gc=False):
     reason: str
 
 
-class Aside(Protocol):
+class RejectWriter(Protocol):
     """Writes bad rows in a form that can be mended and imported."""
 
     def add(self, row: BadRow) -> None: ...
@@ -70,4 +70,4 @@ class Source(Protocol):
 
     def __iter__(self) -> Iterator[Incoming | BadRow]: ...
 
-    def set_aside(self, out: BinaryIO) -> Aside: ...
+    def write_rejected(self, out: BinaryIO) -> RejectWriter: ...

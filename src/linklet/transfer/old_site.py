@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from ada_url import URL
 
 from linklet.base.errors import InvalidInput, LinkletError
-from linklet.fetching.http_client import Outbound, RequestFailed
-from linklet.fetching.response import Answer
+from linklet.fetching.http_client import RequestFailed, SafeHttpClient
+from linklet.fetching.response import FetchResponse
 
 MAX_SECONDS = 60
 MAX_BYTES = 16 << 20
@@ -31,11 +31,13 @@ class OldSite:
         self.hostname = url.hostname
         self._sleep = sleep
         self._has_answered = False
-        self._outbound = Outbound(is_on=True, may_connect=lambda _: True, blocks=lambda _: False)
+        self._http_client = SafeHttpClient(
+            is_on=True, may_connect=lambda _: True, blocks=lambda _: False
+        )
 
     def ask(
         self, method: str, path: str, headers: Mapping[str, str] = {}, content: bytes | None = None
-    ) -> Answer:
+    ) -> FetchResponse:
         """The answer of any status, after a few tries if the site is busy or failing."""
         for pause in _PAUSES:
             try:
@@ -55,9 +57,9 @@ class OldSite:
 
     def _once(
         self, method: str, path: str, headers: Mapping[str, str], content: bytes | None
-    ) -> Answer:
+    ) -> FetchResponse:
         try:
-            answer = self._outbound.ask(
+            answer = self._http_client.ask(
                 self.url + path, method, headers, content, seconds=MAX_SECONDS, max_bytes=MAX_BYTES
             )
         except RequestFailed as error:

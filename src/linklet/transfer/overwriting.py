@@ -5,12 +5,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from linklet.links.restrictions import with_gate
+from linklet.links.restrictions import with_restrictions
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import AIM_FIELDS, NO_AIM
+from linklet.models.redirect_options import NO_OPTIONS, OPTION_FIELDS
 
 _OWN_FIELDS = ("title", "tags", "created_at", "expires_at", "public")
-_GATE_FIELDS = ("starts_at", "max_visits", "confirm", "disabled", "fallback_url", "password_hash")
+_RESTRICTION_FIELDS = (
+    "starts_at",
+    "max_visits",
+    "confirm",
+    "disabled",
+    "fallback_url",
+    "password_hash",
+)
 
 
 def overwritten(link: LinkRecord, draft: LinkRecord, given: Collection[str]) -> LinkRecord:
@@ -19,17 +26,20 @@ def overwritten(link: LinkRecord, draft: LinkRecord, given: Collection[str]) -> 
     def taken(source: object, names: Collection[str]) -> dict[str, Any]:
         return {name: getattr(source, name) for name in names if name in given}
 
-    aim = replace(link.extras.aim or NO_AIM, **taken(draft.extras.aim or NO_AIM, AIM_FIELDS))
+    redirect_options = replace(
+        link.extras.redirect_options or NO_OPTIONS,
+        **taken(draft.extras.redirect_options or NO_OPTIONS, OPTION_FIELDS),
+    )
     extras = replace(
         link.extras,
-        aim=None if aim == NO_AIM else aim,
+        redirect_options=None if redirect_options == NO_OPTIONS else redirect_options,
         **taken(draft.extras, ("mode", "imported_visits")),
     )
-    gate = taken(draft.gate, _GATE_FIELDS)
-    if "max_visits" in gate:
+    restrictions = taken(draft.restrictions, _RESTRICTION_FIELDS)
+    if "max_visits" in restrictions:
         # An old file must not give a one-time link a second visit.
-        gate["used"] = max(link.gate.used, draft.gate.used)
-    if "protected" in given and link.gate.password_hash is None:
-        gate["disabled"] = True
+        restrictions["used"] = max(link.restrictions.used, draft.restrictions.used)
+    if "protected" in given and link.restrictions.password_hash is None:
+        restrictions["disabled"] = True
     new = replace(link, url=draft.url, extras=extras, **taken(draft, _OWN_FIELDS))
-    return with_gate(new, gate)
+    return with_restrictions(new, restrictions)

@@ -11,8 +11,18 @@ from msgspec import Struct
 
 from linklet.models.account import FIRST_ACCOUNT, TokenKind
 from linklet.models.visit_totals import NOT_FOUND
-from linklet.store.protocols import Shelf, Store
-from linklet.store.record_types import CODES, KINDS, LEDGERS, SECRETS, TOKENS, USERS, Key, Kind, R
+from linklet.store.protocols import BulkTable, Store
+from linklet.store.record_types import (
+    CODES,
+    RECORD_TYPES,
+    SECRETS,
+    TOKENS,
+    USERS,
+    VISIT_TOTALS,
+    Key,
+    R,
+    RecordType,
+)
 
 # MongoDB's driver gives large integers as a subclass of int.
 _encode = msgspec.msgpack.Encoder(enc_hook=int).encode
@@ -21,35 +31,37 @@ Progress = Callable[[str, int, int], None]
 """Is told the step, and how many of how many records it has done."""
 
 # What a site has by only being started, signed in to, and asked for codes that it lacks.
-_INCIDENTAL: dict[Kind[Any], Callable[[Any], bool]] = {
+_INCIDENTAL: dict[RecordType[Any], Callable[[Any], bool]] = {
     USERS: lambda account: account == FIRST_ACCOUNT,
     TOKENS: lambda token: token.kind in (TokenKind.SIGN_IN, TokenKind.SESSION),
     SECRETS: lambda secret: True,
-    LEDGERS: lambda ledger: ledger.scope == NOT_FOUND,
+    VISIT_TOTALS: lambda totals: totals.stats_key == NOT_FOUND,
 }
 
 
-def pages(shelf: Shelf[R], after: Key | None = None) -> Iterator[list[R]]:
+def pages(table: BulkTable[R], after: Key | None = None) -> Iterator[list[R]]:
     """In key order."""
-    while page := shelf.read(after, shelf.kind.page):
+    while page := table.read(after, table.kind.page):
         yield page
-        after = shelf.kind.key_of(page[-1])
+        after = table.kind.key_of(page[-1])
 
 
-def records(shelf: Shelf[R], after: Key | None = None) -> Iterator[R]:
-    return chain.from_iterable(pages(shelf, after))
+def records(table: BulkTable[R], after: Key | None = None) -> Iterator[R]:
+    return chain.from_iterable(pages(table, after))
 
 
 def is_empty(store: Store) -> bool:
     """Whether it has only what every new store has."""
-    return all(store.bulk.shelf(kind).read(None, 2) in ([], [FIRST_ACCOUNT]) for kind in KINDS)
+    return all(
+        store.bulk.table(kind).read(None, 2) in ([], [FIRST_ACCOUNT]) for kind in RECORD_TYPES
+    )
 
 
-def first_kind_in_use(store: Store) -> Kind[Any] | None:
+def first_kind_in_use(store: Store) -> RecordType[Any] | None:
     """None for a store with nothing to lose."""
-    for kind in (CODES, *KINDS):
+    for kind in (CODES, *RECORD_TYPES):
         is_incidental = _INCIDENTAL.get(kind, lambda record: False)
-        if not all(map(is_incidental, records(store.bulk.shelf(kind)))):
+        if not all(map(is_incidental, records(store.bulk.table(kind)))):
             return kind
     return None
 
@@ -67,7 +79,7 @@ class Digest:
         return self._hash.hexdigest()
 
 
-def mirror(wanted: Iterable[R], shelf: Shelf[R], on_record: Callable[[R], None]) -> int:
+def mirror(wanted: Iterable[R], table: BulkTable[R], on_record: Callable[[R], None]) -> int:
     """Make the shelf hold exactly these records, given in key order. Return how many differed.
 
     Only differences are written, so a second call goes on where an interrupted one stopped, and a
@@ -78,12 +90,12 @@ def mirror(wanted: Iterable[R], shelf: Shelf[R], on_record: Callable[[R], None])
     differences = 0
 
     def flush() -> None:
-        for change, batch in ((shelf.remove, removals), (shelf.write, writes)):
+        for change, batch in ((table.remove, removals), (table.write, writes)):
             if batch:
                 change(batch)
                 batch.clear()
 
-    for new, old in _side_by_side(shelf.kind, wanted, records(shelf)):
+    for new, old in _side_by_side(table.kind, wanted, records(table)):
         if old is not None and old == new:
             on_record(old)
             continue
@@ -93,14 +105,14 @@ def mirror(wanted: Iterable[R], shelf: Shelf[R], on_record: Callable[[R], None])
             writes.append(new)
         elif old is not None:
             removals.append(old)
-        if len(writes) + len(removals) >= shelf.kind.page:
+        if len(writes) + len(removals) >= table.kind.page:
             flush()
     flush()
     return differences
 
 
 def _side_by_side(
-    kind: Kind[R], left: Iterable[R], right: Iterable[R]
+    kind: RecordType[R], left: Iterable[R], right: Iterable[R]
 ) -> Iterator[tuple[R | None, R | None]]:
     def keyed(side: int, run: Iterable[R]) -> Iterator[tuple[Key, int, R]]:
         return ((kind.key_of(record), side, record) for record in run)

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from linklet.base.errors import InvalidInput, quoted
-from linklet.fetching.response import Answer
+from linklet.fetching.response import FetchResponse
 from linklet.transfer.old_site import MAX_BYTES, OldSite, OldSiteFailed
 
 Item = dict[str, Any]
@@ -48,17 +48,17 @@ class Api:
     def complete(self, item: Item) -> None:
         """Add what a page leaves out, or gives in an odd form."""
 
-    def _ask_page(self, number: int, size: int, by_date: bool) -> Answer:
+    def _ask_page(self, number: int, size: int, by_date: bool) -> FetchResponse:
         raise NotImplementedError
 
     def _read_page(self, document: Any) -> tuple[object, Any]:
         raise NotImplementedError
 
-    def _get(self, path: str, query: Mapping[str, object]) -> Answer:
+    def _get(self, path: str, query: Mapping[str, object]) -> FetchResponse:
         headers = {"accept": "application/json", "x-api-key": self._token}
         return self.site.ask("GET", path + (f"?{urlencode(query)}" if query else ""), headers)
 
-    def _document(self, answer: Answer) -> Any:
+    def _document(self, answer: FetchResponse) -> Any:
         url, status = self.site.url, answer.status
         if status in (401, 403):
             raise OldSiteFailed(f"{url} refuses the token ({status}). Is it one of {self.name}'s?")
@@ -93,7 +93,7 @@ class Shlink(Api):
     _prefix = ""
     _has_rules = True
 
-    def _ask_page(self, number: int, size: int, by_date: bool) -> Answer:
+    def _ask_page(self, number: int, size: int, by_date: bool) -> FetchResponse:
         order = "dateCreated-DESC" if by_date else "shortCode-ASC"
         query = {"page": number + 1, "itemsPerPage": size, "orderBy": order}
         for prefix in [self._prefix] if self._prefix else ["/rest/v3", "/rest/v2"]:
@@ -122,7 +122,7 @@ class Yourls(Api):
     name, page_size, identity = "YOURLS", 500, ("shorturl",)
     ending = r"/yourls-api\.php|/admin(/\w+\.php)?"
 
-    def _ask_page(self, number: int, size: int, by_date: bool) -> Answer:
+    def _ask_page(self, number: int, size: int, by_date: bool) -> FetchResponse:
         form = {"action": "stats", "format": "json", "filter": "last" if by_date else "bottom"}
         form |= {"start": str(number * size), "limit": str(size), "signature": self._token}
         # A POST keeps the token out of the old site's access log.
@@ -139,7 +139,7 @@ class Kutt(Api):
 
     _path = ""
 
-    def _ask_page(self, number: int, size: int, by_date: bool) -> Answer:
+    def _ask_page(self, number: int, size: int, by_date: bool) -> FetchResponse:
         # An admin gets everyone's links from Kutt 2 with `all`, and from Kutt 3 at another path.
         query = {"limit": size, "skip": number * size, "all": "true"}
         if not self._path:

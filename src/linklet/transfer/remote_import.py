@@ -16,7 +16,7 @@ from typing import BinaryIO
 import msgspec
 
 from linklet.base.destination import Destination
-from linklet.transfer.incoming import Aside, BadRow, Incoming
+from linklet.transfer.incoming import BadRow, Incoming, RejectWriter
 from linklet.transfer.old_site import OldSite, OldSiteFailed
 from linklet.transfer.reading import Hints, ItemReader
 from linklet.transfer.remote_apis import APIS, Api, Item
@@ -142,5 +142,5 @@ class Pulled:
         if lost > _MAX_NOTES:
             self.notes.append(f"{lost - _MAX_NOTES:,} more rules were left behind.")
 
-    def set_aside(self, out: BinaryIO) -> Aside:
-        return self._reader.set_aside(out)
+    def write_rejected(self, out: BinaryIO) -> RejectWriter:
+        return self._reader.write_rejected(out)

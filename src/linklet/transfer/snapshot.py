@@ -12,20 +12,20 @@ from msgspec.structs import replace
 
 from linklet.base.errors import StoreError
 from linklet.models.link import LinkRecord
-from linklet.models.visit_totals import Ledger, Pack
+from linklet.models.visit_totals import EventChunk, VisitTotals
 from linklet.store import record_types
 from linklet.store.protocols import LinkFilter, Store
-from linklet.store.record_types import Code, Kind, Part, R
+from linklet.store.record_types import Code, Part, R, RecordType
 from linklet.store.url_parts import split_url
-from linklet.transfer.consistency import attached, ledger_faults
+from linklet.transfer.consistency import attached, totals_faults
 from linklet.transfer.records import Progress, pages, records
 from linklet.visits.days import Summary
 
 # In the order of reading. A ledger's events move to packs and rollups, and need their labels.
-_FIGURES: tuple[Kind[Any], ...] = (record_types.LEDGERS, record_types.ROLLUPS)
-_OF_LINKS: tuple[Kind[Any], ...] = (
-    record_types.PACKS,
-    record_types.LABELS,
+_STATS: tuple[RecordType[Any], ...] = (record_types.VISIT_TOTALS, record_types.ROLLUPS)
+_OF_LINKS: tuple[RecordType[Any], ...] = (
+    record_types.EVENT_CHUNKS,
+    record_types.DIMENSION_VALUES,
     record_types.VERSIONS,
     record_types.COMMENTS,
     record_types.BULK_CHANGES,
@@ -33,7 +33,7 @@ _OF_LINKS: tuple[Kind[Any], ...] = (
 _TRIES = 20
 
 
-class Gathering:
+class SnapshotWriter:
     """`source` gives whole URLs. `target` is empty, and nobody else uses it."""
 
     def __init__(self, source: Store, target: Store, now: float, progress: Progress) -> None:
@@ -41,46 +41,46 @@ class Gathering:
         self._target = target
         self._now = now
         self._progress = progress
-        self._codes = target.bulk.shelf(record_types.CODES)
+        self._codes = target.bulk.table(record_types.CODES)
 
     def run(self) -> None:
         self._copy_links()
         self._copy(record_types.TRASH)
-        for kind in _FIGURES:
+        for kind in _STATS:
             self._copy(kind)
-        for page in pages(self._target.bulk.shelf(record_types.LEDGERS)):
-            for scope in ledger_faults(self._target, page):
-                self._copy_figures_again(scope)
+        for page in pages(self._target.bulk.table(record_types.VISIT_TOTALS)):
+            for stats_key in totals_faults(self._target, page):
+                self._copy_stats_again(stats_key)
         for kind in _OF_LINKS:
             self._copy(kind)
         for codes in self._pages(record_types.CODES):
             self._catch_up(codes)
         self._drop_restored()
-        for kind in record_types.KINDS:
+        for kind in record_types.RECORD_TYPES:
             if kind not in (
                 record_types.PARTS,
                 record_types.CODES,
                 record_types.TRASH,
-                *_FIGURES,
+                *_STATS,
                 *_OF_LINKS,
             ):
                 self._copy(kind)
 
-    def _pages(self, kind: Kind[R]) -> Iterator[list[R]]:
-        shelf, step, done = self._source.bulk.shelf(kind), f"Saving {kind.name}", 0
-        self._progress(step, 0, total := shelf.count())
-        for page in pages(shelf):
+    def _pages(self, kind: RecordType[R]) -> Iterator[list[R]]:
+        table, step, done = self._source.bulk.table(kind), f"Saving {kind.name}", 0
+        self._progress(step, 0, total := table.count())
+        for page in pages(table):
             yield page
             self._progress(step, done := done + len(page), total)
 
-    def _copy(self, kind: Kind[Any]) -> None:
+    def _copy(self, kind: RecordType[Any]) -> None:
         for page in self._pages(kind):
-            kept = self._rolled_up(page) if kind is record_types.PACKS else page
-            self._target.bulk.shelf(kind).write(attached(self._target, kind, kept))
+            kept = self._rolled_up(page) if kind is record_types.EVENT_CHUNKS else page
+            self._target.bulk.table(kind).write(attached(self._target, kind, kept))
 
     def _copy_links(self) -> None:
         """By id, since a link can change its codes and so escape a pass over them."""
-        total, done, before = self._source.bulk.shelf(record_types.CODES).count(), 0, None
+        total, done, before = self._source.bulk.table(record_types.CODES).count(), 0, None
         self._progress("Saving links", 0, total)
         while links := self._source.links.page(LinkFilter(), before, record_types.CODES.page):
             self._put_links(links)
@@ -112,7 +112,7 @@ class Gathering:
             if link and link.split
             for key, text in zip(link.split.keys, split_url(link.url)[0], strict=True)
         }
-        self._target.bulk.shelf(record_types.PARTS).write(list(parts.values()))
+        self._target.bulk.table(record_types.PARTS).write(list(parts.values()))
         self._codes.write(codes)
 
     def _catch_up(self, page: Sequence[Code]) -> None:
@@ -139,10 +139,10 @@ class Gathering:
 
     def _drop_restored(self) -> None:
         """A link that was restored meanwhile has been read twice."""
-        shelf = self._target.bulk.shelf(record_types.TRASH)
-        for page in pages(shelf):
+        table = self._target.bulk.table(record_types.TRASH)
+        for page in pages(table):
             live = {link.id for link in self._target.links.by_ids([one.id for one in page])}
-            shelf.remove([record for record in page if record.id in live])
+            table.remove([record for record in page if record.id in live])
 
     def _newcomer(self, code: Code) -> Code:
         """An alias that has come since its link was read is only kept from strangers."""
@@ -151,28 +151,34 @@ class Gathering:
         name = link.names[link.codes.index(code.code)]
         return Code.of(code.code, link.tombstone(self._now, expired=False, of=name), code.is_folded)
 
-    def _copy_figures_again(self, scope: int) -> None:
+    def _copy_stats_again(self, stats_key: int) -> None:
         """Its journal was rolled up between the reading of its ledger and that of its rollups."""
         source, target = self._source, self._target.bulk
-        last: Ledger | None = None
+        last: VisitTotals | None = None
         for _ in range(_TRIES):
-            ledger = source.ledgers.get([scope], with_journals=True).get(scope)
-            if ledger is None:
-                return self._target.ledgers.remove([scope])
+            totals = source.visit_totals.get([stats_key], with_pending=True).get(stats_key)
+            if totals is None:
+                return self._target.visit_totals.remove([stats_key])
             # It is damaged at the source, and a backup keeps it as it is.
-            if ledger == last:
+            if totals == last:
                 return None
-            later = records(source.bulk.shelf(record_types.ROLLUPS), after=(scope, -1))
-            target.shelf(record_types.ROLLUPS).write(
-                list(takewhile(lambda r: r.scope == scope, later))
+            later = records(source.bulk.table(record_types.ROLLUPS), after=(stats_key, -1))
+            target.table(record_types.ROLLUPS).write(
+                list(takewhile(lambda r: r.stats_key == stats_key, later))
             )
-            target.shelf(record_types.LEDGERS).write([last := ledger])
-            if not ledger_faults(self._target, [ledger]):
+            target.table(record_types.VISIT_TOTALS).write([last := totals])
+            if not totals_faults(self._target, [totals]):
                 return None
         raise StoreError("The figures change faster than they can be read. Try again.")
 
-    def _rolled_up(self, packs: Sequence[Pack]) -> list[Pack]:
+    def _rolled_up(self, event_chunks: Sequence[EventChunk]) -> list[EventChunk]:
         """A later pack has events that are still in the journal, or that came after it was read."""
-        rollups = self._target.history.rollups_at({(pack.scope, pack.day) for pack in packs})
-        ends = {place: Summary.of(one).pack_end for place, one in rollups.items()}
-        return [pack for pack in packs if pack.start < ends.get((pack.scope, pack.day), 0)]
+        rollups = self._target.rollups.rollups_at(
+            {(chunk.stats_key, chunk.day) for chunk in event_chunks}
+        )
+        ends = {place: Summary.of(one).chunk_end for place, one in rollups.items()}
+        return [
+            chunk
+            for chunk in event_chunks
+            if chunk.start < ends.get((chunk.stats_key, chunk.day), 0)
+        ]

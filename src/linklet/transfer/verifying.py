@@ -17,8 +17,8 @@ from ada_url import URL
 
 from linklet.base.codes import split_code
 from linklet.base.times import Clock
-from linklet.fetching.response import REDIRECTS, Answer
-from linklet.links import restrictions as gate
+from linklet.fetching.response import REDIRECTS, FetchResponse
+from linklet.links import restrictions
 from linklet.models.link import LinkRecord
 from linklet.transfer.import_report import counted
 from linklet.transfer.old_site import OldSite, OldSiteFailed
@@ -88,11 +88,14 @@ class Verifier:
     def note(self, old_codes: tuple[str, ...], link: LinkRecord) -> None:
         if not old_codes:
             self._verdict.codeless += 1
-        elif link.gate.is_guarded:
+        elif link.restrictions.is_guarded:
             # Asking could use up one of its visits there.
             self._verdict.guarded += len(old_codes)
         else:
-            state, fallback = gate.state(link, self._now), gate.fallback(link, self._now)
+            state, fallback = (
+                restrictions.state(link, self._now),
+                restrictions.fallback(link, self._now),
+            )
             urls = [fallback] if fallback else link.landings(self._now)
             ending = None if fallback or state == "live" else state
             check = _Check(link.code, old_codes, urls, ending, state == "live")
@@ -162,7 +165,7 @@ class Verifier:
         difference = _difference(check, answer)
         return _Result(difference and f"{old_code}: {difference}", _reveals(answer, check.urls))
 
-    def _answer_for(self, old_code: str, check: _Check) -> Answer:
+    def _answer_for(self, old_code: str, check: _Check) -> FetchResponse:
         code, domain = split_code(old_code)
         path = "/" + quote(code, safe="")
         answer = self._head(path, {})
@@ -173,14 +176,14 @@ class Verifier:
             answer = again if _location(again) else answer
         return answer
 
-    def _head(self, path: str, headers: dict[str, str]) -> Answer:
+    def _head(self, path: str, headers: dict[str, str]) -> FetchResponse:
         answer = self._site.ask("HEAD", path, headers)
         if answer.is_unavailable:
             raise OldSiteFailed(f"the old site keeps answering {answer.status}")
         return answer
 
 
-def _difference(check: _Check, answer: Answer) -> str | None:
+def _difference(check: _Check, answer: FetchResponse) -> str | None:
     location, is_ours = _location(answer), _leads_to(answer, check.urls)
     there = f"redirects to {location}" if location else f"answers {answer.status}"
     if check.state:
@@ -188,12 +191,12 @@ def _difference(check: _Check, answer: Answer) -> str | None:
     return None if is_ours else f"the old site {there}, and here it leads to {check.urls[0]}"
 
 
-def _leads_to(answer: Answer, urls: list[str]) -> bool:
+def _leads_to(answer: FetchResponse, urls: list[str]) -> bool:
     location = _location(answer)
     return location is not None and _meaning(location) in map(_meaning, urls)
 
 
-def _reveals(answer: Answer, urls: list[str]) -> bool:
+def _reveals(answer: FetchResponse, urls: list[str]) -> bool:
     """As `_leads_to`, but the old site may add parameters of its own, such as a click's id."""
     if (location := _location(answer)) is None:
         return False
@@ -201,7 +204,7 @@ def _reveals(answer: Answer, urls: list[str]) -> bool:
     return any(place == ours and {*own} <= {*pairs} for ours, own in map(_meaning, urls))
 
 
-def _location(answer: Answer) -> str | None:
+def _location(answer: FetchResponse) -> str | None:
     if answer.status not in REDIRECTS or not answer.headers.get("location"):
         return None
     try:

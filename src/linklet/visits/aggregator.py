@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import chain
 
 from linklet.base.errors import StoreError
-from linklet.models.clock_skew import Setbacks
-from linklet.store.protocols import LedgerStore
+from linklet.models.clock_skew import BackwardJumps
+from linklet.store.protocols import TotalsStore
 from linklet.visits.batches import SpoolReader, is_full
 from linklet.visits.counting import Counting
 from linklet.visits.cursor import Batch
@@ -22,12 +22,12 @@ _SECONDS_BETWEEN_UNDOS = 60
 log = logging.getLogger(__name__)
 
 
-class Fold:
-    def __init__(self, spool: SpoolReader, counting: Counting, ledgers: LedgerStore) -> None:
+class Aggregator:
+    def __init__(self, spool: SpoolReader, counting: Counting, visit_totals: TotalsStore) -> None:
         self._counting = counting
-        self._ledgers = ledgers
+        self._visit_totals = visit_totals
         self._spool = spool
-        self._setbacks = Setbacks()
+        self._backward_jumps = BackwardJumps()
         self._may_have_jumped = True
         self._next_undo_at = 0.0
         self.on_counted: Callable[[int], None] = lambda visits: None
@@ -37,7 +37,7 @@ class Fold:
         pause, is_failing = 0.0, False
         while not stopped_within(pause):
             try:
-                pause, is_failing = _pause_after(self._fold_next()), False
+                pause, is_failing = _pause_after(self._aggregate_next()), False
             except (StoreError, OSError) as error:
                 if not is_failing:
                     log.error("Visits wait in the spool: %s", error)
@@ -47,26 +47,26 @@ class Fold:
         """Fold all that is in the spool now. What the store cannot take stays for the next run."""
         try:
             # The first batch may be one that an earlier fold left unfinished.
-            self._fold_next()
-            while (batch := self._fold_next()) and is_full(batch):
+            self._aggregate_next()
+            while (batch := self._aggregate_next()) and is_full(batch):
                 pass
         except (StoreError, OSError) as error:
             log.error("Visits wait in the spool: %s", error)
 
-    def _fold_next(self) -> Batch | None:
+    def _aggregate_next(self) -> Batch | None:
         with self._spool.exclusive():
             if batch := self._spool.next_batch():
                 hits = chain.from_iterable(self._spool.hits(batch))
                 visits = self._counting.count_hits(batch.id, hits)
                 self._spool.mark_done(batch)
                 self.on_counted(visits)
-                self._ledgers.finish(batch.id)
+                self._visit_totals.finish(batch.id)
                 self._may_have_jumped = True
             self._follow_clock()
             return batch
 
     def _follow_clock(self) -> None:
-        self._may_have_jumped |= self._setbacks.noticed(self._counting.clock())
+        self._may_have_jumped |= self._backward_jumps.noticed(self._counting.clock())
         if self._may_have_jumped and time.monotonic() >= self._next_undo_at:
             if self._counting.undo_clock_jump():
                 self._next_undo_at = time.monotonic() + _SECONDS_BETWEEN_UNDOS

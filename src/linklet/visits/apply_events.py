@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from linklet.base.periods import QUARTER
 from linklet.models.popularity import COMMENT_WEIGHT, SHARE_WEIGHT, VIEW_WEIGHT
-from linklet.models.visit_totals import RECENT_DAYS, Board, Ledger, best_of
+from linklet.models.visit_totals import RECENT_DAYS, Leaderboard, VisitTotals, best_of
 from linklet.visits.clock_jumps import add_scores
 from linklet.visits.events import (
     BOT,
@@ -23,9 +23,9 @@ from linklet.visits.events import (
     RETURN,
     SHARE,
     WEIGHT_SHIFT,
-    Journal,
-    encode_journal,
-    journal_of,
+    PendingEvents,
+    encode_pending,
+    pending_of,
 )
 from linklet.visits.uniques import Seen, SeenState
 
@@ -44,60 +44,65 @@ T = TypeVar("T")
 
 
 def post(
-    ledger: Ledger, events: bytes | bytearray, now: float, gap_end: int | None, *, keep: bool = True
+    totals: VisitTotals,
+    events: bytes | bytearray,
+    now: float,
+    gap_end: int | None,
+    *,
+    keep: bool = True,
 ) -> bool:
     """Count and score packed events, in time order, and `keep` them. True if a roll-up is due."""
-    journal = journal_of(ledger)
-    if journal.deleted_before and _unpack_first(events)[0] < _deleted_before(journal, now):
-        later = (one for one in _unpack_all(events) if one[0] >= journal.deleted_before)
+    pending = pending_of(totals)
+    if pending.deleted_before and _unpack_first(events)[0] < _deleted_before(pending, now):
+        later = (one for one in _unpack_all(events) if one[0] >= pending.deleted_before)
         if not (events := b"".join(starmap(EVENT.pack, later))):
-            return bool(journal.sealed)
-    recent = ledger.recent
+            return bool(pending.sealed)
+    recent = totals.recent
     seen_on: dict[int, Seen] = {}
     weights: dict[int, int] = {}
     kept, returns = bytearray(), bytearray()
     for at, day, flags, visitor, traits in _unpack_all(events):
         kind = flags & KIND_MASK
         if kind == PERSON:
-            ledger.visits += 1
+            totals.visits += 1
             recent[day] = recent.get(day, 0) + 1
         elif kind == BOT:
-            ledger.bots += 1
+            totals.bots += 1
         elif kind == SHARE:
-            ledger.shares += 1
+            totals.shares += 1
         if visitor == NOBODY:
             continue
         if kind != BOT:
             if (seen := seen_on.get(day)) is None:
-                seen = seen_on[day] = Seen(journal.seen.get(day, _NOBODY_SEEN), at // QUARTER)
+                seen = seen_on[day] = Seen(pending.seen.get(day, _NOBODY_SEEN), at // QUARTER)
             if weight := seen.weight(visitor, at // QUARTER):
                 flags |= weight.bit_length() << WEIGHT_SHIFT
                 weights[at] = weights.get(at, 0) + weight * _WEIGHTS[kind]
             elif seen.gap and kind == PERSON:
-                number = journal.rolled + (len(journal.events) + len(kept)) // KEPT.size
+                number = pending.rolled + (len(pending.events) + len(kept)) // KEPT.size
                 returns += RETURN.pack(number, at, seen.gap, seen.level)
         if kind != COMMENT:
             kept += _pack_kept(at, flags, traits)
 
     if weights:
-        add_scores(ledger, weights, gap_end)
+        add_scores(totals, weights, gap_end)
     for day, seen in seen_on.items():
-        journal.seen[day] = seen.state()
+        pending.seen[day] = seen.state()
     earliest, today = _unpack_first(events)[0], day
-    if len(journal.seen) > _SEEN_DAYS:
-        journal.seen = _latest(journal.seen, _SEEN_DAYS, today)
+    if len(pending.seen) > _SEEN_DAYS:
+        pending.seen = _latest(pending.seen, _SEEN_DAYS, today)
     if len(recent) > _KEPT_DAYS:
-        ledger.recent = _latest(recent, _KEPT_DAYS, today)
-    if ledger.first_at is None or earliest < ledger.first_at:
-        ledger.first_at = earliest
+        totals.recent = _latest(recent, _KEPT_DAYS, today)
+    if totals.first_at is None or earliest < totals.first_at:
+        totals.first_at = earliest
     if keep and kept:
-        journal.events += kept
-        journal.returns += returns
-        if ledger.oldest is None or earliest < ledger.oldest:
-            ledger.oldest = earliest
-        journal.seal()
-    ledger.journal = encode_journal(journal)
-    return bool(journal.sealed)
+        pending.events += kept
+        pending.returns += returns
+        if totals.oldest is None or earliest < totals.oldest:
+            totals.oldest = earliest
+        pending.seal()
+    totals.pending = encode_pending(pending)
+    return bool(pending.sealed)
 
 
 def _latest(by_day: dict[int, T], count: int, today: int) -> dict[int, T]:
@@ -106,46 +111,46 @@ def _latest(by_day: dict[int, T], count: int, today: int) -> dict[int, T]:
     return {day: value for day, value in by_day.items() if day not in dropped}
 
 
-def clear_visits(ledger: Ledger, before: int) -> None:
+def clear_visits(totals: VisitTotals, before: int) -> None:
     """Events go on being numbered, so a roll-up under way takes no later one for its own."""
-    journal = journal_of(ledger)
-    count = journal.rolled + len(journal.events) // KEPT.size
-    cleared = Journal(rolled=count, deleted=count, deleted_before=before, pack_start=count)
-    ledger.journal = encode_journal(cleared)
-    ledger.visits = ledger.bots = 0
-    ledger.recent, ledger.oldest = {}, None
+    pending = pending_of(totals)
+    count = pending.rolled + len(pending.events) // KEPT.size
+    cleared = PendingEvents(rolled=count, deleted=count, deleted_before=before, chunk_start=count)
+    totals.pending = encode_pending(cleared)
+    totals.visits = totals.bots = 0
+    totals.recent, totals.oldest = {}, None
     # The next visit puts a public link back on its board.
-    ledger.scores, ledger.before_gap, ledger.board = (), None, Board.NONE
+    totals.scores, totals.before_gap, totals.leaderboard = (), None, Leaderboard.NONE
 
 
-def clear_missing(ledger: Ledger, before: int) -> None:
-    ledger.journal = encode_journal(Journal(deleted_before=before))
+def clear_missing(totals: VisitTotals, before: int) -> None:
+    totals.pending = encode_pending(PendingEvents(deleted_before=before))
 
 
-def _deleted_before(journal: Journal, now: float) -> int:
+def _deleted_before(pending: PendingEvents, now: float) -> int:
     """A deletion dated by a clock that ran ahead must not swallow the visits until that date."""
-    if journal.deleted_before > now + _SKEW_SECONDS:
-        journal.deleted_before = 0
-    return journal.deleted_before
+    if pending.deleted_before > now + _SKEW_SECONDS:
+        pending.deleted_before = 0
+    return pending.deleted_before
 
 
-def post_leaders(ledger: Ledger, week_scores: Mapping[int, float]) -> None:
+def post_leaders(totals: VisitTotals, week_scores: Mapping[int, float]) -> None:
     """Scores only rise, so the best of the old leaders and of the changed links are the best."""
-    ledger.leaders = best_of(ledger.leaders | dict(week_scores))
+    totals.leaders = best_of(totals.leaders | dict(week_scores))
 
 
-def drop_leaders(ledger: Ledger, ids: Collection[int]) -> None:
-    ledger.leaders = {id_: score for id_, score in ledger.leaders.items() if id_ not in ids}
+def drop_leaders(totals: VisitTotals, ids: Collection[int]) -> None:
+    totals.leaders = {id_: score for id_, score in totals.leaders.items() if id_ not in ids}
 
 
-def post_missing(ledger: Ledger, by_second: Mapping[int, Counter[str]], now: float) -> None:
+def post_missing(totals: VisitTotals, by_second: Mapping[int, Counter[str]], now: float) -> None:
     """Misra and Gries's frequent items: when there are too many codes, all lose equally."""
-    journal = journal_of(ledger)
-    codes, first = Counter(journal.missing), _deleted_before(journal, now)
+    pending = pending_of(totals)
+    codes, first = Counter(pending.missing), _deleted_before(pending, now)
     for at, some in by_second.items():
         if at >= first:
             codes.update(some)
     ranked = codes.most_common(_MISSING_CODES + 1)
     loss = ranked[-1][1] if len(ranked) > _MISSING_CODES else 0
-    journal.missing = {code: count - loss for code, count in ranked if count > loss}
-    ledger.journal = encode_journal(journal)
+    pending.missing = {code: count - loss for code, count in ranked if count > loss}
+    totals.pending = encode_pending(pending)

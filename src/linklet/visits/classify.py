@@ -10,9 +10,18 @@ from zoneinfo import ZoneInfo
 
 from linklet.base.periods import day_number
 from linklet.models.stats import UNKNOWN
-from linklet.models.visit_totals import Label
+from linklet.models.visit_totals import DimensionValue
 from linklet.visits.agents import describe, is_bot
-from linklet.visits.events import BOT, EVENT, NO_COUNTRY, NO_TRAITS, NOBODY, PERSON, SCAN, label_key
+from linklet.visits.events import (
+    BOT,
+    EVENT,
+    NO_COUNTRY,
+    NO_TRAITS,
+    NOBODY,
+    PERSON,
+    SCAN,
+    dimension_key,
+)
 from linklet.visits.hit import MISSED, Hit
 
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])", re.IGNORECASE | re.ASCII)
@@ -24,7 +33,7 @@ class Classified:
     # Packed as EVENT, in time order: each link's, and all together.
     events: dict[int, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
     together: bytearray = field(default_factory=bytearray)
-    labels: dict[bytes, Label] = field(default_factory=dict)
+    labels: dict[bytes, DimensionValue] = field(default_factory=dict)
     # The unknown codes that were asked for in each second.
     missing: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     # The seconds that have events, in order.
@@ -52,8 +61,8 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     origins: dict[tuple[str, str], bytes] = {}
     sides: dict[tuple[bytes, str], bytes] = {}
 
-    def keyed(label: Label) -> bytes:
-        result.labels[key := label_key(label)] = label
+    def keyed(label: DimensionValue) -> bytes:
+        result.labels[key := dimension_key(label)] = label
         return key
 
     for hit in hits:

@@ -19,17 +19,17 @@ from linklet.models.popularity import WINDOWS
 from linklet.models.visit_totals import (
     NOT_FOUND,
     SITE,
-    Board,
-    Ledger,
+    Leaderboard,
     Timeline,
-    group_scope,
-    public_tag_scope,
+    VisitTotals,
+    group_key,
+    public_tag_key,
 )
 from linklet.store.protocols import LinkFilter, Store
 from linklet.visits.apply_events import post, post_leaders, post_missing
 from linklet.visits.classify import Classified, classify
 from linklet.visits.clock_jumps import extended, undo_jump
-from linklet.visits.dimensions import Labels
+from linklet.visits.dimensions import DimensionValues
 from linklet.visits.events import COMMENT, EVENT, NO_TRAITS, NOBODY, SHARE, Event
 from linklet.visits.hit import Hit
 from linklet.visits.rollups import Rollups
@@ -40,7 +40,12 @@ _time = itemgetter(0)
 
 class Counting:
     def __init__(
-        self, store: Store, labels: Labels, rollups: Rollups, analytics: Analytics, zone: ZoneInfo
+        self,
+        store: Store,
+        labels: DimensionValues,
+        rollups: Rollups,
+        analytics: Analytics,
+        zone: ZoneInfo,
     ) -> None:
         self._store = store
         self._labels = labels
@@ -67,11 +72,11 @@ class Counting:
 
     def undo_clock_jump(self) -> bool:
         """Return whether the clock has come back from a jump ahead that had left scores behind."""
-        return undo_jump(self._store.ledgers, self.clock(), self._zone)
+        return undo_jump(self._store.visit_totals, self.clock(), self._zone)
 
     def _timeline(self, times: list[int]) -> Timeline:
         """The site's, with events at these times."""
-        site = self._store.ledgers.get([SITE]).get(SITE) or Ledger(SITE)
+        site = self._store.visit_totals.get([SITE]).get(SITE) or VisitTotals(SITE)
         if site.timeline:
             return extended(site.timeline, times)
         if site.recent:
@@ -96,7 +101,7 @@ class Counting:
         done.add(int(now), [link.id for link in links], event * len(links))
         batch = secrets.token_hex(8)
         self._rollups.roll_up(self._count(batch, done))
-        self._store.ledgers.finish(batch)
+        self._store.visit_totals.finish(batch)
 
     def _count(self, batch: str, classified: Classified) -> set[int]:
         """Return the scopes that may need a roll-up. By then the events' memory is free."""
@@ -107,49 +112,51 @@ class Counting:
         gap_end = timeline.gap[1] if timeline.gap else None
         groups, tags, ranked = _groups(list(events), links)
         public = {link.id for link in links if link.public}
-        scopes = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
+        stats_keys = [*events, *groups, *([NOT_FOUND] if classified.missing else [])]
         # What is left in these was counted by an earlier try at this batch, or has been deleted.
         passed_links, passed_groups = set(events), set(groups)
         week_scores: dict[int, float] = {}
         full: set[int] = set()
 
         def recall_scores() -> None:
-            ledgers = self._store.ledgers.get(passed_links).values()
-            week_scores.update({one.scope: one.scores[_WEEK] for one in ledgers if one.scores})
+            visit_totals = self._store.visit_totals.get(passed_links).values()
+            week_scores.update(
+                {one.stats_key: one.scores[_WEEK] for one in visit_totals if one.scores}
+            )
             full.update(passed_links)
             passed_links.clear()
 
-        def change(ledger: Ledger) -> None:
-            scope = ledger.scope
-            (passed_links if scope > 0 else passed_groups).discard(scope)
+        def change(totals: VisitTotals) -> None:
+            stats_key = totals.stats_key
+            (passed_links if stats_key > 0 else passed_groups).discard(stats_key)
             is_full = False
-            if scope > 0:
-                is_full = post(ledger, events[scope], now, gap_end)
-                ledger.board = Board.LINKS if scope in public else Board.NONE
-                if ledger.scores:
-                    week_scores[scope] = ledger.scores[_WEEK]
-            elif scope == NOT_FOUND:
-                post_missing(ledger, classified.missing, now)
-            elif scope in ranked:
-                ledger.board, ledger.tag = Board.TAGS, tags[scope]
-                post(ledger, _apart_by_link(events, groups[scope]), now, gap_end, keep=False)
+            if stats_key > 0:
+                is_full = post(totals, events[stats_key], now, gap_end)
+                totals.leaderboard = Leaderboard.LINKS if stats_key in public else Leaderboard.NONE
+                if totals.scores:
+                    week_scores[stats_key] = totals.scores[_WEEK]
+            elif stats_key == NOT_FOUND:
+                post_missing(totals, classified.missing, now)
+            elif stats_key in ranked:
+                totals.leaderboard, totals.tag = Leaderboard.TAGS, tags[stats_key]
+                post(totals, _apart_by_link(events, groups[stats_key]), now, gap_end, keep=False)
             else:
-                ids, ledger.tag = groups[scope], tags.get(scope, "")
+                ids, totals.tag = groups[stats_key], tags.get(stats_key, "")
                 is_all = len(ids) == len(events)
                 together = classified.together if is_all else _merged(events, ids)
-                is_full = post(ledger, together, now, gap_end)
-                if scope == SITE:
-                    ledger.timeline = extended(ledger.timeline or timeline, classified.times)
+                is_full = post(totals, together, now, gap_end)
+                if stats_key == SITE:
+                    totals.timeline = extended(totals.timeline or timeline, classified.times)
                 # A tag's leaders are read from the links that carry it at that time.
-                if not ledger.tag:
+                if not totals.tag:
                     if passed_links:
                         recall_scores()
-                    post_leaders(ledger, {i: week_scores[i] for i in ids if i in week_scores})
+                    post_leaders(totals, {i: week_scores[i] for i in ids if i in week_scores})
             if is_full:
-                full.add(scope)
+                full.add(stats_key)
 
         try:
-            self._store.ledgers.apply(batch, scopes, change)
+            self._store.visit_totals.apply(batch, stats_keys, change)
         except StoreError:
             # A journal that other nodes have filled may have no room until it is rolled up.
             self._rollups.roll_up(full)
@@ -173,10 +180,10 @@ def _groups(
         if link.owner not in (FIRST_ADMIN_ID, ANONYMOUS_ID):
             for own_tag in (None, *tags):
                 members[link.owner, own_tag].append(link.id)
-    groups = {group_scope(*group): ids for group, ids in members.items()}
-    groups |= {public_tag_scope(tag): ids for tag, ids in public.items()}
-    ranked = {public_tag_scope(tag): tag for tag in public}
-    tagged = {group_scope(owner, tag): tag for owner, tag in members if tag}
+    groups = {group_key(*group): ids for group, ids in members.items()}
+    groups |= {public_tag_key(tag): ids for tag, ids in public.items()}
+    ranked = {public_tag_key(tag): tag for tag in public}
+    tagged = {group_key(owner, tag): tag for owner, tag in members if tag}
     return groups | ({SITE: ids} if ids else {}), tagged | ranked, set(ranked)
 
 

@@ -22,8 +22,8 @@ from linklet.visits.events import (
     RETURN,
     SCAN,
     WEIGHT_SHIFT,
-    Journal,
     Kept,
+    PendingEvents,
     Return,
 )
 
@@ -49,14 +49,14 @@ class Summary(Struct, array_like=True):
     # For each breakdown and name, the visits of the whole day.
     breakdowns: list[dict[str, int]]
     # The `start` of the day's first pack.
-    pack_start: int = 0
+    chunk_start: int = 0
     # Packed apart, because only ranges that do not follow the site's days need them.
     returns: bytes = b""
 
     @property
-    def pack_end(self) -> int:
+    def chunk_end(self) -> int:
         """The `start` of the day's next pack."""
-        return self.pack_start + event_count(self.counts)
+        return self.chunk_start + event_count(self.counts)
 
     @classmethod
     def of(cls, rollup: Rollup) -> Self:
@@ -116,7 +116,7 @@ class Day:
         for breakdown in self.detail:
             _cut_tail(breakdown, by_quarter.keys())
 
-    def summary(self, quarters: range = range(QUARTERS), pack_start: int = 0) -> Summary:
+    def summary(self, quarters: range = range(QUARTERS), chunk_start: int = 0) -> Summary:
         """Its breakdowns are of these quarters only."""
 
         def total(visits: dict[int, int]) -> int:
@@ -126,11 +126,11 @@ class Day:
 
         breakdowns = [{name: total(visits) for name, visits in one.items()} for one in self.detail]
         returns = msgspec.msgpack.encode(self.returns) if self.returns else b""
-        return Summary(self.counts, breakdowns, pack_start, returns)
+        return Summary(self.counts, breakdowns, chunk_start, returns)
 
-    def rollup(self, scope: int, day: int, upto: int, pack_start: int) -> Rollup:
-        summary = self.summary(pack_start=pack_start)
-        return Rollup(scope, day, upto, _squeeze(summary), _squeeze(self.detail))
+    def rollup(self, stats_key: int, day: int, upto: int, chunk_start: int) -> Rollup:
+        summary = self.summary(chunk_start=chunk_start)
+        return Rollup(stats_key, day, upto, _squeeze(summary), _squeeze(self.detail))
 
     def _add_counts(self, quarter: int, events: list[Kept]) -> None:
         for flags, count in Counter([event[1] for event in events]).items():
@@ -181,14 +181,14 @@ class Run(Struct):
         return [one for one in self.returns if rollup is None or one[0] >= rollup.upto]
 
 
-def runs_by_day(journal: Journal, length: int | None = None) -> dict[int, Run]:
+def runs_by_day(pending: PendingEvents, length: int | None = None) -> dict[int, Run]:
     """The events in the journal's first `length` bytes."""
     runs: dict[int, Run] = defaultdict(Run)
-    for number, event in enumerate(KEPT.iter_unpack(journal.events[:length]), journal.rolled):
+    for number, event in enumerate(KEPT.iter_unpack(pending.events[:length]), pending.rolled):
         run = runs[event[0] // DAY]
         run.numbers.append(number)
         run.events.append(event)
-    for one in RETURN.iter_unpack(journal.returns):
+    for one in RETURN.iter_unpack(pending.returns):
         if (same_day := runs.get(one[1] // DAY)) and one[0] <= same_day.numbers[-1]:
             same_day.returns.append(one)
     return dict(runs)

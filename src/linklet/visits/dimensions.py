@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from linklet.base.times import DAY, Clock
 from linklet.models.stats import OTHER, UNKNOWN
-from linklet.models.visit_totals import Label
-from linklet.store.protocols import HistoryStore
+from linklet.models.visit_totals import DimensionValue
+from linklet.store.protocols import RollupStore
 from linklet.visits.events import NO_COUNTRY, Kept
 
 _REMEMBERED = 50_000
@@ -16,14 +16,14 @@ _LOST_ORIGIN = (OTHER, OTHER)
 class Names:
     """What the keys in some events stand for."""
 
-    def __init__(self, labels: Mapping[bytes, Label]) -> None:
+    def __init__(self, labels: Mapping[bytes, DimensionValue]) -> None:
         self._labels = labels
 
-    def client(self, key: bytes) -> Label:
+    def client(self, key: bytes) -> DimensionValue:
         """Browser, system, device, language and agent."""
         return self._labels.get(key, _LOST_CLIENT)
 
-    def origin(self, key: bytes) -> Label:
+    def origin(self, key: bytes) -> DimensionValue:
         """Referrer and source, and then the side of a split if there is one."""
         return self._labels.get(key, _LOST_ORIGIN)
 
@@ -32,19 +32,19 @@ class Names:
         return UNKNOWN if code == NO_COUNTRY else code.decode()
 
 
-class Labels:
-    def __init__(self, history: HistoryStore, clock: Clock) -> None:
+class DimensionValues:
+    def __init__(self, history: RollupStore, clock: Clock) -> None:
         self._history = history
         self.clock = clock
         self._saved: set[tuple[bytes, int]] = set()
 
-    def save(self, labels: Mapping[bytes, Label], used_at: int) -> None:
+    def save(self, labels: Mapping[bytes, DimensionValue], used_at: int) -> None:
         """Each is written at most once a day."""
         # Under an old visit's day, the collector could remove a label that is remembered as saved.
         day = int(max(used_at, self.clock())) // DAY
         new = {key: label for key, label in labels.items() if (key, day) not in self._saved}
         if new:
-            self._history.add_labels({int.from_bytes(key): new[key] for key in new}, day)
+            self._history.add_dimension_values({int.from_bytes(key): new[key] for key in new}, day)
             if len(self._saved) > _REMEMBERED:
                 self._saved = set()
             self._saved.update((key, day) for key in new)

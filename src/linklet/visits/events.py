@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from linklet.models.visit_totals import Label, Ledger, Pack, Rollup
+from linklet.models.visit_totals import DimensionValue, EventChunk, Rollup, VisitTotals
 from linklet.visits.uniques import SeenState
 
 # A comment only scores, and is never kept.
@@ -46,11 +46,11 @@ Kept = tuple[int, int, bytes, bytes, bytes]
 """An event as KEPT unpacks it."""
 
 
-def label_key(label: Label) -> bytes:
+def dimension_key(label: DimensionValue) -> bytes:
     return hashlib.blake2b(msgspec.msgpack.encode(label), digest_size=6).digest()
 
 
-class Journal(Struct, array_like=True, gc=False):
+class PendingEvents(Struct, array_like=True, gc=False):
     """A ledger's latest events, which are rolled up once there are enough or they grow old.
 
     It is stored as an array, so fields are only ever appended.
@@ -71,7 +71,7 @@ class Journal(Struct, array_like=True, gc=False):
     deleted_before: int = 0
     # Where each day's packs start. A deletion moves it past all earlier packs, so a roll-up that
     # was under way cannot write over later ones.
-    pack_start: int = 0
+    chunk_start: int = 0
     # Those of `events` that are returns, packed as RETURN.
     returns: bytes = b""
 
@@ -79,11 +79,11 @@ class Journal(Struct, array_like=True, gc=False):
     def has_rollups(self) -> bool:
         return self.rolled > self.deleted
 
-    def is_deleted(self, stored: Rollup | Pack) -> bool:
+    def is_deleted(self, stored: Rollup | EventChunk) -> bool:
         """A roll-up that overlaps a deletion can store deleted visits again. Readers skip them."""
         if isinstance(stored, Rollup):
             return stored.upto <= self.deleted
-        return stored.start < self.pack_start
+        return stored.start < self.chunk_start
 
     def unless_deleted(self, rollup: Rollup | None) -> Rollup | None:
         return None if rollup is None or self.is_deleted(rollup) else rollup
@@ -102,12 +102,12 @@ class Journal(Struct, array_like=True, gc=False):
         return bool(self.sealed)
 
 
-_decode = msgspec.msgpack.Decoder(Journal).decode
-encode_journal = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(PendingEvents).decode
+encode_pending = msgspec.msgpack.Encoder().encode
 
 
-def journal_of(ledger: Ledger) -> Journal:
-    return _decode(ledger.journal) if ledger.journal else Journal()
+def pending_of(totals: VisitTotals) -> PendingEvents:
+    return _decode(totals.pending) if totals.pending else PendingEvents()
 
 
 class Tally(NamedTuple):

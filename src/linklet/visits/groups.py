@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 from linklet.base.periods import PeriodQuery, Span, Unit, day_number
 from linklet.models.link_query import Selection
 from linklet.models.popularity import WINDOWS, together
-from linklet.models.visit_totals import Ledger, best_of, group_scope
+from linklet.models.visit_totals import VisitTotals, best_of, group_key
 from linklet.store.protocols import Store
-from linklet.visits.stats import ScopeVisits, StatsReader
+from linklet.visits.stats import KeyVisits, StatsReader
 from linklet.visits.sums import Sums
 
 LARGE_GROUP = 10_000
@@ -28,9 +28,9 @@ _WEEK = WINDOWS.index("week")
 @dataclass
 class Group:
     # For a tag, the sum of its links' ledgers.
-    ledger: Ledger
+    totals: VisitTotals
     sums: Sums
-    links: ScopeVisits = field(default_factory=ScopeVisits)
+    links: KeyVisits = field(default_factory=KeyVisits)
     # False where `links` has only the leaders.
     has_all_links: bool = True
     # The visits that were counted while the links were being read.
@@ -45,22 +45,22 @@ class GroupReader:
 
     def of_tag(self, owner: int | None, key: str, period: PeriodQuery, now: float) -> Group | None:
         """None if no link carries it."""
-        ledgers = self._store.ledgers
-        if not (ids := self._store.catalog.ids(Selection(owner=owner, tags=[key]), _ALL)):
+        visit_totals = self._store.visit_totals
+        if not (ids := self._store.link_query.ids(Selection(owner=owner, tags=[key]), _ALL)):
             return None
-        scope = group_scope(owner, key)
-        heads = (one for some in _chunks(ids) for one in ledgers.get(some).values())
-        total, lifetime = _added_up(scope, heads)
+        stats_key = group_key(owner, key)
+        heads = (one for some in _chunks(ids) for one in visit_totals.get(some).values())
+        total, lifetime = _added_up(stats_key, heads)
         span, unit = self._span(total, period, now)
         group = Group(total, Sums(span, unit, self._zone))
         for some in _chunks(list(lifetime)):
-            found = ledgers.get(some, with_journals=True).values()
+            found = visit_totals.get(some, with_pending=True).values()
             _include(group.links, self._stats.add_up(found, group.sums))
         if total.is_within(span, now):
             group.links.visits |= lifetime
         if len(lifetime) > 1:
             own = Sums(span, unit, self._zone)
-            self._stats.add_up(ledgers.get([scope], with_journals=True).values(), own)
+            self._stats.add_up(visit_totals.get([stats_key], with_pending=True).values(), own)
             group.sums.take_visitors_from(own)
         return group
 
@@ -68,65 +68,67 @@ class GroupReader:
         self, owner: int | None, period: PeriodQuery, now: float, *, needs_all_links: bool
     ) -> Group:
         """An owner of None is the site. Its ledger is read last, to include the links' visits."""
-        ledgers, scope = self._store.ledgers, group_scope(owner, None)
-        before = ledgers.get([scope]).get(scope) or Ledger(scope)
+        visit_totals, stats_key = self._store.visit_totals, group_key(owner, None)
+        before = visit_totals.get([stats_key]).get(stats_key) or VisitTotals(stats_key)
         span, unit = self._span(before, period, now)
         group = Group(before, Sums(span, unit, self._zone))
         if not needs_all_links:
-            size = self._store.catalog.count(Selection(owner=owner), LARGE_GROUP + 1)
+            size = self._store.link_query.count(Selection(owner=owner), LARGE_GROUP + 1)
             group.has_all_links = size <= LARGE_GROUP
         is_whole = before.is_within(span, now)
         ids = None if group.has_all_links else list(before.leaders)
-        for some in self._link_ledgers(owner, ids, with_journals=not is_whole):
+        for some in self._link_totals(owner, ids, with_pending=not is_whole):
             if is_whole:
-                found = ScopeVisits(Counter({one.scope: one.visits for one in some}), len(some))
+                found = KeyVisits(Counter({one.stats_key: one.visits for one in some}), len(some))
             else:
                 visited = self._visited_since(span.start, some)
                 found = self._stats.count_visits(visited, span)
                 found.rows_read += len(some) - len(visited)
             _include(group.links, found)
-        group.ledger = ledgers.get([scope], with_journals=True).get(scope) or before
-        self._stats.add_up([group.ledger], group.sums)
+        group.totals = visit_totals.get([stats_key], with_pending=True).get(stats_key) or before
+        self._stats.add_up([group.totals], group.sums)
         if span.start <= now < span.end:
-            group.new_visits = group.ledger.visits - before.visits
+            group.new_visits = group.totals.visits - before.visits
         return group
 
-    def _span(self, ledger: Ledger, period: PeriodQuery, now: float) -> tuple[Span, Unit]:
-        span = period.span(self._zone, min(now, ledger.first_at or now), now)
+    def _span(self, totals: VisitTotals, period: PeriodQuery, now: float) -> tuple[Span, Unit]:
+        span = period.span(self._zone, min(now, totals.first_at or now), now)
         return span, period.unit or span.natural_unit()
 
-    def _link_ledgers(
-        self, owner: int | None, ids: list[int] | None, *, with_journals: bool
-    ) -> Iterator[list[Ledger]]:
+    def _link_totals(
+        self, owner: int | None, ids: list[int] | None, *, with_pending: bool
+    ) -> Iterator[list[VisitTotals]]:
         """Of these links, or else of all the owner's. Those in the trash are left out."""
-        ledgers = self._store.ledgers
+        visit_totals = self._store.visit_totals
         if ids is not None:
-            ids = list(ledgers.existing_links(ids))
+            ids = list(visit_totals.existing_links(ids))
         elif owner is not None:
-            ids = self._store.catalog.ids(Selection(owner=owner), _ALL)
+            ids = self._store.link_query.ids(Selection(owner=owner), _ALL)
         if ids is not None:
             for some in _chunks(ids):
-                yield list(ledgers.get(some, with_journals=with_journals).values())
+                yield list(visit_totals.get(some, with_pending=with_pending).values())
             return
         # Most links of a large site have no ledger, so the ledgers lead.
         after = 0
-        while page := ledgers.links(after, _LINKS_AT_ONCE, with_journals=with_journals):
-            existing = ledgers.existing_links([one.scope for one in page])
-            yield [one for one in page if one.scope in existing]
-            after = page[-1].scope
+        while page := visit_totals.links(after, _LINKS_AT_ONCE, with_pending=with_pending):
+            existing = visit_totals.existing_links([one.stats_key for one in page])
+            yield [one for one in page if one.stats_key in existing]
+            after = page[-1].stats_key
 
-    def _visited_since(self, moment: int, ledgers: list[Ledger]) -> list[Ledger]:
+    def _visited_since(self, moment: int, visit_totals: list[VisitTotals]) -> list[VisitTotals]:
         # The margin is for a site whose time zone has been changed.
         day = day_number(moment, self._zone) - 2
-        return [one for one in ledgers if one.visits and max(one.recent, default=day) >= day]
+        return [one for one in visit_totals if one.visits and max(one.recent, default=day) >= day]
 
 
-def _added_up(scope: int, ledgers: Iterable[Ledger]) -> tuple[Ledger, Counter[int]]:
+def _added_up(
+    stats_key: int, visit_totals: Iterable[VisitTotals]
+) -> tuple[VisitTotals, Counter[int]]:
     """The ledgers as one, and the visits of each."""
-    total, week_scores = Ledger(scope), {}
+    total, week_scores = VisitTotals(stats_key), {}
     visits: Counter[int] = Counter()
-    for one in ledgers:
-        visits[one.scope] = one.visits
+    for one in visit_totals:
+        visits[one.stats_key] = one.visits
         total.visits += one.visits
         total.bots += one.bots
         total.shares += one.shares
@@ -134,12 +136,12 @@ def _added_up(scope: int, ledgers: Iterable[Ledger]) -> tuple[Ledger, Counter[in
             total.first_at = min(one.first_at, total.first_at or one.first_at)
         if one.scores:
             total.scores = together(total.scores, one.scores)
-            week_scores[one.scope] = one.scores[_WEEK]
+            week_scores[one.stats_key] = one.scores[_WEEK]
     total.leaders = best_of(week_scores)
     return total, visits
 
 
-def _include(whole: ScopeVisits, part: ScopeVisits) -> None:
+def _include(whole: KeyVisits, part: KeyVisits) -> None:
     whole.visits.update(+part.visits)
     whole.rows_read += part.rows_read
 

@@ -13,12 +13,21 @@ from linklet.base.periods import Span
 from linklet.base.times import DAY, MINUTE
 from linklet.models.link_query import Numbered, PageNumber
 from linklet.models.stats import MEASURES, Visit
-from linklet.models.visit_totals import Pack, Rollup
+from linklet.models.visit_totals import EventChunk, Rollup
 from linklet.store.protocols import Store
 from linklet.visits.days import Summary, runs_by_day
-from linklet.visits.dimensions import Labels
-from linklet.visits.events import BOT, HEADS, KEPT, KIND_MASK, PERSON, Journal, Kept, journal_of
-from linklet.visits.visit_log import as_pack, to_visit
+from linklet.visits.dimensions import DimensionValues
+from linklet.visits.events import (
+    BOT,
+    HEADS,
+    KEPT,
+    KIND_MASK,
+    PERSON,
+    Kept,
+    PendingEvents,
+    pending_of,
+)
+from linklet.visits.visit_log import as_chunk, to_visit
 
 MAX_VISITS_A_PAGE = 10_000
 MAX_SCANNED_VISITS = 500_000
@@ -60,10 +69,10 @@ class _Budget:
             raise InvalidInput(self._refusal)
 
 
-class MergedVisits:
-    def __init__(self, store: Store, labels: Labels) -> None:
-        self._ledgers = store.ledgers
-        self._history = store.history
+class MergedVisitLog:
+    def __init__(self, store: Store, labels: DimensionValues) -> None:
+        self._visit_totals = store.visit_totals
+        self._history = store.rollups
         self._labels = labels
 
     def read(
@@ -86,31 +95,31 @@ class MergedVisits:
     def _count(self, ids: Sequence[int], wanted: _Wanted) -> Iterator[tuple[int, Counter[int]]]:
         """Each link's visits by day. A journal is read before its rollups, so none counts twice."""
         rows = _Budget(MAX_SCANNED_ROLLUPS, "daily figures")
-        singles = _Budget(MAX_SCANNED_VISITS, "single visits")
-        for journals in self._journals(ids):
-            rolled = [id_ for id_, journal in journals.items() if journal.rolled]
+        visit_log = _Budget(MAX_SCANNED_VISITS, "single visits")
+        for all_pending in self._pending(ids):
+            rolled = [id_ for id_, pending in all_pending.items() if pending.rolled]
             found = self._history.summaries_in(rolled, wanted.days, rows.left + 1) if rolled else []
             rows.spend(len(found))
-            found = [one for one in found if not journals[one.scope].is_deleted(one)]
-            counts = self._count_rolled(found, journals, wanted, singles)
-            upto = {(one.scope, one.day): one.upto for one in found}
+            found = [one for one in found if not all_pending[one.stats_key].is_deleted(one)]
+            counts = self._count_rolled(found, all_pending, wanted, visit_log)
+            upto = {(one.stats_key, one.day): one.upto for one in found}
             start, end, kinds = wanted
-            for id_, journal in journals.items():
-                heads = enumerate(HEADS.iter_unpack(journal.events), journal.rolled)
+            for id_, pending in all_pending.items():
+                heads = enumerate(HEADS.iter_unpack(pending.events), pending.rolled)
                 counts[id_].update(
                     at // DAY
                     for number, (at, flags) in heads
                     if start <= at < end and flags & KIND_MASK in kinds
-                    if not journal.rolled or number >= upto.get((id_, at // DAY), 0)
+                    if not pending.rolled or number >= upto.get((id_, at // DAY), 0)
                 )
             yield from counts.items()
 
     def _count_rolled(
         self,
         rollups: list[Rollup],
-        journals: Mapping[int, Journal],
+        all_pending: Mapping[int, PendingEvents],
         wanted: _Wanted,
-        singles: _Budget,
+        visit_log: _Budget,
     ) -> dict[int, Counter[int]]:
         counts: dict[int, Counter[int]] = defaultdict(Counter)
         # The days in which the range starts or ends, and where each link's packs end on them.
@@ -119,69 +128,79 @@ class MergedVisits:
             summary = Summary.of(rollup)
             if wanted.covers(rollup.day):
                 count = sum(sum(summary.counts[_MEASURE_OF[kind]]) for kind in wanted.kinds)
-                counts[rollup.scope][rollup.day] = count
+                counts[rollup.stats_key][rollup.day] = count
             else:
-                edges[rollup.day][rollup.scope] = summary.pack_end
+                edges[rollup.day][rollup.stats_key] = summary.chunk_end
         for day, ends in edges.items():
-            some = {id_: journals[id_] for id_ in ends}
-            for pack in self._stored(some, range(day, day + 1), singles):
-                if pack.start < ends[pack.scope]:
-                    counts[pack.scope][day] += len(wanted.times(pack.events))
+            some = {id_: all_pending[id_] for id_ in ends}
+            for chunk in self._stored(some, range(day, day + 1), visit_log):
+                if chunk.start < ends[chunk.stats_key]:
+                    counts[chunk.stats_key][day] += len(wanted.times(chunk.events))
         return counts
 
     def _events(self, ids: list[int], wanted: _Wanted, places: range) -> list[tuple[int, Kept]]:
-        packs = list(self._packs(ids, wanted.days))
+        event_chunks = list(self._event_chunks(ids, wanted.days))
         # Only the page's minutes are unpacked and sorted, which takes ten times the memory.
-        by_minute = Counter(at // MINUTE for pack in packs for at in wanted.times(pack.events))
+        by_minute = Counter(
+            at // MINUTE for chunk in event_chunks for at in wanted.times(chunk.events)
+        )
         minutes, places = _holding(places, by_minute)
         start, end, kinds = wanted.within(minutes, MINUTE)
         events = [
-            ((event[0], pack.scope, number), event)
-            for pack in packs
-            for number, event in enumerate(KEPT.iter_unpack(pack.events), pack.start)
+            ((event[0], chunk.stats_key, number), event)
+            for chunk in event_chunks
+            for number, event in enumerate(KEPT.iter_unpack(chunk.events), chunk.start)
             if start <= event[0] < end and event[1] & KIND_MASK in kinds
         ]
         events.sort(key=itemgetter(0), reverse=True)
         return [(place[1], event) for place, event in events[places.start : places.stop]]
 
-    def _packs(self, ids: list[int], days: range) -> Iterator[Pack]:
+    def _event_chunks(self, ids: list[int], days: range) -> Iterator[EventChunk]:
         """With the journals' events as the packs that they will become."""
-        singles = _Budget(MAX_SCANNED_VISITS, "single visits")
-        for journals in self._journals(ids):
-            rolled = {id_: journal for id_, journal in journals.items() if journal.rolled}
+        visit_log = _Budget(MAX_SCANNED_VISITS, "single visits")
+        for all_pending in self._pending(ids):
+            rolled = {id_: pending for id_, pending in all_pending.items() if pending.rolled}
             runs = {
                 (id_, day): run
-                for id_, journal in journals.items()
-                for day, run in runs_by_day(journal).items()
+                for id_, pending in all_pending.items()
+                for day, run in runs_by_day(pending).items()
                 if day in days
             }
             places = [place for place in runs if place[0] in rolled]
             rollups = self._history.rollups_at(places) if places else {}
             fresh = {
-                place: as_pack(*place, journals[place[0]], run, rollups.get(place))
+                place: as_chunk(*place, all_pending[place[0]], run, rollups.get(place))
                 for place, run in runs.items()
             }
-            singles.spend(sum(map(_size, fresh.values())))
+            visit_log.spend(sum(map(_size, fresh.values())))
             yield from fresh.values()
-            for pack in self._stored(rolled, days, singles):
-                if (own := fresh.get((pack.scope, pack.day))) is None or pack.start < own.start:
-                    yield pack
+            for chunk in self._stored(rolled, days, visit_log):
+                if (
+                    own := fresh.get((chunk.stats_key, chunk.day))
+                ) is None or chunk.start < own.start:
+                    yield chunk
 
-    def _journals(self, ids: Sequence[int]) -> Iterator[dict[int, Journal]]:
+    def _pending(self, ids: Sequence[int]) -> Iterator[dict[int, PendingEvents]]:
         for start in range(0, len(ids), _LINKS_AT_ONCE):
-            ledgers = self._ledgers.get(ids[start : start + _LINKS_AT_ONCE], with_journals=True)
-            yield {id_: journal_of(ledger) for id_, ledger in ledgers.items()}
+            visit_totals = self._visit_totals.get(
+                ids[start : start + _LINKS_AT_ONCE], with_pending=True
+            )
+            yield {id_: pending_of(totals) for id_, totals in visit_totals.items()}
 
-    def _stored(self, journals: Mapping[int, Journal], days: range, singles: _Budget) -> list[Pack]:
-        if not journals:
+    def _stored(
+        self, all_pending: Mapping[int, PendingEvents], days: range, visit_log: _Budget
+    ) -> list[EventChunk]:
+        if not all_pending:
             return []
-        packs = self._history.packs_in(journals.keys(), days, singles.left * KEPT.size)
-        singles.spend(sum(map(_size, packs)))
-        return [pack for pack in packs if not journals[pack.scope].is_deleted(pack)]
+        event_chunks = self._history.chunks_in(all_pending.keys(), days, visit_log.left * KEPT.size)
+        visit_log.spend(sum(map(_size, event_chunks)))
+        return [
+            chunk for chunk in event_chunks if not all_pending[chunk.stats_key].is_deleted(chunk)
+        ]
 
 
-def _size(pack: Pack) -> int:
-    return len(pack.events) // KEPT.size
+def _size(chunk: EventChunk) -> int:
+    return len(chunk.events) // KEPT.size
 
 
 def _holding(places: range, counts: Mapping[int, int]) -> tuple[range, range]:

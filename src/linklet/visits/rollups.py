@@ -9,13 +9,13 @@ from collections.abc import Collection
 from itertools import accumulate
 
 from linklet.base.times import DAY
-from linklet.models.visit_totals import Ledger, Pack, Rollup
+from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
 from linklet.store.protocols import Store
 from linklet.visits.days import Day, event_count, runs_by_day
-from linklet.visits.dimensions import Labels
-from linklet.visits.events import KEPT, encode_journal, journal_of
+from linklet.visits.dimensions import DimensionValues
+from linklet.visits.events import KEPT, encode_pending, pending_of
 
-_SCOPES_AT_ONCE = 50
+_KEYS_AT_ONCE = 50
 # A round unpacks about this much. Journals past it wait for the next.
 _BYTES_AT_ONCE = 8192 * KEPT.size
 # Enough for the largest journal. Other nodes could otherwise keep one full for ever.
@@ -24,17 +24,17 @@ _TIMES = struct.Struct(f"<I{KEPT.size - 4}x")
 
 
 class Rollups:
-    def __init__(self, store: Store, labels: Labels, keep_seconds: int) -> None:
-        self._ledgers = store.ledgers
-        self._history = store.history
+    def __init__(self, store: Store, labels: DimensionValues, keep_seconds: int) -> None:
+        self._visit_totals = store.visit_totals
+        self._history = store.rollups
         self._labels = labels
         self._keep_seconds = keep_seconds
 
-    def roll_up(self, scopes: Collection[int]) -> None:
+    def roll_up(self, stats_keys: Collection[int]) -> None:
         """Roll up what is sealed in these scopes' journals."""
-        ordered = sorted(scopes)
-        for start in range(0, len(ordered), _SCOPES_AT_ONCE):
-            full: Collection[int] = ordered[start : start + _SCOPES_AT_ONCE]
+        ordered = sorted(stats_keys)
+        for start in range(0, len(ordered), _KEYS_AT_ONCE):
+            full: Collection[int] = ordered[start : start + _KEYS_AT_ONCE]
             for _ in range(_MAX_ROUNDS):
                 if not (full := self._roll_up(full)):
                     break
@@ -42,64 +42,66 @@ class Rollups:
     def forget_old_visits(self, now: float) -> None:
         """Single visits go a UTC day at a time, once that whole day is past `keep_visits`."""
         first_day = int(now - self._keep_seconds) // DAY
-        while scopes := self._ledgers.with_events_before(first_day * DAY, _SCOPES_AT_ONCE):
-            self._ledgers.apply(None, scopes, _seal)
-            self._roll_up(scopes)
+        while stats_keys := self._visit_totals.with_events_before(first_day * DAY, _KEYS_AT_ONCE):
+            self._visit_totals.apply(None, stats_keys, _seal)
+            self._roll_up(stats_keys)
         # Labels last a little longer, for events that reach a journal late.
-        self._history.forget(packs_before=first_day, labels_before=first_day - 2)
+        self._history.forget(chunks_before=first_day, labels_before=first_day - 2)
 
-    def _roll_up(self, scopes: Collection[int]) -> set[int]:
+    def _roll_up(self, stats_keys: Collection[int]) -> set[int]:
         """Return the scopes whose journals are still full."""
-        ledgers = self._ledgers.get(scopes, with_journals=True).values()
-        journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
-        sealed = [scope for scope, journal in journals.items() if journal.sealed]
+        visit_totals = self._visit_totals.get(stats_keys, with_pending=True).values()
+        all_pending = {totals.stats_key: pending_of(totals) for totals in visit_totals}
+        sealed = [stats_key for stats_key, pending in all_pending.items() if pending.sealed]
         if not sealed:
             return set()
-        before = accumulate((journals[scope].sealed for scope in sealed), initial=0)
+        before = accumulate((all_pending[stats_key].sealed for stats_key in sealed), initial=0)
         taken = [s for s, size in zip(sealed, before, strict=False) if size < _BYTES_AT_ONCE]
-        journals = {scope: journals[scope] for scope in taken}
+        all_pending = {stats_key: all_pending[stats_key] for stats_key in taken}
         runs = {
-            (scope, day): run
-            for scope, journal in journals.items()
-            for day, run in runs_by_day(journal, journal.sealed).items()
+            (stats_key, day): run
+            for stats_key, pending in all_pending.items()
+            for day, run in runs_by_day(pending, pending.sealed).items()
         }
         names = self._labels.names(event for run in runs.values() for event in run.events)
         stored = self._history.rollups_at(runs.keys())
         rollups: list[Rollup] = []
-        packs: list[Pack] = []
-        for (scope, number), run in runs.items():
-            journal = journals[scope]
-            old = journal.unless_deleted(stored.get((scope, number)))
+        event_chunks: list[EventChunk] = []
+        for (stats_key, number), run in runs.items():
+            pending = all_pending[stats_key]
+            old = pending.unless_deleted(stored.get((stats_key, number)))
             if events := run.missing_from(old):
                 day = Day(old)
-                if scope > 0:
+                if stats_key > 0:
                     data = b"".join([KEPT.pack(*event) for event in events])
-                    start = journal.pack_start + event_count(day.counts)
-                    packs.append(Pack(scope, number, start, data))
+                    start = pending.chunk_start + event_count(day.counts)
+                    event_chunks.append(EventChunk(stats_key, number, start, data))
                 day.add(events, run.returns_missing_from(old), names)
-                rollups.append(day.rollup(scope, number, run.numbers[-1] + 1, journal.pack_start))
-        self._history.add(packs, rollups)
+                rollups.append(
+                    day.rollup(stats_key, number, run.numbers[-1] + 1, pending.chunk_start)
+                )
+        self._history.add(event_chunks, rollups)
         full = set(sealed[len(taken) :])
         deleted_meanwhile: dict[int, int] = {}
 
-        def let_go(ledger: Ledger) -> None:
-            journal = journal_of(ledger)
-            if journal.deleted != journals[ledger.scope].deleted:
-                deleted_meanwhile[ledger.scope] = journal.deleted
-            if journal.sealed and journal.rolled == journals[ledger.scope].rolled:
-                journal.release_sealed()
-                if journal.seal():
-                    full.add(ledger.scope)
-                ledger.oldest = min(_TIMES.iter_unpack(journal.events), default=[None])[0]
-                ledger.journal = encode_journal(journal)
+        def let_go(totals: VisitTotals) -> None:
+            pending = pending_of(totals)
+            if pending.deleted != all_pending[totals.stats_key].deleted:
+                deleted_meanwhile[totals.stats_key] = pending.deleted
+            if pending.sealed and pending.rolled == all_pending[totals.stats_key].rolled:
+                pending.release_sealed()
+                if pending.seal():
+                    full.add(totals.stats_key)
+                totals.oldest = min(_TIMES.iter_unpack(pending.events), default=[None])[0]
+                totals.pending = encode_pending(pending)
 
-        self._ledgers.apply(None, journals.keys(), let_go)
-        for scope, deleted in deleted_meanwhile.items():
-            self._history.remove(scope, deleted)
+        self._visit_totals.apply(None, all_pending.keys(), let_go)
+        for stats_key, deleted in deleted_meanwhile.items():
+            self._history.remove(stats_key, deleted)
         return full
 
 
-def _seal(ledger: Ledger) -> None:
-    journal = journal_of(ledger)
-    journal.seal(if_full=False)
-    ledger.journal = encode_journal(journal)
+def _seal(totals: VisitTotals) -> None:
+    pending = pending_of(totals)
+    pending.seal(if_full=False)
+    totals.pending = encode_pending(pending)

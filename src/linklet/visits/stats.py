@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from linklet.base.periods import Span
 from linklet.base.times import DAY
-from linklet.models.visit_totals import Ledger, Rollup
-from linklet.store.protocols import HistoryStore
+from linklet.models.visit_totals import Rollup, VisitTotals
+from linklet.store.protocols import RollupStore
 from linklet.visits.days import (
     QUARTERS,
     VISITS,
@@ -19,17 +19,17 @@ from linklet.visits.days import (
     quarters_in,
     visits_by_quarter,
 )
-from linklet.visits.dimensions import Labels
+from linklet.visits.dimensions import DimensionValues
 from linklet.visits.events import (
     HEADS,
     KEPT,
     KIND_MASK,
     PERSON,
     RETURN,
-    Journal,
     Kept,
+    PendingEvents,
     Return,
-    journal_of,
+    pending_of,
 )
 from linklet.visits.sums import Sums
 
@@ -41,7 +41,7 @@ _Overlaps = dict[int, int]
 
 
 @dataclass
-class ScopeVisits:
+class KeyVisits:
     """Each scope's visits in a span, and how many ledgers and rollups were read for them."""
 
     visits: Counter[int] = field(default_factory=Counter)
@@ -49,21 +49,21 @@ class ScopeVisits:
 
 
 class StatsReader:
-    def __init__(self, history: HistoryStore, labels: Labels) -> None:
+    def __init__(self, history: RollupStore, labels: DimensionValues) -> None:
         self._history = history
         self._labels = labels
 
-    def add_up(self, ledgers: Collection[Ledger], sums: Sums) -> ScopeVisits:
+    def add_up(self, visit_totals: Collection[VisitTotals], sums: Sums) -> KeyVisits:
         """Add these ledgers' counts and breakdowns to `sums`."""
-        span, found = sums.span, ScopeVisits(rows_read=len(ledgers))
-        journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
+        span, found = sums.span, KeyVisits(rows_read=len(visit_totals))
+        all_pending = {totals.stats_key: pending_of(totals) for totals in visit_totals}
         days = _days(span)
         edges = {day for day in (days[0], days[-1]) if len(quarters_in(span, day)) < QUARTERS}
         overlaps: dict[int, _Overlaps] = defaultdict(dict)
-        for rollup in self._rollups(journals, days, overlaps, with_detail=edges):
+        for rollup in self._rollups(all_pending, days, overlaps, with_detail=edges):
             quarters = quarters_in(span, rollup.day)
             summary = Day(rollup).summary(quarters) if rollup.day in edges else Summary.of(rollup)
-            found.visits[rollup.scope] += sum(
+            found.visits[rollup.stats_key] += sum(
                 summary.counts[VISITS][quarters.start : quarters.stop]
             )
             found.rows_read += 1
@@ -72,14 +72,14 @@ class StatsReader:
         # The events of all the journals are added together, a day at a time.
         events: dict[int, list[Kept]] = defaultdict(list)
         returns: dict[int, list[Return]] = defaultdict(list)
-        for scope, journal in journals.items():
-            upto = overlaps.get(scope, {})
-            fresh = _not_rolled_up(journal, upto)
-            found.visits[scope] += _visits_in(fresh, span)
+        for stats_key, pending in all_pending.items():
+            upto = overlaps.get(stats_key, {})
+            fresh = _not_rolled_up(pending, upto)
+            found.visits[stats_key] += _visits_in(fresh, span)
             for event in KEPT.iter_unpack(fresh):
                 if span.start <= event[0] < span.end:
                     events[event[0] // DAY].append(event)
-            for one in RETURN.iter_unpack(journal.returns):
+            for one in RETURN.iter_unpack(pending.returns):
                 if one[0] >= upto.get(one[1] // DAY, 0):
                     returns[one[1] // DAY].append(one)
         names = self._labels.names(event for some in events.values() for event in some)
@@ -89,42 +89,46 @@ class StatsReader:
             sums.add(number, day.summary())
         return found
 
-    def count_visits(self, ledgers: Collection[Ledger], span: Span) -> ScopeVisits:
+    def count_visits(self, visit_totals: Collection[VisitTotals], span: Span) -> KeyVisits:
         """As `add_up` counts them, at a fraction of its cost."""
-        found = ScopeVisits(rows_read=len(ledgers))
-        journals = {ledger.scope: journal_of(ledger) for ledger in ledgers}
+        found = KeyVisits(rows_read=len(visit_totals))
+        all_pending = {totals.stats_key: pending_of(totals) for totals in visit_totals}
         overlaps: dict[int, _Overlaps] = defaultdict(dict)
-        for rollup in self._rollups(journals, _days(span), overlaps):
+        for rollup in self._rollups(all_pending, _days(span), overlaps):
             quarters = quarters_in(span, rollup.day)
             visits = visits_by_quarter(rollup)[quarters.start : quarters.stop]
-            found.visits[rollup.scope] += sum(visits)
+            found.visits[rollup.stats_key] += sum(visits)
             found.rows_read += 1
-        for scope, journal in journals.items():
-            found.visits[scope] += _visits_in(_not_rolled_up(journal, overlaps.get(scope)), span)
+        for stats_key, pending in all_pending.items():
+            found.visits[stats_key] += _visits_in(
+                _not_rolled_up(pending, overlaps.get(stats_key)), span
+            )
         return found
 
     def _rollups(
         self,
-        journals: Mapping[int, Journal],
+        all_pending: Mapping[int, PendingEvents],
         days: range,
         overlaps: dict[int, _Overlaps],
         with_detail: Collection[int] = (),
     ) -> Iterator[Rollup]:
         """The scopes' rollups on these days. `overlaps` is filled in as they are read."""
-        scopes = [scope for scope, journal in journals.items() if journal.has_rollups]
-        for rollup in self._stored(scopes, days, with_detail):
-            journal = journals[rollup.scope]
-            if not journal.is_deleted(rollup):
-                if rollup.upto > journal.rolled:
-                    overlaps[rollup.scope][rollup.day] = rollup.upto
+        stats_keys = [
+            stats_key for stats_key, pending in all_pending.items() if pending.has_rollups
+        ]
+        for rollup in self._stored(stats_keys, days, with_detail):
+            pending = all_pending[rollup.stats_key]
+            if not pending.is_deleted(rollup):
+                if rollup.upto > pending.rolled:
+                    overlaps[rollup.stats_key][rollup.day] = rollup.upto
                 yield rollup
 
     def _stored(
-        self, scopes: list[int], days: range, with_detail: Collection[int]
+        self, stats_keys: list[int], days: range, with_detail: Collection[int]
     ) -> Iterator[Rollup]:
         step = _ROLLUPS_AT_ONCE // min(len(days), _DAYS_AT_ONCE)
-        for some in (scopes[start : start + step] for start in range(0, len(scopes), step)):
-            if places := [(scope, day) for scope in some for day in with_detail]:
+        for some in (stats_keys[start : start + step] for start in range(0, len(stats_keys), step)):
+            if places := [(stats_key, day) for stats_key in some for day in with_detail]:
                 yield from self._history.rollups_at(places).values()
             for start in range(0, len(days), _DAYS_AT_ONCE):
                 part = days[start : start + _DAYS_AT_ONCE]
@@ -136,10 +140,10 @@ def _days(span: Span) -> range:
     return range(span.start // DAY, (span.end - 1) // DAY + 1)
 
 
-def _not_rolled_up(journal: Journal, upto: _Overlaps | None) -> bytes:
+def _not_rolled_up(pending: PendingEvents, upto: _Overlaps | None) -> bytes:
     if not upto:
-        return journal.events
-    numbered = enumerate(KEPT.iter_unpack(journal.events), journal.rolled)
+        return pending.events
+    numbered = enumerate(KEPT.iter_unpack(pending.events), pending.rolled)
     return b"".join([KEPT.pack(*one) for n, one in numbered if n >= upto.get(one[0] // DAY, 0)])
 
 

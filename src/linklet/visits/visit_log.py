@@ -7,59 +7,63 @@ from itertools import filterfalse, islice
 from linklet.base.periods import Span
 from linklet.base.times import DAY
 from linklet.models.stats import Visit
-from linklet.models.visit_totals import Ledger, Pack, Rollup
-from linklet.store.protocols import HistoryStore
+from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
+from linklet.store.protocols import RollupStore
 from linklet.visits.days import Run, Summary, runs_by_day
-from linklet.visits.dimensions import Labels, Names
-from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Journal, Kept, journal_of
+from linklet.visits.dimensions import DimensionValues, Names
+from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Kept, PendingEvents, pending_of
 
 Place = tuple[int, int]
 """A UTC day, and an event's number within it. It stays the same when the event is rolled up."""
 
-_PACKS_AT_ONCE = 8
+_CHUNKS_AT_ONCE = 8
 
 
-class SingleVisits:
-    def __init__(self, history: HistoryStore, labels: Labels) -> None:
+class VisitLogReader:
+    def __init__(self, history: RollupStore, labels: DimensionValues) -> None:
         self._history = history
         self._labels = labels
 
     def read(
-        self, ledger: Ledger, span: Span, before: Place | None, limit: int
+        self, totals: VisitTotals, span: Span, before: Place | None, limit: int
     ) -> list[tuple[Place, Visit]]:
         after_span = ((span.end - 1) // DAY + 1, 0)
-        events = self._events(ledger, span, min(before or after_span, after_span))
+        events = self._events(totals, span, min(before or after_span, after_span))
         found = list(islice(events, limit))
         names = self._labels.names(event for _, event in found)
         return [(place, to_visit(event, names, span)) for place, event in found]
 
-    def _events(self, ledger: Ledger, span: Span, before: Place) -> Iterator[tuple[Place, Kept]]:
-        journal = journal_of(ledger)
-        packs = self._stored(ledger.scope, span.start // DAY, before)
-        stored = filterfalse(journal.is_deleted, packs)
-        unpacked = self._unpacked(ledger.scope, journal)
-        for pack in heapq.merge(unpacked, stored, key=_place, reverse=True):
-            for index in reversed(range(len(pack.events) // KEPT.size)):
+    def _events(
+        self, totals: VisitTotals, span: Span, before: Place
+    ) -> Iterator[tuple[Place, Kept]]:
+        pending = pending_of(totals)
+        event_chunks = self._stored(totals.stats_key, span.start // DAY, before)
+        stored = filterfalse(pending.is_deleted, event_chunks)
+        unpacked = self._unpacked(totals.stats_key, pending)
+        for chunk in heapq.merge(unpacked, stored, key=_place, reverse=True):
+            for index in reversed(range(len(chunk.events) // KEPT.size)):
                 # An event that is being rolled up comes twice, and `before` passes over it.
-                if (place := (pack.day, pack.start + index)) < before:
+                if (place := (chunk.day, chunk.start + index)) < before:
                     before = place
-                    event = KEPT.unpack_from(pack.events, index * KEPT.size)
+                    event = KEPT.unpack_from(chunk.events, index * KEPT.size)
                     if span.start <= event[0] < span.end and event[1] & KIND_MASK != SHARE:
                         yield place, event
 
-    def _unpacked(self, scope: int, journal: Journal) -> list[Pack]:
+    def _unpacked(self, stats_key: int, pending: PendingEvents) -> list[EventChunk]:
         """The journal's events, as the packs that they will become."""
-        runs = runs_by_day(journal)
-        rollups = self._history.rollups_at([(scope, day) for day in runs])
+        runs = runs_by_day(pending)
+        rollups = self._history.rollups_at([(stats_key, day) for day in runs])
         return [
-            as_pack(scope, day, journal, run, rollups.get((scope, day)))
+            as_chunk(stats_key, day, pending, run, rollups.get((stats_key, day)))
             for day, run in sorted(runs.items(), reverse=True)
         ]
 
-    def _stored(self, scope: int, first_day: int, before: Place) -> Iterator[Pack]:
-        while packs := self._history.packs(scope, first_day, before, _PACKS_AT_ONCE):
-            yield from packs
-            before = _place(packs[-1])
+    def _stored(self, stats_key: int, first_day: int, before: Place) -> Iterator[EventChunk]:
+        while event_chunks := self._history.event_chunks(
+            stats_key, first_day, before, _CHUNKS_AT_ONCE
+        ):
+            yield from event_chunks
+            before = _place(event_chunks[-1])
 
 
 def to_visit(event: Kept, names: Names, span: Span) -> Visit:
@@ -81,12 +85,16 @@ def to_visit(event: Kept, names: Names, span: Span) -> Visit:
     )
 
 
-def as_pack(scope: int, day: int, journal: Journal, run: Run, rollup: Rollup | None) -> Pack:
+def as_chunk(
+    stats_key: int, day: int, pending: PendingEvents, run: Run, rollup: Rollup | None
+) -> EventChunk:
     """Those of a journal's events on a day that its rollup does not have yet."""
-    rollup = journal.unless_deleted(rollup)
-    start = Summary.of(rollup).pack_end if rollup else journal.pack_start
-    return Pack(scope, day, start, b"".join(KEPT.pack(*one) for one in run.missing_from(rollup)))
+    rollup = pending.unless_deleted(rollup)
+    start = Summary.of(rollup).chunk_end if rollup else pending.chunk_start
+    return EventChunk(
+        stats_key, day, start, b"".join(KEPT.pack(*one) for one in run.missing_from(rollup))
+    )
 
 
-def _place(pack: Pack) -> Place:
-    return pack.day, pack.start
+def _place(chunk: EventChunk) -> Place:
+    return chunk.day, chunk.start

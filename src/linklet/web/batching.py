@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Pool(Generic[Key, Item, Result]):
+class Batcher(Generic[Key, Item, Result]):
     """An item starts at once. Those that arrive meanwhile with the same key go next, together.
 
     `work(key, items)` runs in a thread, and returns a result for each item.

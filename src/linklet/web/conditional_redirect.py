@@ -10,7 +10,7 @@ from linklet.base.networks import network_of
 from linklet.links.targeting.forwarding import parameters
 from linklet.models.link import LinkRecord
 from linklet.models.redirect_options import KEEPS_METHOD
-from linklet.redirects.compiled_rules import Course, Visitor
+from linklet.redirects.compiled_rules import CompiledRules, Visitor
 from linklet.redirects.resolver import Route
 from linklet.visits.platforms import favourite_language, is_previewer, platform_of
 from linklet.visits.recorder import Place, Recorder, RequestHeaders, agent_of
@@ -19,9 +19,9 @@ from linklet.web.replies import Reply, cache_seconds, card, redirect
 from linklet.web.restrictions import (
     Challenge,
     Diversion,
-    Turnstile,
     UnaskedForm,
-    could_be_gate_form,
+    VisitLimiter,
+    could_be_open_form,
     diversion,
     is_automatic,
     may_repeat,
@@ -43,26 +43,31 @@ class Visit(Struct, gc=False):
     place: Place | None = None
 
 
-class Steering:
+class ConditionalRedirect:
     def __init__(self, app: App, recorder: Recorder) -> None:
         self._recorder = recorder
         self._clock = app.clock
         self._short_url = app.address.short_url
-        self._turnstile = Turnstile(app)
+        self._visit_limiter = VisitLimiter(app)
 
     async def answer(
         self, route: Route, link: LinkRecord, visit: Visit
     ) -> str | Reply | LinkletError:
         """`link` is the route's."""
-        gate, aim = link.extras.gate, link.extras.aim
-        instead = gate and diversion(link, visit.now)
+        restrictions, redirect_options = link.extras.restrictions, link.extras.redirect_options
+        instead = restrictions and diversion(link, visit.now)
         if instead and not (visit.method == "POST" and may_repeat(link, visit.now)):
             return instead
-        if aim and aim.preview and visit.method != "POST" and is_previewer(agent_of(visit.headers)):
+        if (
+            redirect_options
+            and redirect_options.preview
+            and visit.method != "POST"
+            and is_previewer(agent_of(visit.headers))
+        ):
             self._count(link.id, visit)
-            return card(aim.preview, self._short_url(link.code))
-        if gate is None or not (gate.is_guarded or gate.needs_confirmation):
-            answer = self._aim(route, visit)
+            return card(redirect_options.preview, self._short_url(link.code))
+        if restrictions is None or not (restrictions.is_guarded or restrictions.needs_confirmation):
+            answer = self._destination(route, visit)
             if isinstance(answer, LinkletError):
                 return answer
             url, side = answer
@@ -71,25 +76,31 @@ class Steering:
             is_bot = visit.method != "POST" and await is_automatic(visit.method, visit.headers)
             if is_bot:
                 self._count(link.id, visit)
-            needs_form = gate.password_hash is not None or gate.needs_confirmation
+            needs_form = restrictions.password_hash is not None or restrictions.needs_confirmation
             if is_bot or visit.method == "POST" or needs_form:
                 return Challenge(link, partial(self._enter, route, link, visit))
             passed = await self._pass(route, link, visit)
             if not isinstance(passed, tuple):
                 return passed
             url = passed[0]
-        if aim is None or aim.redirect_status == 302:
+        if redirect_options is None or redirect_options.redirect_status == 302:
             return url
-        return redirect(aim.redirect_status, url, cache_seconds(link, aim, visit.now))
+        return redirect(
+            redirect_options.redirect_status, url, cache_seconds(link, redirect_options, visit.now)
+        )
 
     async def answer_post(self, route: Route, visit: Visit) -> str | Reply | LinkletError | None:
         """A guarded link gets its own form, and a 307 or 308 sends a POST on. None otherwise."""
         link, pass_on = route.link, None
-        if link and (link.gate.is_guarded or link.gate.needs_confirmation):
+        if link and (link.restrictions.is_guarded or link.restrictions.needs_confirmation):
             return await self.answer(route, link, visit)
-        if link and route.course and route.course.aim.redirect_status in KEEPS_METHOD:
+        if (
+            link
+            and route.compiled
+            and route.compiled.redirect_options.redirect_status in KEEPS_METHOD
+        ):
             pass_on = partial(self.answer, route, link, visit)
-        if could_be_gate_form(visit.headers):
+        if could_be_open_form(visit.headers):
             return UnaskedForm(partial(self._enter, route, link, visit), pass_on)
         return await pass_on() if pass_on else None
 
@@ -108,47 +119,47 @@ class Steering:
         self, route: Route, link: LinkRecord, visit: Visit, form: str = ""
     ) -> tuple[str, str] | Diversion:
         """Through a guarded link. The aim comes first, so that a bad path uses no visit."""
-        answer = self._aim(route, visit)
+        answer = self._destination(route, visit)
         if isinstance(answer, LinkletError):
             return answer
-        admitted = await self._turnstile.admit(link, form)
+        admitted = await self._visit_limiter.admit(link, form)
         if not isinstance(admitted, bool):
             return admitted
         if admitted:
             self._count(link.id, visit, _source(route, answer[0]), answer[1])
         return answer
 
-    def _aim(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:
+    def _destination(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:
         """Where the visitor goes, and the name of their side if a split chose that."""
-        if (course := route.course) is None:
+        if (compiled := route.compiled) is None:
             return route.url, ""
         side = ""
         try:
-            if visit.path and (filled := course.filled(visit.path)):
+            if visit.path and (filled := compiled.filled(visit.path)):
                 url = filled
-            elif course.checks and (rule := course.rule_for(self._visitor(course, visit))):
+            elif compiled.checks and (rule := compiled.rule_for(self._visitor(compiled, visit))):
                 url = rule.url
-            elif course.aim.split:
+            elif compiled.redirect_options.split:
                 # An IPv6 address changes daily, but its network stays.
                 network = network_of(self._place(visit)[0])
-                chosen = course.side_for(network + agent_of(visit.headers).encode())
+                chosen = compiled.side_for(network + agent_of(visit.headers).encode())
                 url, side = chosen.url, chosen.name
             else:
                 url = route.url
-            return course.forwarded(url, visit.path, visit.query), side
+            return compiled.forwarded(url, visit.path, visit.query), side
         except (NotFound, InvalidInput) as error:
             return error
 
-    def _visitor(self, course: Course, visit: Visit) -> Visitor:
+    def _visitor(self, compiled: CompiledRules, visit: Visit) -> Visitor:
         """With only the traits that the link's rules ask about."""
         visitor, headers = Visitor(visit.now), visit.headers
-        if course.asks_platform:
+        if compiled.asks_platform:
             visitor.device, visitor.system = platform_of(agent_of(headers))
-        if course.asks_language and (accepted := headers.get("accept-language")):
+        if compiled.asks_language and (accepted := headers.get("accept-language")):
             visitor.language = favourite_language(accepted[:_MAX_LANGUAGES_LENGTH])
-        if course.asks_country:
+        if compiled.asks_country:
             visitor.country = self._place(visit)[1] or ""
-        if course.asks_query and visit.query:
+        if compiled.asks_query and visit.query:
             visitor.parameters = parameters(visit.query)
         return visitor
 

@@ -13,7 +13,7 @@ from linklet.accounts.scopes import Scope
 from linklet.app import App
 from linklet.base.errors import Forbidden, Unauthorized
 from linklet.base.times import DAY
-from linklet.doctor.proxy_check import Trouble, base_trouble, proxy_trouble
+from linklet.doctor.proxy_check import ConfigWarning, base_url_warning, proxy_warning
 from linklet.models.account import User, guest
 
 SESSION_COOKIE = "linklet_session"
@@ -150,19 +150,19 @@ def _browser(secret: str) -> str:
     return secret and hashlib.sha256(secret.encode(errors="replace")).hexdigest()[:32]
 
 
-def troubles(request: Request) -> list[Trouble]:
-    return [one for one in (_proxy_trouble(request), address_trouble(request)) if one]
+def config_warnings(request: Request) -> list[ConfigWarning]:
+    return [one for one in (_proxy_warning(request), address_warning(request)) if one]
 
 
-def address_trouble(request: Request) -> Trouble | None:
+def address_warning(request: Request) -> ConfigWarning | None:
     settings = app_of(request).settings
-    return base_trouble(request.headers, settings.base_url, settings.port)
+    return base_url_warning(request.headers, settings.base_url, settings.port)
 
 
-def _proxy_trouble(request: Request) -> Trouble | None:
+def _proxy_warning(request: Request) -> ConfigWarning | None:
     peer = request.client.host if request.client else ""
     hops = ",".join(request.headers.getlist("x-forwarded-for")).replace(",", " ").split()
     # Another program's server may have put the visitor in the proxy's place already.
     if request.app.state.is_mounted and peer in hops:
         return None
-    return proxy_trouble(request.headers, peer, app_of(request).proxies)
+    return proxy_warning(request.headers, peer, app_of(request).proxies)

@@ -72,7 +72,7 @@ def _not_found_url(request: Request, error: LinkletError) -> str | None:
 
 def count_guess(request: Request, error: LinkletError, *, has_code: bool) -> None:
     """A guess is a miss of a redirect, or of any route with a code that no API key has called."""
-    guesses = app_of(request).guesses
+    guesses = app_of(request).not_found_limiter
     if guesses and isinstance(error, errors.NotFound) and not isinstance(error, NotStarted):
         has_key = request.scope.get("user") and bearer_key(request)
         if request.scope.get(MISS) or (has_code and not has_key):

@@ -16,7 +16,7 @@ from linklet.web.rendering import render, site_path
 Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 
-MENDABLE = (InvalidInput, Conflict, TooManyRequests)
+CORRECTABLE = (InvalidInput, Conflict, TooManyRequests)
 """Refusals after which a form is shown again."""
 
 

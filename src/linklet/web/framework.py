@@ -6,12 +6,12 @@ from linklet.app import App
 from linklet.base.version import VERSION
 from linklet.web import api, assets, compat, pages
 from linklet.web.api.openapi import DocumentedApp
-from linklet.web.batching import Pool
+from linklet.web.batching import Batcher
 from linklet.web.domains import OtherDomains
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
 from linklet.web.metering import Metering
-from linklet.web.pages.open_link import GatePage
+from linklet.web.pages.open_link import OpenLinkPage
 from linklet.web.uploads import Uploads
 
 
@@ -33,11 +33,11 @@ def build_framework(app: App, *, is_mounted: bool = False) -> FastAPI:
     framework.state.app = app
     framework.state.is_mounted = is_mounted
     framework.state.domains = app.settings.by_domain()
-    framework.state.creates = Pool(app.shortener.shorten_all)
+    framework.state.creates = Batcher(app.shortener.shorten_all)
     framework.state.uploads = Uploads()
     for router in (*api.ROUTERS, *compat.ROUTERS, *pages.ROUTERS, assets.router):
         framework.include_router(router)
-    framework.router.default = GatePage(framework.router.default)
+    framework.router.default = OpenLinkPage(framework.router.default)
     if app.address.has_several_domains:
         framework.add_middleware(OtherDomains, site=app)
     framework.add_middleware(Guards)

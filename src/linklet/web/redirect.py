@@ -15,8 +15,8 @@ from linklet.redirects.compiled_rules import no_path_error
 from linklet.redirects.resolver import Route
 from linklet.visits.metrics import CACHE_MISSES, REDIRECTS
 from linklet.visits.recorder import RequestHeaders
-from linklet.web.batching import Pool
-from linklet.web.conditional_redirect import Steering, Visit
+from linklet.web.batching import Batcher
+from linklet.web.conditional_redirect import ConditionalRedirect, Visit
 from linklet.web.replies import Reply
 
 _POLL_SECONDS = 0.25
@@ -33,12 +33,12 @@ class Redirects:
         self._domain_of = app.address.domain_of if app.address.has_several_domains else None
         self._resolver = app.new_resolver()
         self._recorder = app.new_recorder()
-        self._steering = Steering(app, self._recorder)
+        self._conditional = ConditionalRedirect(app, self._recorder)
         self._is_local = app.store.is_local
         self._threads = ThreadPoolExecutor(_LOOKUP_THREADS)
         # Codes that are not found must not make those that are wait for a thread.
         self._exact_thread = ThreadPoolExecutor(1)
-        self._exact = Pool(self._resolve_exact, self._exact_thread)
+        self._exact = Batcher(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
         self._redirected = self._steered = self._misses = 0
         self._meters = app.meters
@@ -47,9 +47,9 @@ class Redirects:
         app.meters.follow(CACHE_MISSES, lambda: self._misses)
         self._closed = threading.Event()
         self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
-        if app.guesses:
+        if app.not_found_limiter:
             # It writes, so it may wait, which the following of edits must not.
-            share = partial(app.guesses.run, self._closed.wait)
+            share = partial(app.not_found_limiter.run, self._closed.wait)
             self._upkeep.append(threading.Thread(target=share, name="linklet-guesses", daemon=True))
         for thread in self._upkeep:
             thread.start()
@@ -113,18 +113,18 @@ class Redirects:
                 if isinstance(error, NotFound) and method != "POST":
                     self._recorder.record_miss(path[1:], now)
                 return error
-            if rest and not (route.course and route.course.aim.takes_path):
+            if rest and not (route.compiled and route.compiled.redirect_options.takes_path):
                 if not is_sentence_end(rest):
                     return no_path_error()
                 rest = ""
             if method == "POST":
                 visit = Visit(now, method, rest, query, headers, peer)
-                posted = await self._steering.answer_post(route, visit)
+                posted = await self._conditional.answer_post(route, visit)
                 self._steered += isinstance(posted, (str, Reply))
                 return posted
         if route.link is not None:
             visit = Visit(now, method, rest, query, headers, peer)
-            answer = await self._steering.answer(route, route.link, visit)
+            answer = await self._conditional.answer(route, route.link, visit)
             # The rest go on to the framework, and are counted there.
             self._steered += isinstance(answer, (str, Reply))
             return answer

@@ -16,7 +16,7 @@ from linklet.models.account import Guest, User, guest
 from linklet.models.display import ARROWS, bucket_name, code_name, shortlist, state_name
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
-from linklet.web.context import address_trouble, app_of, csrf_token, troubles
+from linklet.web.context import address_warning, app_of, config_warnings, csrf_token
 from linklet.web.next_url import this_page
 
 PAGE_SIZE = 25
@@ -71,12 +71,12 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         "error": None,
         "user": member,
         "has_reports": member and app.moderation.is_waiting_for(member),
-        "troubles": troubles(request) if member and member.admin else (),
-        "is_elsewhere": partial(address_trouble, request),
+        "config_warnings": config_warnings(request) if member and member.admin else (),
+        "is_elsewhere": partial(address_warning, request),
         "base_url": app.address.url,
         "is_open": app.access.is_open,
         "may_shorten": app.access.may_shorten(member or guest()),
-        "fetches_pages": app.outbound.is_on,
+        "fetches_pages": app.http_client.is_on,
         "csrf": csrf_token(request) if member else "",
         "submission": secrets.token_urlsafe(16),
         "back": this_page(request),

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from linklet.base.times import DAY
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import PERMANENT, Aim, Preview
+from linklet.models.redirect_options import PERMANENT, Preview, RedirectOptions
 
 _CARD_HEADERS = [
     ("content-type", "text/html; charset=utf-8"),
@@ -29,9 +29,14 @@ def redirect(status: int, url: str, seconds: int = 0) -> Reply:
     return Reply(status, [("location", url), ("cache-control", caching)])
 
 
-def cache_seconds(link: LinkRecord, aim: Aim, now: float) -> int:
+def cache_seconds(link: LinkRecord, redirect_options: RedirectOptions, now: float) -> int:
     """Only a permanent redirect is kept, and only while every visit would get the same."""
-    if aim.redirect_status not in PERMANENT or aim.rules or aim.split or link.gate.is_guarded:
+    if (
+        redirect_options.redirect_status not in PERMANENT
+        or redirect_options.rules
+        or redirect_options.split
+        or link.restrictions.is_guarded
+    ):
         return 0
     return int(min(DAY, (link.expires_at or math.inf) - now))
 

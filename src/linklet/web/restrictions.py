@@ -12,7 +12,7 @@ from linklet.models.link import LinkRecord
 from linklet.redirects.restriction_checker import REPEAT_SECONDS
 from linklet.visits.agents import is_bot
 from linklet.visits.recorder import RequestHeaders, agent_of, is_prefetch
-from linklet.web.batching import Pool
+from linklet.web.batching import Batcher
 from linklet.web.replies import Reply
 
 # How long a visitor may wait in line for the store, which an outage makes long.
@@ -50,7 +50,7 @@ class UnaskedForm(Forbidden):
         self.pass_on = pass_on
 
 
-def could_be_gate_form(headers: RequestHeaders) -> bool:
+def could_be_open_form(headers: RequestHeaders) -> bool:
     kind, length = headers.get("content-type") or "", headers.get("content-length") or ""
     is_small = length.isdecimal() and len(length) < 10 and int(length) <= _MAX_FORM_BYTES
     return is_small and kind.lower().startswith("application/x-www-form-urlencoded")
@@ -65,7 +65,7 @@ def diversion(link: LinkRecord, now: float) -> Diversion | None:
 
 def may_repeat(link: LinkRecord, now: float) -> bool:
     """Whether a form has just used up the link, and may be sent once more by a double tap."""
-    is_recent = any(abs(now - at) < REPEAT_SECONDS for _, at in link.gate.admitted)
+    is_recent = any(abs(now - at) < REPEAT_SECONDS for _, at in link.restrictions.admitted)
     return is_recent and state(link, now) == "used_up"
 
 
@@ -77,20 +77,20 @@ async def is_automatic(method: str, headers: RequestHeaders) -> bool:
     return await asyncio.to_thread(is_bot, agent_of(headers))
 
 
-class Turnstile:
+class VisitLimiter:
     """Uses the visits of limited links. Parallel visitors of one link share a write."""
 
     def __init__(self, app: App) -> None:
-        self._gatekeeper = app.gatekeeper
+        self._restriction_checker = app.restriction_checker
         self._clock = app.clock
-        self._pool = Pool(self._admit_all)
+        self._pool = Batcher(self._admit_all)
 
     async def admit(self, link: LinkRecord, form: str = "") -> Diversion | bool:
         """True if the visitor may pass, and False if they may as the repeat of an earlier `form`.
 
         With the store down, no visitor of a limited link may.
         """
-        if link.gate.max_visits is None:
+        if link.restrictions.max_visits is None:
             return True
         try:
             return await self._pool.submit((link.code, link.id), (time.monotonic(), form))
@@ -103,7 +103,9 @@ class Turnstile:
         if time.monotonic() - arrivals[0][0] > _QUEUE_SECONDS:
             raise StoreError("The store did not answer.")
         now = self._clock()
-        results, link = self._gatekeeper.use_visits(*key, [form for _, form in arrivals], now)
+        results, link = self._restriction_checker.use_visits(
+            *key, [form for _, form in arrivals], now
+        )
         return [ending(link, now) if one == "refused" else one == "admitted" for one in results]
 
 

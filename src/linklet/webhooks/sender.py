@@ -10,10 +10,10 @@ from collections.abc import Callable
 
 from linklet.base.errors import StoreError
 from linklet.base.times import HOUR, MINUTE, Clock, to_millisecond
-from linklet.fetching.http_client import Outbound, RequestFailed
-from linklet.fetching.response import Answer
-from linklet.models.clock_skew import Setbacks
-from linklet.models.webhooks import Message, Setback, WebhookRecord
+from linklet.fetching.http_client import RequestFailed, SafeHttpClient
+from linklet.fetching.response import FetchResponse
+from linklet.models.clock_skew import BackwardJumps
+from linklet.models.webhooks import DeliveryFailure, Message, WebhookRecord
 from linklet.store.protocols import WebhookStore
 
 # Far longer than a request can take, or than nodes' clocks differ.
@@ -23,20 +23,20 @@ _POLL_SECONDS = 1
 log = logging.getLogger(__name__)
 
 
-class Courier:
-    def __init__(self, store: WebhookStore, outbound: Outbound, clock: Clock) -> None:
+class WebhookSender:
+    def __init__(self, store: WebhookStore, http_client: SafeHttpClient, clock: Clock) -> None:
         self._store = store
-        self._outbound = outbound
+        self._http_client = http_client
         self._clock = clock
 
     def run(self, stopped_within: Callable[[float], bool]) -> None:
         """A webhook has a thread of its own while it has work, so none waits for another."""
         threads: dict[str, threading.Thread] = {}
         is_failing = is_set_back = False
-        setbacks = Setbacks()
+        backward_jumps = BackwardJumps()
         while not stopped_within(_POLL_SECONDS):
             threads = {id_: thread for id_, thread in threads.items() if thread.is_alive()}
-            is_set_back |= setbacks.noticed(self._clock())
+            is_set_back |= backward_jumps.noticed(self._clock())
             try:
                 if is_set_back:
                     self._resume_all()
@@ -83,21 +83,23 @@ class Courier:
         thread.start()
         return thread
 
-    def _post(self, webhook: WebhookRecord, message: Message) -> Answer | str:
+    def _post(self, webhook: WebhookRecord, message: Message) -> FetchResponse | str:
         body = message.body.encode()
         headers = signed_headers(webhook.secret, message.id, self._clock(), body)
         headers["content-type"] = "application/json"
         try:
-            return self._outbound.request(webhook.url, "POST", headers, body)
+            return self._http_client.request(webhook.url, "POST", headers, body)
         except RequestFailed as error:
             return str(error)
 
-    def _settle(self, webhook: WebhookRecord, message: Message, outcome: Answer | str) -> None:
+    def _settle(
+        self, webhook: WebhookRecord, message: Message, outcome: FetchResponse | str
+    ) -> None:
         now = self._clock()
-        if isinstance(outcome, Answer) and 200 <= outcome.status < 300:
+        if isinstance(outcome, FetchResponse) and 200 <= outcome.status < 300:
             self._store.delivered(message, to_millisecond(now))
             return
-        result = setback(outcome, message.tries, webhook.failures + 1, now)
+        result = delivery_failure(outcome, message.tries, webhook.failures + 1, now)
         self._store.failed(message, result)
         # The URL stays out of the log: its path is often a secret.
         if result.disables:
@@ -113,7 +115,9 @@ _LONGEST_PAUSE = 5 * MINUTE
 _LONGEST_ASKED_PAUSE = HOUR
 
 
-def setback(outcome: Answer | str, tries: int, failures: int, now: float) -> Setback:
+def delivery_failure(
+    outcome: FetchResponse | str, tries: int, failures: int, now: float
+) -> DeliveryFailure:
     """`outcome` is the receiver's refusal, or why there was no answer.
 
     `tries` are the message's, and `failures` the receiver's in a row, each with this one.
@@ -124,12 +128,12 @@ def setback(outcome: Answer | str, tries: int, failures: int, now: float) -> Set
     # The pause keeps a full outbox from being hurled at a receiver that is down.
     pause = min(2 ** min(failures - 1, 16), _LONGEST_PAUSE)
     if isinstance(outcome, str):
-        return Setback(outcome, retry_at, now + pause, disables=False)
+        return DeliveryFailure(outcome, retry_at, now + pause, disables=False)
     asked = outcome.headers.get("retry-after", "")
     if asked.isascii() and asked.isdigit():
         pause = max(pause, min(float(asked), _LONGEST_ASKED_PAUSE))
     error = f"The receiver answered {outcome.status}."
-    return Setback(error, retry_at, now + pause, disables=outcome.status == 410)
+    return DeliveryFailure(error, retry_at, now + pause, disables=outcome.status == 410)
 
 
 _PREFIX = "whsec_"

@@ -11,7 +11,7 @@ from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.base.errors import Conflict, InvalidInput, NotFound, quoted
 from linklet.base.times import Clock, optional_datetime, to_datetime, to_millisecond
 from linklet.base.validation import Fields
-from linklet.fetching.http_client import Outbound
+from linklet.fetching.http_client import SafeHttpClient
 from linklet.models.account import User
 from linklet.models.webhooks import EVENT_TYPES, EventType, Webhook, WebhookRecord
 from linklet.store.protocols import WebhookStore
@@ -56,18 +56,18 @@ MAX_WEBHOOKS = 20
 
 class Webhooks:
     def __init__(
-        self, store: WebhookStore, outbox: Outbox, outbound: Outbound, clock: Clock
+        self, store: WebhookStore, outbox: Outbox, http_client: SafeHttpClient, clock: Clock
     ) -> None:
         self._store = store
         self._outbox = outbox
-        self._outbound = outbound
+        self._http_client = http_client
         self._clock = clock
 
     def add(self, admin: User, fields: NewWebhook) -> Webhook:
         """The only time that its secret is shown."""
         require_admin(admin)
-        url, events = fields.receiver(self._outbound.may_connect), fields.event_types()
-        if not self._outbound.is_on:
+        url, events = fields.receiver(self._http_client.may_connect), fields.event_types()
+        if not self._http_client.is_on:
             raise Conflict("This server sends no webhooks: fetch_pages is false.")
         if len(self._store.all()) >= MAX_WEBHOOKS:
             raise Conflict(f"The limit is {MAX_WEBHOOKS} webhooks. Remove one first.")

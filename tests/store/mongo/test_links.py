@@ -144,17 +144,17 @@ def test_a_removal_is_finished_or_changes_nothing(store, cuts, is_claimed_again)
     for n, cut_short in cuts:
         key = reuse_key(n, URL)
         link = add(store, f"menu{n}", reuse_key=key)
-        store.ledgers.apply(f"batch{n}", [link.id], one_more_visit)
+        store.visit_totals.apply(f"batch{n}", [link.id], one_more_visit)
         feed = store.changes()
         cut_short(store.links.remove, [(link, tombstone(link))])
         if store.links.find(link.code) == link:
-            assert store.ledgers.get([link.id])
+            assert store.visit_totals.get([link.id])
             continue
         if is_claimed_again:
             assert add(store, link.code, replaces=tombstone(link))
         store.tidy()
         assert link.code in feed.poll()
-        assert store.ledgers.get([link.id]) == {}
+        assert store.visit_totals.get([link.id]) == {}
         assert add(store, f"next{n}", reuse_key=key)
 
 

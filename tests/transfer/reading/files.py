@@ -36,12 +36,12 @@ def refusal(content, **hints):
     return caught.value.field, str(caught.value).removeprefix("links: ")
 
 
-def set_aside(source):
+def write_rejected(source):
     """The file that results if every row is bad."""
-    aside = source.set_aside(out := io.BytesIO())
+    rejects = source.write_rejected(out := io.BytesIO())
     for row in source:
-        aside.add(row if isinstance(row, BadRow) else BadRow(row.line, row.raw, "It is taken."))
-    aside.close()
+        rejects.add(row if isinstance(row, BadRow) else BadRow(row.line, row.raw, "It is taken."))
+    rejects.close()
     return out.getvalue()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.transfer.reading.files import URL, opened, read, refusal, set_aside
+from tests.transfer.reading.files import URL, opened, read, refusal, write_rejected
 
 START = "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n"
 BOOKMARKS = f"""{START}<TITLE>Bookmarks</TITLE>
@@ -39,12 +39,12 @@ def test_bookmarks_keep_their_urls_dates_tags_and_folders(line_end):
         3,
         [8, 12, 14],
     )
-    assert read(content) == read(set_aside(source)) == LINKS
+    assert read(content) == read(write_rejected(source)) == LINKS
 
 
 def test_tags_can_be_left_out():
     source = opened(BOOKMARKS, columns=["tags="])
-    assert {row.tags for row in (*source, *opened(set_aside(source)))} == {()}
+    assert {row.tags for row in (*source, *opened(write_rejected(source)))} == {()}
 
 
 def test_a_file_that_is_cut_or_too_deep_is_refused():

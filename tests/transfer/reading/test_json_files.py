@@ -3,7 +3,7 @@ import json
 import pytest
 
 from linklet.transfer.incoming import BadRow
-from tests.transfer.reading.files import URL, opened, read, refusal, set_aside
+from tests.transfer.reading.files import URL, opened, read, refusal, write_rejected
 
 ITEMS = [{"url": URL, "code": "menu", "clicks": 61}, {"code": 7, "url": URL, "clicks": "2"}]
 LINKS = [{"url": URL, "codes": ("menu",), "clicks": 61}, {"url": URL, "codes": ("7",), "clicks": 2}]
@@ -61,9 +61,9 @@ def test_a_broken_line_is_a_bad_row_that_can_be_mended():
         (4, "It is nested more than 16 deep."),
         (5, "It is nested more than 16 deep."),
     ]
-    aside = set_aside(source).decode()
-    assert aside.startswith(f"# Line 1: It is not valid JSON: it ends too soon.\n{lines[0]}\n")
-    assert read(aside.replace(lines[0], LINES[0]))[:2] == LINKS
+    rejects = write_rejected(source).decode()
+    assert rejects.startswith(f"# Line 1: It is not valid JSON: it ends too soon.\n{lines[0]}\n")
+    assert read(rejects.replace(lines[0], LINES[0]))[:2] == LINKS
 
 
 def test_a_broken_document_is_refused_with_its_line():

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from linklet.transfer.reading import Hints, ItemReader
-from tests.transfer.reading.files import URL, at, opened, read, set_aside, values
+from tests.transfer.reading.files import URL, at, opened, read, values, write_rejected
 
 MADE = at("2026-03-04T10:20:30Z")
 MENU = {"url": URL, "title": "Lunch", "created_at": MADE, "clicks": 61}
@@ -187,7 +187,7 @@ EXPORTS = [
 def test_an_export_is_known_by_its_content_and_is_the_same_once_set_aside(name, content, link):
     source = opened(content if isinstance(content, str) else json.dumps(content))
     assert (source.name, source.total, list(map(values, source))) == (name, 1, [link])
-    assert read(set_aside(source)) == [link]
+    assert read(write_rejected(source)) == [link]
 
 
 def test_an_item_of_an_api_is_read_by_itself():

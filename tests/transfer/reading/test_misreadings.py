@@ -5,7 +5,7 @@ import json
 import pytest
 
 from linklet.transfer.exported import CSV_HEADER
-from tests.transfer.reading.files import URL, at, opened, read, refusal, set_aside
+from tests.transfer.reading.files import URL, at, opened, read, refusal, write_rejected
 
 CODE = "https://example.com/code"
 GH = {"url": CODE, "codes": ("gh",)}
@@ -54,7 +54,7 @@ def test_a_single_link_is_no_map():
 def test_a_bad_entry_of_a_map_is_set_aside_with_its_code():
     source = opened(json.dumps({"a": URL, "gh": None, "b": URL}, indent=1))
     assert [row.line for row in source] == [2, 3, 4]
-    assert read(set_aside(source).replace(b"null", json.dumps(CODE).encode()))[1] == GH
+    assert read(write_rejected(source).replace(b"null", json.dumps(CODE).encode()))[1] == GH
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_table_may_have_templates_and_other_braces_stay():
 )
 def test_the_values_decide_what_a_vague_name_means(item):
     for content in (json.dumps([item]), f"{','.join(item)}\n{','.join(item.values())}\n"):
-        assert read(content) == read(set_aside(opened(content))) == [GH]
+        assert read(content) == read(write_rejected(opened(content))) == [GH]
 
 
 def test_short_urls_are_not_taken_for_destinations():
@@ -237,7 +237,7 @@ def test_an_export_that_cannot_show_restrictions_says_so():
 )
 def test_corrected_bad_rows_keep_their_time_zone_and_columns(content):
     source = opened(content, tz="Asia/Tokyo", columns=["url=to", "created_at=made"])
-    twice = set_aside(opened(set_aside(source)))
+    twice = write_rejected(opened(write_rejected(source)))
     corrected = twice.replace(b'"soon"\n', b'"soon"}\n').replace(b"soon", b"2026-01-02 09:00")
     assert read(corrected)[0] == {"url": URL, "created_at": at("2026-01-02T00:00Z")}
     assert read(corrected, tz="UTC")[0]["created_at"] == at("2026-01-02T09:00Z")

@@ -9,7 +9,7 @@ from linklet.base.errors import InvalidInput
 from linklet.transfer.incoming import BadRow
 from linklet.transfer.reading import Hints
 from linklet.transfer.reading.text import MAX_LINE_LENGTH
-from tests.transfer.reading.files import URL, at, opened, read, refusal, set_aside, values
+from tests.transfer.reading.files import URL, at, opened, read, refusal, values, write_rejected
 
 ROWS = [
     ["Code", "Long URL", "Title", "Created", "Clicks"],
@@ -65,7 +65,7 @@ SAVED = {
 def test_a_file_as_people_save_it_gives_the_same_links(how):
     source = opened(SAVED[how])
     assert (list(map(values, source)), source.total) == (LINKS, 2)
-    assert read(set_aside(source)) == LINKS
+    assert read(write_rejected(source)) == LINKS
 
 
 def test_notes_say_how_it_is_read():
@@ -84,7 +84,7 @@ def test_other_bytes_than_utf8_need_their_encoding_named():
     assert message.startswith("Line 5002 is not UTF-8 text.")
     assert "--encoding windows-1252" in message
     source = opened(content, encoding="windows-1252")
-    for again in (source, opened(set_aside(source), encoding="windows-1252")):
+    for again in (source, opened(write_rejected(source), encoding="windows-1252")):
         assert list(again)[-1].title == "Café"
 
 
@@ -122,7 +122,7 @@ def test_column_settles_what_names_do_not_and_is_not_needed_again(content, advic
     source = opened(content, columns=columns)
     links = list(map(values, source))
     assert links == [{"url": URL, "codes": ("menu",)}] * len(links) != []
-    assert read(set_aside(source)) == read(set_aside(source), columns=columns) == links
+    assert read(write_rejected(source)) == read(write_rejected(source), columns=columns) == links
 
 
 @pytest.mark.parametrize(
@@ -191,14 +191,14 @@ def test_a_row_may_run_from_one_block_of_lines_into_the_next(monkeypatch, block_
 
 def test_rows_that_are_set_aside_stay_text_and_can_be_mended_twice():
     source = opened(f"url;title;created;clicks\n{URL};=1+1;03/04/2026;x\n{URL};;25/04/2026;1")
-    aside = source.set_aside(out := io.BytesIO())
-    aside.add(next(iter(source)))
+    rejects = source.write_rejected(out := io.BytesIO())
+    rejects.add(next(iter(source)))
     assert out.getvalue().decode().splitlines() == [
         "\ufeffimport_problem,url,title,created,clicks",
         f"Line 2: clicks: 'x' is not a whole number of 0 or more.,{URL},'=1+1,"
         "2026-04-03T00:00:00+00:00,x",
     ]
-    assert set_aside(opened(out.getvalue())) == out.getvalue()
+    assert write_rejected(opened(out.getvalue())) == out.getvalue()
     assert read(out.getvalue().replace(b",x", b",5")) == [
         {"url": URL, "title": "=1+1", "created_at": at("2026-04-03T00:00Z"), "clicks": 5}
     ]
@@ -206,7 +206,7 @@ def test_rows_that_are_set_aside_stay_text_and_can_be_mended_twice():
 
 def test_a_row_with_a_broken_quote_is_set_aside_in_its_columns():
     source = opened(f'title,code,url\n"Lunch,menu,{URL}')
-    assert read(set_aside(source)) == [{"url": URL, "codes": ("menu",), "title": '"Lunch'}]
+    assert read(write_rejected(source)) == [{"url": URL, "codes": ("menu",), "title": '"Lunch'}]
 
 
 @pytest.mark.parametrize("first", ["", "URL\n", "# Reading\n", "sep=,\n"])
@@ -214,7 +214,7 @@ def test_a_plain_list_keeps_its_commas(first):
     urls = [f"{URL}/@52.1,13.4", "example.com/a;b", "mailto:team@example.com", "nonsense", URL]
     source = opened(first + "\n\n".join(urls))
     assert (source.name, [row.url for row in source]) == ("list of URLs", urls)
-    assert [link["url"] for link in read(set_aside(source))] == urls
+    assert [link["url"] for link in read(write_rejected(source))] == urls
 
 
 def test_words_after_a_listed_url_do_not_become_part_of_it():
@@ -303,4 +303,4 @@ def test_any_file_is_refused_at_once_or_read_to_its_end(pieces):
         return
     lines = [row.line for row in source]
     assert lines == sorted(set(lines))
-    set_aside(source)
+    write_rejected(source)

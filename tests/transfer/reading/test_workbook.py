@@ -2,7 +2,7 @@ import io
 import zipfile
 from datetime import datetime
 
-from tests.transfer.reading.files import URL, at, opened, read, refusal, set_aside, workbook
+from tests.transfer.reading.files import URL, at, opened, read, refusal, workbook, write_rejected
 
 SHEET = "xl/worksheets/sheet1.xml"
 PLAIN = [["url"], [URL]]
@@ -47,7 +47,7 @@ def test_cells_are_read_as_the_sheet_shows_them():
     assert padded["codes"] == ("007",)
     assert lost.startswith("A spreadsheet has turned the code into")
     assert "is not a whole number" in half
-    assert read(set_aside(source)) == [first, padded, lost, half]
+    assert read(write_rejected(source)) == [first, padded, lost, half]
 
 
 def test_the_one_sheet_with_links_is_found_and_several_need_a_choice():

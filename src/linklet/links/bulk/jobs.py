@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from linklet.accounts.guest_policy import Access
+from linklet.accounts.guest_policy import GuestPolicy
 from linklet.base.address import SiteAddress
 from linklet.base.errors import (
     InvalidInput,
@@ -50,7 +50,7 @@ class Bulk:
         editor: Editor,
         trash: Trash,
         rescore_tag: Callable[[str], None],
-        access: Access,
+        access: GuestPolicy,
         address: SiteAddress,
         clock: Clock,
     ) -> None:

@@ -12,7 +12,7 @@ from linklet.base.hosts import host_of, parse_bare_host, with_host
 from linklet.base.text import parse_tag, parse_tags, tag_key
 from linklet.base.validation import Fields
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import NO_AIM
+from linklet.models.redirect_options import NO_OPTIONS
 
 Action = Literal["tag", "untag", "disable", "enable", "delete", "move", "rename_tags", "undo"]
 
@@ -145,20 +145,24 @@ def _replacing(keys: Collection[str], new: str | None, link: LinkRecord) -> dict
 
 
 def _switching(disabled: bool, link: LinkRecord) -> dict[str, object]:
-    return {} if link.gate.disabled == disabled else {"disabled": disabled}
+    return {} if link.restrictions.disabled == disabled else {"disabled": disabled}
 
 
 def _moving(old: str, new: str, link: LinkRecord) -> dict[str, object]:
     def moved(url: str) -> str:
         return with_host(url, new) if host_of(url) == old else url
 
-    aim = link.extras.aim or NO_AIM
-    urls = {"url": link.url, "fallback_url": link.gate.fallback_url, "template": aim.template}
+    redirect_options = link.extras.redirect_options or NO_OPTIONS
+    urls = {
+        "url": link.url,
+        "fallback_url": link.restrictions.fallback_url,
+        "template": redirect_options.template,
+    }
     edit: dict[str, object] = {
         name: moved(url) for name, url in urls.items() if url and host_of(url) == old
     }
-    if any(host_of(rule.url) == old for rule in aim.rules):
-        edit["rules"] = [replace(rule, url=moved(rule.url)) for rule in aim.rules]
-    if any(host_of(side.url) == old for side in aim.split):
-        edit["split"] = [replace(side, url=moved(side.url)) for side in aim.split]
+    if any(host_of(rule.url) == old for rule in redirect_options.rules):
+        edit["rules"] = [replace(rule, url=moved(rule.url)) for rule in redirect_options.rules]
+    if any(host_of(side.url) == old for side in redirect_options.split):
+        edit["split"] = [replace(side, url=moved(side.url)) for side in redirect_options.split]
     return edit

@@ -8,7 +8,7 @@ from linklet.base.codes import CodeKind, fold
 from linklet.base.errors import Conflict, InvalidInput, NotFound, quoted
 from linklet.links.lookup import Lookup
 from linklet.models.account import User
-from linklet.models.link import Holder, LinkRecord, Name
+from linklet.models.link import LinkCode, LinkOrTombstone, LinkRecord
 from linklet.store.protocols import LinkStore
 
 MAX_ALIASES = 20
@@ -21,7 +21,7 @@ def with_alias(link: LinkRecord, code: str, kind: CodeKind = CodeKind.CUSTOM) ->
         raise Conflict(f"The link has {quoted(twin)} already, which {quoted(code)} finds too.")
     if len(link.codes) > MAX_ALIASES:
         raise Conflict(f"The limit is {MAX_ALIASES} aliases for a link. Remove one first.")
-    return _named(link, [*link.names, Name(code, kind)])
+    return _named(link, [*link.names, LinkCode(code, kind)])
 
 
 def renamed(link: LinkRecord, code: str) -> LinkRecord:
@@ -52,7 +52,7 @@ def without_alias(link: LinkRecord, code: str) -> LinkRecord:
     return _named(link, [name for name in link.names if name.code != code])
 
 
-def _named(link: LinkRecord, names: Iterable[Name]) -> LinkRecord:
+def _named(link: LinkRecord, names: Iterable[LinkCode]) -> LinkRecord:
     first, *aliases = names
     extras = replace(link.extras, aliases=tuple(aliases))
     return replace(link, code=first.code, kind=first.kind, reuse_key=None, extras=extras)
@@ -60,7 +60,7 @@ def _named(link: LinkRecord, names: Iterable[Name]) -> LinkRecord:
 
 def last_holder(
     links: LinkStore, lookup: Lookup, user: User, code: str, now: float
-) -> Holder | None:
+) -> LinkOrTombstone | None:
     """What must make way for `user` to have the code. Raises Conflict if that will not.
 
     A code that has ended may be claimed again by its last owner or an admin.

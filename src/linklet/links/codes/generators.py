@@ -69,7 +69,7 @@ class UnlistedApart:
 
     def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
         generators = [
-            self._public if draft.public and not draft.extras.gate else self._unlisted
+            self._public if draft.public and not draft.extras.restrictions else self._unlisted
             for draft in drafts
         ]
         proposed = {
@@ -137,7 +137,7 @@ class DrawnCodes:
 
 def _seed(draft: LinkRecord) -> str:
     """A code from the hash of a hidden destination would confirm a guess at it."""
-    return draft.url if draft.extras.gate is None else secrets.token_hex()
+    return draft.url if draft.extras.restrictions is None else secrets.token_hex()
 
 
 class Numbers(Protocol):

@@ -47,19 +47,29 @@ def with_campaign(
     def tagged(url: str) -> str:
         return with_utm(url, values, destination) if origin_of(url) else url
 
-    gate, aim = link.extras.gate, link.extras.aim
-    if gate and gate.fallback_url:
-        gate = replace(gate, fallback_url=tagged(gate.fallback_url))
-    if aim:
-        aim = replace(
-            aim,
-            rules=tuple(dataclasses.replace(one, url=tagged(one.url)) for one in aim.rules),
-            split=tuple(dataclasses.replace(one, url=tagged(one.url)) for one in aim.split),
-            template=aim.template
-            and with_utm(aim.template, values, partial(parse_template, destination=destination)),
+    restrictions, redirect_options = link.extras.restrictions, link.extras.redirect_options
+    if restrictions and restrictions.fallback_url:
+        restrictions = replace(restrictions, fallback_url=tagged(restrictions.fallback_url))
+    if redirect_options:
+        redirect_options = replace(
+            redirect_options,
+            rules=tuple(
+                dataclasses.replace(one, url=tagged(one.url)) for one in redirect_options.rules
+            ),
+            split=tuple(
+                dataclasses.replace(one, url=tagged(one.url)) for one in redirect_options.split
+            ),
+            template=redirect_options.template
+            and with_utm(
+                redirect_options.template, values, partial(parse_template, destination=destination)
+            ),
         )
     url = with_utm(link.url, values, destination)
-    return replace(link, url=url, extras=replace(link.extras, gate=gate, aim=aim))
+    return replace(
+        link,
+        url=url,
+        extras=replace(link.extras, restrictions=restrictions, redirect_options=redirect_options),
+    )
 
 
 def utm_of(url: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from linklet.links.targeting.rules import parse_rules, parse_split
 from linklet.links.targeting.templates import parse_template
 from linklet.models.account import Guest, User
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import AIM_FIELDS, NO_AIM, Aim, Preview
+from linklet.models.redirect_options import NO_OPTIONS, OPTION_FIELDS, Preview, RedirectOptions
 
 MAX_DESCRIPTION_LENGTH = 1000
 _MAX_IMAGE_BYTES = 2048
@@ -22,17 +22,21 @@ _MAX_IMAGE_BYTES = 2048
 _FOR_GUESTS = ("forward_query", "forward_path")
 
 
-def aim_after(
-    old: Aim | None, fields: NewLink | LinkEdit, user: User, destination: Destination, now: float
-) -> Aim | None:
+def options_after(
+    old: RedirectOptions | None,
+    fields: NewLink | LinkEdit,
+    user: User,
+    destination: Destination,
+    now: float,
+) -> RedirectOptions | None:
     """The aim with the fields that are given. None if that is a plain link's."""
-    given = fields.model_fields_set & AIM_FIELDS
+    given = fields.model_fields_set & OPTION_FIELDS
     if not (given or old):
         return None
-    old = old or NO_AIM
+    old = old or NO_OPTIONS
     changes: dict[str, Any] = {}
     for name in sorted(given):
-        value, default = getattr(fields, name), getattr(NO_AIM, name)
+        value, default = getattr(fields, name), getattr(NO_OPTIONS, name)
         changes[name] = value or default
         if isinstance(user, Guest) and changes[name] != default and name not in _FOR_GUESTS:
             raise Unauthorized(f"The field {quoted(name)} needs an account. Sign in first.")
@@ -45,13 +49,13 @@ def aim_after(
         changes["rules"] = parse_rules(fields.rules, destination, now, old.rules)
     if fields.split:
         changes["split"] = parse_split(fields.split, destination)
-    aim = replace(old, **changes)
-    return None if aim == NO_AIM else aim
+    redirect_options = replace(old, **changes)
+    return None if redirect_options == NO_OPTIONS else redirect_options
 
 
-def check_aim(link: LinkRecord, address: SiteAddress) -> None:
+def check_options(link: LinkRecord, address: SiteAddress) -> None:
     """Raise InvalidInput if the aim does not go with the rest of the link."""
-    if (aim := link.extras.aim) is None:
+    if (redirect_options := link.extras.redirect_options) is None:
         return
     if link.extras.mode == "panel":
         raise InvalidInput(
@@ -60,9 +64,14 @@ def check_aim(link: LinkRecord, address: SiteAddress) -> None:
             "mode",
         )
     # A visitor who could name the next code could also name this one, and go round for ever.
-    if aim.template and "{" in (address.code_in(aim.template) or "").partition("/")[0]:
+    if (
+        redirect_options.template
+        and "{" in (address.code_in(redirect_options.template) or "").partition("/")[0]
+    ):
         raise InvalidInput("Template: It could loop, as it fills in a code here.", "template")
-    for url in link.landings() if aim.forward_path and not aim.template else ():
+    for url in (
+        link.landings() if redirect_options.forward_path and not redirect_options.template else ()
+    ):
         if origin_of(url) is None:
             raise InvalidInput(f"{quoted(url)} has no host to add a path to.", "forward_path")
         if address.code_in(url) == "" or address.code_in(f"{url}/") == "":

@@ -14,14 +14,14 @@ from linklet.store.mongo.comments import MongoComments
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
 from linklet.store.mongo.limits import MongoLimits
-from linklet.store.mongo.link_query import MongoCatalog
+from linklet.store.mongo.link_query import MongoLinkQuery
 from linklet.store.mongo.links import MongoLinks
 from linklet.store.mongo.lists import MongoLists
 from linklet.store.mongo.maintenance import MongoMaintenance
 from linklet.store.mongo.moderation import MongoModeration
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.parts import MongoParts
-from linklet.store.mongo.rollups import MongoHistory
+from linklet.store.mongo.rollups import MongoRollups
 from linklet.store.mongo.salts import MongoSalts
 from linklet.store.mongo.schema import SITE, prepare
 from linklet.store.mongo.secrets import MongoSecrets
@@ -29,7 +29,7 @@ from linklet.store.mongo.submissions import MongoSubmissions
 from linklet.store.mongo.trash import MongoBulkChanges, MongoTrash
 from linklet.store.mongo.users import MongoUsers
 from linklet.store.mongo.versions import MongoVersions
-from linklet.store.mongo.visit_totals import MongoLedgers
+from linklet.store.mongo.visit_totals import MongoTotals
 from linklet.store.mongo.webhooks import MongoWebhooks
 from linklet.store.protocols import LinkStore
 from linklet.store.reindexing import finish_reindexing
@@ -50,7 +50,7 @@ class MongoStore:
         self.counters = MongoCounters(db)
         self._links = MongoLinks(db, self.counters, self.trash)
         self.links: LinkStore = self._links
-        self.catalog = MongoCatalog(db)
+        self.link_query = MongoLinkQuery(db)
         self.parts = MongoParts(db)
         self.accounts = MongoAccounts(db, self._outage)
         self.users = MongoUsers(db, self._outage)
@@ -59,8 +59,8 @@ class MongoStore:
         self.comments = MongoComments(db)
         self.versions = MongoVersions(db)
         self.moderation = MongoModeration(db)
-        self.ledgers = MongoLedgers(db)
-        self.history = MongoHistory(db)
+        self.visit_totals = MongoTotals(db)
+        self.rollups = MongoRollups(db)
         self.lists = MongoLists(db)
         self.webhooks = MongoWebhooks(db)
         self.checks = MongoChecks(db)

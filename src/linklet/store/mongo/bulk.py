@@ -13,18 +13,18 @@ from linklet.store import record_types
 from linklet.store.mongo.bulk_tables import (
     CodeDocuments,
     Documents,
-    LedgerDocuments,
+    TotalsDocuments,
     TrashDocuments,
     UserDocuments,
 )
 from linklet.store.mongo.database import Database, guarded
 from linklet.store.mongo.faults import faults
 from linklet.store.mongo.lists import item_document
-from linklet.store.mongo.rollups import pack_document, rollup_document
+from linklet.store.mongo.rollups import chunk_document, rollup_document
 from linklet.store.mongo.schema import SITE
 from linklet.store.mongo.trash import change_document
 from linklet.store.mongo.versions import version_document
-from linklet.store.protocols import Origin, Shelf
+from linklet.store.protocols import BulkTable, Origin
 
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
@@ -51,7 +51,7 @@ class MongoBulk:
     def __init__(self, db: Database, tidy: Callable[[], None]) -> None:
         self._db = db
         self._tidy = tidy
-        shelves: list[Documents[Any]] = [
+        tables: list[Documents[Any]] = [
             UserDocuments(db, record_types.USERS),
             Documents(db, record_types.TOKENS, "tokens"),
             Documents(db, record_types.SECRETS, "secrets"),
@@ -68,16 +68,16 @@ class MongoBulk:
             Documents(db, record_types.BANS, "bans"),
             Documents(db, record_types.WEBHOOKS, "webhooks"),
             Documents(db, record_types.OUTBOX, "outbox"),
-            LedgerDocuments(db, record_types.LEDGERS),
+            TotalsDocuments(db, record_types.VISIT_TOTALS),
             Documents(db, record_types.ROLLUPS, "rollups", rollup_document),
-            Documents(db, record_types.PACKS, "packs", pack_document),
-            Documents(db, record_types.LABELS, "labels"),
+            Documents(db, record_types.EVENT_CHUNKS, "packs", chunk_document),
+            Documents(db, record_types.DIMENSION_VALUES, "labels"),
             Documents(db, record_types.COUNTERS, "counters"),
         ]
-        self._shelves = {shelf.kind: shelf for shelf in shelves}
+        self._tables = {table.kind: table for table in tables}
 
-    def shelf(self, kind: record_types.Kind[record_types.R]) -> Shelf[record_types.R]:
-        return self._shelves[kind]
+    def table(self, kind: record_types.RecordType[record_types.R]) -> BulkTable[record_types.R]:
+        return self._tables[kind]
 
     @guarded
     def origin(self) -> Origin | None:

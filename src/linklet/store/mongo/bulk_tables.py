@@ -11,9 +11,9 @@ from pymongo import collection as mongo
 from linklet.base.codes import fold
 from linklet.base.times import HOUR
 from linklet.models.account import Account
-from linklet.models.link import Holder, LinkRecord
+from linklet.models.link import LinkOrTombstone, LinkRecord
 from linklet.models.trash import TrashRecord
-from linklet.models.visit_totals import Ledger
+from linklet.models.visit_totals import VisitTotals
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.link_documents import (
     READ,
@@ -29,8 +29,8 @@ from linklet.store.mongo.schema import SHARD_KEYS
 from linklet.store.mongo.trash import PRESENT
 from linklet.store.mongo.unique_keys import entry_for
 from linklet.store.mongo.users import name_entry, user_document
-from linklet.store.mongo.visit_totals import from_document, ledger_document
-from linklet.store.record_types import Code, Key, Kind, R
+from linklet.store.mongo.visit_totals import from_document, totals_document
+from linklet.store.record_types import Code, Key, R, RecordType
 from linklet.store.url_parts import with_whole_urls
 
 _COUNT_SECONDS = 24 * HOUR
@@ -45,7 +45,7 @@ class Documents(Generic[R]):
     def __init__(
         self,
         db: Database,
-        kind: Kind[R],
+        kind: RecordType[R],
         name: str,
         document: Callable[[R], Document] | None = None,
         sparse: Collection[str] = (),
@@ -97,7 +97,7 @@ class Documents(Generic[R]):
 
 
 class UserDocuments(Documents[Account]):
-    def __init__(self, db: Database, kind: Kind[Account]) -> None:
+    def __init__(self, db: Database, kind: RecordType[Account]) -> None:
         super().__init__(db, kind, "users", user_document)
         self.places += ("user_names",)
         self._names = db.user_names
@@ -120,16 +120,16 @@ class UserDocuments(Documents[Account]):
 class TrashDocuments(Documents[TrashRecord]):
     """Leaves out what remains of a record that was restored or erased."""
 
-    def __init__(self, db: Database, kind: Kind[TrashRecord]) -> None:
+    def __init__(self, db: Database, kind: RecordType[TrashRecord]) -> None:
         super().__init__(db, kind, "trash")
         self._only = PRESENT
 
 
-class LedgerDocuments(Documents[Ledger]):
-    def __init__(self, db: Database, kind: Kind[Ledger]) -> None:
-        super().__init__(db, kind, "ledgers", lambda ledger: ledger_document(ledger, 0, []))
+class TotalsDocuments(Documents[VisitTotals]):
+    def __init__(self, db: Database, kind: RecordType[VisitTotals]) -> None:
+        super().__init__(db, kind, "ledgers", lambda totals: totals_document(totals, 0, []))
 
-    def _record(self, document: Document) -> Ledger:
+    def _record(self, document: Document) -> VisitTotals:
         return from_document(document)
 
 
@@ -137,7 +137,7 @@ class CodeDocuments(Documents[Code]):
     """A link has a unique value only if it has that value's entry, which a create that was cut
     short has not. So a write that is cut short reads as unlike its records, too."""
 
-    def __init__(self, db: Database, kind: Kind[Code]) -> None:
+    def __init__(self, db: Database, kind: RecordType[Code]) -> None:
         super().__init__(db, kind, "links", _code_document)
         self.places += ("folded_codes", "reuse_keys")
         self._folded = db.folded_codes
@@ -218,16 +218,16 @@ def _entered(collection: mongo.Collection[Document], entries: list[Document]) ->
     return {entry["code"] for entry in entries if codes.get(entry["_id"]) == entry["code"]}
 
 
-def _folded_entries(holders: list[Holder]) -> list[Document]:
+def _folded_entries(holders: list[LinkOrTombstone]) -> list[Document]:
     return [entry_for(fold(one.code), one) for one in holders if one.kind.ignores_case]
 
 
-def _reuse_entries(holders: list[Holder]) -> list[Document]:
+def _reuse_entries(holders: list[LinkOrTombstone]) -> list[Document]:
     links = [holder for holder in holders if isinstance(holder, LinkRecord)]
     return [entry_for(link.reuse_key, link) for link in links if link.reuse_key]
 
 
-def _not_reusable(holder: Holder) -> Holder:
+def _not_reusable(holder: LinkOrTombstone) -> LinkOrTombstone:
     return replace(holder, reuse_key=None) if isinstance(holder, LinkRecord) else holder
 
 
@@ -235,7 +235,7 @@ def _is_pointer(record: Code) -> bool:
     return record.link is not None and record.link.extras.aliases is not None
 
 
-def _holder(record: Code) -> Holder:
+def _holder(record: Code) -> LinkOrTombstone:
     """As it is stored under its code."""
     if _is_pointer(record):
         return to_holder(_code_document(record))

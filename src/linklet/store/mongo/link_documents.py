@@ -7,7 +7,15 @@ import msgspec
 
 from linklet.base.codes import CodeKind, fold
 from linklet.base.text import tag_key
-from linklet.models.link import NO_EXTRAS, Extras, Holder, LinkRecord, Name, Split, Tombstone
+from linklet.models.link import (
+    NO_EXTRAS,
+    Extras,
+    LinkCode,
+    LinkOrTombstone,
+    LinkRecord,
+    Tombstone,
+    UrlParts,
+)
 from linklet.models.search import link_words
 from linklet.store.mongo.database import Document
 
@@ -31,7 +39,7 @@ def this_tombstone(tombstone: Tombstone) -> Document:
     return {"_id": tombstone.code, "last_id": tombstone.link_id}
 
 
-def pointer_document(link: LinkRecord, name: Name) -> Document:
+def pointer_document(link: LinkRecord, name: LinkCode) -> Document:
     """It has what it needs to read as a tombstone, but never matches `this_tombstone`."""
     return {
         "_id": name.code,
@@ -92,7 +100,7 @@ def _twin_mark(code: str, kind: CodeKind) -> Document:
 
 def to_link(document: Document) -> LinkRecord:
     get = document.get
-    split = Split(tuple(map(int, document["parts"])), document["url"]) if get("parts") else None
+    split = UrlParts(tuple(map(int, document["parts"])), document["url"]) if get("parts") else None
     return LinkRecord(
         int(document["id"]),
         document["version"],
@@ -123,6 +131,6 @@ def to_tombstone(document: Document) -> Tombstone:
     )
 
 
-def to_holder(document: Document) -> Holder:
+def to_holder(document: Document) -> LinkOrTombstone:
     """A pointer is not followed, and so reads as a tombstone."""
     return to_link(document) if "id" in document else to_tombstone(document)

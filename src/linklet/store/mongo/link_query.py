@@ -21,7 +21,7 @@ _MAX_COMMON = 1000
 _LIMIT, _USED = "extras.gate.max_visits", "extras.gate.used"
 
 
-class MongoCatalog:
+class MongoLinkQuery:
     def __init__(self, db: Database) -> None:
         self._links = db.links
 

@@ -14,7 +14,7 @@ from pymongo.cursor import Cursor
 from linklet.base.code_schemes import decode
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.models.account import FIRST_ADMIN_ID
-from linklet.models.link import Holder, LinkRecord, Tombstone, each_once, names_beyond
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, each_once, names_beyond
 from linklet.models.trash import TrashRecord
 from linklet.store.leases import Lease
 from linklet.store.mongo.changes import log_changes
@@ -79,16 +79,16 @@ class MongoLinks:
         return [link if link.id in kept else None for link in links]
 
     @prompt
-    def find(self, code: str) -> Holder | None:
+    def find(self, code: str) -> LinkOrTombstone | None:
         document = self._links.find_one({"_id": code}, READ)
         return None if document is None else follow(self._db, [document])[0]
 
     @prompt
-    def find_all(self, codes: Collection[str]) -> list[Holder]:
+    def find_all(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         return each_once(follow(self._db, self._documents(codes)))
 
     @prompt
-    def find_folded(self, folded: str) -> list[Holder]:
+    def find_folded(self, folded: str) -> list[LinkOrTombstone]:
         holder = self._folded.holders([folded]).get(folded)
         if holder is None:
             return []
@@ -98,7 +98,7 @@ class MongoLinks:
         return self.find_all([holder.code]) + twins
 
     @guarded
-    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+    def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         holders = self._folded.holders({fold(code) for code in codes}).values()
         alike = {*codes, *(holder.code for holder in holders)}
         return each_once(follow(self._db, self._documents(alike)))
@@ -298,7 +298,7 @@ class MongoLinks:
                 elif "id" in document:
                     self._settle(to_link(document), document["unswept"])
 
-    def _as_stored(self, codes: Collection[str]) -> list[Holder]:
+    def _as_stored(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         """One for each code, with no pointer followed."""
         return [to_holder(document) for document in self._documents(codes)]
 
@@ -491,9 +491,9 @@ def _freeing(document: Document) -> UpdateOne:
     return UpdateOne(this_tombstone(tombstone), {"$set": free, "$unset": {"rests_until": True}})
 
 
-def _folded_id(holder: Holder) -> str | None:
+def _folded_id(holder: LinkOrTombstone) -> str | None:
     return fold(holder.code) if holder.kind.ignores_case else None
 
 
-def _reuse_key(holder: Holder) -> bytes | None:
+def _reuse_key(holder: LinkOrTombstone) -> bytes | None:
     return holder.reuse_key if isinstance(holder, LinkRecord) else None

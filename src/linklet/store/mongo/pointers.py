@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from pymongo import InsertOne, ReplaceOne
 
-from linklet.models.link import Holder, LinkRecord, Name, Tombstone
+from linklet.models.link import LinkCode, LinkOrTombstone, LinkRecord, Tombstone
 from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, write_all
 from linklet.store.mongo.link_documents import (
@@ -28,7 +28,7 @@ from linklet.store.mongo.link_documents import (
 from linklet.store.mongo.unique_keys import UniqueKeys
 
 
-def follow(db: Database, documents: Sequence[Document]) -> list[Holder]:
+def follow(db: Database, documents: Sequence[Document]) -> list[LinkOrTombstone]:
     """What each code's document leads to."""
     documents = [finish_move(db, one) if is_moving(one) else one for one in documents]
     homes: dict[int | None, Document] = {}
@@ -59,7 +59,7 @@ class Pointers:
         self._links = db.links
         self._folded = folded
 
-    def reserve(self, link: LinkRecord, name: Name, replaces: Tombstone | None) -> bool:
+    def reserve(self, link: LinkRecord, name: LinkCode, replaces: Tombstone | None) -> bool:
         """Point a code at a link that is about to list it. Then call `confirm` or `cancel`."""
         pointer = pointer_document(link, name) | {"unswept": link.id}
         if replaces and replaces.code == name.code:
@@ -76,10 +76,10 @@ class Pointers:
             return False
         return True
 
-    def confirm(self, link: LinkRecord, name: Name) -> None:
+    def confirm(self, link: LinkRecord, name: LinkCode) -> None:
         self._unmark(pointer_document(link, name))
 
-    def cancel(self, link: LinkRecord, name: Name, replaced: Tombstone | None) -> None:
+    def cancel(self, link: LinkRecord, name: LinkCode, replaced: Tombstone | None) -> None:
         this = _this(pointer_document(link, name))
         if replaced and replaced.code == name.code:
             self._links.replace_one(this, tombstone_document(replaced))
@@ -120,7 +120,7 @@ class Pointers:
         self._links.update_one(_this(pointer), {"$unset": {"unswept": True}})
 
 
-def _holder(document: Document, home: Document) -> Holder:
+def _holder(document: Document, home: Document) -> LinkOrTombstone:
     if "id" in home and document["_id"] in (link := to_link(home)).codes:
         return link
     return to_holder(

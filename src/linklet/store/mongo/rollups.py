@@ -5,25 +5,25 @@ Rollups and packs are sharded by scope, so a link's figures come from one shard.
 
 from collections.abc import Collection, Mapping, Sequence
 
-from msgspec.structs import asdict
 from pymongo import InsertOne, ReplaceOne, UpdateOne
 
-from linklet.models.visit_totals import Label, Pack, Rollup
+from linklet.models.visit_totals import DimensionValue, EventChunk, Rollup
 from linklet.store.mongo.database import Database, Document, guarded, write_all
+from linklet.store.mongo.records import stored_fields
 
 _DOCUMENTS_PER_DELETE = 1000
 
 
-class MongoHistory:
+class MongoRollups:
     def __init__(self, db: Database) -> None:
         self._rollups = db.rollups
-        self._packs = db.packs
+        self._event_chunks = db.packs
         self._labels = db.labels
-        self._ledgers = db.ledgers
+        self._visit_totals = db.ledgers
 
     @guarded
-    def add(self, packs: Sequence[Pack], rollups: Sequence[Rollup]) -> None:
-        write_all(self._packs, [InsertOne(pack_document(pack)) for pack in packs])
+    def add(self, event_chunks: Sequence[EventChunk], rollups: Sequence[Rollup]) -> None:
+        write_all(self._event_chunks, [InsertOne(chunk_document(chunk)) for chunk in event_chunks])
         # Where a later rollup is stored already, the upsert meets a duplicate key and does nothing.
         writes = [
             ReplaceOne(
@@ -33,57 +33,67 @@ class MongoHistory:
         ]
         write_all(self._rollups, writes)
         # A link can be deleted while its journal is being rolled up. Its ledger goes first.
-        scopes = {pack.scope for pack in packs} | {rollup.scope for rollup in rollups}
-        if gone := scopes.difference(self._ledgers.distinct("_id", {"_id": {"$in": list(scopes)}})):
-            for collection in (self._rollups, self._packs):
+        stats_keys = {chunk.stats_key for chunk in event_chunks} | {
+            rollup.stats_key for rollup in rollups
+        }
+        if gone := stats_keys.difference(
+            self._visit_totals.distinct("_id", {"_id": {"$in": list(stats_keys)}})
+        ):
+            for collection in (self._rollups, self._event_chunks):
                 collection.delete_many({"scope": {"$in": list(gone)}})
 
     @guarded
     def rollups_at(self, places: Collection[tuple[int, int]]) -> dict[tuple[int, int], Rollup]:
         ids = [_rollup_id(*place) for place in places]
-        scopes = list({scope for scope, _ in places})
-        documents = self._rollups.find({"_id": {"$in": ids}, "scope": {"$in": scopes}})
-        return {(one.scope, one.day): one for one in map(to_rollup, documents)}
+        stats_keys = list({stats_key for stats_key, _ in places})
+        documents = self._rollups.find({"_id": {"$in": ids}, "scope": {"$in": stats_keys}})
+        return {(one.stats_key, one.day): one for one in map(to_rollup, documents)}
 
     @guarded
-    def summaries(self, scope: int, days: range, limit: int) -> list[Rollup]:
-        where = {"scope": scope, "day": {"$gte": days.start, "$lt": days.stop}}
+    def summaries(self, stats_key: int, days: range, limit: int) -> list[Rollup]:
+        where = {"scope": stats_key, "day": {"$gte": days.start, "$lt": days.stop}}
         documents = self._rollups.find(where, {"detail": False}).sort("day").limit(limit)
         return [to_rollup(document) for document in documents]
 
     @guarded
-    def packs(self, scope: int, first_day: int, before: tuple[int, int], limit: int) -> list[Pack]:
+    def event_chunks(
+        self, stats_key: int, first_day: int, before: tuple[int, int], limit: int
+    ) -> list[EventChunk]:
         day, start = before
         order = [("day", -1), ("start", -1)]
         same_day = {"day": {"$gte": first_day, "$eq": day}, "start": {"$lt": start}}
         for where in (same_day, {"day": {"$gte": first_day, "$lt": day}}):
-            documents = self._packs.find({"scope": scope, **where}).sort(order).limit(limit)
-            if packs := [to_pack(document) for document in documents]:
-                return packs
+            documents = (
+                self._event_chunks.find({"scope": stats_key, **where}).sort(order).limit(limit)
+            )
+            if event_chunks := [to_chunk(document) for document in documents]:
+                return event_chunks
         return []
 
     @guarded
-    def summaries_in(self, scopes: Collection[int], days: range, limit: int) -> list[Rollup]:
-        documents = self._rollups.find(_within(scopes, days), {"detail": False}).limit(limit)
+    def summaries_in(self, stats_keys: Collection[int], days: range, limit: int) -> list[Rollup]:
+        documents = self._rollups.find(_within(stats_keys, days), {"detail": False}).limit(limit)
         return [to_rollup(document) for document in documents]
 
     @guarded
-    def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
-        packs = []
-        with self._packs.find(_within(scopes, days)) as documents:
+    def chunks_in(
+        self, stats_keys: Collection[int], days: range, max_bytes: int
+    ) -> list[EventChunk]:
+        event_chunks = []
+        with self._event_chunks.find(_within(stats_keys, days)) as documents:
             for document in documents:
-                packs.append(to_pack(document))
+                event_chunks.append(to_chunk(document))
                 if (max_bytes := max_bytes - len(document["events"])) < 0:
                     break
-        return packs
+        return event_chunks
 
     @guarded
-    def remove(self, scope: int, events: int) -> None:
-        self._packs.delete_many({"scope": scope, "start": {"$lt": events}})
-        self._rollups.delete_many({"scope": scope, "upto": {"$lte": events}})
+    def remove(self, stats_key: int, events: int) -> None:
+        self._event_chunks.delete_many({"scope": stats_key, "start": {"$lt": events}})
+        self._rollups.delete_many({"scope": stats_key, "upto": {"$lte": events}})
 
     @guarded
-    def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
+    def add_dimension_values(self, labels: Mapping[int, DimensionValue], day: int) -> None:
         writes = [
             UpdateOne({"_id": key}, {"$max": {"day": day}, "$setOnInsert": {"texts": label}}, True)
             for key, label in labels.items()
@@ -91,38 +101,42 @@ class MongoHistory:
         write_all(self._labels, writes)
 
     @guarded
-    def labels(self, keys: Collection[int]) -> dict[int, Label]:
+    def labels(self, keys: Collection[int]) -> dict[int, DimensionValue]:
         documents = self._labels.find({"_id": {"$in": list(keys)}})
         return {int(document["_id"]): tuple(document["texts"]) for document in documents}
 
     @guarded
-    def forget(self, *, packs_before: int, labels_before: int) -> None:
-        for collection, day in ((self._packs, packs_before), (self._labels, labels_before)):
+    def forget(self, *, chunks_before: int, labels_before: int) -> None:
+        for collection, day in ((self._event_chunks, chunks_before), (self._labels, labels_before)):
             old = {"day": {"$lt": day}}
             while some := list(collection.find(old, {"_id": True}).limit(_DOCUMENTS_PER_DELETE)):
                 collection.delete_many({**old, "_id": {"$in": [one["_id"] for one in some]}})
 
 
-def _within(scopes: Collection[int], days: range) -> Document:
-    return {"scope": {"$in": list(scopes)}, "day": {"$gte": days.start, "$lt": days.stop}}
+def _within(stats_keys: Collection[int], days: range) -> Document:
+    return {"scope": {"$in": list(stats_keys)}, "day": {"$gte": days.start, "$lt": days.stop}}
 
 
-def _rollup_id(scope: int, day: int) -> str:
-    return f"{scope}/{day}"
+def _rollup_id(stats_key: int, day: int) -> str:
+    return f"{stats_key}/{day}"
 
 
 def rollup_document(rollup: Rollup) -> Document:
-    return {"_id": _rollup_id(rollup.scope, rollup.day), **asdict(rollup)}
+    return {"_id": _rollup_id(rollup.stats_key, rollup.day), **stored_fields(rollup)}
 
 
-def pack_document(pack: Pack) -> Document:
-    return {"_id": f"{pack.scope}/{pack.day}/{pack.start}", **asdict(pack)}
+def chunk_document(chunk: EventChunk) -> Document:
+    return {"_id": f"{chunk.stats_key}/{chunk.day}/{chunk.start}", **stored_fields(chunk)}
 
 
 def to_rollup(document: Document) -> Rollup:
-    scope, upto = int(document["scope"]), int(document["upto"])
-    return Rollup(scope, document["day"], upto, document["summary"], document.get("detail", b""))
+    stats_key, upto = int(document["scope"]), int(document["upto"])
+    return Rollup(
+        stats_key, document["day"], upto, document["summary"], document.get("detail", b"")
+    )
 
 
-def to_pack(document: Document) -> Pack:
-    return Pack(int(document["scope"]), document["day"], document["start"], document["events"])
+def to_chunk(document: Document) -> EventChunk:
+    return EventChunk(
+        int(document["scope"]), document["day"], document["start"], document["events"]
+    )

@@ -12,7 +12,7 @@ from bson import ObjectId
 from pymongo import DeleteOne, InsertOne
 from pymongo import collection as mongo
 
-from linklet.models.link import Holder, LinkRecord
+from linklet.models.link import LinkOrTombstone, LinkRecord
 from linklet.store.mongo.database import Document, write_all
 
 Key = TypeVar("Key", str, bytes)
@@ -22,14 +22,14 @@ class UniqueKeys(Generic[Key]):
     def __init__(
         self,
         entries: mongo.Collection[Document],
-        key_of: Callable[[Holder], Key | None],
-        find_all: Callable[[Collection[str]], list[Holder]],
+        key_of: Callable[[LinkOrTombstone], Key | None],
+        find_all: Callable[[Collection[str]], list[LinkOrTombstone]],
     ) -> None:
         self._entries = entries
-        self._key_of: Callable[[Holder], Key | None] = key_of
+        self._key_of: Callable[[LinkOrTombstone], Key | None] = key_of
         self._find_all = find_all
 
-    def holders(self, keys: Collection[Key]) -> dict[Key, Holder]:
+    def holders(self, keys: Collection[Key]) -> dict[Key, LinkOrTombstone]:
         entries = list(self._entries.find({"_id": {"$in": list(keys)}}))
         holders = self._find_all({entry["code"] for entry in entries}) if entries else []
         # A link that only has the value, and not its entry, may still be taken out again.
@@ -37,7 +37,7 @@ class UniqueKeys(Generic[Key]):
         pairs = [(entry["_id"], entry["code"]) for entry in entries]
         return {key: found[key, code] for key, code in pairs if (key, code) in found}
 
-    def claim(self, links: Sequence[Holder]) -> set[int]:
+    def claim(self, links: Sequence[LinkOrTombstone]) -> set[int]:
         """Give stored links their entries. Return the ids of those whose value someone else has.
 
         Any number of callers may do so for the same link, and get the same answer.
@@ -51,7 +51,7 @@ class UniqueKeys(Generic[Key]):
         keys = [(self._key_of(link), link) for link in links]
         write_all(self._entries, [DeleteOne(entry_for(key, link)) for key, link in keys if key])
 
-    def _take_over(self, key: Key, link: Holder) -> bool:
+    def _take_over(self, key: Key, link: LinkOrTombstone) -> bool:
         ours = entry_for(key, link)
         while True:
             if (entry := self._entries.find_one({"_id": key})) is None:
@@ -68,9 +68,9 @@ class UniqueKeys(Generic[Key]):
                 return True
 
 
-def entry_for(key: str | bytes, link: Holder) -> Document:
+def entry_for(key: str | bytes, link: LinkOrTombstone) -> Document:
     return {"_id": key, "code": link.code, "link_id": _link_id(link)}
 
 
-def _link_id(holder: Holder) -> int:
+def _link_id(holder: LinkOrTombstone) -> int:
     return holder.id if isinstance(holder, LinkRecord) else holder.link_id

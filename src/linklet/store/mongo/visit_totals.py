@@ -10,17 +10,17 @@ from pymongo import InsertOne, ReplaceOne
 from pymongo.read_concern import ReadConcern
 
 from linklet.models.popularity import WINDOWS, Window
-from linklet.models.visit_totals import Board, Ledger
+from linklet.models.visit_totals import Leaderboard, VisitTotals
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.trash import PRESENT
-from linklet.store.totals_blobs import head_of, to_ledger
+from linklet.store.totals_blobs import head_of, to_totals
 
-_SCOPES_PER_WRITE = 2000
+_KEYS_PER_WRITE = 2000
 
 
-class MongoLedgers:
+class MongoTotals:
     def __init__(self, db: Database) -> None:
-        self._ledgers = db.ledgers
+        self._visit_totals = db.ledgers
         self._links = db.links
         self._trash = db.trash
         self._rollups = db.rollups
@@ -28,25 +28,29 @@ class MongoLedgers:
         self._batches = db.batches.with_options(read_concern=ReadConcern("local"))
 
     @guarded
-    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
-        fields = ["head", "journal"] if with_journals else ["head"]
-        documents = self._ledgers.find({"_id": {"$in": list(scopes)}}, fields)
-        return {ledger.scope: ledger for ledger in map(from_document, documents)}
+    def get(
+        self, stats_keys: Collection[int], *, with_pending: bool = False
+    ) -> dict[int, VisitTotals]:
+        fields = ["head", "journal"] if with_pending else ["head"]
+        documents = self._visit_totals.find({"_id": {"$in": list(stats_keys)}}, fields)
+        return {totals.stats_key: totals for totals in map(from_document, documents)}
 
     @guarded
-    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
-        documents = self._ledgers.find({"board": int(board)}, ["head"]).limit(limit)
+    def top(self, leaderboard: Leaderboard, window: Window, limit: int) -> list[VisitTotals]:
+        documents = self._visit_totals.find({"board": int(leaderboard)}, ["head"]).limit(limit)
         return [from_document(one) for one in documents.sort([(window, -1), ("_id", -1)])]
 
     @guarded
-    def groups(self, below: int, limit: int) -> list[Ledger]:
-        documents = self._ledgers.find({"_id": {"$lt": below}}, ["head"]).limit(limit)
+    def groups(self, below: int, limit: int) -> list[VisitTotals]:
+        documents = self._visit_totals.find({"_id": {"$lt": below}}, ["head"]).limit(limit)
         return [from_document(one) for one in documents.sort("_id", -1)]
 
     @guarded
-    def links(self, above: int, limit: int, *, with_journals: bool = False) -> list[Ledger]:
-        fields = ["head", "journal"] if with_journals else ["head"]
-        documents = self._ledgers.find({"_id": {"$gt": above}}, fields).sort("_id").limit(limit)
+    def links(self, above: int, limit: int, *, with_pending: bool = False) -> list[VisitTotals]:
+        fields = ["head", "journal"] if with_pending else ["head"]
+        documents = (
+            self._visit_totals.find({"_id": {"$gt": above}}, fields).sort("_id").limit(limit)
+        )
         return [from_document(one) for one in documents.batch_size(limit)]
 
     @guarded
@@ -55,18 +59,18 @@ class MongoLedgers:
 
     @guarded
     def with_events_before(self, moment: int, limit: int) -> list[int]:
-        documents = self._ledgers.find({"oldest": {"$lt": moment}}, ["_id"]).limit(limit)
+        documents = self._visit_totals.find({"oldest": {"$lt": moment}}, ["_id"]).limit(limit)
         return [int(document["_id"]) for document in documents]
 
     @guarded
     def apply(
-        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+        self, batch: str | None, stats_keys: Collection[int], change: Callable[[VisitTotals], None]
     ) -> None:
         if batch:
             self._batches.replace_one({"_id": batch}, {}, upsert=True)
-        ordered = sorted(scopes, reverse=True)
-        for start in range(0, len(ordered), _SCOPES_PER_WRITE):
-            waiting = ordered[start : start + _SCOPES_PER_WRITE]
+        ordered = sorted(stats_keys, reverse=True)
+        for start in range(0, len(ordered), _KEYS_PER_WRITE):
+            waiting = ordered[start : start + _KEYS_PER_WRITE]
             while waiting := self._try(batch, waiting, change):
                 pass
 
@@ -76,37 +80,39 @@ class MongoLedgers:
 
     @guarded
     def remove(self, groups: Collection[int]) -> None:
-        self._ledgers.delete_many({"_id": {"$in": list(groups)}})
+        self._visit_totals.delete_many({"_id": {"$in": list(groups)}})
         self._rollups.delete_many({"scope": {"$in": list(groups)}})
 
     def _try(
-        self, batch: str | None, scopes: list[int], change: Callable[[Ledger], None]
+        self, batch: str | None, stats_keys: list[int], change: Callable[[VisitTotals], None]
     ) -> list[int]:
         """Return the scopes to look at again, because another node wrote one of them meanwhile."""
-        found = {one["_id"]: one for one in self._ledgers.find({"_id": {"$in": scopes}})}
+        found = {one["_id"]: one for one in self._visit_totals.find({"_id": {"$in": stats_keys}})}
         # Read after the ledgers, so that it has every unfinished batch that they note.
         unfinished = {document["_id"] for document in self._batches.find()}
-        new_links = [scope for scope in scopes if scope > 0 and scope not in found]
+        new_links = [
+            stats_key for stats_key in stats_keys if stats_key > 0 and stats_key not in found
+        ]
         exist = self._existing(new_links)
         note = [batch] if batch else []
         tried, inserts, replacements = [], [], []
-        for scope in scopes:
-            old = found.get(scope)
-            if (batch in old["batches"]) if old else (scope > 0 and scope not in exist):
+        for stats_key in stats_keys:
+            old = found.get(stats_key)
+            if (batch in old["batches"]) if old else (stats_key > 0 and stats_key not in exist):
                 continue
-            ledger = from_document(old) if old else Ledger(scope)
-            change(ledger)
-            tried.append(scope)
+            totals = from_document(old) if old else VisitTotals(stats_key)
+            change(totals)
+            tried.append(stats_key)
             if old:
                 batches = [*unfinished.intersection(old["batches"]), *note]
-                new = ledger_document(ledger, old["version"] + 1, batches)
-                replacements.append(ReplaceOne({"_id": scope, "version": old["version"]}, new))
+                new = totals_document(totals, old["version"] + 1, batches)
+                replacements.append(ReplaceOne({"_id": stats_key, "version": old["version"]}, new))
             else:
-                inserts.append(InsertOne(ledger_document(ledger, 0, note)))
-        clashes, matched = write_all(self._ledgers, [*inserts, *replacements])
+                inserts.append(InsertOne(totals_document(totals, 0, note)))
+        clashes, matched = write_all(self._visit_totals, [*inserts, *replacements])
         # A link that was deleted meanwhile had no ledger yet for its deletion to remove.
         if gone := exist - self._existing(exist):
-            self._ledgers.delete_many({"_id": {"$in": list(gone)}})
+            self._visit_totals.delete_many({"_id": {"$in": list(gone)}})
         return tried if clashes or matched < len(replacements) else []
 
     def _existing(self, ids: Collection[int]) -> set[int]:
@@ -123,21 +129,21 @@ class MongoLedgers:
         return set(ids) - missing
 
 
-def ledger_document(ledger: Ledger, version: int, batches: list[str]) -> Document:
+def totals_document(totals: VisitTotals, version: int, batches: list[str]) -> Document:
     document: Document = {
-        "_id": ledger.scope,
+        "_id": totals.stats_key,
         "version": version,
         "batches": batches,
-        "head": head_of(ledger),
-        "journal": ledger.journal,
+        "head": head_of(totals),
+        "journal": totals.pending,
     }
-    if ledger.oldest is not None:
-        document["oldest"] = ledger.oldest
-    if ledger.board and ledger.scores:
-        document["board"] = int(ledger.board)
-        document.update(zip(WINDOWS, ledger.scores, strict=True))
+    if totals.oldest is not None:
+        document["oldest"] = totals.oldest
+    if totals.leaderboard and totals.scores:
+        document["board"] = int(totals.leaderboard)
+        document.update(zip(WINDOWS, totals.scores, strict=True))
     return document
 
 
-def from_document(document: Document) -> Ledger:
-    return to_ledger(document["head"], document.get("journal", b""))
+def from_document(document: Document) -> VisitTotals:
+    return to_totals(document["head"], document.get("journal", b""))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 from pymongo import InsertOne
 
-from linklet.models.webhooks import Message, Setback, WebhookRecord
+from linklet.models.webhooks import DeliveryFailure, Message, WebhookRecord
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.records import to_document, to_record
 
@@ -87,14 +87,19 @@ class MongoWebhooks:
         self._webhooks.update_one({"_id": message.webhook}, {"$set": cleared})
 
     @guarded
-    def failed(self, message: Message, setback: Setback) -> None:
+    def failed(self, message: Message, delivery_failure: DeliveryFailure) -> None:
         dropped = 0
-        if setback.retry_at is None:
+        if delivery_failure.retry_at is None:
             dropped = self._outbox.delete_one(_unchanged(message)).deleted_count
         else:
-            self._outbox.update_one(_unchanged(message), {"$set": {"due_at": setback.retry_at}})
-        state: Document = {"error": setback.error, "paused_until": setback.paused_until}
-        if setback.disables:
+            self._outbox.update_one(
+                _unchanged(message), {"$set": {"due_at": delivery_failure.retry_at}}
+            )
+        state: Document = {
+            "error": delivery_failure.error,
+            "paused_until": delivery_failure.paused_until,
+        }
+        if delivery_failure.disables:
             state["enabled"] = False
         change = {"$set": state, "$inc": {"failures": 1, "dropped": dropped}}
         self._webhooks.update_one({"_id": message.webhook}, change)

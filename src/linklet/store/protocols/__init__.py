@@ -7,18 +7,18 @@ durable. When the store fails, a method raises StoreError; it never reports the 
 from typing import Protocol
 
 from linklet.store.protocols.accounts import AccountStore, LimitStore, SecretStore, UserStore
-from linklet.store.protocols.bulk import BulkStore, Origin, Shelf, SnapshotExpired
+from linklet.store.protocols.bulk import BulkStore, BulkTable, Origin, SnapshotExpired
 from linklet.store.protocols.links import (
     REVISION,
     BlockStore,
     BulkChangeStore,
-    CatalogStore,
     ChangeFeed,
     CheckStore,
     Claim,
     CounterStore,
     Expired,
     LinkFilter,
+    LinkQueryStore,
     LinkStore,
     PartStore,
     TrashStore,
@@ -27,7 +27,7 @@ from linklet.store.protocols.links import (
 from linklet.store.protocols.lists import ListStore, Plan
 from linklet.store.protocols.maintenance import MaintenanceStore, SubmissionStore
 from linklet.store.protocols.social import CommentStore, ModerationStore
-from linklet.store.protocols.visits import HistoryStore, LedgerStore, SaltStore
+from linklet.store.protocols.visits import RollupStore, SaltStore, TotalsStore
 from linklet.store.protocols.webhooks import WebhookStore
 
 __all__ = [
@@ -36,17 +36,16 @@ __all__ = [
     "BlockStore",
     "BulkChangeStore",
     "BulkStore",
-    "CatalogStore",
+    "BulkTable",
     "ChangeFeed",
     "CheckStore",
     "Claim",
     "CommentStore",
     "CounterStore",
     "Expired",
-    "HistoryStore",
-    "LedgerStore",
     "LimitStore",
     "LinkFilter",
+    "LinkQueryStore",
     "LinkStore",
     "ListStore",
     "MaintenanceStore",
@@ -54,12 +53,13 @@ __all__ = [
     "Origin",
     "PartStore",
     "Plan",
+    "RollupStore",
     "SaltStore",
     "SecretStore",
-    "Shelf",
     "SnapshotExpired",
     "Store",
     "SubmissionStore",
+    "TotalsStore",
     "TrashStore",
     "UserStore",
     "VersionStore",
@@ -71,7 +71,7 @@ class Store(Protocol):
     links: LinkStore
 
     @property
-    def catalog(self) -> CatalogStore: ...
+    def link_query(self) -> LinkQueryStore: ...
 
     @property
     def parts(self) -> PartStore: ...
@@ -104,10 +104,10 @@ class Store(Protocol):
     def moderation(self) -> ModerationStore: ...
 
     @property
-    def ledgers(self) -> LedgerStore: ...
+    def visit_totals(self) -> TotalsStore: ...
 
     @property
-    def history(self) -> HistoryStore: ...
+    def rollups(self) -> RollupStore: ...
 
     @property
     def lists(self) -> ListStore: ...

@@ -8,10 +8,10 @@ from typing import Protocol
 from msgspec import Struct
 
 from linklet.base.errors import StoreError
-from linklet.store.record_types import Key, Kind, R
+from linklet.store.record_types import Key, R, RecordType
 
 
-class Shelf(Protocol[R]):
+class BulkTable(Protocol[R]):
     """All the records of one kind, with whatever indexes them.
 
     Writing is for a store that nobody is using: it checks no rule, and tells no cache. An
@@ -19,7 +19,7 @@ class Shelf(Protocol[R]):
     """
 
     @property
-    def kind(self) -> Kind[R]: ...
+    def kind(self) -> RecordType[R]: ...
 
     @property
     def places(self) -> Sequence[str]:
@@ -48,7 +48,7 @@ class SnapshotExpired(StoreError):
 
 
 class BulkStore(Protocol):
-    def shelf(self, kind: Kind[R]) -> Shelf[R]: ...
+    def table(self, kind: RecordType[R]) -> BulkTable[R]: ...
 
     def origin(self) -> Origin | None: ...
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from linklet.base.hosts import BlockedHost
 from linklet.models.bulk_changes import BulkChange
 from linklet.models.checks import CheckRun
-from linklet.models.link import Holder, LinkRecord, Tombstone, VersionRecord
+from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, VersionRecord
 from linklet.models.link_query import Selection, TagUse
 from linklet.models.trash import TrashRecord
 
@@ -49,16 +49,16 @@ class LinkStore(Protocol):
         gone. Codes of the kinds that ignore case are also unique among themselves when folded.
         """
 
-    def find(self, code: str) -> Holder | None:
+    def find(self, code: str) -> LinkOrTombstone | None:
         """What holds exactly this code. A link holds each of its `codes`."""
 
-    def find_all(self, codes: Collection[str]) -> list[Holder]:
+    def find_all(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         """What holds any of these codes, each once and in no order."""
 
-    def find_folded(self, folded: str) -> list[Holder]:
+    def find_folded(self, folded: str) -> list[LinkOrTombstone]:
         """What holds a case-ignoring code with this folded form, and each of that code's twins."""
 
-    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+    def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         """What holds any of these codes, or a case-ignoring one with the same folded form."""
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:
@@ -163,7 +163,7 @@ class ChangeFeed(Protocol):
         """The codes changed since the last call, by any process. None: it could be any of them."""
 
 
-class CatalogStore(Protocol):
+class LinkQueryStore(Protocol):
     def count(self, where: Selection, limit: int | None = None) -> int:
         """It stops counting at `limit`."""
 

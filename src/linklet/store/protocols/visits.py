@@ -4,23 +4,25 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
 from linklet.models.popularity import Window
-from linklet.models.visit_totals import Board, Label, Ledger, Pack, Rollup
+from linklet.models.visit_totals import DimensionValue, EventChunk, Leaderboard, Rollup, VisitTotals
 
 
-class LedgerStore(Protocol):
-    def get(self, scopes: Collection[int], *, with_journals: bool = False) -> dict[int, Ledger]:
+class TotalsStore(Protocol):
+    def get(
+        self, stats_keys: Collection[int], *, with_pending: bool = False
+    ) -> dict[int, VisitTotals]:
         """The ledgers that exist."""
 
-    def top(self, board: Board, window: Window, limit: int) -> list[Ledger]:
+    def top(self, leaderboard: Leaderboard, window: Window, limit: int) -> list[VisitTotals]:
         """The board's ledgers that have scores, highest first, without their journals.
 
         Of equal ones the highest scope comes first.
         """
 
-    def groups(self, below: int, limit: int) -> list[Ledger]:
+    def groups(self, below: int, limit: int) -> list[VisitTotals]:
         """The ledgers under a scope of 0 or less, highest first, without their journals."""
 
-    def links(self, above: int, limit: int, *, with_journals: bool = False) -> list[Ledger]:
+    def links(self, above: int, limit: int, *, with_pending: bool = False) -> list[VisitTotals]:
         """The ledgers over a scope of 0 or more, lowest first. Their links may be in the trash."""
 
     def existing_links(self, ids: Collection[int]) -> set[int]:
@@ -30,7 +32,7 @@ class LedgerStore(Protocol):
         """Some scopes whose `oldest` is before this moment."""
 
     def apply(
-        self, batch: str | None, scopes: Collection[int], change: Callable[[Ledger], None]
+        self, batch: str | None, stats_keys: Collection[int], change: Callable[[VisitTotals], None]
     ) -> None:
         """Change each scope's ledger exactly once for this batch, however often it is applied.
 
@@ -46,39 +48,43 @@ class LedgerStore(Protocol):
         """Remove the ledgers of unranked groups, with their rollups."""
 
 
-class HistoryStore(Protocol):
+class RollupStore(Protocol):
     """What has left the ledgers' journals. Days are UTC days since 1970."""
 
-    def add(self, packs: Sequence[Pack], rollups: Sequence[Rollup]) -> None:
+    def add(self, event_chunks: Sequence[EventChunk], rollups: Sequence[Rollup]) -> None:
         """Store the packs that are new, and then the rollups with a higher `upto` than before."""
 
     def rollups_at(self, places: Collection[tuple[int, int]]) -> dict[tuple[int, int], Rollup]:
         """Whole rollups, by scope and day."""
 
-    def summaries(self, scope: int, days: range, limit: int) -> list[Rollup]:
+    def summaries(self, stats_key: int, days: range, limit: int) -> list[Rollup]:
         """The first rollups in `days`, in order, without their detail."""
 
-    def packs(self, scope: int, first_day: int, before: tuple[int, int], limit: int) -> list[Pack]:
+    def event_chunks(
+        self, stats_key: int, first_day: int, before: tuple[int, int], limit: int
+    ) -> list[EventChunk]:
         """The last packs whose (day, start) is below `before`, latest first.
 
         There may be fewer than `limit` while more remain, but never none.
         """
 
-    def summaries_in(self, scopes: Collection[int], days: range, limit: int) -> list[Rollup]:
+    def summaries_in(self, stats_keys: Collection[int], days: range, limit: int) -> list[Rollup]:
         """Some of their rollups in `days`, in no order, without their detail."""
 
-    def packs_in(self, scopes: Collection[int], days: range, max_bytes: int) -> list[Pack]:
+    def chunks_in(
+        self, stats_keys: Collection[int], days: range, max_bytes: int
+    ) -> list[EventChunk]:
         """Their packs on these days, in no order. It stops at one that passes `max_bytes`."""
 
-    def remove(self, scope: int, events: int) -> None:
+    def remove(self, stats_key: int, events: int) -> None:
         """Remove the packs and rollups that hold only some of a link's first so many events."""
 
-    def add_labels(self, labels: Mapping[int, Label], day: int) -> None:
+    def add_dimension_values(self, labels: Mapping[int, DimensionValue], day: int) -> None:
         """Store the labels, and note that they were in use on this day."""
 
-    def labels(self, keys: Collection[int]) -> dict[int, Label]: ...
+    def labels(self, keys: Collection[int]) -> dict[int, DimensionValue]: ...
 
-    def forget(self, *, packs_before: int, labels_before: int) -> None:
+    def forget(self, *, chunks_before: int, labels_before: int) -> None:
         """Remove the packs of earlier days, and the labels that were last used on earlier days."""
 
 

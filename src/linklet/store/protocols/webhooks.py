@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
-from linklet.models.webhooks import Message, Setback, WebhookRecord
+from linklet.models.webhooks import DeliveryFailure, Message, WebhookRecord
 
 
 class WebhookStore(Protocol):
@@ -41,5 +41,5 @@ class WebhookStore(Protocol):
     def delivered(self, message: Message, now: float) -> None:
         """Remove the message, and clear its webhook's failures."""
 
-    def failed(self, message: Message, setback: Setback) -> None:
+    def failed(self, message: Message, delivery_failure: DeliveryFailure) -> None:
         """Record the failure. The message is left alone if it has changed since it was claimed."""

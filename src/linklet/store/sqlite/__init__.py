@@ -14,13 +14,13 @@ from linklet.store.sqlite.comments import SqliteComments
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.limits import SqliteLimits
-from linklet.store.sqlite.link_query import SqliteCatalog
+from linklet.store.sqlite.link_query import SqliteLinkQuery
 from linklet.store.sqlite.links import SqliteLinks
 from linklet.store.sqlite.lists import SqliteLists
 from linklet.store.sqlite.maintenance import SqliteMaintenance
 from linklet.store.sqlite.moderation import SqliteModeration
 from linklet.store.sqlite.parts import SqliteParts
-from linklet.store.sqlite.rollups import SqliteHistory
+from linklet.store.sqlite.rollups import SqliteRollups
 from linklet.store.sqlite.salts import FileSalts
 from linklet.store.sqlite.schema import migrate
 from linklet.store.sqlite.secrets import SqliteSecrets
@@ -28,7 +28,7 @@ from linklet.store.sqlite.submissions import SqliteSubmissions
 from linklet.store.sqlite.trash import SqliteBulkChanges, SqliteTrash
 from linklet.store.sqlite.users import SqliteUsers
 from linklet.store.sqlite.versions import SqliteVersions
-from linklet.store.sqlite.visit_totals import SqliteLedgers
+from linklet.store.sqlite.visit_totals import SqliteTotals
 from linklet.store.sqlite.webhooks import SqliteWebhooks
 
 
@@ -56,7 +56,7 @@ class SqliteStore:
         self.blocks = SqliteBlocks(self._database)
         self.counters = SqliteCounters(self._database)
         self.links: LinkStore = SqliteLinks(self._database)
-        self.catalog = SqliteCatalog(self._database)
+        self.link_query = SqliteLinkQuery(self._database)
         self.accounts = SqliteAccounts(self._database)
         self.users = SqliteUsers(self._database)
         self.limits = SqliteLimits(self._database)
@@ -64,8 +64,8 @@ class SqliteStore:
         self.comments = SqliteComments(self._database)
         self.versions = SqliteVersions(self._database)
         self.moderation = SqliteModeration(self._database)
-        self.ledgers = SqliteLedgers(self._database)
-        self.history = SqliteHistory(self._database)
+        self.visit_totals = SqliteTotals(self._database)
+        self.rollups = SqliteRollups(self._database)
         self.lists = SqliteLists(self._database)
         self.webhooks = SqliteWebhooks(self._database)
         self.checks = SqliteChecks(self._database)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from linklet.store import record_types
-from linklet.store.protocols import Origin, Shelf
-from linklet.store.sqlite.bulk_tables import CodeTables, CounterTables, LedgerTables, Table
+from linklet.store.protocols import BulkTable, Origin
+from linklet.store.sqlite.bulk_tables import CodeTables, CounterTables, Table, TotalsTables
 from linklet.store.sqlite.database import Database
 from linklet.store.sqlite.faults import faults
 
@@ -26,7 +26,7 @@ LEFT_OUT = {
 class SqliteBulk:
     def __init__(self, database: Database) -> None:
         self._database = database
-        shelves: list[Table[Any]] = [
+        tables: list[Table[Any]] = [
             Table(database, record_types.USERS, "users"),
             Table(database, record_types.TOKENS, "tokens", as_json=["scopes"]),
             Table(database, record_types.SECRETS, "secrets"),
@@ -43,16 +43,16 @@ class SqliteBulk:
             Table(database, record_types.BANS, "bans"),
             Table(database, record_types.WEBHOOKS, "webhooks", as_json=["events"]),
             Table(database, record_types.OUTBOX, "outbox"),
-            LedgerTables(database, record_types.LEDGERS),
+            TotalsTables(database, record_types.VISIT_TOTALS),
             Table(database, record_types.ROLLUPS, "rollups"),
-            Table(database, record_types.PACKS, "packs"),
-            Table(database, record_types.LABELS, "labels", as_json=["texts"]),
+            Table(database, record_types.EVENT_CHUNKS, "packs"),
+            Table(database, record_types.DIMENSION_VALUES, "labels", as_json=["texts"]),
             CounterTables(database, record_types.COUNTERS),
         ]
-        self._shelves = {shelf.kind: shelf for shelf in shelves}
+        self._tables = {table.kind: table for table in tables}
 
-    def shelf(self, kind: record_types.Kind[record_types.R]) -> Shelf[record_types.R]:
-        return self._shelves[kind]
+    def table(self, kind: record_types.RecordType[record_types.R]) -> BulkTable[record_types.R]:
+        return self._tables[kind]
 
     def origin(self) -> Origin | None:
         [(site_id, digest)] = self._database.read("SELECT origin, origin_digest FROM site")

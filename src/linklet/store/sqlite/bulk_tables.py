@@ -9,8 +9,8 @@ import msgspec
 from linklet.base.codes import fold
 from linklet.models.link import LinkRecord, is_twin
 from linklet.models.search import link_words
-from linklet.models.visit_totals import Ledger
-from linklet.store.record_types import LINK_IDS, Code, Counter, Key, Kind, R
+from linklet.models.visit_totals import VisitTotals
+from linklet.store.record_types import LINK_IDS, Code, Counter, Key, R, RecordType
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 from linklet.store.sqlite.links import (
     HOLDERS,
@@ -21,8 +21,8 @@ from linklet.store.sqlite.links import (
     to_holder,
 )
 from linklet.store.sqlite.parts import SqliteParts
-from linklet.store.sqlite.visit_totals import put_ledgers, put_rankings
-from linklet.store.totals_blobs import to_ledger
+from linklet.store.sqlite.visit_totals import put_rankings, put_totals
+from linklet.store.totals_blobs import to_totals
 from linklet.store.url_parts import with_whole_urls
 
 # The counters that AUTOINCREMENT keeps here, and their tables.
@@ -33,14 +33,14 @@ class Table(Generic[R]):
     """A table whose columns are the record's fields, in order. Those in `as_json` are lists."""
 
     def __init__(
-        self, database: Database, kind: Kind[R], table: str, as_json: Collection[str] = ()
+        self, database: Database, kind: RecordType[R], table: str, as_json: Collection[str] = ()
     ) -> None:
         self.kind = kind
         self.places: tuple[str, ...] = (table,)
         self._database = database
         self._table = table
         self._as_json = as_json
-        self._fields = kind.record.__struct_fields__
+        self._fields = kind.record.__struct_encode_fields__
         self._key = ", ".join(kind.key)
 
     def count(self) -> int:
@@ -74,7 +74,7 @@ class Table(Generic[R]):
 
 
 class CodeTables(Table[Code]):
-    def __init__(self, database: Database, kind: Kind[Code]) -> None:
+    def __init__(self, database: Database, kind: RecordType[Code]) -> None:
         super().__init__(database, kind, "codes")
         self.places += ("links", "link_tags", "link_words")
 
@@ -121,34 +121,34 @@ class CodeTables(Table[Code]):
         self._database.write(lambda db: _remove_codes(db, records))
 
 
-class LedgerTables(Table[Ledger]):
-    def __init__(self, database: Database, kind: Kind[Ledger]) -> None:
+class TotalsTables(Table[VisitTotals]):
+    def __init__(self, database: Database, kind: RecordType[VisitTotals]) -> None:
         super().__init__(database, kind, "ledgers")
         self.places += ("rankings",)
 
-    def write(self, records: Sequence[Ledger]) -> None:
+    def write(self, records: Sequence[VisitTotals]) -> None:
         def work(db: apsw.Connection) -> None:
             self._remove(db, records)
-            put_ledgers(db, records)
+            put_totals(db, records)
             put_rankings(db, records)
 
         self._database.write(work)
 
-    def remove(self, records: Sequence[Ledger]) -> None:
+    def remove(self, records: Sequence[VisitTotals]) -> None:
         self._database.write(lambda db: self._remove(db, records))
 
-    def _remove(self, db: apsw.Connection, ledgers: Sequence[Ledger]) -> None:
-        scopes = as_list([ledger.scope for ledger in ledgers])
+    def _remove(self, db: apsw.Connection, visit_totals: Sequence[VisitTotals]) -> None:
+        stats_keys = as_list([totals.stats_key for totals in visit_totals])
         for table in self.places:
-            db.execute(f"DELETE FROM {table} WHERE scope IN {IN_LIST}", (scopes,))
+            db.execute(f"DELETE FROM {table} WHERE scope IN {IN_LIST}", (stats_keys,))
 
-    def _record(self, row: Row) -> Ledger:
-        _, _, head, journal = row
-        return to_ledger(head, journal)
+    def _record(self, row: Row) -> VisitTotals:
+        _, _, head, pending = row
+        return to_totals(head, pending)
 
 
 class CounterTables(Table[Counter]):
-    def __init__(self, database: Database, kind: Kind[Counter]) -> None:
+    def __init__(self, database: Database, kind: RecordType[Counter]) -> None:
         super().__init__(database, kind, "counters")
         self.places += ("sqlite_sequence",)
 

@@ -15,7 +15,7 @@ _TAGGED = f"SELECT link_id FROM link_tags WHERE tag_key IN {IN_LIST}"
 _USED_UP = "extras ->> '$.gate.max_visits' <= coalesce(extras ->> '$.gate.used', 0)"
 
 
-class SqliteCatalog:
+class SqliteLinkQuery:
     def __init__(self, database: Database) -> None:
         self._database = database
 

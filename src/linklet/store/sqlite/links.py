@@ -14,11 +14,11 @@ from linklet.models.account import ANONYMOUS_ID
 from linklet.models.link import (
     NO_EXTRAS,
     Extras,
-    Holder,
+    LinkCode,
+    LinkOrTombstone,
     LinkRecord,
-    Name,
-    Split,
     Tombstone,
+    UrlParts,
     each_once,
     names_beyond,
 )
@@ -64,22 +64,22 @@ class SqliteLinks:
         work = [(claim, link_words(claim.link)) for claim in claims]
         return self._database.write(lambda db: [_add(db, *item) for item in work])
 
-    def find(self, code: str) -> Holder | None:
+    def find(self, code: str) -> LinkOrTombstone | None:
         rows = self._database.read(_FIND, (code,))
         return to_holder(rows[0]) if rows else None
 
-    def find_all(self, codes: Collection[str]) -> list[Holder]:
+    def find_all(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         rows = self._database.read(f"{HOLDERS} WHERE c.code IN {IN_LIST}", (as_list(codes),))
         return each_once(map(to_holder, rows))
 
-    def find_folded(self, folded: str) -> list[Holder]:
+    def find_folded(self, folded: str) -> list[LinkOrTombstone]:
         rows = self._database.read(
             f"{HOLDERS} WHERE c.code IN (SELECT code FROM codes WHERE folded = ?)",
             (folded,),
         )
         return [to_holder(row) for row in rows]
 
-    def find_alike(self, codes: Collection[str]) -> list[Holder]:
+    def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         rows = self._database.read(
             f"""{HOLDERS} WHERE c.code IN (
                     SELECT value FROM json_each(?) UNION ALL
@@ -259,7 +259,7 @@ def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone, by: int
 
 
 def _take_code(
-    db: apsw.Connection, link: LinkRecord, name: Name, replaces: Tombstone | None
+    db: apsw.Connection, link: LinkRecord, name: LinkCode, replaces: Tombstone | None
 ) -> bool:
     if is_free := _make_way(db, name, replaces):
         db.execute(_NEW_CODE, (name.code, link.id, _folded(name)))
@@ -284,13 +284,13 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
     return link
 
 
-def _folded(name: Name) -> str | None:
+def _folded(name: LinkCode) -> str | None:
     return fold(name.code) if name.kind.is_folded else None
 
 
 def _make_way(
     db: apsw.Connection,
-    name: Name,
+    name: LinkCode,
     replaces: Tombstone | None,
     reuse_key: bytes | None = None,
 ) -> bool:
@@ -345,7 +345,7 @@ def delete_row(db: apsw.Connection, link: LinkRecord) -> bool:
 
 def _link(row: Row) -> LinkRecord:
     link_id, version, owner, code, kind, url, created_at, expires_at, title, tags = row[:10]
-    split = None if row[12] is None else Split(row[12 : 14 if row[14] is None else 15], url)
+    split = None if row[12] is None else UrlParts(row[12 : 14 if row[14] is None else 15], url)
     return LinkRecord(
         link_id,
         version,
@@ -373,5 +373,5 @@ def to_code(row: Row) -> str:
     return str(row[18])
 
 
-def to_holder(row: Row) -> Holder:
+def to_holder(row: Row) -> LinkOrTombstone:
     return _tombstone(row[16:]) if row[0] is None else _link(row)

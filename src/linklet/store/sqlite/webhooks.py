@@ -6,7 +6,7 @@ import apsw
 import msgspec
 from msgspec.structs import asdict, astuple, replace
 
-from linklet.models.webhooks import Message, Setback, WebhookRecord
+from linklet.models.webhooks import DeliveryFailure, Message, WebhookRecord
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
 
 _UNCHANGED = "id = ? AND tries = ? AND due_at = ?"
@@ -92,19 +92,25 @@ class SqliteWebhooks:
 
         self._database.write(work)
 
-    def failed(self, message: Message, setback: Setback) -> None:
+    def failed(self, message: Message, delivery_failure: DeliveryFailure) -> None:
         def work(db: apsw.Connection) -> None:
             dropped = 0
-            if setback.retry_at is None:
+            if delivery_failure.retry_at is None:
                 db.execute(f"DELETE FROM outbox WHERE {_UNCHANGED}", _state(message))
                 dropped = db.changes()
             else:
                 sql = f"UPDATE outbox SET due_at = ? WHERE {_UNCHANGED}"
-                db.execute(sql, (setback.retry_at, *_state(message)))
+                db.execute(sql, (delivery_failure.retry_at, *_state(message)))
             db.execute(
                 """UPDATE webhooks SET failures = failures + 1, error = ?, paused_until = ?,
                    enabled = enabled AND NOT ?, dropped = dropped + ? WHERE id = ?""",
-                (setback.error, setback.paused_until, setback.disables, dropped, message.webhook),
+                (
+                    delivery_failure.error,
+                    delivery_failure.paused_until,
+                    delivery_failure.disables,
+                    dropped,
+                    message.webhook,
+                ),
             )
 
         self._database.write(work)

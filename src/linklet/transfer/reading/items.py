@@ -58,8 +58,8 @@ class ItemReader:
         except InvalidInput as error:
             return BadRow(number, item, str(error))
 
-    def set_aside(self, out: BinaryIO) -> "ItemsAside":
-        return ItemsAside(out, replace(self._hints, dates=self.dates.order).saved())
+    def write_rejected(self, out: BinaryIO) -> "ItemRejectWriter":
+        return ItemRejectWriter(out, replace(self._hints, dates=self.dates.order).saved())
 
     def columns(self, item: object) -> Columns:
         """Raises InvalidInput."""
@@ -137,7 +137,7 @@ def _cell(value: object) -> str:
         raise InvalidInput("It has text that is not valid Unicode.") from None
 
 
-class ItemsAside:
+class ItemRejectWriter:
     """Writes items as JSONL, each with its reason."""
 
     def __init__(self, out: BinaryIO, settings: str) -> None:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw
 
 from linklet.base.errors import InvalidInput, quoted
-from linklet.transfer.incoming import Aside, BadRow, Incoming, Source
+from linklet.transfer.incoming import BadRow, Incoming, RejectWriter, Source
 from linklet.transfer.reading.columns import Columns, key
 from linklet.transfer.reading.header import SEARCHED_ROWS
 from linklet.transfer.reading.hints import Hints
@@ -102,8 +102,8 @@ class _Items:
             else:
                 yield read(line, item)
 
-    def set_aside(self, out: BinaryIO) -> Aside:
-        return self._reader.set_aside(out)
+    def write_rejected(self, out: BinaryIO) -> RejectWriter:
+        return self._reader.write_rejected(out)
 
     def _columns(self, first: Sequence[object], hints: Hints) -> Columns | None:
         """Those of the fullest of the first items. Raises InvalidInput if all lack a URL."""

@@ -7,7 +7,7 @@ from typing import Any
 from linklet.base.codes import split_code
 from linklet.base.errors import InvalidInput, quoted
 from linklet.base.times import to_datetime
-from linklet.models.redirect_options import AIM_FIELDS
+from linklet.models.redirect_options import OPTION_FIELDS
 from linklet.transfer.incoming import BadRow, Incoming
 from linklet.transfer.reading import values
 from linklet.transfer.reading.codes import own_code
@@ -28,7 +28,7 @@ _PLAIN = (
     "expires_at",
     "clicks",
 )
-_RESETTABLE = AIM_FIELDS.union(
+_RESETTABLE = OPTION_FIELDS.union(
     ("title", "tags", "public", "mode"),
     ("starts_at", "expires_at", "max_visits", "confirm", "disabled", "fallback_url"),
 )

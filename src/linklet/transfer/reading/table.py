@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 from linklet.base.errors import InvalidInput, quoted
 from linklet.base.spreadsheet import BOM, as_text_cell, csv_text
 from linklet.base.times import to_datetime
-from linklet.transfer.incoming import Aside, BadRow, Incoming
+from linklet.transfer.incoming import BadRow, Incoming, RejectWriter
 from linklet.transfer.reading.columns import NOT_READ, PROBLEM, SETTINGS, is_known
 from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.header import SEARCHED_ROWS, Layout, Row
@@ -63,10 +63,10 @@ class Table:
             else:
                 yield read(line, cells, cells)
 
-    def set_aside(self, out: BinaryIO) -> Aside:
+    def write_rejected(self, out: BinaryIO) -> RejectWriter:
         # The header stands in for --column, and the dates that were readable for --dates.
         settings = Hints(tz=self._hints.tz).saved()
-        return _Aside(out, self._plain_header(), settings, self._with_plain_dates)
+        return _RejectWriter(out, self._plain_header(), settings, self._with_plain_dates)
 
     def _saved_settings(self) -> str:
         header = self._layout.columns.header
@@ -127,7 +127,7 @@ class Table:
         return cells
 
 
-class _Aside:
+class _RejectWriter:
     """The reason comes first, so that a row with too many cells keeps them all."""
 
     def __init__(

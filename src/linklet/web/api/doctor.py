@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 
 from linklet.base.errors import Forbidden
 from linklet.doctor.proxy_check import PROBE_HEADER, PROBE_PATH, is_forwarded, probe_token
-from linklet.web.context import app_of, troubles
+from linklet.web.context import app_of, config_warnings
 
 router = APIRouter(include_in_schema=False)
 
@@ -22,7 +22,7 @@ def probe(request: Request, long: bool = False) -> Response:
     report = {
         "base_url": app.address.url,
         "is_forwarded": is_forwarded(request.headers),
-        "troubles": troubles(request),
+        "troubles": config_warnings(request),
     }
     padding = {"x-padding": "x" * app.settings.max_url_bytes} if long else {}
     return JSONResponse(report, headers=padding)

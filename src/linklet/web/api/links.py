@@ -15,7 +15,7 @@ from linklet.links.shortener import MAX_BATCH, Shortened
 from linklet.links.versions import VersionPage
 from linklet.models.account import User
 from linklet.models.link import Link, LinkPage
-from linklet.redirects.simulation import Described, Trial
+from linklet.redirects.simulation import SimulatedVisitor, Trial
 from linklet.web.api.parameters import Cursor, IfMatch, PageSize, with_etag
 from linklet.web.api.routing import (
     caller,
@@ -26,7 +26,7 @@ from linklet.web.api.routing import (
     viewer,
     visitor,
 )
-from linklet.web.batching import Pool
+from linklet.web.batching import Batcher
 from linklet.web.context import app_of, remember_guest
 from linklet.web.problems import Problem, problem_for
 
@@ -50,7 +50,7 @@ class BatchResult(BaseModel):
 )
 async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
-    creates: Pool[User, NewLink, Shortened | LinkletError] = request.app.state.creates
+    creates: Batcher[User, NewLink, Shortened | LinkletError] = request.app.state.creates
     user = viewer(request) or await run_in_threadpool(poster, request)
     result = await creates.submit(user, fields)
     if isinstance(result, LinkletError):
@@ -163,8 +163,8 @@ def try_link(
 ) -> Trial:
     """Where a described visitor would land, and why. It counts no visit."""
     traits = {"device": device, "system": system, "language": language, "country": country}
-    described = Described.parse(traits | {"path": path, "query": query, "at": at or None})
-    return app_of(request).courses.trial(caller(request), code, described)
+    simulated = SimulatedVisitor.parse(traits | {"path": path, "query": query, "at": at or None})
+    return app_of(request).rule_compiler.trial(caller(request), code, simulated)
 
 
 @router.post(
@@ -175,4 +175,4 @@ def try_link(
 )
 def fetch_page(request: Request, code: str) -> None:
     """Fetch the destination in the background, for a missing title and whether it may be framed."""
-    app_of(request).pages.request_as(caller(request), code)
+    app_of(request).metadata_fetcher.request_as(caller(request), code)

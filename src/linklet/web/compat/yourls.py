@@ -89,8 +89,8 @@ def _answer(request: Request, parameters: Parameters) -> Reply:
     try:
         return action(call)
     except (NotFound, Gone) as error:
-        if isinstance(user, Guest) and isinstance(error, NotFound) and call.app.guesses:
-            call.app.guesses.count(guest_client(user))
+        if isinstance(user, Guest) and isinstance(error, NotFound) and call.app.not_found_limiter:
+            call.app.not_found_limiter.count(guest_client(user))
         # Clients look for these very words.
         missing = failure(404, "error:notfound", "Error: short URL not found")
         return replace(missing, simple="not found")
@@ -172,14 +172,14 @@ def _link_stats(call: _Call) -> Reply:
 
 
 def _stats(call: _Call) -> Reply:
-    user, catalog, which = _member(call), call.app.catalog, call.text("filter")
+    user, link_query, which = _member(call), call.app.link_query, call.text("filter")
     part, links = Offset(call.number("start"), call.number("limit")), []
     if part.size and which in ("rand", "random"):
-        links = catalog.sample(user, part.size)
+        links = link_query.sample(user, part.size)
     elif part.size and which == "last":
-        links = catalog.page(user, Selection(), "created", True, part).items
+        links = link_query.page(user, Selection(), "created", True, part).items
     elif part.size:
-        links = catalog.page(user, Selection(), "visits", which != "bottom", part).items
+        links = link_query.page(user, Selection(), "visits", which != "bottom", part).items
     listed = {f"link_{place}": _listed(call, link) for place, link in enumerate(links, 1)}
     body = ({"links": listed} if listed else {}) | {"stats": _totals(call)}
     return Reply(body | _SUCCESS, _NO_SIMPLE)
@@ -216,10 +216,10 @@ def _member(call: _Call) -> User:
 
 
 def _totals(call: _Call) -> dict[str, int]:
-    user, catalog = _member(call), call.app.catalog
-    [totals] = catalog.totals(user, [None])
-    clicks = totals.visits + catalog.imported_visits(user)
-    return {"total_links": catalog.count(user, Selection()), "total_clicks": clicks}
+    user, link_query = _member(call), call.app.link_query
+    [totals] = link_query.totals(user, [None])
+    clicks = totals.visits + link_query.imported_visits(user)
+    return {"total_links": link_query.count(user, Selection()), "total_clicks": clicks}
 
 
 def _made(call: _Call, link: Link) -> dict[str, object]:

@@ -13,7 +13,7 @@ from linklet.models.account import User
 from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.editing import EditForm, save_link, ticked
-from linklet.web.forms import MENDABLE, Flag, Text, go_to, shown_again, time_field, typed_time
+from linklet.web.forms import CORRECTABLE, Flag, Text, go_to, shown_again, time_field, typed_time
 from linklet.web.rendering import link_path, render
 from linklet.web.submissions import page_router
 
@@ -73,7 +73,7 @@ def set_access(
 
     try:
         link = save_link(request, user, code, edit_of)
-    except (*MENDABLE, Forbidden) as error:
+    except (*CORRECTABLE, Forbidden) as error:
         again = partial(_page, request, user, app.links.get(user, code))
         return shown_again(error, again, form=form, password=password, no_password=no_password)
     return go_to(request, link_path(link.code, "access"), saved=1)

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from linklet.models.account import FIRST_ADMIN_ID, User
 from linklet.web.context import app_of, client_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in, signed_out
 from linklet.web.pages.tools import bookmarklet
 from linklet.web.rendering import render
@@ -28,7 +28,7 @@ def change_password_in_page(
     user, passwords = form_user(request, csrf), app_of(request).passwords
     try:
         account = passwords.change(user, current_password or None, password, client_of(request))
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), form="password")
     return signed_in(request, account, go_to(request, "/-/account", changed=1))
 
@@ -44,7 +44,7 @@ def delete_account_in_page(request: Request, password: Text = "", csrf: Text = "
     user = form_user(request, csrf)
     try:
         app_of(request).deletion.delete_own(user, password or None, client_of(request))
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), form="delete")
     return signed_out(request, render(request, "account_deleted.html"))
 

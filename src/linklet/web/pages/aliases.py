@@ -13,7 +13,7 @@ from linklet.models.account import User
 from linklet.models.display import code_name
 from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import link_path, render
 from linklet.web.submissions import page_router
 
@@ -41,7 +41,7 @@ def add_code(
         if rename:
             return _back(request, editor.update(user, code, LinkEdit.parse({"code": wanted})))
         return _back(request, editor.add_alias(user, code, wanted))
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(
             error, partial(_page, request, user, code), alias=alias, domain=domain, rename=rename
         )
@@ -59,7 +59,7 @@ def remove_code(
         return ask_first(request, user, question, consequence, "Remove", back, {"alias": alias})
     try:
         return _back(request, app_of(request).editor.remove_alias(user, code, alias))
-    except (*MENDABLE, Forbidden) as error:
+    except (*CORRECTABLE, Forbidden) as error:
         return shown_again(error, partial(_page, request, user, code))
 
 

@@ -25,7 +25,7 @@ from linklet.models.account import User
 from linklet.transfer.import_report import ImportedRow, ImportOptions, summary
 from linklet.web.api.formats import named
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, shown_again
+from linklet.web.forms import CORRECTABLE, shown_again
 from linklet.web.guards import MAX_BATCH_BODY_BYTES, BodyRefused
 from linklet.web.rendering import render
 from linklet.web.submissions import once, page_router
@@ -131,7 +131,7 @@ def _step(request: Request, posted: _Posted) -> Response:
             report = app_of(request).importer.run(
                 user, source, options, each=keep, bad_rows=lambda: bad_rows
             )
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, page)
     shown = {"report": report, "summary": summary(report), "rows": first}
     if options.dry_run:

@@ -10,7 +10,7 @@ from linklet.accounts.scopes import USUAL_SCOPES, scopes_of
 from linklet.accounts.views import NewKey
 from linklet.models.account import Token, User
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
 
@@ -34,7 +34,7 @@ def create_key_in_page(
     try:
         fields = NewKey.parse({"name": name, "scopes": scopes, "ttl": ttl or None})
         key = app.accounts.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), name=name, chosen=scopes, ttl=ttl)
     # A redirect would put the key in an address.
     return _page(request, user, made=key)

@@ -112,7 +112,7 @@ def add_to_list(
     except (InvalidInput, Conflict) as error:
         typed = {"link": link, "position": position, "label": label}
         return shown_again(error, partial(_editor, request, user, list_id), typed=typed)
-    app_of(request).pages.request(added)
+    app_of(request).metadata_fetcher.request(added)
     return _to_editor(request, list_id, at=added.code)
 
 

@@ -21,7 +21,7 @@ from linklet.web.replies import Reply
 from linklet.web.restrictions import Challenge, Diversion, UnaskedForm, ending
 
 
-class GatePage:
+class OpenLinkPage:
     """Stands where no route matches, and answers what the redirect path has challenged."""
 
     def __init__(self, not_found: ASGIApp) -> None:
@@ -47,7 +47,9 @@ async def _answer(request: Request, asked: Challenge | UnaskedForm) -> Response 
     fields = parse_qs((await request.body()).decode(errors="replace"), keep_blank_values=True)
     form = _form_hash(request, fields.pop("submission", [""])[0])
     if isinstance(asked, Challenge):
-        if asked.link.gate.visits_left == 0 and form not in dict(asked.link.gate.admitted):
+        if asked.link.restrictions.visits_left == 0 and form not in dict(
+            asked.link.restrictions.admitted
+        ):
             return _response(request, ending(asked.link, app_of(request).clock()), 303)
         password = next(filter(None, fields.get("password", ())), "")
         if refused := await run_in_threadpool(_check, request, asked.link, password):
@@ -78,7 +80,7 @@ def _response(request: Request, answer: Diversion | Reply, status: int) -> Respo
 
 def _check(request: Request, link: LinkRecord, password: str) -> Response | None:
     try:
-        app_of(request).gatekeeper.check_password(
+        app_of(request).restriction_checker.check_password(
             link, password, client_of(request), reader(request)
         )
     except (Forbidden, TooManyRequests) as error:
@@ -91,11 +93,11 @@ def _form(request: Request, link: LinkRecord, **values: object) -> Response:
     user = reader(request)
     response = render(
         request,
-        "gate.html",
+        "open_link.html",
         user=user,
         code=link.code,
-        is_protected=link.gate.password_hash is not None,
-        is_limited=link.gate.max_visits is not None,
+        is_protected=link.restrictions.password_hash is not None,
+        is_limited=link.restrictions.max_visits is not None,
         can_report=app_of(request).access.may_report(user),
         **values,
     )

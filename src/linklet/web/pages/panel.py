@@ -11,7 +11,7 @@ from linklet.models.account import Guest, User
 from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, reader, writer
 from linklet.web.editing import EditForm, save_link, ticked
-from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.guards import FRAMING_POLICY
 from linklet.web.pages.box import submit
 from linklet.web.rendering import render
@@ -80,14 +80,14 @@ def edit_link(
 
     try:
         save_link(request, user, code, edit_of)
-    except (*MENDABLE, Forbidden) as error:
+    except (*CORRECTABLE, Forbidden) as error:
         return shown_again(error, partial(_panel, request, user, code), form=form, typed=True)
     return go_to(request, panel_path(code), saved=1)
 
 
 @router.post("/-/links/{code}/fetch")
 def fetch_again(request: Request, code: str, csrf: Text = "") -> Response:
-    app_of(request).pages.request_as(form_user(request, csrf), code)
+    app_of(request).metadata_fetcher.request_as(form_user(request, csrf), code)
     return go_to(request, panel_path(code))
 
 

@@ -6,7 +6,7 @@ from fastapi import Request
 from starlette.responses import Response
 
 from linklet.web.context import app_of, client_of, refuse_cross_site, session_user
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again
 from linklet.web.next_url import way_back
 from linklet.web.pages.sessions import signed_in
 from linklet.web.rendering import render
@@ -29,7 +29,7 @@ def register_in_page(
     registration = app_of(request).registration
     try:
         account = registration.register(name, password, invitation, client_of(request))
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_registration, request, invitation, back), name=name)
     return signed_in(request, account, go_to(request, way_back(back)))
 
@@ -44,7 +44,7 @@ def choose_password(request: Request, secret: str, password: Text = "") -> Respo
     refuse_cross_site(request)
     try:
         account = app_of(request).passwords.finish_reset(secret, password)
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_reset, request, secret))
     has_suspended = any(key.suspended for key in app_of(request).accounts.keys_of(account.user))
     return signed_in(request, account, go_to(request, "/-/keys" if has_suspended else "/"))

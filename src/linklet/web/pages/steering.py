@@ -19,11 +19,11 @@ from linklet.links.targeting.utm import UTM_NAMES, utm_of
 from linklet.models.account import User
 from linklet.models.link import Link
 from linklet.models.redirect_options import CACHE_WARNING, PERMANENT, Preview, Rule
-from linklet.redirects.simulation import Described
+from linklet.redirects.simulation import SimulatedVisitor
 from linklet.visits.platforms import DEVICES, SYSTEMS
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.editing import EditForm, save_link
-from linklet.web.forms import MENDABLE, Text, go_to, shown_again, time_field, typed_time
+from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again, time_field, typed_time
 from linklet.web.rendering import link_path, render
 from linklet.web.submissions import page_router
 
@@ -59,12 +59,14 @@ async def _posted(request: Request) -> dict[str, str]:
 def steering_page(request: Request, code: str, rule: int = 0, saved: str = "") -> Response:
     user, app = signed_in_user(request), app_of(request)
     page = partial(_page, request, user, code, rule)
-    typed = {name: request.query_params.get(name, "") for name in Described.model_fields}
+    typed = {name: request.query_params.get(name, "") for name in SimulatedVisitor.model_fields}
     if "path" not in request.query_params:
         return page(saved=saved)
     try:
-        described = Described.parse(typed | {"at": typed_time(typed["at"], app.settings.zone)})
-        return page("try", typed, trial=app.courses.trial(user, code, described))
+        simulated = SimulatedVisitor.parse(
+            typed | {"at": typed_time(typed["at"], app.settings.zone)}
+        )
+        return page("try", typed, trial=app.rule_compiler.trial(user, code, simulated))
     except InvalidInput as error:
         return shown_again(error, partial(page, "try", typed))
 
@@ -94,7 +96,7 @@ def save_steering(
 
     try:
         link = save_link(request, user, code, edit_of)
-    except (*MENDABLE, Forbidden) as error:
+    except (*CORRECTABLE, Forbidden) as error:
         again = partial(_page, request, user, code, rule, part)
         if part in _LABELS:
             return shown_again(error, again, typed=form.typed, clashes=form.clashes)

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from linklet.accounts.views import NewInvitation, OneTimeLink, Role, UserInfo
 from linklet.models.account import FIRST_ADMIN_ID, User
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.pages.keys import ask_to_revoke
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
@@ -33,7 +33,7 @@ def add_user_in_page(
     user = form_user(request, csrf)
     try:
         added, link = app_of(request).administration.add(user, name, role)
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_users, request, user), name=name)
     return _user(request, user, added.name, link)
 
@@ -102,7 +102,7 @@ def invite_in_page(request: Request, note: Text = "", csrf: Text = "") -> Respon
     user = form_user(request, csrf)
     try:
         link = app_of(request).registration.invite(user, NewInvitation.parse({"note": note}))
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_invitations, request, user), note=note)
     return _invitations(request, user, link=link)
 

@@ -11,7 +11,7 @@ from linklet.links.versions import entity_tag
 from linklet.models.account import User
 from linklet.models.display import code_name
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import link_path, render
 from linklet.web.submissions import page_router
 
@@ -42,7 +42,7 @@ def restore(
             return go_to(request, back, restored=number)
     except Outdated:
         consequence = f"The link was edited meanwhile, so nothing was restored. {consequence}"
-    except (*MENDABLE, Forbidden) as error:
+    except (*CORRECTABLE, Forbidden) as error:
         return shown_again(error, partial(_page, request, user, code, ""), restored=0)
     link = app.links.record(user, code)
     return ask_first(

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from linklet.models.account import User
 from linklet.models.webhooks import EVENT_TYPES
 from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import MENDABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
 from linklet.web.submissions import page_router
 from linklet.webhooks.subscriptions import NewWebhook
@@ -35,7 +35,7 @@ def add_webhook_in_page(
         webhook = app_of(request).webhooks.add(
             user, NewWebhook.parse({"url": url, "events": events})
         )
-    except MENDABLE as error:
+    except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), url=url, chosen=events)
     # A redirect would put the secret in an address.
     return _page(request, user, made=webhook.secret)

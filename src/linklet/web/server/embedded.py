@@ -29,4 +29,4 @@ def embedded_site(app: App) -> Iterator[AsgiSite]:
         redirects.close()
         for thread in threads:
             thread.join()
-        app.fold.drain()
+        app.aggregator.drain()

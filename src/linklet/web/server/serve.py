@@ -89,7 +89,7 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
         background.stop()
         # Visits that the store cannot take now stay in the spool for the next start.
         with suppress(StoreError), App(settings) as app:
-            app.fold.drain()
+            app.aggregator.drain()
 
 
 class _Supervisor:

@@ -9,7 +9,7 @@ from pydantic import Field
 from linklet.base.errors import Conflict
 from linklet.links.fields import LinkEdit
 from linklet.models.link import Link
-from linklet.models.redirect_options import NO_AIM
+from linklet.models.redirect_options import NO_OPTIONS
 from linklet.transfer.shlink_rules import (
     MAX_SHOWN_RULES,
     Condition,
@@ -67,7 +67,9 @@ def set_rules(call: Call) -> object:
 def _save(call: Call, code: str, given: list[ShlinkRule]) -> Link:
     """It replaces only rules that it has seen, and so loses none that Shlink has no form for."""
     link = call.app.links.record(call.user, code)
-    edit = LinkEdit.parse({"rules": from_shlink(given, (link.extras.aim or NO_AIM).rules)})
+    edit = LinkEdit.parse(
+        {"rules": from_shlink(given, (link.extras.redirect_options or NO_OPTIONS).rules)}
+    )
     return call.app.links.describe([call.app.editor.save(call.user, code, edit, seen=link)])[0]
 
 

@@ -130,7 +130,7 @@ def list_short_urls(call: Call) -> object:
         not_used_up=query.exclude_max_visits_reached,
     )
     page = query.page_number(_USUAL_PAGE_SIZE)
-    found = app.catalog.page(call.user, where, _ORDERS[name], direction == "DESC", page)
+    found = app.link_query.page(call.user, where, _ORDERS[name], direction == "DESC", page)
     items = [_shown(call, link) for link in found.items]
     return {"shortUrls": shapes.paged(items, found.total, page)}
 
@@ -189,7 +189,7 @@ def _create(call: Call, body: _Creation) -> Link:
     # Shlink forwards the query unless it is told not to, and makes a new link unless it is asked.
     fields = {"forward_query": True, **body.given(), "reuse": False}
     new = NewLink.parse(fields | {"code": body.code(), "domain": domain or None})
-    if body.find_if_exists and (link := app.catalog.like(call.user, new)):
+    if body.find_if_exists and (link := app.link_query.like(call.user, new)):
         return link
     try:
         return app.shortener.shorten(call.user, new).link

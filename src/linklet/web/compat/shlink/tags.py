@@ -64,7 +64,7 @@ def list_tag_stats(call: Call) -> object:
     query = call.query(_Listing)
     order, descending = query.order(list(_ORDERS))
     tags = _tags(call, query)
-    totals = call.app.catalog.totals(call.user, [tag.name for tag in tags])
+    totals = call.app.link_query.totals(call.user, [tag.name for tag in tags])
     rows = sorted(zip(tags, totals, strict=True), key=_ORDERS[order])
     stats = [
         {"tag": tag.name, "shortUrlsCount": tag.links, "visitsSummary": shapes.summary(its)}
@@ -103,11 +103,11 @@ def tag_in_use(call: Call, name: str, field: str) -> str:
 
 
 def _is_used(call: Call, key: str) -> bool:
-    return bool(call.app.catalog.count(call.user, Selection(tags=[key]), 1))
+    return bool(call.app.link_query.count(call.user, Selection(tags=[key]), 1))
 
 
 def _tags(call: Call, query: _Listing) -> list[Tag]:
-    return call.app.catalog.tags(call.user, parse_line(query.search_term, "q", MAX_TAG_LENGTH))
+    return call.app.link_query.tags(call.user, parse_line(query.search_term, "q", MAX_TAG_LENGTH))
 
 
 def _paged(items: Sequence[object], query: _Listing) -> object:
@@ -117,7 +117,7 @@ def _paged(items: Sequence[object], query: _Listing) -> object:
 
 
 def _retag(call: Call, keys: list[str], jobs: list[BulkJob]) -> None:
-    if call.app.catalog.count(call.user, Selection(tags=keys), MAX_RETAGGED + 1) > MAX_RETAGGED:
+    if call.app.link_query.count(call.user, Selection(tags=keys), MAX_RETAGGED + 1) > MAX_RETAGGED:
         raise InvalidInput(
             f"This would edit more than {MAX_RETAGGED:,} links. "
             "Use Linklet's bulk changes, which have no such limit."

@@ -32,7 +32,7 @@ class _OrphanFilter(_DomainFilter):
 @route(router, "GET", "/visits")
 def count_visits(call: Call) -> object:
     call.query(Input)
-    [totals] = call.app.catalog.totals(call.user, [None])
+    [totals] = call.app.link_query.totals(call.user, [None])
     misses = Totals(call.app.visit_log.misses(call.user))
     return {
         "visits": {
