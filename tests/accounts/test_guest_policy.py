@@ -78,7 +78,7 @@ def test_an_unlisted_link_is_reused_only_for_whoever_made_it(app):
 
 
 @pytest.mark.parametrize("poster", [GUEST, OWNER], ids=["guest", "member"])
-def test_its_first_poster_may_withdraw_it_until_someone_else_joins(app, poster):
+def test_its_first_poster_may_delete_link_it_until_someone_else_joins(app, poster):
     code = share(app, poster)
     share(app, poster)
     say(app, "my own comment", code, poster)

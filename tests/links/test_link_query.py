@@ -3,7 +3,7 @@ import pytest
 from linklet.base.errors import InvalidInput
 from linklet.links.fields import NewLink
 from linklet.links.link_query import Tag
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Extras
 from linklet.models.link_query import PageNumber, Selection, Totals
 from tests.store.records import add
@@ -52,7 +52,7 @@ def test_tags_have_their_newest_spelling_and_the_callers_figures(app):
     groups = [None, "FRUIT", "zoo"]
     assert app.link_query.totals(ADMIN, groups) == [Totals(3, 3), Totals(2), Totals(1, 3)]
     assert app.link_query.totals(OWNER, groups) == [Totals(2), Totals(2), Totals()]
-    as_member = User(id=ADMIN.id, name=ADMIN.name, admin=False)
+    as_member = Actor(id=ADMIN.id, name=ADMIN.name, admin=False)
     assert app.link_query.totals(as_member, groups) == [Totals(1, 3), Totals(), Totals(1, 3)]
 
 

@@ -2,11 +2,11 @@
 
 from linklet.community.box_syntax import parse_remark
 from linklet.links.fields import LinkEdit
-from linklet.models.account import FIRST_ADMIN, User, guest
+from linklet.models.account import FIRST_ADMIN, Actor, guest
 
 ADMIN = FIRST_ADMIN
-OWNER = User(id=2, name="owner", admin=False)
-OUTSIDER = User(id=3, name="outsider", admin=False)
+OWNER = Actor(id=2, name="owner", admin=False)
+OUTSIDER = Actor(id=3, name="outsider", admin=False)
 GUEST = guest("browser", "client")
 OTHER_GUEST = guest("other browser", "other client")
 

@@ -12,7 +12,7 @@ from linklet.community.box_syntax import Remark
 from linklet.links.bulk.plans import BulkJob
 from linklet.links.fields import LinkEdit
 from linklet.links.health import with_flag
-from linklet.models.account import FIRST_ADMIN, User
+from linklet.models.account import FIRST_ADMIN, Actor
 from linklet.models.link import LinkHealth
 from linklet.models.popularity import WINDOWS
 from linklet.models.posts import BanRecord
@@ -23,7 +23,7 @@ from tests.visits.conftest import Worker
 
 SETTINGS = {"codes": "shortest", "split_urls": True}
 PLAIN = "https://example.com/plain?b=2&a=1"
-MEMBER = User(2, "member", admin=False)
+MEMBER = Actor(2, "member", admin=False)
 
 
 def shorten(app, url="https://example.com/", user=FIRST_ADMIN, **fields):

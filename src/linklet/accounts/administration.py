@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from linklet.accounts.credentials import Accounts
 from linklet.accounts.deletion import Deletion
 from linklet.accounts.passwords import Passwords
-from linklet.accounts.users import Users, require_admin, spare_first_admin
+from linklet.accounts.policy import require_admin, spare_first_admin
+from linklet.accounts.users import Users
 from linklet.accounts.views import ApiKey, OneTimeLink, Role, UserInfo, UserPage
 from linklet.base.errors import Forbidden, NotFound, quoted
 from linklet.base.paging import (
@@ -19,7 +20,7 @@ from linklet.base.paging import (
     cut_page,
     parse_cursor,
 )
-from linklet.models.account import FIRST_ADMIN_ID, Account, User
+from linklet.models.account import FIRST_ADMIN_ID, Account, Actor
 from linklet.store.protocols import Store
 
 
@@ -31,7 +32,7 @@ class Administration:
         accounts: Accounts,
         passwords: Passwords,
         deletion: Deletion,
-        lift_ban: Callable[[User, int], None],
+        lift_ban: Callable[[Actor, int], None],
     ) -> None:
         self._stored_users = store.users
         self._users = users
@@ -40,18 +41,18 @@ class Administration:
         self._deletion = deletion
         self._lift_ban = lift_ban
 
-    def page(self, actor: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> UserPage:
+    def page(self, actor: Actor, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> UserPage:
         require_admin(actor)
         check_limit(limit)
         found = self._stored_users.page(parse_cursor(cursor) or 0, limit + 1)
         shown, next_cursor = cut_page(found, limit)
         return UserPage([UserInfo.of(one) for one in shown if one.deleted_at is None], next_cursor)
 
-    def every(self, actor: User) -> Iterator[UserInfo]:
+    def every(self, actor: Actor) -> Iterator[UserInfo]:
         page = partial(self.page, actor, MAX_PAGE_SIZE)
         return all_items(page(), page)
 
-    def account(self, actor: User, name: str) -> Account:
+    def account(self, actor: Actor, name: str) -> Account:
         require_admin(actor)
         account = self._users.find(name)
         if account is None or account.deleted_at is not None:
@@ -59,7 +60,7 @@ class Administration:
         return account
 
     def add(
-        self, actor: User, name: str, role: Role, password: str | None = None
+        self, actor: Actor, name: str, role: Role, password: str | None = None
     ) -> tuple[UserInfo, OneTimeLink | None]:
         """Without a password, the user gets a link with which to choose one."""
         require_admin(actor)
@@ -69,7 +70,7 @@ class Administration:
         return UserInfo.of(account), None if hashed else self._passwords.reset_link(account)
 
     def edit(
-        self, actor: User, name: str, role: Role | None = None, disabled: bool | None = None
+        self, actor: Actor, name: str, role: Role | None = None, disabled: bool | None = None
     ) -> UserInfo:
         """Disabling ends the user's sessions, and stops their keys until they are enabled.
 
@@ -86,29 +87,29 @@ class Administration:
             self._users.change(user_id, lambda old: replace(old, admin=role == "admin"))
         return self._users.info(user_id)
 
-    def reset(self, actor: User, name: str, *, keep_keys: bool = False) -> OneTimeLink:
+    def reset(self, actor: Actor, name: str, *, keep_keys: bool = False) -> OneTimeLink:
         """Remove the password and end all sessions. The link lets the user choose a new one."""
         account = self._passwords.reset(self._to_reset(actor, name), keep_keys=keep_keys)
         return self._passwords.reset_link(account)
 
     def set_password(
-        self, actor: User, name: str, password: str, *, keep_keys: bool = False
+        self, actor: Actor, name: str, password: str, *, keep_keys: bool = False
     ) -> None:
         self._passwords.reset(self._to_reset(actor, name), password, keep_keys=keep_keys)
 
-    def delete(self, actor: User, name: str) -> None:
+    def delete(self, actor: Actor, name: str) -> None:
         user = self.account(actor, name).user
         if user.id == actor.id != FIRST_ADMIN_ID:
             raise Forbidden("Delete your own account from its page, which asks for your password.")
         self._deletion.delete(user)
 
-    def keys(self, actor: User, name: str) -> list[ApiKey]:
+    def keys(self, actor: Actor, name: str) -> list[ApiKey]:
         return self._accounts.keys_of(self.account(actor, name).user)
 
-    def revoke_key(self, actor: User, name: str, key_id: str) -> None:
+    def revoke_key(self, actor: Actor, name: str, key_id: str) -> None:
         self._accounts.revoke_key(key_id, owner=self.account(actor, name).user)
 
-    def _to_reset(self, actor: User, name: str) -> User:
+    def _to_reset(self, actor: Actor, name: str) -> Actor:
         user_id = self.account(actor, name).id
         # Nobody could take that account back.
         if user_id == FIRST_ADMIN_ID != actor.id:

@@ -15,7 +15,7 @@ from linklet.base.address import SiteAddress
 from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized, quoted
 from linklet.base.text import parse_line
 from linklet.base.times import DAY, HOUR, Clock
-from linklet.models.account import FIRST_ADMIN, Account, Token, TokenKind, User
+from linklet.models.account import FIRST_ADMIN, Account, Actor, Token, TokenKind
 from linklet.settings.rate_limits import Limit
 
 SESSION_SECONDS = 30 * DAY
@@ -45,7 +45,7 @@ class Accounts:
 
     def create_key(
         self,
-        user: User,
+        user: Actor,
         name: str,
         scopes: Iterable[str] = (Scope.ACCOUNT,),
         expires_at: float | None = None,
@@ -64,7 +64,7 @@ class Accounts:
 
     def adopt_key(
         self,
-        user: User,
+        user: Actor,
         name: str,
         token: str,
         scopes: Iterable[str] | None = None,
@@ -91,21 +91,21 @@ class Accounts:
         """Everyone's, for the operator."""
         return self._tokens.live(TokenKind.KEY)
 
-    def keys_of(self, owner: User) -> list[ApiKey]:
+    def keys_of(self, owner: Actor) -> list[ApiKey]:
         account = self._users.account(owner.id)
         return [ApiKey.of(key, account) for key in self._tokens.live(TokenKind.KEY, owner.id)]
 
-    def revoke_key(self, id_or_name: str, *, owner: User | None) -> None:
+    def revoke_key(self, id_or_name: str, *, owner: Actor | None) -> None:
         self._tokens.remove(self.find_key(id_or_name, owner=owner))
 
-    def keep_key(self, id_or_name: str, *, owner: User | None) -> ApiKey:
+    def keep_key(self, id_or_name: str, *, owner: Actor | None) -> ApiKey:
         """Let a suspended key work again."""
         key = self.find_key(id_or_name, owner=owner)
         account = self._users.account(key.user_id)
         self._tokens.renew(key, account)
         return ApiKey.of(replace(key, epoch=account.epoch), account)
 
-    def find_key(self, id_or_name: str, *, owner: User | None) -> Token:
+    def find_key(self, id_or_name: str, *, owner: Actor | None) -> Token:
         """With no owner, it may be anyone's."""
         keys = self._tokens.live(TokenKind.KEY, None if owner is None else owner.id)
         # An id goes first, so that no key can be shielded by another that is named after it.
@@ -119,12 +119,12 @@ class Accounts:
             raise Conflict(f"Several keys are named {quoted(id_or_name)}. Give an id: {ids}.")
         return keys[0]
 
-    def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> User:
+    def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> Actor:
         """A short key is slow to check, and a wrong one counts against `client`."""
         token, account = self._bearer(key, client)
         return acting_user(account.user, token.scopes, needed)
 
-    def sign_in_link(self, user: User, name: str = "") -> str:
+    def sign_in_link(self, user: Actor, name: str = "") -> str:
         """An address that signs `user` in, once and within the hour."""
         account, end = self._users.active_account(user.id), self._tokens.after(_SIGN_IN_SECONDS)
         secret, _ = self._tokens.issue(TokenKind.SIGN_IN, account, end, name)
@@ -164,7 +164,7 @@ class Accounts:
         secret, token = self._tokens.issue(TokenKind.API_SESSION, account, end, "", tuple(Scope))
         return secret, ApiKey.of(token, account)
 
-    def session_holder(self, session: str) -> User | None:
+    def session_holder(self, session: str) -> Actor | None:
         held = self._tokens.held(session, TokenKind.SESSION)
         return held.account.user if held else None
 
@@ -172,12 +172,12 @@ class Accounts:
         """False if that is no session."""
         return bool(self._tokens.use_up(session, TokenKind.SESSION, TokenKind.API_SESSION))
 
-    def sign_out_everywhere(self, user: User) -> None:
+    def sign_out_everywhere(self, user: Actor) -> None:
         """End the user's sessions and one-time links. Keys go on."""
         self._users.change(user.id, lambda old: replace(old, epoch=old.epoch + 1))
 
     def _check_new_key(
-        self, user: User, name: str, scopes: Iterable[str], expires_at: float | None
+        self, user: Actor, name: str, scopes: Iterable[str], expires_at: float | None
     ) -> tuple[str, tuple[Scope, ...]]:
         name = parse_line(name, "name", MAX_KEY_NAME_LENGTH)
         if not name:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from linklet.accounts.passwords import Passwords
-from linklet.accounts.users import Users, spare_first_admin
+from linklet.accounts.policy import spare_first_admin
+from linklet.accounts.users import Users
 from linklet.base.times import Clock, to_millisecond
-from linklet.models.account import Account, User
+from linklet.models.account import Account, Actor
 from linklet.models.posts import Poster
 from linklet.store.protocols import Store
 from linklet.store.protocols.maintenance import SCRUB_SECONDS
@@ -37,13 +38,13 @@ class Deletion:
         self._clean_ups = clean_ups
         self._clock = clock
 
-    def delete_own(self, user: User, password: str | None, client: str) -> None:
+    def delete_own(self, user: Actor, password: str | None, client: str) -> None:
         spare_first_admin(user.id, "deleted")
         self._passwords.confirm(user, password, client)
         self.delete(user, skips_trash=True)
         self._store.maintenance.scrub(SCRUB_SECONDS)
 
-    def delete(self, user: User, *, skips_trash: bool = False) -> None:
+    def delete(self, user: Actor, *, skips_trash: bool = False) -> None:
         """The user's links go to the trash, or are erased. It checks nobody's right to do so."""
         spare_first_admin(user.id, "deleted")
         ended = {"deleted_at": to_millisecond(self._clock()), "skips_trash": skips_trash}

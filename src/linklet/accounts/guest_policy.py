@@ -1,8 +1,9 @@
 """What may be written without an account, and how much with one that anyone can make."""
 
+from linklet.accounts.policy import may_administer, require_account
 from linklet.accounts.rate_limits import Limits
 from linklet.base.errors import Forbidden, Unauthorized
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor, Guest
 from linklet.settings import Settings
 from linklet.settings.rate_limits import Limit
 from linklet.store.protocols import ModerationStore
@@ -16,43 +17,35 @@ class GuestPolicy:
         self._store = store
         self._limits = limits
 
-    def may_shorten(self, user: User) -> bool:
+    def may_shorten(self, user: Actor) -> bool:
         return self.is_open or not isinstance(user, Guest)
 
-    def may_comment(self, user: User) -> bool:
+    def may_comment(self, user: Actor) -> bool:
         is_member = not isinstance(user, Guest)
         return self._comments == "anyone" or (self._comments == "members" and is_member)
 
-    def may_report(self, user: User) -> bool:
+    def may_report(self, user: Actor) -> bool:
         """Where only members post, a stranger writes nothing at all."""
         return self.may_shorten(user) or self.may_comment(user)
 
-    def require_shortening(self, user: User, *, custom_code: bool = False) -> None:
+    def require_shortening(self, user: Actor, *, custom_code: bool = False) -> None:
         if not self.may_shorten(user):
             raise Unauthorized("This site is private. Sign in to shorten a URL.")
-        if custom_code and isinstance(user, Guest):
-            raise Unauthorized("A custom code needs an account. Sign in, or leave the code out.")
+        if custom_code:
+            require_account(user, "A custom code needs an account. Sign in, or leave the code out.")
 
-    def require_account(self, user: User, what: str) -> None:
-        if isinstance(user, Guest):
-            raise Unauthorized(f"{what} needs an account.")
-
-    def require_importing(self, user: User) -> None:
-        if isinstance(user, Guest):
-            raise Unauthorized("An import needs an account. Sign in first.")
-
-    def require_commenting(self, user: User) -> None:
+    def require_commenting(self, user: Actor) -> None:
         if self._comments == "off":
             raise Forbidden("Comments are switched off on this site.")
         if not self.may_comment(user):
             raise Unauthorized("Only members comment on this site. Sign in first.")
 
-    def admit(self, user: User) -> None:
+    def admit(self, user: Actor) -> None:
         """Call it once before each write, which counts against the user's rate limit."""
         if isinstance(user, Guest):
             self.refuse_banned(user.client)
             self._limits.spend(Limit.ANONYMOUS_WRITES, user.client)
-        elif self._limits_members and not user.admin:
+        elif self._limits_members and not may_administer(user):
             self._limits.spend(Limit.MEMBER_WRITES, str(user.id))
 
     def refuse_banned(self, client: str) -> None:

@@ -12,7 +12,7 @@ from linklet.accounts.views import OneTimeLink
 from linklet.base.address import SiteAddress
 from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized
 from linklet.base.times import DAY
-from linklet.models.account import Account, TokenKind, User
+from linklet.models.account import Account, Actor, TokenKind
 from linklet.settings.rate_limits import Limit
 
 _RESET_SECONDS = 3 * DAY
@@ -55,7 +55,7 @@ class Passwords:
         return account
 
     def confirm(
-        self, user: User, password: str | None, client: str, field: str = "password"
+        self, user: Actor, password: str | None, client: str, field: str = "password"
     ) -> Account:
         """Have a user prove who they are again. None will do for one who has no password.
 
@@ -69,13 +69,15 @@ class Passwords:
             raise Conflict("This account has no password. A password link sets one.")
         return account
 
-    def change(self, user: User, current: str | None, password: str, client: str) -> Account:
+    def change(self, user: Actor, current: str | None, password: str, client: str) -> Account:
         """It ends all of the user's sessions."""
         check_password(password)
         account = self.confirm(user, current, client, "current_password")
         return self._store(account, self.new_hash(password))
 
-    def reset(self, user: User, password: str | None = None, *, keep_keys: bool = False) -> Account:
+    def reset(
+        self, user: Actor, password: str | None = None, *, keep_keys: bool = False
+    ) -> Account:
         """Replace or remove a password, end all sessions, and suspend the user's keys, which an
         intruder may have made. It checks nobody's right to do so."""
         hashed = None if password is None else self.new_hash(password)

@@ -3,16 +3,17 @@
 from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import check_password
 from linklet.accounts.passwords import Passwords
+from linklet.accounts.policy import require_admin
 from linklet.accounts.rate_limits import Limits
 from linklet.accounts.tokens import Tokens
 from linklet.accounts.user_names import parse_user_name
-from linklet.accounts.users import Users, require_admin
+from linklet.accounts.users import Users
 from linklet.accounts.views import Invitation, NewInvitation, OneTimeLink
 from linklet.base.address import SiteAddress
 from linklet.base.choices import RegistrationMode
 from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
 from linklet.base.text import parse_line
-from linklet.models.account import Account, Token, TokenKind, User
+from linklet.models.account import Account, Actor, Token, TokenKind
 from linklet.settings.rate_limits import Limit
 
 MAX_INVITATIONS = 100
@@ -70,7 +71,7 @@ class Registration:
             raise
         return self._users.account(user.id)
 
-    def invite(self, actor: User, fields: NewInvitation) -> OneTimeLink:
+    def invite(self, actor: Actor, fields: NewInvitation) -> OneTimeLink:
         """It is good for one account, and for as long as `actor` is an active admin."""
         pending = self.invitations(actor)
         note = parse_line(fields.note, "note", MAX_NOTE_LENGTH)
@@ -82,11 +83,11 @@ class Registration:
         secret, token = self._tokens.issue(TokenKind.INVITATION, inviter, end, note)
         return OneTimeLink.of(token, secret, f"{self._address.url}/-/register?invitation=")
 
-    def invitations(self, actor: User) -> list[Invitation]:
+    def invitations(self, actor: Actor) -> list[Invitation]:
         require_admin(actor)
         return [Invitation.of(token) for token in self._tokens.live(TokenKind.INVITATION)]
 
-    def revoke(self, actor: User, invitation_id: str) -> None:
+    def revoke(self, actor: Actor, invitation_id: str) -> None:
         require_admin(actor)
         for token in self._tokens.live(TokenKind.INVITATION):
             if token.id == invitation_id and self._tokens.remove(token):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from linklet.base.errors import Forbidden, InvalidInput, quoted
-from linklet.models.account import User
+from linklet.models.account import Actor
 
 
 class Scope(enum.StrEnum):
@@ -20,12 +20,12 @@ class Scope(enum.StrEnum):
 USUAL_SCOPES = (Scope.READ, Scope.WRITE)
 
 
-def scopes_of(user: User) -> tuple[Scope, ...]:
+def scopes_of(user: Actor) -> tuple[Scope, ...]:
     """All that this user can grant."""
     return tuple(scope for scope in Scope if user.admin or scope is not Scope.ADMIN)
 
 
-def parse_scopes(names: Iterable[str], holder: User) -> tuple[Scope, ...]:
+def parse_scopes(names: Iterable[str], holder: Actor) -> tuple[Scope, ...]:
     asked = set(names)
     if unknown := asked.difference(Scope):
         message = f"{quoted(min(unknown))} is not one of the scopes {', '.join(Scope)}."
@@ -39,7 +39,7 @@ def parse_scopes(names: Iterable[str], holder: User) -> tuple[Scope, ...]:
     return tuple(scope for scope in Scope if scope in asked)
 
 
-def acting_user(holder: User, scopes: Collection[str], needed: Scope | None) -> User:
+def acting_user(holder: Actor, scopes: Collection[str], needed: Scope | None) -> Actor:
     """Whom the services see. Without `admin` that is a member, so none of them can forget it."""
     if needed and needed not in scopes:
         raise Forbidden(f"This needs a key with the scope {needed}.")

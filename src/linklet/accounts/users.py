@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import require_admin, spare_first_admin
 from linklet.accounts.user_names import MAX_NAME_LENGTH, name_key, parse_user_name
 from linklet.accounts.views import UserInfo
-from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
+from linklet.base.errors import Conflict, NotFound, quoted
 from linklet.base.times import Clock, to_millisecond
-from linklet.models.account import FIRST_ADMIN_ID, Account, User
+from linklet.models.account import FIRST_ADMIN_ID, Account, Actor
 from linklet.store.protocols import Store
 from linklet.store.record_types import USER_IDS
 
@@ -21,12 +22,12 @@ class Users:
         self._counters = store.counters
         self._clock = clock
 
-    def named(self, name: str) -> User | None:
+    def named(self, name: str) -> Actor | None:
         """Whoever has this name in any spelling, disabled or not."""
         account = self.find(name)
         return None if account is None else account.user
 
-    def by_ids(self, ids: Collection[int]) -> dict[int, User]:
+    def by_ids(self, ids: Collection[int]) -> dict[int, Actor]:
         """Those that exist, disabled or not."""
         return {user_id: account.user for user_id, account in self.accounts(ids).items()}
 
@@ -37,7 +38,7 @@ class Users:
         # No spelling of a name is this long, and normalising can take quadratic time.
         return self._users.named(name_key(name)) if len(name) <= 32 * MAX_NAME_LENGTH else None
 
-    def add(self, name: str, *, admin: bool = False, password_hash: str | None = None) -> User:
+    def add(self, name: str, *, admin: bool = False, password_hash: str | None = None) -> Actor:
         """It checks nobody's right to do so."""
         name = self.free_name(name)
         [user_id] = self._counters.take(USER_IDS, 1, _IDS)
@@ -53,7 +54,7 @@ class Users:
             raise _taken(name)
         return name
 
-    def set_disabled(self, actor: User, user_id: int, disabled: bool) -> User:
+    def set_disabled(self, actor: Actor, user_id: int, disabled: bool) -> Actor:
         """Disabling ends the user's sessions, and stops their keys until they are enabled."""
         require_admin(actor)
         if disabled:
@@ -84,16 +85,6 @@ class Users:
 
     def info(self, user_id: int) -> UserInfo:
         return UserInfo.of(self.account(user_id))
-
-
-def require_admin(user: User) -> None:
-    if not user.admin:
-        raise Forbidden("Only an admin may do this.")
-
-
-def spare_first_admin(user_id: int, done: str) -> None:
-    if user_id == FIRST_ADMIN_ID:
-        raise Forbidden(f"The first admin cannot be {done}, so that the site always has an admin.")
 
 
 def _taken(name: str) -> Conflict:

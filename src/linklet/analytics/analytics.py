@@ -9,6 +9,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from linklet.accounts.policy import may_manage, visible_owner
 from linklet.analytics.link_visits import LinksByVisits
 from linklet.base.errors import Forbidden, NotFound, Unauthorized, quoted
 from linklet.base.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
@@ -16,7 +17,7 @@ from linklet.base.periods import PeriodQuery, day_number, parse_zone
 from linklet.base.text import tag_filter
 from linklet.base.times import Clock
 from linklet.links.links import Links
-from linklet.models.account import FIRST_ADMIN_ID, User
+from linklet.models.account import FIRST_ADMIN_ID, Actor
 from linklet.models.link import Link, LinkRecord
 from linklet.models.popularity import trend
 from linklet.models.stats import (
@@ -89,7 +90,7 @@ class Analytics:
         first = date.fromordinal(day_number(self._clock(), zone) - days + 1)
         return replace(period, start=first.isoformat())
 
-    def for_link(self, user: User, code: str, period: PeriodQuery) -> Stats:
+    def for_link(self, user: Actor, code: str, period: PeriodQuery) -> Stats:
         link = self._links.record(user, code)
         totals, now = self._totals_of(link.id), self._clock()
         first_at = min(link.created_at, totals.first_at or link.created_at)
@@ -100,10 +101,10 @@ class Analytics:
         imported = link.extras.imported_visits if span.start <= first_at and now < span.end else 0
         return Stats(**self._figures(totals, sums, now, imported=imported))
 
-    def for_viewer(self, user: User | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
+    def for_viewer(self, user: Actor | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
         """All of a link's figures for whoever manages it, and a public link's few for anyone."""
         link = self._links.public_record(code)
-        if link is None or (user and user.manages(link.owner)):
+        if link is None or (user and may_manage(user, link.owner)):
             if user is None:
                 raise Unauthorized("Only a public link's figures need no API key or sign-in.")
             return self.for_link(user, code, period)
@@ -112,7 +113,7 @@ class Analytics:
 
     def for_group(
         self,
-        user: User,
+        user: Actor,
         tag: str | None,
         period: PeriodQuery,
         limit: int | None = None,
@@ -128,20 +129,20 @@ class Analytics:
         return report.stats(limit or LINKS_PER_PAGE, cursor)
 
     def with_every_link(
-        self, user: User, tag: str | None, period: PeriodQuery
+        self, user: Actor, tag: str | None, period: PeriodQuery
     ) -> tuple[GroupStats, Iterator[LinkVisits]]:
         """As `for_group`, and the links of all its pages."""
         report = self._report(user, tag, period, needs_all_links=True)
         return report.stats(1, None), iter(report.links)
 
     def visits(
-        self, user: User, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
+        self, user: Actor, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
     ) -> VisitPage:
         """A link's single visits, latest first, for as long as they are kept."""
         check_limit(limit)
         return self._visits(self._links.record(user, code), period, limit, cursor)
 
-    def every_visit(self, user: User, code: str, period: PeriodQuery) -> Iterator[Visit]:
+    def every_visit(self, user: Actor, code: str, period: PeriodQuery) -> Iterator[Visit]:
         """All the pages. The first is read at once, so that a refusal comes before any output."""
         page = partial(self._visits, self._links.record(user, code), period)
         return all_items(page(MAX_PAGE_SIZE, None), partial(page, 10 * MAX_PAGE_SIZE))
@@ -162,9 +163,9 @@ class Analytics:
         ) or VisitTotals(stats_key)
 
     def _report(
-        self, user: User, tag: str | None, period: PeriodQuery, *, needs_all_links: bool
+        self, user: Actor, tag: str | None, period: PeriodQuery, *, needs_all_links: bool
     ) -> _Report:
-        owner, key, now = user.owner_filter, tag_filter(tag), self._clock()
+        owner, key, now = visible_owner(user), tag_filter(tag), self._clock()
         if owner == FIRST_ADMIN_ID:
             raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
         asked = owner, key, period, needs_all_links or key is not None

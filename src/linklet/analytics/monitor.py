@@ -7,9 +7,10 @@ from heapq import nlargest
 from pathlib import Path
 
 from linklet.accounts.imported_keys import is_short
+from linklet.accounts.policy import may_administer
 from linklet.base.errors import Forbidden, StoreError, Unauthorized
 from linklet.base.times import DAY, Clock
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.store.protocols import Store
 from linklet.visits import metrics
 from linklet.visits.backlog import STALLS, Backlog
@@ -29,7 +30,7 @@ class Monitor:
         self._known_keys = known_keys
         self._clock = clock
 
-    def admit(self, key: str | None, caller: Callable[[], User | None]) -> None:
+    def admit(self, key: str | None, caller: Callable[[], Actor | None]) -> None:
         """Raise unless the caller is an admin.
 
         Metrics matter most while the store is down, when no key can be checked. So the node
@@ -38,7 +39,7 @@ class Monitor:
         try:
             if (user := caller()) is None:
                 raise Unauthorized("Send an admin's key in the header Authorization: Bearer KEY.")
-            if not user.admin:
+            if not may_administer(user):
                 raise Forbidden("Metrics need an admin's key, with the scopes read and admin.")
         except StoreError:
             if not self._is_known(key):

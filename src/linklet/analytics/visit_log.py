@@ -7,13 +7,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import may_administer, require_deletable
 from linklet.base.errors import Forbidden
 from linklet.base.periods import Span
 from linklet.base.times import DAY, Clock
 from linklet.links.link_query import LinkQuery
 from linklet.links.links import Links
-from linklet.links.sharing import require_withdrawable
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 from linklet.models.link_query import Numbered, PageNumber, Selection
 from linklet.models.stats import Visit
@@ -58,20 +58,20 @@ class VisitLog:
         self._merged = merged
         self._clock = clock
 
-    def of_link(self, user: User, code: str, query: VisitQuery) -> Visits:
+    def of_link(self, user: Actor, code: str, query: VisitQuery) -> Visits:
         return self._read([self._links.record(user, code).id], query)
 
-    def of_links(self, user: User, where: Selection, query: VisitQuery) -> Visits:
+    def of_links(self, user: Actor, where: Selection, query: VisitQuery) -> Visits:
         purpose = "The visits of several links are listed"
         return self._read(self._link_query.ids(user, where, purpose), query)
 
-    def delete(self, user: User, code: str) -> int:
+    def delete(self, user: Actor, code: str) -> int:
         """Take a link's figures back to zero, and return how many visits and bots they had.
 
         As when a link is deleted, the site's figures keep them. It is safe to repeat.
         """
         link = self._links.record(user, code)
-        require_withdrawable(user, link)
+        require_deletable(user, link)
         cutoff, visit_totals = self._await_next_second(), self._store.visit_totals
         [before] = self._links.describe([link])
         visit_totals.apply(None, [link.id], partial(clear_visits, before=cutoff))
@@ -80,17 +80,17 @@ class VisitLog:
         self._links.amend(link, _with_none_imported)
         return before.visits + before.bots
 
-    def misses(self, user: User) -> int:
+    def misses(self, user: Actor) -> int:
         """The requests for the unknown codes that are asked for most. Only admins have any."""
-        if not user.admin:
+        if not may_administer(user):
             return 0
         visit_totals = self._store.visit_totals.get([NOT_FOUND], with_pending=True)
         return sum(
             pending_of(visit_totals.get(NOT_FOUND) or VisitTotals(NOT_FOUND)).missing.values()
         )
 
-    def delete_misses(self, user: User) -> int:
-        if not user.admin:
+    def delete_misses(self, user: Actor) -> int:
+        if not may_administer(user):
             raise Forbidden("Requests for unknown codes are the site's, and need the scope admin.")
         cutoff = self._await_next_second()
         count = self.misses(user)

@@ -13,7 +13,7 @@ from linklet.app import App
 from linklet.cli.context import ConfigOption, JsonOption, open_app, say
 from linklet.cli.options import ExpiresAt, Ttl
 from linklet.cli.output import as_json, print_records
-from linklet.models.account import FIRST_ADMIN, User
+from linklet.models.account import FIRST_ADMIN, Actor
 
 commands = typer.Typer(help="Make, list and revoke API keys.")
 
@@ -120,5 +120,5 @@ def _read_token() -> str:
     return sys.stdin.buffer.read(4 * MAX_LENGTH).decode(errors="replace")
 
 
-def _named(app: App, name: str) -> User:
+def _named(app: App, name: str) -> Actor:
     return app.administration.account(FIRST_ADMIN, name).user

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from linklet.accounts.users import Users, require_admin, spare_first_admin
+from linklet.accounts.policy import require_admin, spare_first_admin
+from linklet.accounts.users import Users
 from linklet.base.errors import InvalidInput, NotFound
 from linklet.base.paging import MAX_PAGE_SIZE, check_limit, cut_page, parse_cursor
 from linklet.base.times import Clock, to_datetime, to_millisecond
@@ -12,7 +13,7 @@ from linklet.community import comments
 from linklet.community.views import Ban, PostedComment, PostedComments
 from linklet.links.links import Links
 from linklet.links.restrictions import with_ban
-from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN, User
+from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN, Actor
 from linklet.models.link import LinkPage
 from linklet.models.posts import BanRecord, Poster
 from linklet.store.protocols import LinkFilter, Store
@@ -35,7 +36,7 @@ class Bans:
         self._users = users
         self._clock = clock
 
-    def ban(self, admin: User, poster: Poster, link_id: int, cause: str) -> None:
+    def ban(self, admin: Actor, poster: Poster, link_id: int, cause: str) -> None:
         """It is recorded first, so that the collector finishes one that is cut short."""
         require_admin(admin)
         if poster.user_id == admin.id:
@@ -46,7 +47,7 @@ class Bans:
             self._store.moderation.add_ban(BanRecord(poster.id, now, cause, link_id, False))
             self._apply(poster, is_banned=True)
 
-    def lift(self, admin: User, ban_id: str) -> None:
+    def lift(self, admin: Actor, ban_id: str) -> None:
         """The record goes last, so one that is cut short is still listed, to be lifted again."""
         require_admin(admin)
         if not (ban_id.isascii() and self._store.moderation.settle_ban(ban_id)):
@@ -54,7 +55,7 @@ class Bans:
         self._apply(Poster.from_id(ban_id), is_banned=False)
         self._store.moderation.remove_ban(ban_id)
 
-    def lift_from_account(self, admin: User, user_id: int) -> None:
+    def lift_from_account(self, admin: Actor, user_id: int) -> None:
         with suppress(NotFound):
             self.lift(admin, Poster(user_id).id)
 
@@ -65,17 +66,17 @@ class Bans:
             if not self._store.moderation.settle_ban(ban.client):
                 self._apply(poster, is_banned=False)
 
-    def latest(self, admin: User) -> list[Ban]:
+    def latest(self, admin: Actor) -> list[Ban]:
         """Newest first."""
         require_admin(admin)
         return self._views(self._store.moderation.bans(_SHOWN_BANS))
 
-    def find(self, admin: User, poster_id: str) -> Ban | None:
+    def find(self, admin: Actor, poster_id: str) -> Ban | None:
         require_admin(admin)
         record = self._store.moderation.ban(poster_id) if poster_id.isascii() else None
         return self._views([record])[0] if record else None
 
-    def links_of(self, admin: User, poster_id: str, limit: int, cursor: str = "") -> LinkPage:
+    def links_of(self, admin: Actor, poster_id: str, limit: int, cursor: str = "") -> LinkPage:
         """Newest first, whether or not the poster is banned."""
         where = _links_of(_poster(admin, poster_id, limit))
         found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
@@ -83,7 +84,7 @@ class Bans:
         return LinkPage(self._links.describe(shown), next_cursor)
 
     def comments_of(
-        self, admin: User, poster_id: str, limit: int, cursor: str = ""
+        self, admin: Actor, poster_id: str, limit: int, cursor: str = ""
     ) -> PostedComments:
         """Likewise. Those on links in the trash are left out."""
         poster = _poster(admin, poster_id, limit)
@@ -126,7 +127,7 @@ class Bans:
         ]
 
 
-def _poster(admin: User, poster_id: str, limit: int) -> Poster:
+def _poster(admin: Actor, poster_id: str, limit: int) -> Poster:
     require_admin(admin)
     check_limit(limit)
     if not re.fullmatch(r"user-[1-9][0-9]{0,15}|[0-9a-z]{1,64}", poster_id):

@@ -27,7 +27,7 @@ from linklet.links.comment_tags import with_comment_tags
 from linklet.links.fields import NEVER
 from linklet.links.links import Links
 from linklet.links.shortener import Shortener
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.search import query_words
 
 
@@ -50,7 +50,7 @@ class Box:
         self._comments = comments
         self._community = community
 
-    def hint(self, user: User, text: str, code: str = "") -> BoxHint:
+    def hint(self, user: Actor, text: str, code: str = "") -> BoxHint:
         """It changes nothing, and looks up no link."""
         match command := self._parse(text, code):
             case Shorten():
@@ -80,7 +80,7 @@ class Box:
         return BoxHint(action=command.action, hint=hint + ".")
 
     def run(
-        self, user: User, text: str, code: str = "", *, reuse: bool = True, domain: str = ""
+        self, user: Actor, text: str, code: str = "", *, reuse: bool = True, domain: str = ""
     ) -> BoxResult:
         command = self._parse(text, code)
         result = BoxResult(action=command.action)
@@ -118,7 +118,7 @@ class Box:
             return parse_panel_box(text, code)
         return parse_box(text, self._address, self._links.destination)
 
-    def _plan(self, user: User, command: Shorten) -> tuple[dict[str, object], Remark]:
+    def _plan(self, user: Actor, command: Shorten) -> tuple[dict[str, object], Remark]:
         """The link's fields and its first comment. What would refuse the comment comes first."""
         self._access.require_shortening(user, custom_code=bool(command.code))
         public = self._access.is_open if command.public is None else command.public
@@ -131,7 +131,7 @@ class Box:
             self._comments.signature(user, remark)
         return fields, remark
 
-    def _saying(self, user: User, remark: Remark) -> str:
+    def _saying(self, user: Actor, remark: Remark) -> str:
         name, _ = self._comments.signature(user, remark)
         tags = " ".join(f"#{tag}" for tag in remark.tags)
         who = f"as {name}" if name else "anonymously"

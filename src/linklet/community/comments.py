@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from linklet.accounts.guest_policy import GuestPolicy
+from linklet.accounts.policy import may_delete_comment
 from linklet.accounts.user_names import is_anonymous, name_key, refuse_look_alike
 from linklet.accounts.users import Users
 from linklet.base.errors import Forbidden, Gone, InvalidInput, NotFound, Unauthorized, quoted
@@ -14,7 +15,7 @@ from linklet.community.views import Comment, CommentPage
 from linklet.links.comment_tags import with_comment_tags, without_comment_tags
 from linklet.links.links import Links
 from linklet.links.sharing import joined_by, may_see
-from linklet.models.account import Account, Guest, User, guest_browser, guest_client, is_author
+from linklet.models.account import Account, Actor, Guest, guest_browser, guest_client
 from linklet.models.link import LinkRecord
 from linklet.models.posts import CommentRecord, Poster
 from linklet.models.search import SEARCHED_COMMENTS, with_comment_words
@@ -43,7 +44,7 @@ class Comments:
         self._counting = counting
         self._clock = clock
 
-    def page(self, user: User, code: str, limit: int, cursor: str | None = None) -> CommentPage:
+    def page(self, user: Actor, code: str, limit: int, cursor: str | None = None) -> CommentPage:
         """Newest first."""
         check_limit(limit)
         link = self._discussed(user, code)
@@ -53,7 +54,7 @@ class Comments:
             items=[view(user, link.owner, one) for one in shown], next_cursor=next_cursor
         )
 
-    def post(self, user: User, code: str, remark: Remark) -> Comment:
+    def post(self, user: Actor, code: str, remark: Remark) -> Comment:
         self.signature(user, remark)
         link = self._discussed(user, code)
         # Refuses more tags than a link can have.
@@ -61,7 +62,7 @@ class Comments:
         self._access.admit(user)
         return self.add(user, link, remark)
 
-    def signature(self, user: User, remark: Remark) -> tuple[str | None, bool]:
+    def signature(self, user: Actor, remark: Remark) -> tuple[str | None, bool]:
         """The name that a remark goes under, and whether it is the user's own. Or a refusal."""
         self._access.require_commenting(user)
         if remark.is_empty:
@@ -78,7 +79,7 @@ class Comments:
             raise Forbidden(f"The name {quoted(remark.name)} belongs to an account. Pick another.")
         return remark.name, False
 
-    def add(self, user: User, link: LinkRecord, remark: Remark) -> Comment:
+    def add(self, user: Actor, link: LinkRecord, remark: Remark) -> Comment:
         """For a user who has been admitted, and may see the link."""
         name, is_registered = self.signature(user, remark)
         [comment_id] = self._store.counters.take(COMMENT_IDS, 1, _IDS)
@@ -102,26 +103,30 @@ class Comments:
         self._counting.count_comment(link, user, comment.created_at)
         return view(user, link.owner, comment)
 
-    def find(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
+    def find(self, user: Actor, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
         link = self._links.visible(user, code)
         comment = self._store.comments.find(link.id, comment_id) if comment_id in _IDS else None
         # An author can still take back what they wrote on a link that has since been unlisted.
         if (
             comment is None
             or comment.is_hidden
-            or not (may_see(user, link, self._clock()) or _may_delete(user, link.owner, comment))
+            or not (
+                may_see(user, link, self._clock()) or may_delete_comment(user, link.owner, comment)
+            )
         ):
             raise NotFound("There is no such comment.")
         return link, comment
 
-    def to_delete(self, user: User, code: str, comment_id: int) -> tuple[LinkRecord, CommentRecord]:
+    def to_delete(
+        self, user: Actor, code: str, comment_id: int
+    ) -> tuple[LinkRecord, CommentRecord]:
         """Raises unless the user may delete it."""
         link, comment = self.find(user, code, comment_id)
-        if not _may_delete(user, link.owner, comment):
+        if not may_delete_comment(user, link.owner, comment):
             raise Forbidden("Only its author, the link's owner or an admin can delete a comment.")
         return link, comment
 
-    def delete(self, user: User, code: str, comment_id: int) -> None:
+    def delete(self, user: Actor, code: str, comment_id: int) -> None:
         link, comment = self.to_delete(user, code, comment_id)
         self.remove([link], comment)
 
@@ -173,7 +178,7 @@ class Comments:
                 always=True,
             )
 
-    def _discussed(self, user: User, code: str) -> LinkRecord:
+    def _discussed(self, user: Actor, code: str) -> LinkRecord:
         link = self._links.visible(user, code)
         if may_see(user, link, self._clock()):
             return link
@@ -182,7 +187,7 @@ class Comments:
         raise refusal(f"This link {reason}, so its comments are only for its owner.")
 
 
-def view(user: User, link_owner: int, comment: CommentRecord) -> Comment:
+def view(user: Actor, link_owner: int, comment: CommentRecord) -> Comment:
     return Comment(
         id=comment.id,
         name=comment.name,
@@ -190,15 +195,11 @@ def view(user: User, link_owner: int, comment: CommentRecord) -> Comment:
         text=comment.text,
         tags=list(comment.tags),
         created_at=to_datetime(comment.created_at),
-        can_delete=_may_delete(user, link_owner, comment),
+        can_delete=may_delete_comment(user, link_owner, comment),
     )
 
 
-def _may_delete(user: User, link_owner: int, comment: CommentRecord) -> bool:
-    return user.manages(link_owner) or is_author(user, comment.author, comment.browser)
-
-
-def _whole_text(user: User, remark: Remark) -> str:
+def _whole_text(user: Actor, remark: Remark) -> str:
     """A member has a name already, so the `Warning:` of `Warning: it is slow` is text."""
     name = remark.name
     if (

@@ -1,6 +1,7 @@
 """The public side of a site: a link's panel, and lists of public links."""
 
 from linklet.accounts.guest_policy import GuestPolicy
+from linklet.accounts.policy import may_delete_link, may_manage, may_see_hidden
 from linklet.accounts.users import Users
 from linklet.base.errors import NotFound, quoted
 from linklet.base.paging import DEFAULT_PAGE_SIZE, check_limit, cursor_after, cut_page, parse_cursor
@@ -12,9 +13,9 @@ from linklet.fetching.page_metadata import may_load
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.restrictions import hides_destination, open_destination, open_destinations
-from linklet.links.sharing import is_poster, may_see, may_withdraw
+from linklet.links.sharing import may_see
 from linklet.lists.lists import Lists
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Link, LinkRecord
 from linklet.models.search import matches_openly, query_words
 from linklet.models.stats import PublicLink
@@ -49,7 +50,7 @@ class Community:
         self._access = access
         self._clock = clock
 
-    def panel(self, user: User, code: str) -> Panel:
+    def panel(self, user: Actor, code: str) -> Panel:
         """The first view starts the fetch of the destination's title and framing."""
         record = self._links.visible(user, code)
         self._pages.request(record)
@@ -67,11 +68,11 @@ class Community:
                 state=link.state,
                 has_ended=link.blocked or link.state not in ("live", "scheduled"),
                 can_comment=self._access.may_comment(user),
-                can_edit=user.manages(record.owner),
-                can_delete=may_withdraw(user, record),
+                can_edit=may_manage(user, record.owner),
+                can_delete=may_delete_link(user, record),
             )
         url = link.url if details else open_destination(record, now)
-        if user.admin or is_poster(user, record):
+        if may_see_hidden(user, record):
             destinations = record.landings()
         else:
             destinations = open_destinations(record, now)
@@ -92,10 +93,10 @@ class Community:
         self,
         query: str = "",
         tag: str = "",
-        owner: User | None = None,
+        owner: Actor | None = None,
         limit: int = DEFAULT_PAGE_SIZE,
         cursor: str | None = None,
-        but: User | None = None,
+        but: Actor | None = None,
     ) -> PublicPage:
         """Live public links, newest first. A page leaves out blocked ones, and those of `but`."""
         check_limit(limit)
@@ -109,7 +110,7 @@ class Community:
         )
 
         def is_shown(link: LinkRecord) -> bool:
-            is_theirs = but is not None and but.manages(link.owner)
+            is_theirs = but is not None and may_manage(but, link.owner)
             is_match = not words or matches_openly(link, words, now)
             return is_match and not is_theirs and self._lookup.is_live(link, now)
 
@@ -124,11 +125,11 @@ class Community:
         items = [_public(link) for link in self._links.describe(shown)]
         return PublicPage(items=items, next_cursor=next_cursor or unfinished)
 
-    def has_links(self, owner: User | None = None) -> bool:
+    def has_links(self, owner: Actor | None = None) -> bool:
         page = self.links(owner=owner, limit=1)
         return bool(page.items or page.next_cursor)
 
-    def member(self, user: User, name: str) -> User:
+    def member(self, user: Actor, name: str) -> Actor:
         """A private site does not tell strangers of members who have made nothing public."""
         member = self._users.named(name)
         is_known = member is not None and not member.disabled
@@ -136,7 +137,7 @@ class Community:
             return member
         raise NotFound(f"There is no user {quoted(name)}.")
 
-    def _has_posted(self, member: User) -> bool:
+    def _has_posted(self, member: Actor) -> bool:
         return self.has_links(member) or bool(self._lists.published_by(member.id))
 
 

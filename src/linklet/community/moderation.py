@@ -9,7 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from linklet.accounts.guest_policy import GuestPolicy
-from linklet.accounts.users import Users, require_admin
+from linklet.accounts.policy import may_administer, require_admin
+from linklet.accounts.users import Users
 from linklet.base.errors import InvalidInput, NotFound, Unauthorized
 from linklet.base.hosts import parse_host
 from linklet.base.text import parse_line
@@ -21,7 +22,7 @@ from linklet.links.blocklist import Blocklist
 from linklet.links.links import Links
 from linklet.links.restrictions import fallback
 from linklet.links.targeting.forwarding import origin_of
-from linklet.models.account import ANONYMOUS_ID, User, identity
+from linklet.models.account import ANONYMOUS_ID, Actor, identity
 from linklet.models.link import LinkRecord
 from linklet.models.posts import CommentRecord, Evidence, Poster, ReportRecord
 from linklet.store.protocols import Store
@@ -56,7 +57,7 @@ class Moderation:
         self._clock = clock
 
     def subject(
-        self, user: User, code: str, comment_id: int | None
+        self, user: Actor, code: str, comment_id: int | None
     ) -> tuple[LinkRecord, CommentRecord | None]:
         """What `user` would report."""
         if not self._access.may_report(user):
@@ -65,7 +66,7 @@ class Moderation:
             return self._links.visible(user, code), None
         return self._comments.find(user, code, comment_id)
 
-    def report(self, user: User, code: str, comment_id: int | None, reason: str) -> None:
+    def report(self, user: Actor, code: str, comment_id: int | None, reason: str) -> None:
         """Someone's second report of one thing takes the place of their first."""
         link, comment = self.subject(user, code, comment_id)
         reason = parse_line(reason, "reason", MAX_REASON_LENGTH)
@@ -76,10 +77,10 @@ class Moderation:
         report = ReportRecord(report_id, link.id, comment_id or 0, now, reason)
         self._store.moderation.add_report(self._with_evidence(report, link, comment))
 
-    def is_waiting_for(self, user: User) -> bool:
-        return user.admin and bool(self._store.moderation.reports(1))
+    def is_waiting_for(self, user: Actor) -> bool:
+        return may_administer(user) and bool(self._store.moderation.reports(1))
 
-    def queue(self, admin: User) -> list[Report]:
+    def queue(self, admin: Actor) -> list[Report]:
         """The oldest cases."""
         require_admin(admin)
         cases: dict[tuple[int, int], list[ReportRecord]] = defaultdict(list)
@@ -87,10 +88,10 @@ class Moderation:
             cases[report.link_id, report.comment_id].append(report)
         return [self._view(admin, reports) for reports in islice(cases.values(), _SHOWN_CASES)]
 
-    def case(self, admin: User, case_id: str) -> Report:
+    def case(self, admin: Actor, case_id: str) -> Report:
         return self._view(admin, self._reports(admin, case_id))
 
-    def decide(self, admin: User, case_id: str, verdict: Verdict) -> None:
+    def decide(self, admin: Actor, case_id: str, verdict: Verdict) -> None:
         reports = self._reports(admin, case_id)
         case, first = self._view(admin, reports), reports[0]
         # Whatever can refuse the verdict comes before its first change.
@@ -106,7 +107,7 @@ class Moderation:
             self._remove(admin, first.link_id, first.comment_id)
         self._store.moderation.remove_reports(first.link_id, first.comment_id)
 
-    def _reports(self, admin: User, case_id: str) -> list[ReportRecord]:
+    def _reports(self, admin: Actor, case_id: str) -> list[ReportRecord]:
         require_admin(admin)
         match = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", case_id)
         case = (int(match[1]), int(match[2])) if match else (0, 0)
@@ -114,7 +115,7 @@ class Moderation:
             return reports
         raise NotFound("There is no such report. Another admin may have settled it.")
 
-    def _remove(self, admin: User, link_id: int, comment_id: int) -> None:
+    def _remove(self, admin: Actor, link_id: int, comment_id: int) -> None:
         links = self._store.links.by_ids([link_id])
         if not comment_id:
             for link in links:
@@ -130,7 +131,7 @@ class Moderation:
         poster = Poster.of(comment or link).id
         return replace(report, poster=poster, code=link.code, evidence=evidence.decode())
 
-    def _view(self, admin: User, reports: list[ReportRecord]) -> Report:
+    def _view(self, admin: Actor, reports: list[ReportRecord]) -> Report:
         """It shows the post as it was reported, and every destination that it has gained since."""
         first = reports[0]
         live = self._store.links.by_ids([first.link_id])

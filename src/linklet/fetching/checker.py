@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from linklet.accounts.users import require_admin
+from linklet.accounts.policy import require_admin
 from linklet.base.address import SiteAddress
 from linklet.base.errors import Conflict, InvalidInput, StoreError
 from linklet.base.text import tag_filter
@@ -27,7 +27,7 @@ from linklet.links.health import (
 )
 from linklet.links.links import Links
 from linklet.links.lookup import read_again
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.checks import CheckRun
 from linklet.models.link import LinkRecord
 from linklet.store.protocols import LinkFilter, Store
@@ -59,7 +59,7 @@ class Checker:
         self._clock = clock
 
     def check(
-        self, admin: User, report: Report, codes: Sequence[str] = (), tag: str | None = None
+        self, admin: Actor, report: Report, codes: Sequence[str] = (), tag: str | None = None
     ) -> None:
         """Check these links, or this tag's, or all, and wait for it. Links that are left out are
         not reported. Raises Conflict while another check is running."""
@@ -86,12 +86,12 @@ class Checker:
             with suppress(StoreError):
                 turn.give_up()
 
-    def request(self, admin: User) -> None:
+    def request(self, admin: Actor) -> None:
         """Have a server check every link in the background, unless one is doing so."""
         self._require(admin)
         change_run(self._store.checks, lambda run: replace(run, is_pending=True))
 
-    def status(self, admin: User) -> CheckStatus:
+    def status(self, admin: Actor) -> CheckStatus:
         require_admin(admin)
         run = self._store.checks.run()
         finished_at = optional_datetime(run.finished_at)
@@ -130,7 +130,7 @@ class Checker:
         finally:
             turn.give_up()
 
-    def _require(self, admin: User) -> None:
+    def _require(self, admin: Actor) -> None:
         require_admin(admin)
         if not self._http_client.is_on:
             raise Conflict("This server checks no links: fetch_pages is false.")

@@ -12,7 +12,7 @@ from linklet.links.health import with_fetched
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.restrictions import hides_destination
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 from linklet.store.protocols import LinkStore
 
@@ -61,7 +61,7 @@ class MetadataFetcher:
         if self._http_client.is_on and is_due and not hides_destination(link, self._clock()):
             self._enqueue(link, again)
 
-    def request_as(self, user: User, code: str) -> None:
+    def request_as(self, user: Actor, code: str) -> None:
         """Fetch again for the link's owner or an admin, or raise the reason why not."""
         link = self._lookup.live(self._links.record(user, code).code, self._clock())
         if link.restrictions.is_guarded:

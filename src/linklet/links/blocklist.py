@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
-from linklet.accounts.users import require_admin
+from linklet.accounts.policy import require_admin
 from linklet.base.errors import Conflict, Gone, InvalidInput, NotFound, quoted
 from linklet.base.hosts import BlockedHost, listed_host, parse_host
 from linklet.base.times import Clock, to_datetime, to_millisecond
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.store.protocols import BlockStore
 
 MAX_BLOCKED_HOSTS = 10_000
@@ -59,7 +59,7 @@ class Blocklist:
         if host := self._blocking(url):
             raise InvalidInput(f"Links to {quoted(host)} are blocked on this site.", "url")
 
-    def block(self, admin: User, host: str) -> Block:
+    def block(self, admin: Actor, host: str) -> Block:
         """Block a host and its subdomains. `host` may be a whole URL. Safe to repeat."""
         require_admin(admin)
         host = parse_host(host)
@@ -70,7 +70,7 @@ class Blocklist:
         self.refresh()
         return _view(stored)
 
-    def unblock(self, admin: User, host: str) -> None:
+    def unblock(self, admin: Actor, host: str) -> None:
         require_admin(admin)
         host = parse_host(host)
         was_blocked = self._store.remove(host)
@@ -81,7 +81,7 @@ class Blocklist:
             raise NotFound(f"{quoted(host)} is blocked as part of {quoted(above)}. Unblock that.")
         raise NotFound(f"The host {quoted(host)} is not blocked.")
 
-    def list(self, admin: User) -> list[Block]:
+    def list(self, admin: Actor) -> list[Block]:
         """Newest first."""
         require_admin(admin)
         stored = sorted(self._store.all(), key=lambda one: (-one.blocked_at, one.host))

@@ -24,7 +24,7 @@ from linklet.links.loops import loop_error, looping_url
 from linklet.links.sharing import edited_by
 from linklet.links.targeting.utm import with_campaign
 from linklet.links.targeting.validation import check_options, options_after
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Link, LinkRecord, names_beyond
 from linklet.models.trash import COLLECTOR
 from linklet.settings import Settings
@@ -55,12 +55,12 @@ class Editor:
         self._access = access
         self._clock = clock
 
-    def update(self, user: User, code: str, edit: LinkEdit) -> Link:
+    def update(self, user: Actor, code: str, edit: LinkEdit) -> Link:
         return self._links.describe([self.save(user, code, edit)])[0]
 
     def save(
         self,
-        user: User,
+        user: Actor,
         code: str,
         edit: LinkEdit,
         *,
@@ -78,7 +78,7 @@ class Editor:
         return self._edit(user, code, edit, recode, seen, if_match, dry_run)
 
     def add_alias(
-        self, user: User, code: str, alias: str, if_match: Collection[str] | None = None
+        self, user: Actor, code: str, alias: str, if_match: Collection[str] | None = None
     ) -> Link:
         self._access.admit(user)
         recode = self._giving(with_alias, alias)
@@ -86,7 +86,7 @@ class Editor:
         return self._links.describe([stored])[0]
 
     def remove_alias(
-        self, user: User, code: str, alias: str, if_match: Collection[str] | None = None
+        self, user: Actor, code: str, alias: str, if_match: Collection[str] | None = None
     ) -> Link:
         """It leaves a tombstone."""
         recode = partial(without_alias, code=normalise(self._address.code_or_short_url(alias)))
@@ -94,13 +94,13 @@ class Editor:
         return self._links.describe([stored])[0]
 
     def overwrite(
-        self, user: User, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
+        self, user: Actor, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
     ) -> None:
         """An import's edit, of which no webhook is told. `change` sets what is checked already."""
         self._edit(user, link.code, edit, change, dry_run=dry_run, is_announced=False)
 
     def restore(
-        self, user: User, code: str, number: int, if_match: Collection[str] | None = None
+        self, user: Actor, code: str, number: int, if_match: Collection[str] | None = None
     ) -> Link:
         """Go back to a version. That is an edit like any other, and makes a new one."""
         self._access.admit(user)
@@ -147,7 +147,7 @@ class Editor:
 
     def _edit(
         self,
-        user: User,
+        user: Actor,
         code: str,
         edit: LinkEdit,
         recode: _Recode,
@@ -194,7 +194,7 @@ class Editor:
                     self._links.set_ranked([stored.id], is_ranked=stored.public)
                 return stored
 
-    def _save(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+    def _save(self, user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
         """None if the edit must start again."""
         links, now = self._store.links, self._clock()
         if new.codes == old.codes:
@@ -219,7 +219,7 @@ class Editor:
             self._links.remove([holder], COLLECTOR)
         return None
 
-    def _with_options(self, user: User, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
+    def _with_options(self, user: Actor, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
         redirect_options = options_after(
             link.extras.redirect_options, edit, user, self._links.destination, self._clock()
         )

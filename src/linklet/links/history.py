@@ -21,7 +21,7 @@ from linklet.links.versions import (
     last_edit,
     restoring_edit,
 )
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Edit, LinkRecord, VersionRecord
 from linklet.store.protocols import VersionStore
 
@@ -35,7 +35,7 @@ class Versions:
         self._users = users
         self._clock = clock
 
-    def stamped(self, user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+    def stamped(self, user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
         """Keep the version that `new` is about to replace, and mark `new` as the next one.
 
         What is kept is true whether or not `new` is then stored, so no transaction is needed.
@@ -49,7 +49,7 @@ class Versions:
         return replace(new, extras=replace(new.extras, edit=edit))
 
     def page(
-        self, user: User, code: str, limit: int = DEFAULT_PAGE_SIZE, cursor: str | None = None
+        self, user: Actor, code: str, limit: int = DEFAULT_PAGE_SIZE, cursor: str | None = None
     ) -> VersionPage:
         check_limit(limit)
         link = self._links.record(user, code)
@@ -68,7 +68,7 @@ class Versions:
         ][:limit]
         return VersionPage(items, cursor_of(items[-1].number) if len(records) > limit else None)
 
-    def every(self, user: User, code: str) -> Iterator[Version]:
+    def every(self, user: Actor, code: str) -> Iterator[Version]:
         """All the pages, read as the iterator advances."""
         first = self.page(user, code)
         yield from all_items(first, lambda cursor: self.page(user, code, cursor=cursor))

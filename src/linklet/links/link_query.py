@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import visible_owner
 from linklet.base.address import SiteAddress
 from linklet.base.codes import split_code
 from linklet.base.errors import InvalidInput
@@ -16,7 +17,7 @@ from linklet.base.times import Clock, to_millisecond
 from linklet.links import restrictions
 from linklet.links.fields import NewLink
 from linklet.links.links import Links
-from linklet.models.account import FIRST_ADMIN_ID, User
+from linklet.models.account import FIRST_ADMIN_ID, Actor
 from linklet.models.link import Link, LinkRecord
 from linklet.models.link_query import Numbered, Offset, Order, PageNumber, Selection, Totals
 from linklet.models.search import MAX_QUERY_LENGTH, query_words
@@ -53,12 +54,12 @@ class LinkQuery:
         self._address = address
         self._clock = clock
 
-    def count(self, user: User, where: Selection, limit: int | None = None) -> int:
+    def count(self, user: Actor, where: Selection, limit: int | None = None) -> int:
         return self._store.link_query.count(_theirs(user, where), limit)
 
     def page(
         self,
-        user: User,
+        user: Actor,
         where: Selection,
         order: Order,
         descending: bool,
@@ -78,7 +79,7 @@ class LinkQuery:
         found = {link.id: link for link in self._records(ids)}
         return Numbered(self._links.describe([found[id_] for id_ in ids if id_ in found]), total)
 
-    def sample(self, user: User, size: int) -> list[Link]:
+    def sample(self, user: Actor, size: int) -> list[Link]:
         """Links at random. Of very many, they come from one stretch of time, chosen at random."""
         where = _theirs(user, Selection())
         total = self._store.link_query.count(where)
@@ -90,11 +91,11 @@ class LinkQuery:
         random.shuffle(links)
         return self._links.describe(links)
 
-    def imported_visits(self, user: User) -> int:
+    def imported_visits(self, user: Actor) -> int:
         """Of all the user's links. `totals` has none of them."""
-        return self._store.link_query.imported_visits(user.owner_filter)
+        return self._store.link_query.imported_visits(visible_owner(user))
 
-    def ids(self, user: User, where: Selection, purpose: str) -> list[int]:
+    def ids(self, user: Actor, where: Selection, purpose: str) -> list[int]:
         """All that match, for a scan. `purpose` starts the refusal when there are too many."""
         ids = self._store.link_query.ids(_theirs(user, where), MAX_SCANNED_LINKS + 1)
         if len(ids) > MAX_SCANNED_LINKS:
@@ -103,7 +104,7 @@ class LinkQuery:
             )
         return ids
 
-    def like(self, user: User, new: NewLink) -> Link | None:
+    def like(self, user: Actor, new: NewLink) -> Link | None:
         """The user's oldest working link with this URL and domain, and with whichever of code,
         tags, start, expiry and limit `new` has."""
         url, now = self._links.destination(new.url), self._clock()
@@ -137,10 +138,10 @@ class LinkQuery:
         found = min(filter(fits, self._records(ids)), key=lambda link: link.id, default=None)
         return self._links.describe([found])[0] if found else None
 
-    def tags(self, user: User, containing: str = "") -> list[Tag]:
+    def tags(self, user: Actor, containing: str = "") -> list[Tag]:
         """In the order of their names, ignoring case."""
         uses = self._store.link_query.tags(
-            user.owner_filter, tag_key(containing), MAX_LISTED_TAGS + 1
+            visible_owner(user), tag_key(containing), MAX_LISTED_TAGS + 1
         )
         if len(uses) > MAX_LISTED_TAGS:
             raise InvalidInput(f"More than {MAX_LISTED_TAGS:,} tags match. Search for fewer.")
@@ -148,9 +149,9 @@ class LinkQuery:
         names = {(link.id, tag_key(tag)): tag for link in newest for tag in link.tags}
         return [Tag(names.get((use.newest_id, use.key), use.key), use.links) for use in uses]
 
-    def totals(self, user: User, tags: Sequence[str | None]) -> list[Totals]:
+    def totals(self, user: Actor, tags: Sequence[str | None]) -> list[Totals]:
         """The figures of each tag, as `Analytics.for_group` has them. None is all links."""
-        owner, keys = user.owner_filter, [tag and tag_key(tag) for tag in tags]
+        owner, keys = visible_owner(user), [tag and tag_key(tag) for tag in tags]
         if owner == FIRST_ADMIN_ID:
             return self._added_up(user, keys)
         return [self._total(owner, key) for key in keys]
@@ -161,7 +162,7 @@ class LinkQuery:
             stats_keys = self._store.link_query.ids(Selection(owner=owner, tags=[key]), _ALL_LINKS)
         return sum((totals for _, totals in self._figures(stats_keys)), Totals())
 
-    def _added_up(self, user: User, keys: list[str | None]) -> list[Totals]:
+    def _added_up(self, user: Actor, keys: list[str | None]) -> list[Totals]:
         """No figures are kept of the first admin's own links as a group."""
         sums = dict.fromkeys(keys, Totals())
         where = Selection() if None in sums else Selection(tags=list(filter(None, keys)))
@@ -192,5 +193,5 @@ class LinkQuery:
                 yield stats_key, Totals(totals.visits, totals.bots) if totals else Totals()
 
 
-def _theirs(user: User, where: Selection) -> Selection:
-    return replace(where, owner=user.owner_filter)
+def _theirs(user: Actor, where: Selection) -> Selection:
+    return replace(where, owner=visible_owner(user))

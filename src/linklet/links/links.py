@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import compress
 
+from linklet.accounts.policy import is_poster, may_manage, require_deletable, visible_owner
 from linklet.base.address import SiteAddress
 from linklet.base.codes import could_be_code, normalise
 from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
@@ -20,10 +21,9 @@ from linklet.base.text import tag_filter, tag_key
 from linklet.base.times import Clock
 from linklet.links import restrictions
 from linklet.links.lookup import Lookup, read_again
-from linklet.links.sharing import is_poster, require_withdrawable
 from linklet.links.versions import entity_tag
 from linklet.links.view import link_view
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor, Guest
 from linklet.models.link import Link, LinkPage, LinkRecord, Tombstone
 from linklet.models.search import FLAGGED, query_words
 from linklet.models.trash import COLLECTOR
@@ -65,7 +65,7 @@ class Links:
         code = self._address.code_or_short_url(code_or_short_url)
         return self._lookup.live(code, self._clock()).url
 
-    def record(self, user: User, code: str) -> LinkRecord:
+    def record(self, user: Actor, code: str) -> LinkRecord:
         """The link with exactly this code, expired or not."""
         code = normalise(self._address.code_or_short_url(code))
         holder = self._store.links.find(code) if could_be_code(code) else None
@@ -73,19 +73,19 @@ class Links:
             if isinstance(holder, LinkRecord) and is_poster(user, holder):
                 return holder
             raise Unauthorized("Sign in, or use the browser in which this link was made.")
-        if holder is None or not user.manages(holder.owner):
+        if holder is None or not may_manage(user, holder.owner):
             raise NotFound(f"There is no link {quoted(code)}.")
         if isinstance(holder, Tombstone):
             raise NotFound(f"The link {quoted(code)} was deleted.")
         return holder
 
-    def visible(self, user: User, typed: str) -> LinkRecord:
+    def visible(self, user: Actor, typed: str) -> LinkRecord:
         """The link that a redirect finds. Whoever manages it also finds one that has ended."""
         try:
             return self._lookup.leading(typed, self._clock())
         except Gone:
             holder = self._lookup.find(typed)
-            if isinstance(holder, LinkRecord) and user.manages(holder.owner):
+            if isinstance(holder, LinkRecord) and may_manage(user, holder.owner):
                 return holder
             raise
 
@@ -95,19 +95,19 @@ class Links:
         links = self._lookup.all_live([normalise(code)], now)
         return next((link for link in links if restrictions.is_discoverable(link, now)), None)
 
-    def get(self, user: User, code: str) -> Link:
+    def get(self, user: Actor, code: str) -> Link:
         return self.describe([self.record(user, code)])[0]
 
-    def filter_for(self, user: User, query: str, tag: str | None, flagged: bool) -> LinkFilter:
+    def filter_for(self, user: Actor, query: str, tag: str | None, flagged: bool) -> LinkFilter:
         return LinkFilter(
-            owner=user.owner_filter,
+            owner=visible_owner(user),
             tag_key=tag_filter(tag),
             words=query_words(self._address.code_or_short_url(query)) + [FLAGGED] * flagged,
         )
 
     def page(
         self,
-        user: User,
+        user: Actor,
         query: str = "",
         tag: str | None = None,
         limit: int = DEFAULT_PAGE_SIZE,
@@ -121,7 +121,7 @@ class Links:
         return LinkPage(self.describe(shown), next_cursor)
 
     def every(
-        self, user: User, query: str = "", tag: str | None = None, flagged: bool = False
+        self, user: Actor, query: str = "", tag: str | None = None, flagged: bool = False
     ) -> Iterator[Link]:
         """All the pages, read as the iterator advances."""
         page = partial(self.page, user, query, tag, flagged=flagged)
@@ -134,7 +134,7 @@ class Links:
 
     def delete(
         self,
-        user: User,
+        user: Actor,
         code: str,
         *,
         seen: LinkRecord | None = None,
@@ -145,7 +145,7 @@ class Links:
         while True:
             link = self.record(user, code)
             require_as_seen(link, seen, if_match)
-            require_withdrawable(user, link)
+            require_deletable(user, link)
             if dry_run or self.remove([link], user.id):
                 return link
 

@@ -6,37 +6,25 @@ may withdraw it until someone else has *joined*, by sharing it or commenting.
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import is_poster, may_administer, may_see_hidden, require_deletable
 from linklet.base.errors import Forbidden
 from linklet.links.restrictions import is_discoverable
-from linklet.models.account import User, is_author
+from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 
 
-def is_poster(user: User, link: LinkRecord) -> bool:
-    return is_author(user, link.owner, link.extras.browser)
-
-
-def may_see(user: User, link: LinkRecord, now: float) -> bool:
+def may_see(user: Actor, link: LinkRecord, now: float) -> bool:
     """Whether `user` may know more of a link than `gate.open_destination`."""
-    return is_discoverable(link, now) or user.admin or is_poster(user, link)
+    return is_discoverable(link, now) or may_see_hidden(user, link)
 
 
-def may_withdraw(user: User, link: LinkRecord) -> bool:
-    return user.admin or (is_poster(user, link) and not link.extras.is_joined)
-
-
-def joined_by(user: User, link: LinkRecord) -> LinkRecord:
+def joined_by(user: Actor, link: LinkRecord) -> LinkRecord:
     if link.extras.is_shared and not is_poster(user, link):
         return replace(link, extras=replace(link.extras, is_joined=True))
     return link
 
 
-def require_withdrawable(user: User, link: LinkRecord) -> None:
-    if not may_withdraw(user, link):
-        raise Forbidden("Others have shared or discussed this link, so only an admin can end it.")
-
-
-def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+def edited_by(user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
     """The edit of a shared link, if it is allowed. Unlisted or gated, it is no longer shared."""
     if not old.extras.is_shared:
         return new
@@ -45,7 +33,7 @@ def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
         (link.url, link.restrictions.fallback_url, link.extras.redirect_options)
         for link in (old, new)
     ]
-    if leads[0] != leads[1] and not user.admin:
+    if leads[0] != leads[1] and not may_administer(user):
         raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
     loses_a_code = not set(old.codes) <= set(new.codes)
     if (
@@ -54,7 +42,7 @@ def edited_by(user: User, old: LinkRecord, new: LinkRecord) -> LinkRecord:
         or new.expires_at != old.expires_at
         or new.restrictions != old.restrictions
     ):
-        require_withdrawable(user, old)
+        require_deletable(user, old)
     if (new.public and new.extras.restrictions is None) or new.extras.is_joined:
         return new
     return replace(new, extras=replace(new.extras, is_shared=False))

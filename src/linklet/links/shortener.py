@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from linklet.accounts.guest_policy import GuestPolicy
+from linklet.accounts.policy import require_account
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.base.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, StoreError
 from linklet.base.text import parse_tags, parse_title
@@ -22,7 +23,7 @@ from linklet.links.restrictions import check_span, with_restrictions
 from linklet.links.sharing import joined_by
 from linklet.links.targeting.utm import with_campaign, with_utm
 from linklet.links.targeting.validation import check_options, options_after
-from linklet.models.account import User, guest_browser, guest_client
+from linklet.models.account import Actor, guest_browser, guest_client
 from linklet.models.link import Extras, Link, LinkRecord, reuse_key
 from linklet.models.trash import COLLECTOR
 from linklet.settings import Settings
@@ -73,14 +74,14 @@ class Shortener:
         self._access = access
         self._clock = clock
 
-    def shorten(self, user: User, fields: object) -> Shortened:
+    def shorten(self, user: Actor, fields: object) -> Shortened:
         """`fields` is a NewLink, or a mapping with its fields."""
         [result] = self.shorten_all(user, [fields])
         if isinstance(result, LinkletError):
             raise result
         return result
 
-    def shorten_all(self, user: User, items: Sequence[object]) -> list[Shortened | LinkletError]:
+    def shorten_all(self, user: Actor, items: Sequence[object]) -> list[Shortened | LinkletError]:
         """A link, or the reason why not, for each item. Only a failure of the store is raised."""
         now = to_millisecond(self._clock())
         entries = [self._prepare(user, fields, now) for fields in items]
@@ -113,16 +114,18 @@ class Shortener:
 
         return [outcome(entry) for entry in entries]
 
-    def _prepare(self, user: User, fields: object, now: float) -> _Job | LinkletError:
+    def _prepare(self, user: Actor, fields: object, now: float) -> _Job | LinkletError:
         try:
             new = NewLink.parse(fields)
             self._access.require_shortening(user, custom_code=new.code is not None)
             # A guest cannot edit, so could never switch a link on. A password costs the server a
             # hash, and a fallback lets its poster swap a destination that others have looked at.
             if new.password or new.fallback_url or new.disabled:
-                self._access.require_account(user, "A password, a fallback URL or the off switch")
+                require_account(
+                    user, "A password, a fallback URL or the off switch needs an account."
+                )
             if new.ttl == NEVER:
-                self._access.require_account(user, "A link that never expires")
+                require_account(user, "A link that never expires needs an account.")
             domain = self._address.parse_domain(new.domain or "")
             draft = self._draft(user, new, domain, now)
             check_options(draft, self._address)
@@ -133,7 +136,7 @@ class Shortener:
             return error
         return _Job(draft, split_code(draft.code)[1] or domain)
 
-    def _draft(self, user: User, new: NewLink, domain: str, now: float) -> LinkRecord:
+    def _draft(self, user: Actor, new: NewLink, domain: str, now: float) -> LinkRecord:
         url = with_utm(self._links.destination(new.url), new.utm_changes, self._links.destination)
         is_lasting = new.ttl == NEVER and self._settings.default_ttl is not None
         redirect_options = options_after(None, new, user, self._links.destination, now)
@@ -189,7 +192,7 @@ class Shortener:
         check_span(draft)
         return draft
 
-    def _reuse(self, user: User, jobs: list[_Job], now: float) -> None:
+    def _reuse(self, user: Actor, jobs: list[_Job], now: float) -> None:
         drafts = {job.draft.reuse_key: job.draft for job in jobs if job.draft.reuse_key}
         known = self._store.links.reusable(drafts.keys()) if drafts else {}
         live = {key: self._renewed(user, link, drafts[key], now) for key, link in known.items()}
@@ -198,7 +201,7 @@ class Shortener:
                 job.result, job.reused = link, True
 
     def _renewed(
-        self, user: User, link: LinkRecord, draft: LinkRecord, now: float
+        self, user: Actor, link: LinkRecord, draft: LinkRecord, now: float
     ) -> LinkRecord | None:
         """The link, living at least as long as a new one would. None if it cannot be reused."""
         if link.has_ended(now):
@@ -210,7 +213,7 @@ class Shortener:
         return link if new == link else self._store.links.update(link, new)
 
     def _claim(
-        self, user: User, jobs: list[_Job], generator: CodeGenerator, attempt: int, now: float
+        self, user: Actor, jobs: list[_Job], generator: CodeGenerator, attempt: int, now: float
     ) -> None:
         """Try one code for each job. A job gets its link, or its error, or waits another round."""
         drafts = [job.draft for job in jobs if not job.draft.code]
@@ -239,7 +242,7 @@ class Shortener:
         if unused := [claim for job, claim in lost if not job.draft.code]:
             generator.take_back(unused)
 
-    def _custom(self, user: User, draft: LinkRecord, now: float) -> Claim | LinkletError:
+    def _custom(self, user: Actor, draft: LinkRecord, now: float) -> Claim | LinkletError:
         try:
             holder = last_holder(self._store.links, self._lookup, user, draft.code, now)
         except Conflict as error:

@@ -7,8 +7,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import may_manage, may_restore, require_account, visible_owner
 from linklet.base.codes import CodeKind, could_be_code, normalise
-from linklet.base.errors import Conflict, Forbidden, NotFound, Unauthorized, quoted
+from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
 from linklet.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
 from linklet.base.times import LAST_MOMENT, Clock, to_datetime, to_millisecond
 from linklet.links.codes.aliases import last_holder, renamed
@@ -16,10 +17,10 @@ from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
 from linklet.links.restrictions import with_ban
-from linklet.models.account import ANONYMOUS_ID, Account, Guest, User
+from linklet.models.account import ANONYMOUS_ID, Account, Actor
 from linklet.models.link import Link, LinkCode, LinkRecord, Tombstone
 from linklet.models.posts import Poster
-from linklet.models.trash import COLLECTOR, DeletedLink, TrashPage, TrashRecord
+from linklet.models.trash import DeletedLink, TrashPage, TrashRecord
 from linklet.settings import Settings
 from linklet.store.protocols import Store
 from linklet.store.protocols.maintenance import SCRUB_SECONDS
@@ -53,21 +54,21 @@ class Trash:
         self._erase_events = erase_events
         self._clock = clock
 
-    def page(self, user: User, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> TrashPage:
+    def page(self, user: Actor, limit: int = DEFAULT_PAGE_SIZE, cursor: str = "") -> TrashPage:
         check_limit(limit)
         found = self._store.trash.page(_owner(user), _parse_cursor(cursor), limit + 1)
         shown = found[:limit]
         next_cursor = f"{shown[-1].deleted_at}_{shown[-1].id}" if len(found) > limit else None
         return TrashPage(self._describe(shown), next_cursor)
 
-    def every(self, user: User) -> Iterator[DeletedLink]:
+    def every(self, user: Actor) -> Iterator[DeletedLink]:
         page = partial(self.page, user, MAX_PAGE_SIZE)
         return all_items(page(), page)
 
-    def get(self, user: User, trash_id: str) -> DeletedLink:
+    def get(self, user: Actor, trash_id: str) -> DeletedLink:
         return self._describe([self._record(user, trash_id)])[0]
 
-    def id_of(self, user: User, code: str) -> str:
+    def id_of(self, user: Actor, code: str) -> str:
         """Of the link that last had this code, or this alias."""
         code = normalise(self._address.code_or_short_url(code))
         found = []
@@ -75,11 +76,11 @@ class Trash:
             left = self._store.links.find(code)
             found = self._store.trash.by_ids([left.link_id]) if isinstance(left, Tombstone) else []
             found = found or list(filter(None, [self._store.trash.with_code(code)]))
-        if not found or not user.manages(found[0].owner):
+        if not found or not may_manage(user, found[0].owner):
             raise NotFound(f"There is no link {quoted(code)} in the trash.")
         return str(found[0].id)
 
-    def restore(self, user: User, trash_id: str, code: str | None = None) -> Link:
+    def restore(self, user: Actor, trash_id: str, code: str | None = None) -> Link:
         """Bring a link back with all that it had, under a new `code` if one is given.
 
         Raises Conflict if its code is taken. An alias that is taken is left out.
@@ -88,7 +89,7 @@ class Trash:
         # A try can lose to a parallel claim of a code. The next one sees why.
         for _ in range(3):
             record = self._record(user, trash_id)
-            if not (user.admin or record.deleted_by in (COLLECTOR, user.id)):
+            if not may_restore(user, record):
                 raise Forbidden("An admin deleted this link, so only an admin can restore it.")
             link, replaces = self._with_free_codes(user, self._revived(user, record.link), wanted)
             if url := looping_url(self._lookup, self._address, link, self._clock()):
@@ -99,12 +100,12 @@ class Trash:
                 return self._links.describe([stored])[0]
         raise Conflict("Someone else is restoring this link. Try again in a few minutes.")
 
-    def erase(self, user: User, trash_id: str) -> None:
+    def erase(self, user: Actor, trash_id: str) -> None:
         if not self._erase([self._record(user, trash_id)]):
             raise Conflict("The link is being restored, so it was not erased.")
         self._store.maintenance.scrub(SCRUB_SECONDS)
 
-    def empty(self, user: User, scrub_seconds: float = SCRUB_SECONDS) -> int:
+    def empty(self, user: Actor, scrub_seconds: float = SCRUB_SECONDS) -> int:
         """Erase all that the user has in the trash, and return how many links that was."""
         count = self.erase_all(_owner(user))
         self._store.maintenance.scrub(scrub_seconds)
@@ -134,14 +135,14 @@ class Trash:
         erase_parts(self._store.parts, [record.link.url for record in records], self._clock())
         return len(self._store.trash.erase(records))
 
-    def _record(self, user: User, trash_id: str) -> TrashRecord:
+    def _record(self, user: Actor, trash_id: str) -> TrashRecord:
         owner, is_id = _owner(user), re.fullmatch("[0-9]{1,18}", trash_id)
         for record in self._store.trash.by_ids([int(trash_id)]) if is_id else ():
             if owner in (None, record.owner):
                 return record
         raise NotFound("That link is not in the trash. It may have been restored or erased.")
 
-    def _revived(self, user: User, link: LinkRecord) -> LinkRecord:
+    def _revived(self, user: Actor, link: LinkRecord) -> LinkRecord:
         """The link, brought up to date with what has happened since it was deleted."""
         is_banned = self._store.moderation.ban(Poster.of(link).id) is not None
         link = self._with_discussion(with_ban(link, is_banned))
@@ -152,7 +153,7 @@ class Trash:
         return replace(link, owner=user.id, extras=replace(extras, former_owner=link.owner))
 
     def _with_free_codes(
-        self, user: User, link: LinkRecord, wanted: str | None
+        self, user: Actor, link: LinkRecord, wanted: str | None
     ) -> tuple[LinkRecord, dict[str, Tombstone]]:
         """The link with the codes that it can have, and the tombstones that those displace."""
         if wanted is not None:
@@ -171,7 +172,7 @@ class Trash:
             link = replace(link, extras=replace(link.extras, aliases=tuple(names[1:])))
         return link, replaces
 
-    def _tombstone_for(self, user: User, link: LinkRecord, name: LinkCode) -> Tombstone | None:
+    def _tombstone_for(self, user: Actor, link: LinkRecord, name: LinkCode) -> Tombstone | None:
         """Raises Conflict if the code is taken."""
         holder = self._store.links.find(name.code)
         if isinstance(holder, Tombstone) and holder.link_id == link.id:
@@ -198,10 +199,9 @@ class Trash:
         ]
 
 
-def _owner(user: User) -> int | None:
-    if isinstance(user, Guest):
-        raise Unauthorized("The trash needs an account. Sign in first.")
-    return user.owner_filter
+def _owner(user: Actor) -> int | None:
+    require_account(user, "The trash needs an account. Sign in first.")
+    return visible_owner(user)
 
 
 def _parse_cursor(cursor: str) -> tuple[float, int]:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import may_manage
 from linklet.base.address import SiteAddress
 from linklet.base.codes import could_be_code, normalise
 from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
@@ -12,7 +13,7 @@ from linklet.base.times import Clock, to_datetime, to_millisecond
 from linklet.links import restrictions
 from linklet.links.lookup import Lookup
 from linklet.links.shortener import Shortener
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.display import state_name
 from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone
 from linklet.models.lists import (
@@ -53,14 +54,14 @@ class Lists:
         self._shortener = shortener
         self._clock = clock
 
-    def create(self, user: User, name: str, published: bool = False) -> WholeList:
+    def create(self, user: Actor, name: str, published: bool = False) -> WholeList:
         now = to_millisecond(self._clock())
         record = ListRecord(new_list_id(), user.id, parse_list_name(name), published, now)
         if not self._store.lists.add(record, MAX_LISTS):
             raise Conflict(f"The limit is {MAX_LISTS} lists for each user. Delete one first.")
         return self._whole(record, is_managed=True)
 
-    def owned_by(self, user: User) -> list[LinkList]:
+    def owned_by(self, user: Actor) -> list[LinkList]:
         """Newest first."""
         return [self._view(record) for record in self._store.lists.owned_by(user.id)]
 
@@ -69,20 +70,20 @@ class Lists:
         records = [] if self._is_barred(user_id) else self._store.lists.owned_by(user_id)
         return [self._view(record) for record in records if record.published]
 
-    def record(self, user: User | None, list_id: str) -> ListRecord:
+    def record(self, user: Actor | None, list_id: str) -> ListRecord:
         """A list that `user` manages, or one that is published."""
         record = self._store.lists.get(list_id) if could_be_list_id(list_id) else None
         if record is None or not (_manages(user, record) or self._is_open(record)):
             raise _no_list(list_id)
         return record
 
-    def managed(self, user: User, list_id: str) -> ListRecord:
+    def managed(self, user: Actor, list_id: str) -> ListRecord:
         record = self.record(user, list_id)
-        if not user.manages(record.owner):
+        if not may_manage(user, record.owner):
             raise Forbidden("This list is someone else's.")
         return record
 
-    def get(self, user: User | None, list_id: str) -> WholeList:
+    def get(self, user: Actor | None, list_id: str) -> WholeList:
         """All of a list for someone who manages it, and for others what is published."""
         record = self.record(user, list_id)
         return self._whole(record, is_managed=_manages(user, record))
@@ -91,7 +92,7 @@ class Lists:
         return self._whole(record, is_managed=False)
 
     def update(
-        self, user: User, list_id: str, name: str | None = None, published: bool | None = None
+        self, user: Actor, list_id: str, name: str | None = None, published: bool | None = None
     ) -> None:
         if self.managed(user, list_id).owner != user.id and published:
             raise Forbidden("Only a list's owner publishes it.")
@@ -99,7 +100,7 @@ class Lists:
             list_id, None if name is None else parse_list_name(name), published
         )
 
-    def delete(self, user: User, list_id: str) -> None:
+    def delete(self, user: Actor, list_id: str) -> None:
         """The links stay."""
         self._store.lists.remove(self.managed(user, list_id).id)
 
@@ -109,7 +110,7 @@ class Lists:
             self._store.lists.remove(record.id)
 
     def add(
-        self, user: User, list_id: str, link: str, position: int | None = None, label: str = ""
+        self, user: Actor, list_id: str, link: str, position: int | None = None, label: str = ""
     ) -> LinkRecord:
         """Put a link at `position`, or last, and return it. Any other URL is shortened first.
 
@@ -135,7 +136,7 @@ class Lists:
 
     def edit_item(
         self,
-        user: User,
+        user: Actor,
         list_id: str,
         code: str,
         position: int | None = None,
@@ -151,7 +152,7 @@ class Lists:
             lambda items, at: placing(items, replace(items[at], **changes), position),
         )
 
-    def shift(self, user: User, list_id: str, code: str, places: int) -> None:
+    def shift(self, user: Actor, list_id: str, code: str, places: int) -> None:
         """Move a link down by so many places, or up for a negative number, as far as it can go."""
         self._change(
             user,
@@ -160,7 +161,7 @@ class Lists:
             lambda items, at: placing(items, items[at], max(1, at + 1 + places)),
         )
 
-    def remove_item(self, user: User, list_id: str, code: str) -> None:
+    def remove_item(self, user: Actor, list_id: str, code: str) -> None:
         self.managed(user, list_id)
         if not (
             could_be_code(code)
@@ -181,7 +182,7 @@ class Lists:
 
     def _change(
         self,
-        user: User,
+        user: Actor,
         list_id: str,
         code: str,
         writes: Callable[[list[ItemRecord], int], list[ItemWrite]],
@@ -197,7 +198,7 @@ class Lists:
         if not self._store.lists.arrange(list_id, plan, MAX_ITEMS):
             raise _no_list(list_id)
 
-    def _listable(self, user: User, text: str) -> LinkRecord | None:
+    def _listable(self, user: Actor, text: str) -> LinkRecord | None:
         """The link that a code or a short URL names. None if `text` may be a URL to shorten."""
         text = text.strip()
         if not text:
@@ -220,7 +221,7 @@ class Lists:
         # One answer for a link that is missing and for one that is not to be found.
         raise InvalidInput(f"{quoted(typed)} is not one of your links, or a public one.", "link")
 
-    def _shorten(self, user: User, list_id: str, url: str) -> LinkRecord:
+    def _shorten(self, user: Actor, list_id: str, url: str) -> LinkRecord:
         if len(self._store.lists.items(list_id)) >= MAX_ITEMS:
             raise _full()
         try:
@@ -298,8 +299,8 @@ def _id(holder: LinkOrTombstone) -> int:
     return holder.id if isinstance(holder, LinkRecord) else holder.link_id
 
 
-def _manages(user: User | None, record: ListRecord) -> bool:
-    return user is not None and user.manages(record.owner)
+def _manages(user: Actor | None, record: ListRecord) -> bool:
+    return user is not None and may_manage(user, record.owner)
 
 
 def _no_list(list_id: str) -> NotFound:

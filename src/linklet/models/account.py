@@ -9,22 +9,16 @@ ANONYMOUS_ID = 0
 FIRST_ADMIN_ID = 1
 
 
-class User(Struct, frozen=True):
+class Actor(Struct, frozen=True):
+    """A user or guest, as the one who does something. `accounts.policy` says what they may do."""
+
     id: int
     name: str
     admin: bool
     disabled: bool = False
 
-    def manages(self, owner: int) -> bool:
-        return self.admin or self.id == owner
 
-    @property
-    def owner_filter(self) -> int | None:
-        """Whose links and figures they see. None is everyone's."""
-        return None if self.admin else self.id
-
-
-FIRST_ADMIN = User(FIRST_ADMIN_ID, "admin", admin=True)
+FIRST_ADMIN = Actor(FIRST_ADMIN_ID, "admin", admin=True)
 """Every store starts with this user, who owns the links made by the CLI and the Python API.
 
 It can never be demoted, disabled or deleted, so no race can leave a site without an admin.
@@ -52,8 +46,8 @@ class Account(Struct, frozen=True):
     skips_trash: bool = False
 
     @property
-    def user(self) -> User:
-        return User(self.id, self.name, self.admin, not self.is_active)
+    def user(self) -> Actor:
+        return Actor(self.id, self.name, self.admin, not self.is_active)
 
     @property
     def is_active(self) -> bool:
@@ -97,35 +91,25 @@ class Token(Struct, frozen=True):
         return self.epoch < account.keys_epoch
 
 
-class Guest(User, frozen=True, kw_only=True):
+class Guest(Actor, frozen=True, kw_only=True):
     # A hash of the cookie that a guest gets with their first post. Empty before that.
     browser: str = ""
     # A keyed hash of their address, for rate limits and bans.
     client: str = ""
-
-    def manages(self, owner: int) -> bool:
-        return False
 
 
 def guest(browser: str = "", client: str = "") -> Guest:
     return Guest(ANONYMOUS_ID, "", admin=False, browser=browser, client=client)
 
 
-def guest_browser(user: User) -> str:
+def guest_browser(user: Actor) -> str:
     return user.browser if isinstance(user, Guest) else ""
 
 
-def guest_client(user: User) -> str:
+def guest_client(user: Actor) -> str:
     return user.client if isinstance(user, Guest) else ""
 
 
-def is_author(user: User, author: int, browser: str) -> bool:
-    """Whether `user` wrote what was stored with this user id and, for a guest, this browser."""
-    if author == ANONYMOUS_ID:
-        return browser != "" and browser == guest_browser(user)
-    return user.id == author
-
-
-def identity(user: User) -> str:
+def identity(user: Actor) -> str:
     """Who scores once a day. A guest is their address, since a cookie is easily dropped."""
     return guest_client(user) or str(user.id)

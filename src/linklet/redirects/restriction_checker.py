@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from linklet.accounts.hashing import Hasher, password_bytes
+from linklet.accounts.policy import may_manage
 from linklet.accounts.rate_limits import Limits
 from linklet.base.errors import Forbidden, Gone, quoted
 from linklet.links.lookup import read_again
 from linklet.links.restrictions import state, with_restrictions
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor, Guest
 from linklet.models.link import LinkRecord
 from linklet.settings.rate_limits import Limit
 from linklet.store.protocols import LinkStore
@@ -31,7 +32,7 @@ class RestrictionChecker:
         self._key = secrets.token_bytes(32)
         self._proven: set[bytes] = set()
 
-    def check_password(self, link: LinkRecord, password: str, client: str, user: User) -> None:
+    def check_password(self, link: LinkRecord, password: str, client: str, user: Actor) -> None:
         """Raises Forbidden or TooManyRequests.
 
         Each run of Argon2 costs the client an attempt. A password that this process has found right
@@ -48,7 +49,7 @@ class RestrictionChecker:
             "guest"
             if isinstance(user, Guest)
             else user.id
-            if user.manages(link.owner)
+            if may_manage(user, link.owner)
             else "member"
         )
         self._limits.spend(Limit.LINK_FAILURES, subject := f"{link.id} {who}")

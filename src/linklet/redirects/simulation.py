@@ -14,7 +14,7 @@ from linklet.links.lookup import Lookup
 from linklet.links.restrictions import fallback, refusal
 from linklet.links.targeting.forwarding import parameters
 from linklet.links.targeting.rules import LISTS, conditions, parse_value
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 from linklet.models.redirect_options import NO_OPTIONS
 from linklet.redirects.compiled_rules import CompiledRules, Visitor
@@ -118,7 +118,7 @@ class RuleCompiler:
             self._split_key = self._secrets.settle("splits", secrets.token_bytes(32))
         return CompiledRules(link.id, redirect_options, self._max_url_bytes, self._split_key)
 
-    def trial(self, user: User, code: str, simulated: SimulatedVisitor) -> Trial:
+    def trial(self, user: Actor, code: str, simulated: SimulatedVisitor) -> Trial:
         link, now = self._links.record(user, code), self._clock()
         compiled = CompiledRules(
             link.id, link.extras.redirect_options or NO_OPTIONS, self._max_url_bytes

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import get_args
 
+from linklet.accounts.policy import may_administer
 from linklet.base.address import SiteAddress
 from linklet.base.errors import InvalidInput, quoted
 from linklet.links.links import Links
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.store.protocols import LinkFilter, Store
 from linklet.transfer.exported import CSV_HEADER, Exported, ExportFormat, as_csv, as_jsonl, exported
 
@@ -22,7 +23,7 @@ class Exporter:
 
     def chunks(
         self,
-        user: User,
+        user: Actor,
         kind: ExportFormat,
         query: str = "",
         tag: str | None = None,
@@ -35,7 +36,7 @@ class Exporter:
         if kind not in get_args(ExportFormat):
             raise InvalidInput(f"{quoted(str(kind))} is not a format: csv or jsonl.", "format")
         where = self._links.filter_for(user, query, tag, flagged)
-        pages = self._pages(where, with_hashes=user.admin and kind == "jsonl")
+        pages = self._pages(where, with_hashes=may_administer(user) and kind == "jsonl")
         # With the store down, an answer that has not begun can still say so.
         first = next(pages, [])
         if kind == "jsonl":

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from linklet.accounts.hashing import is_own_hash
+from linklet.accounts.policy import may_administer
 from linklet.base.address import SiteAddress
 from linklet.base.codes import CodeKind, on_domain, parse_kept_code, reserved_error
 from linklet.base.errors import Forbidden, InvalidInput, quoted
@@ -28,7 +29,7 @@ from linklet.links.fields import LinkEdit
 from linklet.links.links import Links
 from linklet.links.restrictions import check_span, with_restrictions
 from linklet.links.targeting.validation import check_options, options_after
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import NO_EXTRAS, Extras, LinkRecord
 from linklet.models.redirect_options import OPTION_FIELDS, RedirectOptions
 from linklet.transfer.import_report import Outcome
@@ -96,7 +97,7 @@ class Drafts:
         links: Links,
         editor: Editor,
         address: SiteAddress,
-        user: User,
+        user: Actor,
         now: float,
         *,
         keep_domains: bool,
@@ -222,7 +223,7 @@ class Drafts:
         return edit, options_after(None, edit, self._user, self._destination, now=-1)
 
     def _password_hash(self, value: object) -> str:
-        if not self._user.admin:
+        if not may_administer(self._user):
             raise Forbidden("Only an admin can import a password_hash.")
         if not (isinstance(value, str) and is_own_hash(value)):
             raise InvalidInput("password_hash: it is not one that Linklet made.", "password_hash")

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import may_manage
 from linklet.base.codes import CodeKind, fold
 from linklet.base.errors import CodesExhausted, Conflict, LinkletError, StoreError, quoted
 from linklet.links.codes.aliases import with_alias
@@ -20,7 +21,7 @@ from linklet.links.fields import LinkEdit
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import LinkCode, LinkOrTombstone, LinkRecord, Tombstone
 from linklet.settings import Settings
 from linklet.store.dry_run import ImportTarget
@@ -76,7 +77,7 @@ class ImportWriter:
         generator: CodeGenerator,
         settings: Settings,
         links: ImportTarget,
-        user: User,
+        user: Actor,
         now: float,
         *,
         overwrite: bool,
@@ -142,7 +143,7 @@ class ImportWriter:
         if isinstance(link, Tombstone) and self._stays_deleted(draft, link):
             draft.outcome = "deleted"
             return None
-        if isinstance(link, LinkRecord) and self._user.manages(link.owner):
+        if isinstance(link, LinkRecord) and may_manage(self._user, link.owner):
             missing = [code for code in draft.codes if code not in link.codes]
             for code in missing:
                 self._name(code, held)
@@ -159,7 +160,7 @@ class ImportWriter:
         """An old export must not undo a deletion. A row that was made since is another link."""
         made = draft.row.created_at
         is_newer = made is not None and made > left.ended_at
-        return not (self._overwrites or is_newer) and self._user.manages(left.owner)
+        return not (self._overwrites or is_newer) and may_manage(self._user, left.owner)
 
     def _name(self, code: str, held: _Held) -> tuple[LinkCode, Tombstone | None]:
         """How the user can have a code, and what must make way. Raises Conflict."""
@@ -173,12 +174,12 @@ class ImportWriter:
         if its_holder is None or twin == code:
             return LinkCode(code, CodeKind.CUSTOM), holder
         # A twin takes the visitors who would have reached the other code by retyping it.
-        if holder is None and not self._user.manages(its_holder.owner):
+        if holder is None and not may_manage(self._user, its_holder.owner):
             raise Conflict(f"The code {quoted(code)} is taken by {quoted(twin)}.")
         return LinkCode(code, CodeKind.TWIN), holder
 
     def _may_follow(self, left: Tombstone) -> bool:
-        return self._user.manages(left.owner) or self._lookup.is_free(left, self._now)
+        return may_manage(self._user, left.owner) or self._lookup.is_free(left, self._now)
 
     def _place_codeless(self, drafts: list[Draft], attempt: int) -> None:
         keys = [draft.link.extras.import_key for draft in drafts]

@@ -10,9 +10,10 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from linklet.accounts.guest_policy import GuestPolicy
+from linklet.accounts.policy import require_account
 from linklet.base.errors import LinkletError, StoreError, TooManyRequests, quoted
 from linklet.base.times import Clock, to_datetime, to_millisecond
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 from linklet.settings import Settings
 from linklet.store.dry_run import ImportTarget, dry_run_target
@@ -60,7 +61,7 @@ class Importer:
 
     def run(
         self,
-        user: User,
+        user: Actor,
         source: Source,
         options: ImportOptions,
         *,
@@ -75,7 +76,7 @@ class Importer:
         are done. `bad_rows` is called at the first bad row, for the file to set them aside in.
         `each_link` gets the codes of every good row, and its link as that is or would be stored.
         """
-        self._access.require_importing(user)
+        require_account(user, "An import needs an account. Sign in first.")
         now = to_millisecond(self._clock())
         drafts = self._drafts(user, now, keep_domains=options.keep_domains)
         with ExitStack() as stack:
@@ -105,7 +106,7 @@ class Importer:
                     progress(tally.report.rows)
             return tally.finished()
 
-    def _admitted(self, user: User, drafts: list[Draft]) -> list[Draft]:
+    def _admitted(self, user: Actor, drafts: list[Draft]) -> list[Draft]:
         """Rows past a member's rate limit are bad rows, which can be imported later."""
         for number in range(len(drafts)):
             try:

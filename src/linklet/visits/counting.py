@@ -13,7 +13,7 @@ from linklet.base.choices import Analytics
 from linklet.base.errors import StoreError
 from linklet.base.periods import day_number, day_start
 from linklet.base.text import tag_key
-from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN_ID, User, identity
+from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN_ID, Actor, identity
 from linklet.models.link import LinkRecord
 from linklet.models.popularity import WINDOWS
 from linklet.models.visit_totals import (
@@ -62,11 +62,11 @@ class Counting:
         self._rollups.roll_up(full)
         return visits
 
-    def count_shares(self, links: Sequence[LinkRecord], user: User, now: float) -> None:
+    def count_shares(self, links: Sequence[LinkRecord], user: Actor, now: float) -> None:
         """A share: someone shortened a URL again, and was given the link that it already had."""
         self._count_now(SHARE, links, user, now)
 
-    def count_comment(self, link: LinkRecord, user: User, now: float) -> None:
+    def count_comment(self, link: LinkRecord, user: Actor, now: float) -> None:
         if self._analytics == "full":
             self._count_now(COMMENT, [link], user, now)
 
@@ -89,7 +89,7 @@ class Counting:
         self.on_visits(batch, classified.events)
         return full, sum(map(len, classified.events.values())) // EVENT.size
 
-    def _count_now(self, kind: int, links: Sequence[LinkRecord], user: User, now: float) -> None:
+    def _count_now(self, kind: int, links: Sequence[LinkRecord], user: Actor, now: float) -> None:
         if self._analytics == "off":
             return
         doer = NOBODY

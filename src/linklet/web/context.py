@@ -14,7 +14,7 @@ from linklet.app import App
 from linklet.base.errors import Forbidden, Unauthorized
 from linklet.base.times import DAY
 from linklet.doctor.proxy_check import ConfigWarning, base_url_warning, proxy_warning
-from linklet.models.account import User, guest
+from linklet.models.account import Actor, guest
 
 SESSION_COOKIE = "linklet_session"
 BROWSER_COOKIE = "linklet_browser"
@@ -25,12 +25,12 @@ def app_of(request: Request) -> App:
     return app
 
 
-def session_user(request: Request) -> User | None:
+def session_user(request: Request) -> Actor | None:
     session = request.cookies.get(SESSION_COOKIE)
     return app_of(request).accounts.session_holder(session) if session else None
 
 
-def signed_in_user(request: Request) -> User:
+def signed_in_user(request: Request) -> Actor:
     if user := session_user(request):
         return user
     raise Unauthorized("You are not signed in. `linklet login` prints a sign-in link.")
@@ -55,7 +55,7 @@ def csrf_token(request: Request) -> str:
     return hmac.new(session.encode(), b"csrf", hashlib.sha256).hexdigest()
 
 
-def form_user(request: Request, csrf: str) -> User:
+def form_user(request: Request, csrf: str) -> Actor:
     """The signed-in user, if the form that was posted came from one of this site's pages."""
     user = signed_in_user(request)
     if not hmac.compare_digest(csrf.encode(errors="replace"), csrf_token(request).encode()):
@@ -63,7 +63,7 @@ def form_user(request: Request, csrf: str) -> User:
     return user
 
 
-def form_viewer(request: Request, csrf: str) -> User | None:
+def form_viewer(request: Request, csrf: str) -> Actor | None:
     """Who posted a form that needs no sign-in. A post from another site is refused."""
     if session_user(request):
         return form_user(request, csrf)
@@ -99,13 +99,13 @@ def bearer_key(request: Request) -> str | None:
     return key.strip() if scheme.lower() == "bearer" else None
 
 
-def key_user(request: Request, key: str, needed: Scope | None) -> User:
+def key_user(request: Request, key: str, needed: Scope | None) -> Actor:
     """Every door checks its key here. A short one takes too long for the event loop."""
     client = client_of(request) if is_short(key) else ""
     return app_of(request).accounts.key_holder(key, needed, client)
 
 
-def api_user(request: Request, needed: Scope | None = None) -> User | None:
+def api_user(request: Request, needed: Scope | None = None) -> Actor | None:
     """The holder of the API key. A browser that is signed in may read without one.
 
     The key must have the scope that is `needed`, which by default follows from the method.
@@ -120,21 +120,21 @@ _COOKIE = "linklet_guest"
 _COOKIE_SECONDS = 365 * DAY
 
 
-def reader(request: Request) -> User:
+def reader(request: Request) -> Actor:
     """Whoever is looking at a page."""
     return session_user(request) or reading_guest(request)
 
 
-def reading_guest(request: Request) -> User:
+def reading_guest(request: Request) -> Actor:
     return guest(_browser(request.cookies.get(_COOKIE, "")))
 
 
-def writer(request: Request, csrf: str) -> User:
+def writer(request: Request, csrf: str) -> Actor:
     """Whoever has posted a form."""
     return form_viewer(request, csrf) or writing_guest(request)
 
 
-def writing_guest(request: Request) -> User:
+def writing_guest(request: Request) -> Actor:
     request.state.guest = request.cookies.get(_COOKIE) or secrets.token_hex(16)
     return guest(_browser(request.state.guest), client_of(request))
 

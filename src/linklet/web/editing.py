@@ -14,7 +14,7 @@ from fastapi import Request
 from linklet.base.errors import Conflict, InvalidInput, Outdated
 from linklet.links.fields import LinkEdit
 from linklet.links.versions import entity_tag
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Link, LinkRecord
 from linklet.web.context import app_of
 
@@ -69,7 +69,7 @@ class EditForm:
 
 
 def save_link(
-    request: Request, user: User, code: str, edit_of: Callable[[Link], Mapping[str, object]]
+    request: Request, user: Actor, code: str, edit_of: Callable[[Link], Mapping[str, object]]
 ) -> LinkRecord:
     """`edit_of` is asked again if the link changes before the edit is stored."""
     app = app_of(request)

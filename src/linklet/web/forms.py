@@ -9,7 +9,7 @@ from fastapi import Form, Request
 from starlette.responses import RedirectResponse, Response
 
 from linklet.base.errors import Conflict, InvalidInput, LinkletError, TooManyRequests, quoted
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.web.problems import problem_for, retry_headers
 from linklet.web.rendering import render, site_path
 
@@ -52,7 +52,7 @@ def typed_time(text: str, zone: ZoneInfo, field: str | None = None) -> datetime 
 
 def ask_first(
     request: Request,
-    user: User,
+    user: Actor,
     question: str,
     consequence: str,
     button: str,

@@ -10,9 +10,10 @@ from fastapi import Request
 from starlette.responses import HTMLResponse
 
 from linklet.accounts.hashing import MIN_PASSWORD_LENGTH
+from linklet.accounts.policy import may_administer
 from linklet.base.address import panel_path
 from linklet.links.versions import value_text
-from linklet.models.account import Guest, User, guest
+from linklet.models.account import Actor, Guest, guest
 from linklet.models.display import ARROWS, bucket_name, code_name, shortlist, state_name
 from linklet.web.assets import asset_path
 from linklet.web.charts import chart, sparkline
@@ -66,12 +67,12 @@ def site_path(request: Request, path: str, **query: object) -> str:
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     """To a template, `user` is None for a guest, and `error` unless a form was refused."""
     app, user = app_of(request), values.pop("user", None)
-    member = user if isinstance(user, User) and not isinstance(user, Guest) else None
+    member = user if isinstance(user, Actor) and not isinstance(user, Guest) else None
     shared = {
         "error": None,
         "user": member,
         "has_reports": member and app.moderation.is_waiting_for(member),
-        "config_warnings": config_warnings(request) if member and member.admin else (),
+        "config_warnings": config_warnings(request) if member and may_administer(member) else (),
         "is_elsewhere": partial(address_warning, request),
         "base_url": app.address.url,
         "is_open": app.access.is_open,

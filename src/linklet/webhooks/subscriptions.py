@@ -6,13 +6,13 @@ from collections.abc import Callable
 from ada_url import URL, HostType
 from pydantic import Field, StrictStr
 
-from linklet.accounts.users import require_admin
+from linklet.accounts.policy import require_admin
 from linklet.base.destination import DEFAULT_SCHEMES, parse_destination
 from linklet.base.errors import Conflict, InvalidInput, NotFound, quoted
 from linklet.base.times import Clock, optional_datetime, to_datetime, to_millisecond
 from linklet.base.validation import Fields
 from linklet.fetching.http_client import SafeHttpClient
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.webhooks import EVENT_TYPES, EventType, Webhook, WebhookRecord
 from linklet.store.protocols import WebhookStore
 from linklet.webhooks.outbox import Outbox
@@ -63,7 +63,7 @@ class Webhooks:
         self._http_client = http_client
         self._clock = clock
 
-    def add(self, admin: User, fields: NewWebhook) -> Webhook:
+    def add(self, admin: Actor, fields: NewWebhook) -> Webhook:
         """The only time that its secret is shown."""
         require_admin(admin)
         url, events = fields.receiver(self._http_client.may_connect), fields.event_types()
@@ -77,20 +77,20 @@ class Webhooks:
         self._outbox.refresh()
         return self._view(record, record.secret)
 
-    def list(self, admin: User) -> list[Webhook]:
+    def list(self, admin: Actor) -> list[Webhook]:
         """Oldest first."""
         require_admin(admin)
         return [self._view(record) for record in self._store.all()]
 
-    def remove(self, admin: User, webhook_id: str) -> None:
+    def remove(self, admin: Actor, webhook_id: str) -> None:
         """What is waiting for it is never sent."""
         self._change(admin, webhook_id, self._store.remove)
 
-    def retry(self, admin: User, webhook_id: str) -> None:
+    def retry(self, admin: Actor, webhook_id: str) -> None:
         """Send what is waiting now, and switch the webhook on if its receiver had ended it."""
         self._change(admin, webhook_id, lambda id_: self._store.resume(id_, self._clock()))
 
-    def _change(self, admin: User, webhook_id: str, change: Callable[[str], bool]) -> None:
+    def _change(self, admin: Actor, webhook_id: str, change: Callable[[str], bool]) -> None:
         require_admin(admin)
         # A store cannot take every text, such as half a surrogate pair from a terminal.
         if not (webhook_id.isascii() and change(webhook_id)):

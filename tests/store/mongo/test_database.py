@@ -10,7 +10,7 @@ URL = "https://example.com/"
 PASSWORD = "hun#[ter2"
 
 
-@pytest.fixture(stats_key="module")
+@pytest.fixture(scope="module")
 def host(mongod):
     """A server on which `me` has PASSWORD."""
     admin = mongod.database.client.admin

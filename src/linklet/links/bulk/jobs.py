@@ -8,13 +8,13 @@ from functools import partial
 from msgspec.structs import replace
 
 from linklet.accounts.guest_policy import GuestPolicy
+from linklet.accounts.policy import may_manage, require_account
 from linklet.base.address import SiteAddress
 from linklet.base.errors import (
     InvalidInput,
     LinkletError,
     Outdated,
     StoreError,
-    Unauthorized,
     quoted,
 )
 from linklet.base.text import parse_tags, tag_key
@@ -25,7 +25,7 @@ from linklet.links.editor import Editor
 from linklet.links.fields import LinkEdit
 from linklet.links.links import Links
 from linklet.links.trash import Trash
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor
 from linklet.models.bulk_changes import BulkChange
 from linklet.models.link import Link, LinkRecord
 from linklet.store.protocols import LinkFilter, Store
@@ -65,7 +65,7 @@ class Bulk:
 
     def run(
         self,
-        user: User,
+        user: Actor,
         job: BulkJob,
         each: Listener | None = None,
         only: Collection[str] | None = None,
@@ -74,7 +74,7 @@ class Bulk:
         changed or fails."""
         return self._work(user, job, each, only, lambda report: False)
 
-    def step(self, user: User, job: BulkJob) -> BulkReport:
+    def step(self, user: Actor, job: BulkJob) -> BulkReport:
         """As much as fits one request, and as its report can list every failure of."""
         deadline = self._clock() + STEP_SECONDS
 
@@ -86,14 +86,13 @@ class Bulk:
 
     def _work(
         self,
-        user: User,
+        user: Actor,
         job: BulkJob,
         each: Listener | None,
         only: Collection[str] | None,
         is_full: Callable[[BulkReport], bool],
     ) -> BulkReport:
-        if isinstance(user, Guest):
-            raise Unauthorized("Changing many links needs an account. Sign in first.")
+        require_account(user, "Changing many links needs an account. Sign in first.")
         plan, cursor = plan_for(job), BulkCursor.parse(job.cursor)
         report = BulkReport(dry_run=job.dry_run)
         if not job.dry_run:
@@ -128,7 +127,12 @@ class Bulk:
         return report
 
     def _doing(
-        self, user: User, job: BulkJob, plan: Plan, cursor: BulkCursor, only: Collection[str] | None
+        self,
+        user: Actor,
+        job: BulkJob,
+        plan: Plan,
+        cursor: BulkCursor,
+        only: Collection[str] | None,
     ) -> Iterator[_Task]:
         filters = self._filters(user, job)
         job_id = None if job.dry_run else cursor.job
@@ -139,10 +143,10 @@ class Bulk:
                 partial(self._change, user, link, plan if is_taken else _leave, filters, job_id),
             )
 
-    def _undoing(self, user: User, job: BulkJob, cursor: BulkCursor) -> Iterator[_Task]:
+    def _undoing(self, user: Actor, job: BulkJob, cursor: BulkCursor) -> Iterator[_Task]:
         job_id, before, stored = job.job or "", cursor.before, self._store.bulk_changes
         newest = stored.page(job_id, None, 1) if job_id.isascii() else []
-        if not newest or not user.manages(newest[0].user_id):
+        if not newest or not may_manage(user, newest[0].user_id):
             raise InvalidInput(
                 f"There is no job {quoted(job_id)}, or it is too old to undo.", "job"
             )
@@ -151,7 +155,7 @@ class Bulk:
                 yield change.link_id, partial(self._undo, user, change, job.dry_run)
             before = changes[-1].link_id
 
-    def _undo(self, user: User, change: BulkChange, dry_run: bool) -> BulkItem | None:
+    def _undo(self, user: Actor, change: BulkChange, dry_run: bool) -> BulkItem | None:
         """None if the link is as it was before the job, or has been deleted since an edit."""
         link = next(iter(self._store.links.by_ids([change.link_id])), None)
         deleted = self._store.trash.by_ids([change.link_id]) if change.is_delete else []
@@ -176,7 +180,7 @@ class Bulk:
         except LinkletError as error:
             return self._item(subject, str(error))
 
-    def _filters(self, user: User, job: BulkJob) -> list[LinkFilter]:
+    def _filters(self, user: Actor, job: BulkJob) -> list[LinkFilter]:
         """The job is for the links that match any of them."""
         where = self._links.filter_for(user, job.q or "", job.tag, job.flagged)
         if job.action != "rename_tags":
@@ -199,7 +203,7 @@ class Bulk:
 
     def _change(
         self,
-        user: User,
+        user: Actor,
         link: LinkRecord,
         plan: Plan,
         filters: Sequence[LinkFilter],

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import may_manage
 from linklet.base.codes import CodeKind, fold
 from linklet.base.errors import Conflict, InvalidInput, NotFound, quoted
 from linklet.links.lookup import Lookup
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import LinkCode, LinkOrTombstone, LinkRecord
 from linklet.store.protocols import LinkStore
 
@@ -59,7 +60,7 @@ def _named(link: LinkRecord, names: Iterable[LinkCode]) -> LinkRecord:
 
 
 def last_holder(
-    links: LinkStore, lookup: Lookup, user: User, code: str, now: float
+    links: LinkStore, lookup: Lookup, user: Actor, code: str, now: float
 ) -> LinkOrTombstone | None:
     """What must make way for `user` to have the code. Raises Conflict if that will not.
 
@@ -78,6 +79,6 @@ def last_holder(
     if is_taken:
         twin = "" if held == code else f" by {quoted(held)}"
         raise Conflict(f"The code {quoted(code)} is taken{twin}.")
-    if not (user.manages(holder.owner) or lookup.is_free(holder, now)):
+    if not (may_manage(user, holder.owner) or lookup.is_free(holder, now)):
         raise Conflict(f"The code {quoted(code)} was used by someone else's link.")
     return holder

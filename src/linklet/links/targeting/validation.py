@@ -4,15 +4,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from linklet.accounts.policy import require_account
 from linklet.base.address import SiteAddress
 from linklet.base.destination import Destination, parse_destination
-from linklet.base.errors import InvalidInput, Unauthorized, blaming, quoted
+from linklet.base.errors import InvalidInput, blaming, quoted
 from linklet.base.text import MAX_TITLE_LENGTH, parse_line
 from linklet.links.fields import LinkEdit, NewLink
 from linklet.links.targeting.forwarding import origin_of
 from linklet.links.targeting.rules import parse_rules, parse_split
 from linklet.links.targeting.templates import parse_template
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 from linklet.models.redirect_options import NO_OPTIONS, OPTION_FIELDS, Preview, RedirectOptions
 
@@ -25,7 +26,7 @@ _FOR_GUESTS = ("forward_query", "forward_path")
 def options_after(
     old: RedirectOptions | None,
     fields: NewLink | LinkEdit,
-    user: User,
+    user: Actor,
     destination: Destination,
     now: float,
 ) -> RedirectOptions | None:
@@ -38,8 +39,8 @@ def options_after(
     for name in sorted(given):
         value, default = getattr(fields, name), getattr(NO_OPTIONS, name)
         changes[name] = value or default
-        if isinstance(user, Guest) and changes[name] != default and name not in _FOR_GUESTS:
-            raise Unauthorized(f"The field {quoted(name)} needs an account. Sign in first.")
+        if changes[name] != default and name not in _FOR_GUESTS:
+            require_account(user, f"The field {quoted(name)} needs an account. Sign in first.")
     if fields.template:
         with blaming("template", "Template"):
             changes["template"] = parse_template(fields.template, destination)

@@ -13,7 +13,7 @@ from linklet.links.bulk.plans import BulkJob, BulkReport
 from linklet.links.fields import LinkEdit, NewLink
 from linklet.links.shortener import MAX_BATCH, Shortened
 from linklet.links.versions import VersionPage
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Link, LinkPage
 from linklet.redirects.simulation import SimulatedVisitor, Trial
 from linklet.web.api.parameters import Cursor, IfMatch, PageSize, with_etag
@@ -50,7 +50,7 @@ class BatchResult(BaseModel):
 )
 async def create_link(request: Request, response: Response, fields: NewLink) -> Link:
     """Shorten a URL. With no other field, a URL that you have shortened gets the same link."""
-    creates: Batcher[User, NewLink, Shortened | LinkletError] = request.app.state.creates
+    creates: Batcher[Actor, NewLink, Shortened | LinkletError] = request.app.state.creates
     user = viewer(request) or await run_in_threadpool(poster, request)
     result = await creates.submit(user, fields)
     if isinstance(result, LinkletError):

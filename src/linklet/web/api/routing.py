@@ -14,7 +14,7 @@ from starlette.responses import Response
 from linklet.accounts.imported_keys import is_short
 from linklet.accounts.scopes import Scope
 from linklet.base.errors import InvalidInput, Unauthorized
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.web.context import api_user, app_of, bearer_key, reading_guest, writing_guest
 from linklet.web.problems import PROBLEM_JSON
 
@@ -106,23 +106,23 @@ def _router(tag: str, kind: type[APIRoute]) -> APIRouter:
     return APIRouter(prefix="/api/v1", tags=[tag], route_class=kind, responses=responses)
 
 
-def caller(request: Request) -> User:
-    user: User = request.user
+def caller(request: Request) -> Actor:
+    user: Actor = request.user
     return user
 
 
-def viewer(request: Request) -> User | None:
+def viewer(request: Request) -> Actor | None:
     """The caller of an open route."""
-    user: User | None = request.user
+    user: Actor | None = request.user
     return user
 
 
-def visitor(request: Request) -> User:
+def visitor(request: Request) -> Actor:
     """The caller of an open route, or a guest."""
     return viewer(request) or reading_guest(request)
 
 
-def poster(request: Request) -> User:
+def poster(request: Request) -> Actor:
     """The same for a write. It may wait for the store.
 
     Another site cannot post as a guest: a browser asks before it sends JSON, and is not let in.

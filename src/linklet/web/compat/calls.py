@@ -8,7 +8,7 @@ from fastapi import Request
 from starlette.exceptions import HTTPException
 
 from linklet.base.errors import InvalidInput, LinkletError, StoreError, quoted
-from linklet.models.account import User, guest
+from linklet.models.account import Actor, guest
 from linklet.web.context import app_of, client_of, refuse_cross_site
 from linklet.web.guards import BodyRefused
 from linklet.web.problems import problem_for
@@ -56,7 +56,7 @@ async def _multipart(request: Request) -> dict[str, str]:
         raise InvalidInput(message) from None
 
 
-def keyless_caller(request: Request) -> User:
+def keyless_caller(request: Request) -> Actor:
     """A guest who is known by address alone. No other site's page can post in a visitor's name."""
     refuse_cross_site(request)
     return guest(client=client_of(request))

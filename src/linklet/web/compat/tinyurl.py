@@ -6,7 +6,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from linklet.accounts.scopes import Scope
 from linklet.base.errors import InvalidInput, LinkletError, Unauthorized, quoted
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.web.compat.calls import (
     Parameters,
     called_domain,
@@ -46,7 +46,7 @@ def _create(request: Request, parameters: Parameters) -> str:
     return app_of(request).shortener.shorten(user, fields).link.short_url
 
 
-def _caller(request: Request, key: str | None) -> User:
+def _caller(request: Request, key: str | None) -> Actor:
     app = app_of(request)
     if key:
         return key_user(request, key, Scope.WRITE)

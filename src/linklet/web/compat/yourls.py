@@ -21,7 +21,7 @@ from linklet.base.errors import (
     TooManyRequests,
     Unauthorized,
 )
-from linklet.models.account import Guest, User, guest_client
+from linklet.models.account import Actor, Guest, guest_client
 from linklet.models.link import Link
 from linklet.models.link_query import Offset, Selection
 from linklet.web.compat.calls import (
@@ -48,7 +48,7 @@ router = APIRouter(include_in_schema=False)
 @dataclass(frozen=True, slots=True)
 class _Call:
     app: App
-    user: User
+    user: Actor
     parameters: Parameters
     domain: str
 
@@ -96,7 +96,7 @@ def _answer(request: Request, parameters: Parameters) -> Reply:
         return replace(missing, simple="not found")
 
 
-def _caller(request: Request, parameters: Parameters, scope: Scope | None) -> User:
+def _caller(request: Request, parameters: Parameters, scope: Scope | None) -> Actor:
     app = app_of(request)
     if signature := parameters.get("signature"):
         if "timestamp" in parameters:
@@ -209,7 +209,7 @@ _ACTIONS: dict[str, tuple[Callable[[_Call], Reply], Scope | None]] = {
 }
 
 
-def _member(call: _Call) -> User:
+def _member(call: _Call) -> Actor:
     if isinstance(call.user, Guest):
         raise Unauthorized("Please log in")
     return call.user

@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from linklet.base.errors import Forbidden, InvalidInput, quoted
 from linklet.links.versions import password_mark
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.editing import EditForm, save_link, ticked
@@ -79,12 +79,12 @@ def set_access(
     return go_to(request, link_path(link.code, "access"), saved=1)
 
 
-def _page(request: Request, user: User, link: Link, **values: object) -> Response:
+def _page(request: Request, user: Actor, link: Link, **values: object) -> Response:
     usual = {"form": EditForm(_values(request, user, link)), "password": "", "no_password": False}
     return render(request, "access.html", user=user, link=link, **usual | {"saved": False} | values)
 
 
-def _values(request: Request, user: User, link: Link) -> dict[str, str]:
+def _values(request: Request, user: Actor, link: Link) -> dict[str, str]:
     app = app_of(request)
     mark = password_mark(app.links.record(user, link.code))
     return {

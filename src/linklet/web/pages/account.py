@@ -5,7 +5,7 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.models.account import FIRST_ADMIN_ID, User
+from linklet.models.account import FIRST_ADMIN_ID, Actor
 from linklet.web.context import app_of, client_of, form_user, signed_in_user
 from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again
 from linklet.web.pages.sessions import signed_in, signed_out
@@ -49,7 +49,7 @@ def delete_account_in_page(request: Request, password: Text = "", csrf: Text = "
     return signed_out(request, render(request, "account_deleted.html"))
 
 
-def _page(request: Request, user: User, **values: object) -> Response:
+def _page(request: Request, user: Actor, **values: object) -> Response:
     info = app_of(request).users.info(user.id)
     values = {"form": None, "changed": False} | values
     values["bookmarklet"] = bookmarklet(app_of(request).address)

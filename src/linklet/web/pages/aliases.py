@@ -9,7 +9,7 @@ from linklet.base.codes import on_domain, split_code
 from linklet.base.errors import Forbidden
 from linklet.links.codes.aliases import MAX_ALIASES
 from linklet.links.fields import LinkEdit
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, signed_in_user
@@ -67,7 +67,7 @@ def _back(request: Request, link: Link) -> Response:
     return go_to(request, link_path(link.code, "codes"))
 
 
-def _page(request: Request, user: User, code: str, **values: object) -> Response:
+def _page(request: Request, user: Actor, code: str, **values: object) -> Response:
     link = app_of(request).links.get(user, code)
     values = {"alias": "", "domain": split_code(link.code)[1], "limit": MAX_ALIASES} | values
     return render(request, "codes.html", user=user, link=link, **values)

@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import Query, Request
 from starlette.responses import Response
 
-from linklet.accounts.users import require_admin
+from linklet.accounts.policy import require_admin
 from linklet.base.errors import Conflict, InvalidInput, NotFound
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
@@ -49,7 +49,7 @@ def unblock(request: Request, host: Text = "", sure: Flag = False, csrf: Text = 
 
 
 def _page(
-    request: Request, user: User, start: int = 0, host: str = "", error: object = None
+    request: Request, user: Actor, start: int = 0, host: str = "", error: object = None
 ) -> Response:
     blocks, end = app_of(request).blocklist.list(user), start + _PAGE_SIZE
     return render(

@@ -3,6 +3,7 @@
 from fastapi import Request
 from starlette.responses import Response
 
+from linklet.accounts.policy import may_administer
 from linklet.models.account import Guest
 from linklet.web.context import app_of, reader
 from linklet.web.rendering import PAGE_SIZE, render, tag_path
@@ -36,10 +37,10 @@ def _found(request: Request, here: str, query: str, tag: str, own: str, cursor: 
     app, user = app_of(request), reader(request)
     yours = others = None
     if not (isinstance(user, Guest) or cursor):
-        size = PAGE_SIZE if user.admin or own else _FIRST_OWN
+        size = PAGE_SIZE if may_administer(user) or own else _FIRST_OWN
         yours = app.links.page(user, query, tag, size, own)
     # An admin's links are all the links.
-    if not (user.admin or own):
+    if not (may_administer(user) or own):
         others = app.community.links(query, tag, None, PAGE_SIZE, cursor, but=user)
     values = {"here": here, "query": query, "tag": tag, "yours": yours, "others": others}
     return render(request, "found.html", user=user, **values)

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from linklet.base.errors import InvalidInput
 from linklet.links.bulk.plans import BulkJob
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Flag, Text, shown_again
 from linklet.web.rendering import render
@@ -61,5 +61,5 @@ def bulk_step(
     return render(request, "bulk_report.html", user=user, **values)
 
 
-def _choices(request: Request, user: User, typed: object, error: object = None) -> Response:
+def _choices(request: Request, user: Actor, typed: object, error: object = None) -> Response:
     return render(request, "bulk.html", user=user, typed=typed, error=error)

@@ -3,6 +3,7 @@
 from fastapi import Request
 from starlette.responses import Response
 
+from linklet.accounts.policy import may_administer
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Text, go_to
 from linklet.web.rendering import PAGE_SIZE, render
@@ -15,7 +16,7 @@ router = page_router()
 def flagged_links(request: Request, cursor: str = "") -> Response:
     user, app = signed_in_user(request), app_of(request)
     page = app.links.page(user, limit=PAGE_SIZE, cursor=cursor, flagged=True)
-    check = app.checker.status(user) if user.admin else None
+    check = app.checker.status(user) if may_administer(user) else None
     return render(request, "checks.html", user=user, page=page, check=check)
 
 

@@ -11,7 +11,7 @@ from linklet.base.codes import split_code
 from linklet.base.errors import Gone, NotFound, Unauthorized
 from linklet.community.box_syntax import SYNTAX
 from linklet.community.views import Panel
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor, Guest
 from linklet.models.popularity import WINDOWS, Window
 from linklet.web.context import app_of, reader
 from linklet.web.failures import count_guess
@@ -61,7 +61,7 @@ def box_help(request: Request) -> Response:
     return render(request, "help.html", user=reader(request), syntax=SYNTAX)
 
 
-def _made(request: Request, user: User, code: str) -> Panel | None:
+def _made(request: Request, user: Actor, code: str) -> Panel | None:
     with suppress(Gone):
         try:
             panel = app_of(request).community.panel(user, code)
@@ -76,7 +76,7 @@ def _made(request: Request, user: User, code: str) -> Panel | None:
 
 def _home(
     request: Request,
-    user: User,
+    user: Actor,
     show: _Tab | None = None,
     cursor: str = "",
     **values: object,

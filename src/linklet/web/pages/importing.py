@@ -21,7 +21,7 @@ from starlette.responses import Response
 
 from linklet.base.errors import InvalidInput
 from linklet.base.text import as_line
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.transfer.import_report import ImportedRow, ImportOptions, summary
 from linklet.web.api.formats import named
 from linklet.web.context import app_of, form_user, signed_in_user
@@ -51,7 +51,7 @@ _MAX_BAD_BYTES = 4 * MAX_FILE_BYTES
 
 
 class _Posted(NamedTuple):
-    user: User
+    user: Actor
     texts: Mapping[str, str]
     name: str
     # A file that was just chosen. One that is carried is among the texts.
@@ -147,7 +147,7 @@ def bad_rows_file(posted: Posted) -> Response:
     return Response(content, media_type="application/octet-stream", headers=named(name))
 
 
-def _page(request: Request, user: User, **values: object) -> Response:
+def _page(request: Request, user: Actor, **values: object) -> Response:
     usual: dict[str, object] = {"typed": {}, "name": "", "carried": "", "report": None}
     fixed = {"user": user, "limits": LIMITS, "columns": _COLUMNS}
     return render(request, "import.html", **(usual | values | fixed))

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from linklet.accounts.scopes import USUAL_SCOPES, scopes_of
 from linklet.accounts.views import NewKey
-from linklet.models.account import Token, User
+from linklet.models.account import Actor, Token
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.rendering import render
@@ -57,12 +57,12 @@ def keep_key_in_page(request: Request, key_id: str, csrf: Text = "") -> Response
     return go_to(request, "/-/keys")
 
 
-def ask_to_revoke(request: Request, user: User, key: Token, way_out: str) -> Response:
+def ask_to_revoke(request: Request, user: Actor, key: Token, way_out: str) -> Response:
     consequence = "Programs that use it stop working at once. It cannot be undone."
     return ask_first(request, user, f"Revoke the key “{key.name}”?", consequence, "Revoke", way_out)
 
 
-def _page(request: Request, user: User, **values: object) -> Response:
+def _page(request: Request, user: Actor, **values: object) -> Response:
     keys = app_of(request).accounts.keys_of(user)
     values = {"made": None, "name": "", "chosen": USUAL_SCOPES, "ttl": "90d"} | values
     return render(request, "keys.html", user=user, keys=keys, scopes=scopes_of(user), **values)

@@ -8,8 +8,9 @@ from typing import Annotated
 from fastapi import Form, Query, Request
 from starlette.responses import Response
 
+from linklet.accounts.policy import may_manage
 from linklet.base.errors import Conflict, InvalidInput
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.models.lists import ListItem
 from linklet.web.context import app_of, form_user, session_user, signed_in_user
@@ -161,18 +162,18 @@ def published_list(request: Request, list_id: str, page: _PageNumber = 1) -> Res
         user=user,
         list=shown,
         page=_Page.of(shown.items, page),
-        can_edit=user and user.manages(record.owner),
+        can_edit=user and may_manage(user, record.owner),
     )
 
 
-def _lists(request: Request, user: User, error: object = None, name: str = "") -> Response:
+def _lists(request: Request, user: Actor, error: object = None, name: str = "") -> Response:
     lists = app_of(request).lists.owned_by(user)
     return render(request, "lists.html", user=user, lists=lists, error=error, name=name)
 
 
 def _editor(
     request: Request,
-    user: User,
+    user: Actor,
     list_id: str,
     page: int = 1,
     at: str = "",

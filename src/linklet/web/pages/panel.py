@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from linklet.base.address import panel_path
 from linklet.base.errors import Forbidden
-from linklet.models.account import Guest, User
+from linklet.models.account import Actor, Guest
 from linklet.models.link import Link
 from linklet.web.context import app_of, form_user, reader, writer
 from linklet.web.editing import EditForm, save_link, ticked
@@ -108,7 +108,9 @@ def _values(link: Link) -> dict[str, str]:
     }
 
 
-def _panel(request: Request, user: User, code: str, cursor: str = "", **values: object) -> Response:
+def _panel(
+    request: Request, user: Actor, code: str, cursor: str = "", **values: object
+) -> Response:
     app = app_of(request)
     panel = app.community.panel(user, code)
     comments = app.comments.page(user, panel.code, _COMMENTS, cursor) if panel.details else None

@@ -10,7 +10,7 @@ from linklet.base.errors import quoted
 from linklet.community.moderation import MAX_REASON_LENGTH
 from linklet.community.views import Verdict
 from linklet.links.restrictions import open_destination
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.models.posts import Poster
 from linklet.web.context import app_of, form_user, reader, signed_in_user, writer
@@ -110,7 +110,7 @@ def lift_ban(request: Request, ban_id: str, sure: Flag = False, csrf: Text = "")
 
 
 def _posts(
-    request: Request, admin: User, poster_id: str, links: str = "", comments: str = ""
+    request: Request, admin: Actor, poster_id: str, links: str = "", comments: str = ""
 ) -> dict[str, Any]:
     bans = app_of(request).bans
     return {

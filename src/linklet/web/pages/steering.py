@@ -16,7 +16,7 @@ from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound
 from linklet.base.periods import PeriodQuery
 from linklet.links.targeting.rules import LISTS, MAX_RULES, MAX_SIDES, conditions
 from linklet.links.targeting.utm import UTM_NAMES, utm_of
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.link import Link
 from linklet.models.redirect_options import CACHE_WARNING, PERMANENT, Preview, Rule
 from linklet.redirects.simulation import SimulatedVisitor
@@ -135,7 +135,7 @@ def _values(link: Link) -> dict[str, Typed]:
 
 def _page(
     request: Request,
-    user: User,
+    user: Actor,
     code: str,
     number: int,
     part: str = "",

@@ -4,8 +4,9 @@ from functools import partial
 
 from fastapi import Request, Response
 
+from linklet.accounts.policy import may_administer
 from linklet.base.errors import Conflict, InvalidInput
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
@@ -50,13 +51,15 @@ def erase_in_page(request: Request, trash_id: str, sure: Flag = False, csrf: Tex
 def empty_in_page(request: Request, sure: Flag = False, csrf: Text = "") -> Response:
     user = form_user(request, csrf)
     if not sure:
-        question = f"Erase all of {'every user’s' if user.admin else 'your'} deleted links?"
+        question = (
+            f"Erase all of {'every user’s' if may_administer(user) else 'your'} deleted links?"
+        )
         return ask_first(request, user, question, _ERASED, "Empty the trash", _PATH)
     app_of(request).trash.empty(user)
     return go_to(request, _PATH)
 
 
-def _page(request: Request, user: User, cursor: str = "", **values: object) -> Response:
+def _page(request: Request, user: Actor, cursor: str = "", **values: object) -> Response:
     page = app_of(request).trash.page(user, PAGE_SIZE, cursor)
     values = {"restored": "", "refused": None} | values
     return render(request, "trash.html", user=user, page=page, **values)

@@ -8,7 +8,7 @@ from fastapi import Form, Request
 from starlette.responses import Response
 
 from linklet.accounts.views import NewInvitation, OneTimeLink, Role, UserInfo
-from linklet.models.account import FIRST_ADMIN_ID, User
+from linklet.models.account import FIRST_ADMIN_ID, Actor
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.pages.keys import ask_to_revoke
@@ -122,13 +122,13 @@ def revoke_invitation_in_page(
 
 
 def _users(
-    request: Request, user: User, cursor: str = "", name: str = "", error: object = None
+    request: Request, user: Actor, cursor: str = "", name: str = "", error: object = None
 ) -> Response:
     page = app_of(request).administration.page(user, cursor=cursor)
     return render(request, "users.html", user=user, page=page, name=name, error=error)
 
 
-def _user(request: Request, user: User, name: str, link: OneTimeLink | None = None) -> Response:
+def _user(request: Request, user: Actor, name: str, link: OneTimeLink | None = None) -> Response:
     app = app_of(request)
     account = app.administration.account(user, name)
     return render(
@@ -143,7 +143,7 @@ def _user(request: Request, user: User, name: str, link: OneTimeLink | None = No
     )
 
 
-def _invitations(request: Request, user: User, **values: object) -> Response:
+def _invitations(request: Request, user: Actor, **values: object) -> Response:
     registration = app_of(request).registration
     values = {"link": None, "note": "", "mode": registration.mode} | values
     invitations = registration.invitations(user)

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from linklet.base.errors import Forbidden, Outdated
 from linklet.links.versions import entity_tag
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
@@ -60,7 +60,7 @@ def restore(
     )
 
 
-def _page(request: Request, user: User, code: str, cursor: str, **values: object) -> Response:
+def _page(request: Request, user: Actor, code: str, cursor: str, **values: object) -> Response:
     app = app_of(request)
     values["page"] = app.versions.page(user, code, _PAGE_SIZE, cursor)
     link = app.links.record(user, code)

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.models.webhooks import EVENT_TYPES
 from linklet.web.context import app_of, form_user, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
@@ -63,7 +63,7 @@ def remove_webhook_in_page(
     return go_to(request, _PATH)
 
 
-def _page(request: Request, user: User, **values: object) -> Response:
+def _page(request: Request, user: Actor, **values: object) -> Response:
     values = {"made": None, "url": "", "chosen": EVENT_TYPES} | values
     webhooks = app_of(request).webhooks.list(user)
     return render(

@@ -18,7 +18,7 @@ from starlette.responses import Response
 from linklet.accounts.scopes import Scope
 from linklet.app import App
 from linklet.base.errors import InvalidInput, LinkletError, StoreError, Unauthorized
-from linklet.models.account import User
+from linklet.models.account import Actor
 from linklet.web.compat.shlink.inputs import Input
 from linklet.web.compat.shlink.problems import Refusal, refusal_for
 from linklet.web.context import app_of, key_user
@@ -35,7 +35,7 @@ class Call:
     """A request whose key is good."""
 
     app: App
-    user: User
+    user: Actor
     request: Request
     content: bytes
 
@@ -122,7 +122,7 @@ def _parameters(request: Request) -> list[tuple[str, str]]:
         raise InvalidInput("The query is not UTF-8 text.") from None
 
 
-def _holder(request: Request, key: str | None, scope: Scope) -> User:
+def _holder(request: Request, key: str | None, scope: Scope) -> Actor:
     if not key:
         detail = "Send an API key in the header X-Api-Key."
         raise Refusal(401, "missing-authentication", detail, expectedHeaders=["X-Api-Key"])

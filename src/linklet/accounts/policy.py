@@ -1,0 +1,78 @@
+"""Who may do what. Services ask here, and never compare roles or owners themselves.
+
+An admin may do everything. A member may edit and delete what they own. A guest may only delete
+what their browser posted. What a site's settings allow guests is in `guest_policy`, and what a key
+may do in `scopes`.
+"""
+
+from linklet.base.errors import Forbidden, Unauthorized
+from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN_ID, Actor, Guest, guest_browser
+from linklet.models.link import LinkRecord
+from linklet.models.posts import CommentRecord
+from linklet.models.trash import COLLECTOR, TrashRecord
+
+
+def may_administer(actor: Actor) -> bool:
+    """Whether the actor manages the site: its users, bans, webhooks and site-wide analytics."""
+    return actor.admin
+
+
+def require_admin(actor: Actor) -> None:
+    if not may_administer(actor):
+        raise Forbidden("Only an admin may do this.")
+
+
+def require_account(actor: Actor, message: str) -> None:
+    if isinstance(actor, Guest):
+        raise Unauthorized(message)
+
+
+def spare_first_admin(user_id: int, done: str) -> None:
+    """Refuse to have this `done` to the first admin."""
+    if user_id == FIRST_ADMIN_ID:
+        raise Forbidden(f"The first admin cannot be {done}, so that the site always has an admin.")
+
+
+def may_manage(actor: Actor, owner: int) -> bool:
+    """Whether the actor may read and edit a link, list or bulk job of the user with this id."""
+    return actor.admin or (actor.id == owner and not isinstance(actor, Guest))
+
+
+def visible_owner(actor: Actor) -> int | None:
+    """The user whose links and analytics the actor's lists show. None is every user."""
+    return None if actor.admin else actor.id
+
+
+def is_poster(actor: Actor, link: LinkRecord) -> bool:
+    """Whether the actor made the link. A guest is known by their browser's cookie."""
+    return _is_author(actor, link.owner, link.extras.browser)
+
+
+def may_see_hidden(actor: Actor, link: LinkRecord) -> bool:
+    """Whether the actor may see a link's details, and every destination, even if it is unlisted."""
+    return actor.admin or is_poster(actor, link)
+
+
+def may_delete_link(actor: Actor, link: LinkRecord) -> bool:
+    """Once others have shared or discussed a shared link, it is no longer its poster's to end."""
+    return actor.admin or (is_poster(actor, link) and not link.extras.is_joined)
+
+
+def require_deletable(actor: Actor, link: LinkRecord) -> None:
+    if not may_delete_link(actor, link):
+        raise Forbidden("Others have shared or discussed this link, so only an admin can end it.")
+
+
+def may_restore(actor: Actor, deleted: TrashRecord) -> bool:
+    """Of a link that the actor manages. A member cannot bring back what a moderator deleted."""
+    return actor.admin or deleted.deleted_by in (COLLECTOR, actor.id)
+
+
+def may_delete_comment(actor: Actor, link_owner: int, comment: CommentRecord) -> bool:
+    return may_manage(actor, link_owner) or _is_author(actor, comment.author, comment.browser)
+
+
+def _is_author(actor: Actor, author: int, browser: str) -> bool:
+    if author == ANONYMOUS_ID:
+        return browser != "" and browser == guest_browser(actor)
+    return actor.id == author
