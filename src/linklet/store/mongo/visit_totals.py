@@ -55,7 +55,7 @@ class MongoTotals:
 
     @guarded
     def existing_links(self, ids: Collection[int]) -> set[int]:
-        return self._existing(ids)
+        return set(self._links.distinct("id", {"id": {"$in": list(ids)}}))
 
     @guarded
     def with_events_before(self, moment: int, limit: int) -> list[int]:
