@@ -214,6 +214,7 @@ class App:
             trash.erase_all_of,
         ]
         self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
+        self.collector.start_clock()
         self.collector.chores += [self.deletion.finish, self.bans.settle]
         self.administration = Administration(
             store,

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -74,6 +75,13 @@ class Collector:
             if stopped_within(self._settings.gc_interval):
                 return
 
+    def start_clock(self) -> None:
+        """Record the time of a new, restored or upgraded store's last use. Call it before any
+        write, which a wrong clock would date."""
+        with suppress(StoreError):
+            if self._store.maintenance.clock() is None:
+                self._store.maintenance.set_clock(self._last_use(self._clock()))
+
     def checked_time(self) -> ClockRecord:
         """The time to delete by, which does not follow a clock that has jumped ahead."""
         now = self._clock()
@@ -141,7 +149,6 @@ class Collector:
         return [where, replace(where, at=when.seen - kept, made_since=when.jumped_at - MINUTE)]
 
     def _last_use(self, now: float) -> ClockRecord:
-        """For a store that no collector has run on yet."""
         times = [link.created_at for link in self._store.links.page(LinkFilter(), None, 1)]
         times += [key.created_at for key in self._store.accounts.tokens(TokenKind.KEY)]
         return ClockRecord(last := max(times, default=now), last)

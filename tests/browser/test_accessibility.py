@@ -66,6 +66,8 @@ PAGES = [
     ("admin", "/-/reports"),
     ("admin", "/-/blocked"),
     ("admin", "/-/checks"),
+    ("admin", "/-/trash"),
+    ("admin", "/-/posters/user-2"),
     ("member", "/-/import"),
     ("admin", "/-/bulk"),
     ("admin", "/-/bulk?q=example", {"tags": "reading", "to_tag": "W" * 64}),

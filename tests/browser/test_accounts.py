@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import agree
 from tests.support.cast import PASSWORD
 from tests.support.site import Site
 
@@ -39,6 +40,7 @@ def test_from_an_invitation_to_the_end_of_an_account(site, new_page, name, optio
     assert site.visitor.post("/api/v1/links", headers=key).status_code == 403
     expect(page.get_by_role("listitem")).to_contain_text("<b>reports")
     press(page, "Revoke <b>reports")
+    agree(page, "Revoke")
     assert site.visitor.get("/api/v1/account", headers=key).status_code == 401
 
     press(page, "Sign out")
@@ -49,3 +51,14 @@ def test_from_an_invitation_to_the_end_of_an_account(site, new_page, name, optio
     submit(page, "Delete for good", Your_password=PASSWORD)
     expect(page.get_by_role("heading")).to_have_text("Your account is deleted")
     assert site.api.get(f"/admin/users/{name}").status_code == 404
+
+
+def test_a_double_click_does_one_thing(site, page):
+    for name in ("first", "second"):
+        site.api.post("/keys", json={"name": name})
+    page.goto(f"{site.url}/-/keys")
+    page.get_by_role("button", name="Revoke first").dblclick(delay=80)
+    expect(page.get_by_role("heading")).to_have_text("Revoke the key “first”?")
+    page.get_by_role("button", name="Revoke").dblclick(delay=80)
+    expect(page.get_by_role("heading", name="API keys")).to_be_visible()
+    assert [key["name"] for key in site.api.get("/keys").json()["items"]] == ["tests", "second"]

@@ -6,6 +6,7 @@ from itertools import count
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import agree, sign_in
 from tests.support.destination import FETCHING
 from tests.support.site import Site
 from tests.support.waiting import eventually
@@ -28,7 +29,7 @@ def arrive(request, site, new_page):
     def arrive(path="/", admin=False):
         page = new_page(**request.param)
         if admin:
-            page.goto(site.run("login").stdout.strip())
+            sign_in(page, site.run("login").stdout.strip())
         page.goto(site.url + path)
         return page
 
@@ -78,6 +79,7 @@ def test_a_guest_posts_a_link_that_others_find_discuss_and_tag(site, arrive, des
 
     # Only their own has the button.
     bo.get_by_role("button", name="Delete this comment").click()
+    agree(bo, "Delete")
     expect(comments(bo)).to_have_count(1)
     expect(bo.locator("#tags")).to_have_text(f"#{word}")
 
@@ -171,11 +173,13 @@ def test_a_report_reaches_the_admin_who_bans_and_then_relents(site, arrive, dest
     admin.get_by_role("link", name="Reports").click()
     expect(admin.get_by_role("main")).to_contain_text(re.compile("buy pills.*It is spam", re.S))
     admin.get_by_role("button", name="Ban its author").click()
+    agree(admin, "Ban")
     expect(admin.get_by_text("Nothing is waiting")).to_be_visible()
     enter(spammer, "more pills")
     expect(spammer.get_by_role("alert")).to_contain_text("banned")
     expect(comments(spammer)).to_have_count(0)
     admin.get_by_role("button", name="Lift").click()
+    agree(admin, "Lift the ban")
     expect(admin.locator("#bans")).to_have_count(0)
 
 
@@ -204,10 +208,13 @@ def test_the_hint_the_comments_and_the_frame_are_live(site, new_page, destinatio
 def test_a_live_update_leaves_a_field_that_is_being_edited(site, new_page, destination, word):
     site.shorten(f"{destination}/closed", code=word, title="Before")
     page = new_page()
-    page.goto(site.run("login").stdout.strip())
+    sign_in(page, site.run("login").stdout.strip())
     page.goto(f"{site.url}/{word}+")
     page.get_by_text("Edit", exact=True).click()
     page.get_by_label("Title").fill("half typed")
     site.api.patch(f"/links/{word}", json={"title": "After", "tags": ["new"]})
-    expect(page.get_by_label("Tags")).to_have_value("new")
+    expect(page.locator("#tags")).to_have_text("#new")
     expect(page.get_by_label("Title")).to_have_value("half typed")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".clashes tbody")).to_have_text("TitleAfterhalf typed")
+    expect(page.get_by_label("Tags")).to_have_value("new")

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import agree
 from tests.support.destination import FETCHING
 from tests.support.site import Site
 from tests.support.waiting import eventually
@@ -86,6 +87,7 @@ def test_a_user_makes_arranges_and_publishes_a_list(site, session, new_page, des
         page.keyboard.press("Enter")
         expect_order(page, order)
     button(page, "C", "Remove").click()
+    agree(page, "Remove")
     expect_order(page, "BA")
 
     expect(page.get_by_text("your unlisted ones too")).to_be_visible()
@@ -106,6 +108,7 @@ def test_a_user_makes_arranges_and_publishes_a_list(site, session, new_page, des
     expect(page.get_by_role("heading")).to_have_text("Old")
     page.get_by_text("Rename or delete").click()
     page.get_by_role("button", name="Delete this list").click()
+    agree(page, "Delete")
     expect(page.get_by_role("heading")).to_have_text("Your lists")
     expect(page.get_by_role("link", name="Old")).to_have_count(0)
 

@@ -90,6 +90,7 @@ def test_a_clock_that_is_far_ahead_at_start_up_and_is_corrected_loses_nothing(
     for _ in range(3):
         restarted = open_app(default_ttl="30d")
         restarted.accounts.sign_in_link(ADMIN)
+        restarted.accounts.create_key(ADMIN, "made by the wrong clock")
         run_collector_once(restarted)
         clock.now += HOUR
     clock.now -= 400 * DAY

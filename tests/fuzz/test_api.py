@@ -91,7 +91,7 @@ class Director:
         role = "admin" if is_real(0.85) else self._random.choice(["member", "guest"])
         if operation in END_THEIR_CALLER and is_real(0.3):
             key = scene.session
-        elif operation == "revoke_key":
+        elif operation in ("keep_key", "revoke_key"):
             key = scene.members_key
         elif operation == "add_list_item" and role == "admin":
             key = scene.owners_key

@@ -12,6 +12,7 @@ from linklet.store.opening import connect
 from linklet.store.protocols import LinkFilter
 from linklet.transfer.backup import opened, restore
 from linklet.transfer.check import check_store
+from tests.store.threads import at_once
 from tests.transfer import sample
 from tests.transfer.sample import MEMBER, SETTINGS, edit, next_links, seen, shorten, visit
 from tests.transfer.steps import Stopped, at, from_mongod, from_sqlite, quietly, stop
@@ -208,11 +209,14 @@ def test_a_backup_of_a_cluster_is_of_one_instant(app, open_app, tmp_path):
     for code in ("kept", "deleted"):
         sample.shorten(app, code=code, title="Before")
 
+    def write(_):
+        sample.edit(other, "kept", title="After")
+        other.links.delete(FIRST_ADMIN, "deleted")
+        sample.shorten(other, code="later")
+
     def write_meanwhile(step, done, total):
         if step == "Saving links" and not done:
-            sample.edit(other, "kept", title="After")
-            other.links.delete(FIRST_ADMIN, "deleted")
-            sample.shorten(other, code="later")
+            at_once(1, write)
 
     app.backups.save(file := tmp_path / "site.gz", write_meanwhile)
     assert app.links.get(FIRST_ADMIN, "kept").title == "After"

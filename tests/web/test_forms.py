@@ -2,6 +2,7 @@
 
 import re
 
+import httpx
 import pytest
 
 from tests.store.threads import at_once
@@ -205,3 +206,22 @@ def test_any_link_can_ask_first(site):
     code = site.shorten(confirm=True)["code"]
     form = open_form(site.visitor, f"/{code}", "Open the link")
     assert (form.send().status_code, site.visitor.post(f"/{code}").status_code) == (303, 303)
+
+
+def test_a_stale_form_does_not_act_on_the_link_that_has_its_code_now(site, browser):
+    site.shorten(code="promo")
+    forms = [open_form(browser, "/promo+", button) for button in ("Save", "Delete this link")]
+    site.api.delete("/links/promo")
+    link = site.shorten(code="promo")
+    assert [form.send(public="1").status_code for form in forms] == [409, 409]
+    assert site.api.get("/links/promo").json() == link
+
+
+def test_a_double_click_that_signs_in_ends_signed_in_and_a_key_is_not_shown_after_signing_out(site):
+    with httpx.Client(base_url=site.url, trust_env=False) as browser:
+        form = open_form(browser, site.run("login").stdout.strip(), "Sign in as admin")
+        assert [form.send().status_code for _ in range(2)] == [303, 303]
+        form = open_form(browser, "/-/keys", "Make the key")
+        key = text_of(form.send(name="left behind"), "#secret")
+        open_form(browser, "/", "Sign out").send()
+        assert key not in form.send(name="left behind").text

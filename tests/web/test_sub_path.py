@@ -92,5 +92,7 @@ def test_an_https_address_holds_behind_a_plain_http_proxy(new_site):
     with site.sign_in() as admin:
         page = Page(admin.get("/s/?link=a", headers={"host": "other.example"}))
     assert "https://example.com/s/a" in page.values("a", "href")
-    signed_in = site.visitor.post(site.sign_in_link.removeprefix("https://example.com"))
+    signed_in = site.visitor.post(
+        site.run("login").stdout.strip().removeprefix("https://example.com")
+    )
     assert "Secure" in signed_in.headers["set-cookie"].split("; ")

@@ -5,7 +5,7 @@ from linklet.accounts.rate_limits import Limits
 from linklet.base.errors import Forbidden, Unauthorized
 from linklet.models.account import Actor, Guest
 from linklet.settings import Settings
-from linklet.settings.rate_limits import Limit
+from linklet.settings.rate_limits import Limit, Rate
 from linklet.store.protocols import ModerationStore
 
 
@@ -45,8 +45,13 @@ class GuestPolicy:
         if isinstance(user, Guest):
             self.refuse_banned(user.client)
             self._limits.spend(Limit.ANONYMOUS_WRITES, user.client)
-        elif self._limits_members and not may_administer(user):
+        elif self.write_limit(user):
             self._limits.spend(Limit.MEMBER_WRITES, str(user.id))
+
+    def write_limit(self, member: Actor) -> Rate | None:
+        """Where anyone can register, an account is no proof of good will."""
+        is_limited = self._limits_members and not may_administer(member)
+        return self._limits.rate(Limit.MEMBER_WRITES) if is_limited else None
 
     def refuse_banned(self, client: str) -> None:
         if self._store.ban(client):

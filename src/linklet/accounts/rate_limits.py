@@ -30,6 +30,10 @@ class Limits:
             self._secret = self._store.secrets.settle("clients", secrets.token_bytes(32))
         return hashlib.blake2b(network_of(address), key=self._secret, digest_size=16).hexdigest()
 
+    def rate(self, limit: Limit) -> Rate | None:
+        """None if the limit is off."""
+        return self._rates.get(limit)
+
     def spend(self, limit: Limit, client: str) -> None:
         """Count one use, or raise TooManyRequests. A refusal costs the client nothing."""
         if rate := self._rates.get(limit):

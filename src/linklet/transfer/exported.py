@@ -72,7 +72,7 @@ def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) 
         restrictions.max_visits,
         restrictions.visits_left,
         restrictions.disabled or restrictions.banned,
-        restrictions.fallback_url,
+        restrictions.fallback_url if link.can_fall_back else None,
         restrictions.password_hash is not None,
         redirect_options.forward_query,
         redirect_options.forward_path,

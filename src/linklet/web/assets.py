@@ -13,6 +13,7 @@ _TYPES = {
     "site.js": "text/javascript",
     "lists.css": "text/css",
     "lists.js": "text/javascript",
+    "questions.css": "text/css",
     "steering.css": "text/css",
     "icon.svg": "image/svg+xml",
 }

@@ -55,27 +55,8 @@ def csrf_token(request: Request) -> str:
     return hmac.new(session.encode(), b"csrf", hashlib.sha256).hexdigest()
 
 
-def form_user(request: Request, csrf: str) -> Actor:
-    """The signed-in user, if the form that was posted came from one of this site's pages."""
-    user = signed_in_user(request)
-    if not hmac.compare_digest(csrf.encode(errors="replace"), csrf_token(request).encode()):
-        raise Forbidden("The form is out of date, or came from another site. Reload and try again.")
-    return user
-
-
-def form_viewer(request: Request, csrf: str) -> Actor | None:
-    """Who posted a form that needs no sign-in. A post from another site is refused."""
-    if session_user(request):
-        return form_user(request, csrf)
-    refuse_cross_site(request)
-    # Only a page that was shown to someone signed in has a token.
-    if csrf:
-        raise Unauthorized("You are no longer signed in, so nothing was posted. Sign in first.")
-    return None
-
-
 def refuse_cross_site(request: Request) -> None:
-    """With no session there is no token. A post with neither header is not a browser's."""
+    """A post with neither Sec-Fetch-Site nor Origin does not come from a browser, and is let in."""
     if site := request.headers.get("sec-fetch-site"):
         is_ours = site in ("same-origin", "none")
     else:
@@ -129,9 +110,11 @@ def reading_guest(request: Request) -> Actor:
     return guest(_browser(request.cookies.get(_COOKIE, "")))
 
 
-def writer(request: Request, csrf: str) -> Actor:
-    """Whoever has posted a form."""
-    return form_viewer(request, csrf) or writing_guest(request)
+def writer(request: Request) -> Actor:
+    """The user or guest who posted a form."""
+    if getattr(request.state, "has_lost_session", False):
+        raise Unauthorized("You are no longer signed in, so nothing was posted. Sign in first.")
+    return session_user(request) or writing_guest(request)
 
 
 def writing_guest(request: Request) -> Actor:

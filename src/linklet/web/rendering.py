@@ -87,3 +87,13 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
         "path": lambda path, **query: site_path(request, path, **query),
     }
     return HTMLResponse(_templates.get_template(template).render(shared | values), status)
+
+
+def render_link_page(
+    request: Request, template: str, user: Actor, code: str, **values: object
+) -> HTMLResponse:
+    """A page of a link that the user manages. Its forms fail if the code passes to another."""
+    links = app_of(request).links
+    record = links.record(user, code)
+    values = {"link": links.describe([record])[0], "link_id": record.id} | values
+    return render(request, template, user=user, **values)

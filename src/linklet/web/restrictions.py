@@ -82,6 +82,7 @@ class VisitLimiter:
 
     def __init__(self, app: App) -> None:
         self._restriction_checker = app.restriction_checker
+        self._forget = app.links.forget
         self._clock = app.clock
         self._pool = Batcher(self._admit_all)
 
@@ -106,6 +107,9 @@ class VisitLimiter:
         results, link = self._restriction_checker.use_visits(
             *key, [form for _, form in arrivals], now
         )
+        if "admitted" in results and link.restrictions.visits_left == 0:
+            # Or this worker's cache would offer the link's form for a moment longer.
+            self._forget([link])
         return [ending(link, now) if one == "refused" else one == "admitted" for one in results]
 
 

@@ -29,6 +29,7 @@ ROUTERS = (
     home.router,
     lists.router,
     sessions.router,
+    sessions.entrance_router,
     stats.router,
     browse.router,
     panel.router,

@@ -11,11 +11,11 @@ from linklet.base.errors import Forbidden, InvalidInput, quoted
 from linklet.links.versions import password_mark
 from linklet.models.account import Actor
 from linklet.models.link import Link
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.editing import EditForm, save_link, ticked
 from linklet.web.forms import CORRECTABLE, Flag, Text, go_to, shown_again, time_field, typed_time
-from linklet.web.rendering import link_path, render
-from linklet.web.submissions import page_router
+from linklet.web.page_routes import page_router
+from linklet.web.rendering import link_path, render_link_page
 
 router = page_router()
 
@@ -49,10 +49,9 @@ def set_access(
     password: Annotated[str, Form(alias="link_password")] = "",
     no_password: Flag = False,
     shown: Text = "",
-    csrf: Text = "",
 ) -> Response:
     """A field that is left as it was shown is no edit, so a time keeps its seconds."""
-    app, user = app_of(request), form_user(request, csrf)
+    app, user = app_of(request), signed_in_user(request)
     zone, form = app.settings.zone, EditForm({})
     posted = {"starts_at": starts_at, "expires_at": expires_at, "max_visits": max_visits}
     posted |= {
@@ -69,6 +68,8 @@ def set_access(
         if password and no_password:
             raise InvalidInput("Either give a new password or remove it, not both.", "password")
         edit = {name: _value(name, text, zone) for name, text in form.changes.items()}
+        # Its default follows the limit, and must not change while the box stays ticked.
+        edit |= {"confirm": True} if confirm and "max_visits" in edit and link.confirm else {}
         return edit | ({"password": password or None} if "password" in labels else {})
 
     try:
@@ -81,7 +82,9 @@ def set_access(
 
 def _page(request: Request, user: Actor, link: Link, **values: object) -> Response:
     usual = {"form": EditForm(_values(request, user, link)), "password": "", "no_password": False}
-    return render(request, "access.html", user=user, link=link, **usual | {"saved": False} | values)
+    return render_link_page(
+        request, "access.html", user, link.code, **usual | {"saved": False} | values
+    )
 
 
 def _values(request: Request, user: Actor, link: Link) -> dict[str, str]:

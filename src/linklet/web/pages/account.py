@@ -6,12 +6,12 @@ from fastapi import Request
 from starlette.responses import Response
 
 from linklet.models.account import FIRST_ADMIN_ID, Actor
-from linklet.web.context import app_of, client_of, form_user, signed_in_user
+from linklet.web.context import app_of, client_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.pages.sessions import signed_in, signed_out
 from linklet.web.pages.tools import bookmarklet
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -23,9 +23,9 @@ def account_page(request: Request, changed: bool = False) -> Response:
 
 @router.post("/-/account/password")
 def change_password_in_page(
-    request: Request, current_password: Text = "", password: Text = "", csrf: Text = ""
+    request: Request, current_password: Text = "", password: Text = ""
 ) -> Response:
-    user, passwords = form_user(request, csrf), app_of(request).passwords
+    user, passwords = signed_in_user(request), app_of(request).passwords
     try:
         account = passwords.change(user, current_password or None, password, client_of(request))
     except CORRECTABLE as error:
@@ -34,14 +34,14 @@ def change_password_in_page(
 
 
 @router.post("/-/account/sign-out")
-def sign_out_everywhere(request: Request, csrf: Text = "") -> Response:
-    app_of(request).accounts.sign_out_everywhere(form_user(request, csrf))
+def sign_out_everywhere(request: Request) -> Response:
+    app_of(request).accounts.sign_out_everywhere(signed_in_user(request))
     return signed_out(request, go_to(request, "/-/login"))
 
 
 @router.post("/-/account/delete")
-def delete_account_in_page(request: Request, password: Text = "", csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def delete_account_in_page(request: Request, password: Text = "") -> Response:
+    user = signed_in_user(request)
     try:
         app_of(request).deletion.delete_own(user, password or None, client_of(request))
     except CORRECTABLE as error:

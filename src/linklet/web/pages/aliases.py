@@ -6,16 +6,16 @@ from fastapi import Request
 from starlette.responses import Response
 
 from linklet.base.codes import on_domain, split_code
-from linklet.base.errors import Forbidden
+from linklet.base.errors import Conflict, Forbidden, quoted
 from linklet.links.codes.aliases import MAX_ALIASES
 from linklet.links.fields import LinkEdit
 from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.models.link import Link
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
-from linklet.web.rendering import link_path, render
-from linklet.web.submissions import page_router
+from linklet.web.page_routes import page_router
+from linklet.web.rendering import link_path, render_link_page
 
 router = page_router()
 
@@ -32,12 +32,15 @@ def add_code(
     alias: Text = "",
     domain: Text = "",
     rename: Flag = False,
-    csrf: Text = "",
 ) -> Response:
-    user, editor = form_user(request, csrf), app_of(request).editor
+    user, editor = signed_in_user(request), app_of(request).editor
     bare, typed_domain = split_code(alias.strip())
     wanted = on_domain(bare, typed_domain or domain)
     try:
+        if rename and (current := app_of(request).links.record(user, code).code) != code:
+            raise Conflict(
+                f"The link was renamed to {quoted(current)} meanwhile. Look, and try again."
+            )
         if rename:
             return _back(request, editor.update(user, code, LinkEdit.parse({"code": wanted})))
         return _back(request, editor.add_alias(user, code, wanted))
@@ -48,10 +51,8 @@ def add_code(
 
 
 @router.post("/-/links/{code}/codes/remove")
-def remove_code(
-    request: Request, code: str, alias: Text = "", sure: Flag = False, csrf: Text = ""
-) -> Response:
-    user = form_user(request, csrf)
+def remove_code(request: Request, code: str, alias: Text = "", sure: Flag = False) -> Response:
+    user = signed_in_user(request)
     if not sure:
         back = link_path(app_of(request).links.record(user, code).code, "codes")
         question = f"Remove the alias {code_name(alias)}?"
@@ -70,4 +71,4 @@ def _back(request: Request, link: Link) -> Response:
 def _page(request: Request, user: Actor, code: str, **values: object) -> Response:
     link = app_of(request).links.get(user, code)
     values = {"alias": "", "domain": split_code(link.code)[1], "limit": MAX_ALIASES} | values
-    return render(request, "codes.html", user=user, link=link, **values)
+    return render_link_page(request, "codes.html", user, code, **values)

@@ -9,10 +9,10 @@ from starlette.responses import Response
 from linklet.accounts.policy import require_admin
 from linklet.base.errors import Conflict, InvalidInput, NotFound
 from linklet.models.account import Actor
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 _PAGE_SIZE = 100
@@ -24,8 +24,8 @@ def blocked_hosts(request: Request, start: Annotated[int, Query(ge=0)] = 0) -> R
 
 
 @router.post("/-/blocked")
-def block(request: Request, host: Text = "", csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def block(request: Request, host: Text = "") -> Response:
+    user = signed_in_user(request)
     try:
         app_of(request).blocklist.block(user, host)
     except (InvalidInput, Conflict) as error:
@@ -34,8 +34,8 @@ def block(request: Request, host: Text = "", csrf: Text = "") -> Response:
 
 
 @router.post("/-/blocked/remove")
-def unblock(request: Request, host: Text = "", sure: Flag = False, csrf: Text = "") -> Response:
-    require_admin(user := form_user(request, csrf))
+def unblock(request: Request, host: Text = "", sure: Flag = False) -> Response:
+    require_admin(user := signed_in_user(request))
     if not sure:
         question, consequence = f"Unblock {host}?", "Links to it redirect again at once."
         return ask_first(

@@ -16,7 +16,6 @@ from linklet.web.rendering import tag_path
 
 def submit(
     request: Request,
-    csrf: str,
     text: str,
     again: Callable[..., Response],
     code: str = "",
@@ -27,7 +26,7 @@ def submit(
     """Run the box. If it refuses, the page comes `again`, for the `user`, with the reason and the
     text as typed."""
     try:
-        user = writer(request, csrf)
+        user = writer(request)
     except Unauthorized as error:
         return shown_again(error, again, user=reader(request), text=text)
     try:

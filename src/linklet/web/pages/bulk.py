@@ -9,10 +9,10 @@ from starlette.responses import Response
 from linklet.base.errors import InvalidInput
 from linklet.links.bulk.plans import BulkJob
 from linklet.models.account import Actor
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import Flag, Text, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -39,9 +39,8 @@ def bulk_step(
     cursor: Text = "",
     later: Flag = False,
     confirm: Flag = False,
-    csrf: Text = "",
 ) -> Response:
-    user = form_user(request, csrf)
+    user = signed_in_user(request)
     typed = {"action": action, "q": q, "tag": tag, "flagged": flagged, "every": every}
     typed |= {"tags": tags, "to_tag": to_tag, "from_host": from_host, "to_host": to_host}
     typed["job"] = job_id

@@ -4,10 +4,10 @@ from fastapi import Request
 from starlette.responses import Response
 
 from linklet.accounts.policy import may_administer
-from linklet.web.context import app_of, form_user, signed_in_user
-from linklet.web.forms import Text, go_to
+from linklet.web.context import app_of, signed_in_user
+from linklet.web.forms import go_to
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import PAGE_SIZE, render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -21,6 +21,6 @@ def flagged_links(request: Request, cursor: str = "") -> Response:
 
 
 @router.post("/-/checks")
-def check_links_in_page(request: Request, csrf: Text = "") -> Response:
-    app_of(request).checker.request(form_user(request, csrf))
+def check_links_in_page(request: Request) -> Response:
+    app_of(request).checker.request(signed_in_user(request))
     return go_to(request, "/-/checks")

@@ -16,9 +16,9 @@ from linklet.models.popularity import WINDOWS, Window
 from linklet.web.context import app_of, reader
 from linklet.web.failures import count_guess
 from linklet.web.forms import Flag, Text
+from linklet.web.page_routes import page_router
 from linklet.web.pages.box import submit
 from linklet.web.rendering import PAGE_SIZE, render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -50,10 +50,10 @@ def home(
 
 @router.post("/")
 def home_box(
-    request: Request, text: Text = "", separate: Flag = False, domain: Text = "", csrf: Text = ""
+    request: Request, text: Text = "", separate: Flag = False, domain: Text = ""
 ) -> Response:
     again = partial(_home, request, domain=domain)
-    return submit(request, csrf, text, again, reuse=not separate, domain=domain)
+    return submit(request, text, again, reuse=not separate, domain=domain)
 
 
 @router.get("/-/help")

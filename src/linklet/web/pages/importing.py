@@ -24,14 +24,34 @@ from linklet.base.text import as_line
 from linklet.models.account import Actor
 from linklet.transfer.import_report import ImportedRow, ImportOptions, summary
 from linklet.web.api.formats import named
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, shown_again
 from linklet.web.guards import MAX_BATCH_BODY_BYTES, BodyRefused
+from linklet.web.page_routes import PageRoute, page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import once, page_router
 from linklet.web.uploads import LIMITS, MAX_FILE_BYTES, too_large, uploads_of
 
-router = page_router()
+
+class _UploadRoute(PageRoute):
+    async def read_form(self, request: Request, is_signed_in: bool) -> FormData:
+        # A stranger is refused before their upload is read.
+        if not is_signed_in:
+            await run_in_threadpool(signed_in_user, request)
+        try:
+            return await request.form(
+                max_files=1, max_fields=32, max_part_size=MAX_BATCH_BODY_BYTES
+            )
+        except BodyRefused as refusal:
+            if refusal.status_code == 413:
+                refusal.detail = str(too_large())
+            raise
+
+    def is_change(self, form: FormData) -> bool:
+        """A preview and a download can be repeated."""
+        return "confirm" in form and super().is_change(form)
+
+
+router = page_router(_UploadRoute)
 
 _SHOWN_ROWS = 10
 _MAX_TYPED_LENGTH = 256
@@ -59,23 +79,12 @@ class _Posted(NamedTuple):
 
 
 async def _posted(request: Request) -> _Posted:
-    # FastAPI would read a stranger's upload before anything could refuse it.
-    await run_in_threadpool(signed_in_user, request)
-    try:
-        form = await request.form(max_files=1, max_fields=32, max_part_size=MAX_BATCH_BODY_BYTES)
-    except BodyRefused as refusal:
-        if refusal.status_code == 413:
-            refusal.detail = str(too_large())
-        raise
-    try:
-        texts = {name: value for name, value in form.items() if isinstance(value, str)}
-        user = await run_in_threadpool(form_user, request, texts.get("csrf", ""))
-        file = form.get("file")
-        if file is None or isinstance(file, str) or not file.filename:
-            return _Posted(user, texts, as_line(texts.get("name", ""), 100), None)
-        return _Posted(user, texts, as_line(file.filename, 100), await file.read())
-    finally:
-        await form.close()
+    user, form = await run_in_threadpool(signed_in_user, request), await request.form()
+    texts = {name: value for name, value in form.items() if isinstance(value, str)}
+    file = form.get("file")
+    if file is None or isinstance(file, str) or not file.filename:
+        return _Posted(user, texts, as_line(texts.get("name", ""), 100), None)
+    return _Posted(user, texts, as_line(file.filename, 100), await file.read())
 
 
 Posted = Annotated[_Posted, Depends(_posted)]
@@ -87,14 +96,7 @@ def import_form(request: Request) -> Response:
 
 
 @router.post("/-/import")
-async def import_step(request: Request, posted: Posted) -> Response:
-    step = partial(run_in_threadpool, _step, request, posted)
-    if "confirm" not in posted.texts:
-        return await step()
-    return await once(request, FormData(posted.texts), step)
-
-
-def _step(request: Request, posted: _Posted) -> Response:
+def import_step(request: Request, posted: Posted) -> Response:
     from linklet.transfer.reading import Hints
 
     user, texts, name, chosen = posted
@@ -149,7 +151,8 @@ def bad_rows_file(posted: Posted) -> Response:
 
 def _page(request: Request, user: Actor, **values: object) -> Response:
     usual: dict[str, object] = {"typed": {}, "name": "", "carried": "", "report": None}
-    fixed = {"user": user, "limits": LIMITS, "columns": _COLUMNS}
+    fixed: dict[str, object] = {"user": user, "limits": LIMITS, "columns": _COLUMNS}
+    fixed["write_limit"] = app_of(request).access.write_limit(user)
     return render(request, "import.html", **(usual | values | fixed))
 
 

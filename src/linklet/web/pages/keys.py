@@ -9,10 +9,10 @@ from starlette.responses import Response
 from linklet.accounts.scopes import USUAL_SCOPES, scopes_of
 from linklet.accounts.views import NewKey
 from linklet.models.account import Actor, Token
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -28,9 +28,8 @@ def create_key_in_page(
     name: Text = "",
     scopes: Annotated[tuple[str, ...], Form()] = (),
     ttl: Text = "",
-    csrf: Text = "",
 ) -> Response:
-    user, app = form_user(request, csrf), app_of(request)
+    user, app = signed_in_user(request), app_of(request)
     try:
         fields = NewKey.parse({"name": name, "scopes": scopes, "ttl": ttl or None})
         key = app.accounts.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
@@ -41,10 +40,8 @@ def create_key_in_page(
 
 
 @router.post("/-/keys/{key_id}/revoke")
-def revoke_key_in_page(
-    request: Request, key_id: str, sure: Flag = False, csrf: Text = ""
-) -> Response:
-    accounts, user = app_of(request).accounts, form_user(request, csrf)
+def revoke_key_in_page(request: Request, key_id: str, sure: Flag = False) -> Response:
+    accounts, user = app_of(request).accounts, signed_in_user(request)
     if not sure:
         return ask_to_revoke(request, user, accounts.find_key(key_id, owner=user), "/-/keys")
     accounts.revoke_key(key_id, owner=user)
@@ -52,8 +49,8 @@ def revoke_key_in_page(
 
 
 @router.post("/-/keys/{key_id}/keep")
-def keep_key_in_page(request: Request, key_id: str, csrf: Text = "") -> Response:
-    app_of(request).accounts.keep_key(key_id, owner=form_user(request, csrf))
+def keep_key_in_page(request: Request, key_id: str) -> Response:
+    app_of(request).accounts.keep_key(key_id, owner=signed_in_user(request))
     return go_to(request, "/-/keys")
 
 

@@ -13,11 +13,12 @@ from linklet.base.errors import Conflict, InvalidInput
 from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.models.lists import ListItem
-from linklet.web.context import app_of, form_user, session_user, signed_in_user
+from linklet.web.context import app_of, session_user, signed_in_user
 from linklet.web.editing import EditForm
 from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
+from linklet.web.page_routes import page_router
+from linklet.web.problems import problem_for
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 _PAGE_SIZE = 50
@@ -45,8 +46,8 @@ def your_lists(request: Request) -> Response:
 
 
 @router.post("/-/lists")
-def create_list(request: Request, name: Text = "", csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def create_list(request: Request, name: Text = "") -> Response:
+    user = signed_in_user(request)
     try:
         made = app_of(request).lists.create(user, name)
     except (InvalidInput, Conflict) as error:
@@ -63,10 +64,8 @@ def list_editor(
 
 
 @router.post("/-/lists/{list_id}/rename")
-def rename_list(
-    request: Request, list_id: str, name: Text = "", shown: Text = "", csrf: Text = ""
-) -> Response:
-    user, lists, form = form_user(request, csrf), app_of(request).lists, EditForm({})
+def rename_list(request: Request, list_id: str, name: Text = "", shown: Text = "") -> Response:
+    user, lists, form = signed_in_user(request), app_of(request).lists, EditForm({})
     try:
         form.merge(
             {"name": lists.managed(user, list_id).name}, shown, {"name": name}, {"name": "Name"}
@@ -74,21 +73,23 @@ def rename_list(
         lists.update(user, list_id, name=form.changes.get("name"))
     except (InvalidInput, Conflict) as error:
         again = partial(_editor, request, user, list_id)
-        return shown_again(error, again, typed={"name": name}, form=form)
+        response = shown_again(
+            InvalidInput(str(error), "name"), again, typed={"name": name}, form=form
+        )
+        response.status_code = problem_for(error).status
+        return response
     return _to_editor(request, list_id)
 
 
 @router.post("/-/lists/{list_id}/publish")
-def publish_list(
-    request: Request, list_id: str, published: Flag = False, csrf: Text = ""
-) -> Response:
-    app_of(request).lists.update(form_user(request, csrf), list_id, published=published)
+def publish_list(request: Request, list_id: str, published: Flag = False) -> Response:
+    app_of(request).lists.update(signed_in_user(request), list_id, published=published)
     return _to_editor(request, list_id)
 
 
 @router.post("/-/lists/{list_id}/delete")
-def delete_list(request: Request, list_id: str, sure: Flag = False, csrf: Text = "") -> Response:
-    lists, user = app_of(request).lists, form_user(request, csrf)
+def delete_list(request: Request, list_id: str, sure: Flag = False) -> Response:
+    lists, user = app_of(request).lists, signed_in_user(request)
     if not sure:
         question = f"Delete the list “{lists.managed(user, list_id).name}”?"
         consequence = "Its links stay. Its page, order and labels cannot be brought back."
@@ -104,10 +105,9 @@ def add_to_list(
     link: Text = "",
     position: _Number = None,
     label: Text = "",
-    csrf: Text = "",
 ) -> Response:
     """The list is a field, so that a form with no script can offer a choice of lists."""
-    user = form_user(request, csrf)
+    user = signed_in_user(request)
     try:
         added = app_of(request).lists.add(user, list_id, link, position, label)
     except (InvalidInput, Conflict) as error:
@@ -129,10 +129,9 @@ def arrange_list(
     move: Text = "",
     position: _Number = None,
     sure: Flag = False,
-    csrf: Text = "",
 ) -> Response:
     """The button that was pressed gives its link's code. The script sends `move` and `position`."""
-    user, lists = form_user(request, csrf), app_of(request).lists
+    user, lists = signed_in_user(request), app_of(request).lists
     if move:
         lists.edit_item(user, list_id, move, position)
         return Response(status_code=204)

@@ -9,13 +9,13 @@ from linklet.base.address import panel_path
 from linklet.base.errors import Forbidden
 from linklet.models.account import Actor, Guest
 from linklet.models.link import Link
-from linklet.web.context import app_of, form_user, reader, writer
+from linklet.web.context import app_of, reader, signed_in_user, writer
 from linklet.web.editing import EditForm, save_link, ticked
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
 from linklet.web.guards import FRAMING_POLICY
+from linklet.web.page_routes import page_router
 from linklet.web.pages.box import submit
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 _COMMENTS = 20
@@ -36,15 +36,13 @@ def panel_page(
 
 
 @router.post("/{code}+")
-def panel_box(request: Request, code: str, text: Text = "", csrf: Text = "") -> Response:
-    return submit(request, csrf, text, partial(_panel, request, code=code), code)
+def panel_box(request: Request, code: str, text: Text = "") -> Response:
+    return submit(request, text, partial(_panel, request, code=code), code)
 
 
 @router.post("/-/links/{code}/comments/{comment_id}/delete")
-def delete_comment(
-    request: Request, code: str, comment_id: int, sure: Flag = False, csrf: Text = ""
-) -> Response:
-    comments, user = app_of(request).comments, writer(request, csrf)
+def delete_comment(request: Request, code: str, comment_id: int, sure: Flag = False) -> Response:
+    comments, user = app_of(request).comments, writer(request)
     if not sure:
         _, comment = comments.to_delete(user, code, comment_id)
         question = f"Delete the comment “{comment.text or ', '.join(comment.tags)}”?"
@@ -65,9 +63,8 @@ def edit_link(
     public: Flag = False,
     in_panel: Flag = False,
     shown: Text = "",
-    csrf: Text = "",
 ) -> Response:
-    user, form = form_user(request, csrf), EditForm({})
+    user, form = signed_in_user(request), EditForm({})
     posted = {"url": url, "title": title, "tags": tags}
     posted |= {"public": ticked(public), "in_panel": ticked(in_panel)}
     values = {"url": url, "title": title, "public": public}
@@ -86,14 +83,14 @@ def edit_link(
 
 
 @router.post("/-/links/{code}/fetch")
-def fetch_again(request: Request, code: str, csrf: Text = "") -> Response:
-    app_of(request).metadata_fetcher.request_as(form_user(request, csrf), code)
+def fetch_again(request: Request, code: str) -> Response:
+    app_of(request).metadata_fetcher.request_as(signed_in_user(request), code)
     return go_to(request, panel_path(code))
 
 
 @router.post("/-/links/{code}/delete")
-def delete_link(request: Request, code: str, csrf: Text = "") -> Response:
-    user = writer(request, csrf)
+def delete_link(request: Request, code: str) -> Response:
+    user = writer(request)
     link = app_of(request).links.delete(user, code)
     return go_to(request, "/", deleted=None if isinstance(user, Guest) else link.id)
 
@@ -117,7 +114,8 @@ def _panel(
     lists = None if isinstance(user, Guest) or not panel.details else app.lists.owned_by(user)
     values = {"reported": False, "saved": False, "typed": None, "lists": lists} | values
     if panel.details and panel.details.can_edit:
-        link = app.links.get(user, panel.code)
+        link = app.links.view(record := app.links.record(user, panel.code), None)
+        values["link_id"] = record.id
         values = {"form": EditForm(_values(link)), "has_split": bool(link.split)} | values
     values["members_comment"] = app.settings.comments == "members"
     response = render(request, "panel.html", user=user, panel=panel, comments=comments, **values)

@@ -5,14 +5,14 @@ from functools import partial
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.web.context import app_of, client_of, refuse_cross_site, session_user
+from linklet.web.context import app_of, client_of, session_user
 from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again
 from linklet.web.next_url import way_back
+from linklet.web.page_routes import EntranceRoute, page_router
 from linklet.web.pages.sessions import signed_in
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
-router = page_router()
+router = page_router(EntranceRoute)
 
 
 @router.get("/-/register")
@@ -25,7 +25,6 @@ def registration_form(request: Request, invitation: str = "", back: str = "") ->
 def register_in_page(
     request: Request, back: str = "", name: Text = "", password: Text = "", invitation: Text = ""
 ) -> Response:
-    refuse_cross_site(request)
     registration = app_of(request).registration
     try:
         account = registration.register(name, password, invitation, client_of(request))
@@ -41,7 +40,6 @@ def reset_form(request: Request, secret: str) -> Response:
 
 @router.post("/-/reset/{secret}")
 def choose_password(request: Request, secret: str, password: Text = "") -> Response:
-    refuse_cross_site(request)
     try:
         account = app_of(request).passwords.finish_reset(secret, password)
     except CORRECTABLE as error:

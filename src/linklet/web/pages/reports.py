@@ -7,16 +7,17 @@ from starlette.responses import Response
 
 from linklet.base.address import panel_path
 from linklet.base.errors import quoted
+from linklet.base.hosts import host_of
 from linklet.community.moderation import MAX_REASON_LENGTH
 from linklet.community.views import Verdict
 from linklet.links.restrictions import open_destination
 from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.models.posts import Poster
-from linklet.web.context import app_of, form_user, reader, signed_in_user, writer
+from linklet.web.context import app_of, reader, signed_in_user, writer
 from linklet.web.forms import Flag, Text, ask_first, go_to
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 _BANS = 20
@@ -28,8 +29,8 @@ _VERDICTS: dict[Verdict, tuple[str, str, str]] = {
     "dismiss": ("Dismiss the reports of {post}?", "The post stays, and the reports go.", "Dismiss"),
     "remove": ("Delete {post}?", "A link goes to the trash. A comment is gone for good.", "Delete"),
     "ban": ("Ban {author}?", _BAN, "Ban"),
-    "block": ("Block the host of {post}?", _BLOCK, "Block"),
-    "ban_and_block": ("Ban {author}, and block the host?", f"{_BAN} {_BLOCK}", "Ban and block"),
+    "block": ("Block {host}?", _BLOCK, "Block"),
+    "ban_and_block": ("Ban {author}, and block {host}?", f"{_BAN} {_BLOCK}", "Ban and block"),
 }
 
 
@@ -44,9 +45,9 @@ def report_form(request: Request, code: str, comment: int | None = None) -> Resp
 
 @router.post("/-/links/{code}/report")
 def send_report(
-    request: Request, code: str, comment: int | None = None, reason: Text = "", csrf: Text = ""
+    request: Request, code: str, comment: int | None = None, reason: Text = ""
 ) -> Response:
-    app_of(request).moderation.report(writer(request, csrf), code, comment, reason)
+    app_of(request).moderation.report(writer(request), code, comment, reason)
     return go_to(request, panel_path(code), reported=1)
 
 
@@ -64,16 +65,17 @@ def decide(
     report_id: str,
     verdict: Annotated[Verdict, Form()],
     sure: Flag = False,
-    csrf: Text = "",
 ) -> Response:
-    app, admin = app_of(request), form_user(request, csrf)
+    app, admin = app_of(request), signed_in_user(request)
     if sure:
         app.moderation.decide(admin, report_id, verdict)
         return go_to(request, "/-/reports")
     report = app.moderation.case(admin, report_id)
     question, consequence, button = _VERDICTS[verdict]
     post = ("a comment on " if report.comment else "") + code_name(report.code)
-    question = question.format(post=post, author=report.author or f"the guest who posted {post}")
+    question = question.format(
+        post=post, host=host_of(report.url), author=report.author or f"the guest who posted {post}"
+    )
     posts = _posts(request, admin, report.poster) if report.poster and "ban" in verdict else {}
     return ask_first(
         request,
@@ -99,11 +101,11 @@ def poster_page(request: Request, poster_id: str, cursor: str = "", comments: st
 
 
 @router.post("/-/bans/{ban_id}/lift")
-def lift_ban(request: Request, ban_id: str, sure: Flag = False, csrf: Text = "") -> Response:
-    bans, admin = app_of(request).bans, form_user(request, csrf)
+def lift_ban(request: Request, ban_id: str, sure: Flag = False) -> Response:
+    bans, admin = app_of(request).bans, signed_in_user(request)
     if not sure and (ban := bans.find(admin, ban_id)):
         question = f"Lift the ban of {ban.user or 'the guest who posted ' + quoted(ban.cause)}?"
-        consequence = "They can post again, and their links and comments come back."
+        consequence = "They can post again, and their other links and comments come back."
         return ask_first(request, admin, question, consequence, "Lift the ban", "/-/reports")
     bans.lift(admin, ban_id)
     return go_to(request, "/-/reports")

@@ -14,17 +14,18 @@ from linklet.web.context import (
     SESSION_COOKIE,
     app_of,
     client_of,
-    form_user,
-    refuse_cross_site,
     session_user,
     set_cookie,
+    signed_in_user,
 )
 from linklet.web.forms import Text, go_to, shown_again
 from linklet.web.next_url import way_back
+from linklet.web.page_routes import EntranceRoute, page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
+# Their forms are sent before there is a session.
+entrance_router = page_router(EntranceRoute)
 
 _BROWSER_SECONDS = 365 * DAY
 
@@ -34,11 +35,10 @@ def sign_in_form(request: Request, back: str = "") -> Response:
     return go_to(request, way_back(back)) if session_user(request) else _form(request, back)
 
 
-@router.post("/-/login")
+@entrance_router.post("/-/login")
 def sign_in_with_password(
     request: Request, back: str = "", name: Text = "", password: Text = ""
 ) -> Response:
-    refuse_cross_site(request)
     try:
         proofs = request.cookies.get(BROWSER_COOKIE, "")
         account = app_of(request).passwords.authenticate(name, password, client_of(request), proofs)
@@ -60,15 +60,14 @@ def offer_sign_in(request: Request, secret: str) -> Response:
     return render(request, "sign_in_link.html", user=user, name=name)
 
 
-@router.post("/-/login/{secret}")
-def sign_in(request: Request, secret: str, submission: Text = "") -> Response:
-    refuse_cross_site(request)
+@entrance_router.post("/-/login/{secret}")
+def sign_in(request: Request, secret: str) -> Response:
     return signed_in(request, app_of(request).accounts.sign_in(secret), go_to(request, "/"))
 
 
 @router.post("/-/logout")
-def sign_out(request: Request, csrf: Text = "") -> Response:
-    form_user(request, csrf)
+def sign_out(request: Request) -> Response:
+    signed_in_user(request)
     app_of(request).accounts.sign_out(request.cookies[SESSION_COOKIE])
     return signed_out(request, go_to(request, "/"))
 

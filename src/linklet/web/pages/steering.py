@@ -21,11 +21,11 @@ from linklet.models.link import Link
 from linklet.models.redirect_options import CACHE_WARNING, PERMANENT, Preview, Rule
 from linklet.redirects.simulation import SimulatedVisitor
 from linklet.visits.platforms import DEVICES, SYSTEMS
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.editing import EditForm, save_link
-from linklet.web.forms import CORRECTABLE, Text, go_to, shown_again, time_field, typed_time
-from linklet.web.rendering import link_path, render
-from linklet.web.submissions import page_router
+from linklet.web.forms import CORRECTABLE, go_to, shown_again, time_field, typed_time
+from linklet.web.page_routes import page_router
+from linklet.web.rendering import link_path, render_link_page
 
 router = page_router()
 
@@ -78,9 +78,8 @@ def save_steering(
     part: str,
     typed: Annotated[dict[str, str], Depends(_posted)],
     rule: int = 0,
-    csrf: Text = "",
 ) -> Response:
-    user, zone, form = form_user(request, csrf), app_of(request).settings.zone, EditForm({})
+    user, zone, form = signed_in_user(request), app_of(request).settings.zone, EditForm({})
 
     def edit_of(link: Link) -> Mapping[str, object]:
         if part == "rules":
@@ -154,11 +153,11 @@ def _page(
         "try": {},
     }
     sides = app.analytics.for_link(user, code, PeriodQuery()).sides if link.split else []
-    return render(
+    return render_link_page(
         request,
         "steering.html",
-        user=user,
-        link=link,
+        user,
+        code,
         forms=forms | {part: typed or {}},
         baselines={
             name: EditForm(stored[name], {}, clashes if name == part else ()) for name in stored

@@ -9,11 +9,10 @@ from starlette.responses import Response
 from linklet.accounts.scopes import Scope
 from linklet.base.address import SiteAddress
 from linklet.base.errors import InvalidInput
-from linklet.web.context import app_of, form_user, reader
-from linklet.web.forms import Text
+from linklet.web.context import app_of, reader, signed_in_user
+from linklet.web.page_routes import page_router
 from linklet.web.problems import problem_for
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -30,9 +29,9 @@ def offer_to_shorten(request: Request, url: str = "") -> Response:
 
 
 @router.post("/-/account/sharex")
-def download_sharex(request: Request, csrf: Text = "") -> Response:
+def download_sharex(request: Request) -> Response:
     """No key can be shown again, so each file gets its own."""
-    user, app = form_user(request, csrf), app_of(request)
+    user, app = signed_in_user(request), app_of(request)
     key = app.accounts.create_key(user, "ShareX", [Scope.WRITE])
     uploader = {
         # ShareX reads {input} only in a file that says it is this recent.

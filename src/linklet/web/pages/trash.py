@@ -8,10 +8,10 @@ from linklet.accounts.policy import may_administer
 from linklet.base.errors import Conflict, InvalidInput
 from linklet.models.account import Actor
 from linklet.models.display import code_name
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import Flag, Text, ask_first, go_to, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import PAGE_SIZE, render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -25,10 +25,8 @@ def trash_page(request: Request, cursor: str = "", restored: str = "") -> Respon
 
 
 @router.post(_PATH + "/{trash_id}/restore")
-def restore_in_page(
-    request: Request, trash_id: str, new_code: Text = "", csrf: Text = ""
-) -> Response:
-    trash, user = app_of(request).trash, form_user(request, csrf)
+def restore_in_page(request: Request, trash_id: str, new_code: Text = "") -> Response:
+    trash, user = app_of(request).trash, signed_in_user(request)
     try:
         link = trash.restore(user, trash_id, new_code.strip() or None)
     except (InvalidInput, Conflict) as error:
@@ -38,8 +36,8 @@ def restore_in_page(
 
 
 @router.post(_PATH + "/{trash_id}/erase")
-def erase_in_page(request: Request, trash_id: str, sure: Flag = False, csrf: Text = "") -> Response:
-    trash, user = app_of(request).trash, form_user(request, csrf)
+def erase_in_page(request: Request, trash_id: str, sure: Flag = False) -> Response:
+    trash, user = app_of(request).trash, signed_in_user(request)
     if not sure:
         question = f"Erase {code_name(trash.get(user, trash_id).code)}?"
         return ask_first(request, user, question, _ERASED, "Erase", _PATH)
@@ -48,8 +46,8 @@ def erase_in_page(request: Request, trash_id: str, sure: Flag = False, csrf: Tex
 
 
 @router.post(_PATH + "/empty")
-def empty_in_page(request: Request, sure: Flag = False, csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def empty_in_page(request: Request, sure: Flag = False) -> Response:
+    user = signed_in_user(request)
     if not sure:
         question = (
             f"Erase all of {'every user’s' if may_administer(user) else 'your'} deleted links?"

@@ -9,11 +9,11 @@ from starlette.responses import Response
 
 from linklet.accounts.views import NewInvitation, OneTimeLink, Role, UserInfo
 from linklet.models.account import FIRST_ADMIN_ID, Actor
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.pages.keys import ask_to_revoke
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 
 router = page_router()
 
@@ -28,9 +28,9 @@ def users_page(request: Request, name: str = "", cursor: str = "") -> Response:
 
 @router.post("/-/admin/users")
 def add_user_in_page(
-    request: Request, name: Text = "", role: Annotated[Role, Form()] = "member", csrf: Text = ""
+    request: Request, name: Text = "", role: Annotated[Role, Form()] = "member"
 ) -> Response:
-    user = form_user(request, csrf)
+    user = signed_in_user(request)
     try:
         added, link = app_of(request).administration.add(user, name, role)
     except CORRECTABLE as error:
@@ -49,17 +49,16 @@ def edit_user_in_page(
     name: str,
     role: Annotated[Role | None, Form()] = None,
     disabled: Annotated[bool | None, Form()] = None,
-    csrf: Text = "",
 ) -> Response:
-    edited = app_of(request).administration.edit(form_user(request, csrf), name, role, disabled)
+    edited = app_of(request).administration.edit(signed_in_user(request), name, role, disabled)
     return _back_to(request, edited.name)
 
 
 @router.post("/-/admin/users/{name}/reset")
 def reset_password_in_page(
-    request: Request, name: str, keep_keys: Flag = False, sure: Flag = False, csrf: Text = ""
+    request: Request, name: str, keep_keys: Flag = False, sure: Flag = False
 ) -> Response:
-    administration, user = app_of(request).administration, form_user(request, csrf)
+    administration, user = app_of(request).administration, signed_in_user(request)
     if not sure:
         name = administration.account(user, name).name
         consequence = (
@@ -75,16 +74,16 @@ def reset_password_in_page(
 
 
 @router.post("/-/admin/users/{name}/delete")
-def delete_user_in_page(request: Request, name: str, csrf: Text = "") -> Response:
-    app_of(request).administration.delete(form_user(request, csrf), name)
+def delete_user_in_page(request: Request, name: str) -> Response:
+    app_of(request).administration.delete(signed_in_user(request), name)
     return go_to(request, "/-/admin/users")
 
 
 @router.post("/-/admin/users/{name}/keys/{key_id}/revoke")
 def revoke_user_key_in_page(
-    request: Request, name: str, key_id: str, sure: Flag = False, csrf: Text = ""
+    request: Request, name: str, key_id: str, sure: Flag = False
 ) -> Response:
-    app, user = app_of(request), form_user(request, csrf)
+    app, user = app_of(request), signed_in_user(request)
     if not sure:
         key = app.accounts.find_key(key_id, owner=app.administration.account(user, name).user)
         return ask_to_revoke(request, user, key, _path(name))
@@ -98,8 +97,8 @@ def invitations_page(request: Request) -> Response:
 
 
 @router.post("/-/admin/invitations")
-def invite_in_page(request: Request, note: Text = "", csrf: Text = "") -> Response:
-    user = form_user(request, csrf)
+def invite_in_page(request: Request, note: Text = "") -> Response:
+    user = signed_in_user(request)
     try:
         link = app_of(request).registration.invite(user, NewInvitation.parse({"note": note}))
     except CORRECTABLE as error:
@@ -108,10 +107,8 @@ def invite_in_page(request: Request, note: Text = "", csrf: Text = "") -> Respon
 
 
 @router.post("/-/admin/invitations/{invitation_id}/revoke")
-def revoke_invitation_in_page(
-    request: Request, invitation_id: str, sure: Flag = False, csrf: Text = ""
-) -> Response:
-    registration, user = app_of(request).registration, form_user(request, csrf)
+def revoke_invitation_in_page(request: Request, invitation_id: str, sure: Flag = False) -> Response:
+    registration, user = app_of(request).registration, signed_in_user(request)
     for one in () if sure else registration.invitations(user):
         if one.id == invitation_id:
             question = f"Revoke the invitation “{one.note or one.id}”?"

@@ -10,10 +10,10 @@ from linklet.base.errors import Forbidden, Outdated
 from linklet.links.versions import entity_tag
 from linklet.models.account import Actor
 from linklet.models.display import code_name
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
-from linklet.web.rendering import link_path, render
-from linklet.web.submissions import page_router
+from linklet.web.page_routes import page_router
+from linklet.web.rendering import link_path, render_link_page
 
 router = page_router()
 _PAGE_SIZE = 10
@@ -31,10 +31,9 @@ def restore(
     number: Annotated[int, Form()],
     seen: Text = "",
     sure: Flag = False,
-    csrf: Text = "",
 ) -> Response:
     """It first shows what would change, and does so again if the link is edited meanwhile."""
-    app, user, back = app_of(request), form_user(request, csrf), link_path(code, "history")
+    app, user, back = app_of(request), signed_in_user(request), link_path(code, "history")
     consequence = "The password, the codes and the count of used visits stay. This changes:"
     try:
         if sure:
@@ -63,5 +62,4 @@ def restore(
 def _page(request: Request, user: Actor, code: str, cursor: str, **values: object) -> Response:
     app = app_of(request)
     values["page"] = app.versions.page(user, code, _PAGE_SIZE, cursor)
-    link = app.links.record(user, code)
-    return render(request, "history.html", user=user, link=link, **values)
+    return render_link_page(request, "history.html", user, code, **values)

@@ -8,10 +8,10 @@ from starlette.responses import Response
 
 from linklet.models.account import Actor
 from linklet.models.webhooks import EVENT_TYPES
-from linklet.web.context import app_of, form_user, signed_in_user
+from linklet.web.context import app_of, signed_in_user
 from linklet.web.forms import CORRECTABLE, Flag, Text, ask_first, go_to, shown_again
+from linklet.web.page_routes import page_router
 from linklet.web.rendering import render
-from linklet.web.submissions import page_router
 from linklet.webhooks.subscriptions import NewWebhook
 
 router = page_router()
@@ -28,9 +28,8 @@ def add_webhook_in_page(
     request: Request,
     url: Text = "",
     events: Annotated[tuple[str, ...], Form()] = (),
-    csrf: Text = "",
 ) -> Response:
-    user = form_user(request, csrf)
+    user = signed_in_user(request)
     try:
         webhook = app_of(request).webhooks.add(
             user, NewWebhook.parse({"url": url, "events": events})
@@ -42,16 +41,14 @@ def add_webhook_in_page(
 
 
 @router.post(_PATH + "/{webhook_id}/retry")
-def retry_webhook_in_page(request: Request, webhook_id: str, csrf: Text = "") -> Response:
-    app_of(request).webhooks.retry(form_user(request, csrf), webhook_id)
+def retry_webhook_in_page(request: Request, webhook_id: str) -> Response:
+    app_of(request).webhooks.retry(signed_in_user(request), webhook_id)
     return go_to(request, _PATH)
 
 
 @router.post(_PATH + "/{webhook_id}/remove")
-def remove_webhook_in_page(
-    request: Request, webhook_id: str, sure: Flag = False, csrf: Text = ""
-) -> Response:
-    webhooks, user = app_of(request).webhooks, form_user(request, csrf)
+def remove_webhook_in_page(request: Request, webhook_id: str, sure: Flag = False) -> Response:
+    webhooks, user = app_of(request).webhooks, signed_in_user(request)
     for one in () if sure else webhooks.list(user):
         if one.id == webhook_id:
             consequence = (
