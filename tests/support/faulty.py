@@ -24,7 +24,7 @@ async def fail_later(*given):
 
 
 def break_requests():
-    def authenticate(self, name, password, client):
+    def authenticate(self, name, password, client, *proofs):
         threading.Thread(target=fail, args=[name, password]).start()
         warnings.warn("A library warns.", stacklevel=1)
         fail(name, password)
