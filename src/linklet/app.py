@@ -65,7 +65,6 @@ from linklet.visits.backlog import Backlog, spool_folder, spool_limit
 from linklet.visits.batches import SpoolReader
 from linklet.visits.counting import Counting
 from linklet.visits.dimensions import DimensionValues
-from linklet.visits.merged_visit_log import MergedVisitLog
 from linklet.visits.meters import Meters
 from linklet.visits.recorder import Recorder
 from linklet.visits.rollups import Rollups
@@ -89,9 +88,11 @@ class App:
         self.store = store = open_store(settings, clock)
         self._spool_folder = spool_folder(settings, store.site_id)
 
-        labels = DimensionValues(store.rollups, clock)
-        rollups = Rollups(store, labels, settings.keep_visits)
-        self.counting = Counting(store, labels, rollups, settings.analytics, settings.zone)
+        dimensions = DimensionValues(store.rollups, clock)
+        rollups = Rollups(store, dimensions, settings.keep_visits)
+        self.counting = Counting(
+            store, dimensions, rollups, settings.analytics, settings.zone, clock
+        )
         spool = SpoolReader(self._spool_folder)
         self.aggregator = Aggregator(spool, self.counting, store.visit_totals)
         self.copier = Copier(
@@ -155,11 +156,10 @@ class App:
             clock,
         )
         self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
-        readers = StatsReader(store.rollups, labels), VisitLogReader(store.rollups, labels)
-        self.analytics = Analytics(store, settings, self.links, *readers, clock)
+        stats, visits = StatsReader(store.rollups, dimensions), VisitLogReader(store, dimensions)
+        self.analytics = Analytics(store, settings, self.links, stats, visits, clock)
         self.link_query = LinkQuery(store, self.links, self.address, clock)
-        merged = MergedVisitLog(store, labels)
-        self.visit_log = VisitLog(store, settings, self.links, self.link_query, merged, clock)
+        self.visit_log = VisitLog(store, settings, self.links, self.link_query, visits, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
 
         drafts = partial(Drafts, self.links, editor, self.address)

@@ -56,20 +56,23 @@ def test_pages_hold_each_visit_of_several_links_once_and_latest_first(app):
     assert read(app, user=OUTSIDER)[0] == [one for one in whole if one[1] == "quiet"]
 
 
-@pytest.mark.parametrize("step", ["summaries_in", "rollups_at", "packs_in"])
-def test_visits_that_are_rolled_up_during_a_read_come_once(app, monkeypatch, step):
+@pytest.mark.parametrize("step", ["summaries_in", "chunks_in"])
+@pytest.mark.parametrize("call", [1, 2], ids=["while counting", "while listing"])
+def test_visits_that_are_rolled_up_during_a_read_come_once(app, monkeypatch, step, call):
     menu, history = link(app, "menu"), app.store.rollups
     count(app, crowd(menu, 512, NOON - 9))
     count(app, crowd(menu, 10, NOON - 5))
-    query = getattr(history, step)
+    query, calls = getattr(history, step), []
 
     def late(*arguments):
-        monkeypatch.setattr(history, step, query)
-        count(app, crowd(menu, 512))
+        calls.append(arguments)
+        if len(calls) == call:
+            count(app, crowd(menu, 512))
         return query(*arguments)
 
     monkeypatch.setattr(history, step, late)
     visits, total = read(app, end=NOON)
+    assert len(calls) >= call
     assert (total, [one[0] for one in visits]) == (522, [NOON - 5] * 10 + [NOON - 9] * 512)
 
 
@@ -77,11 +80,11 @@ def test_only_a_pages_own_days_are_read_and_those_have_a_bound(app, clock, monke
     menu = link(app, "menu")
     count(app, crowd(menu, 600, NOON - DAY) + crowd(menu, 1, NOON - 2 * DAY))
     count(app, crowd(menu, 3))
-    monkeypatch.setattr("linklet.visits.merged_visit_log.MAX_SCANNED_VISITS", 599)
+    monkeypatch.setattr("linklet.visits.visit_log.MAX_SCANNED_VISITS", 599)
     assert read(app, (1, 1)) == ([(NOON, "menu", False)], 604)
     with pytest.raises(InvalidInput, match="more than 599 single visits"):
         read(app, (1, 10))
-    monkeypatch.setattr("linklet.visits.merged_visit_log.MAX_SCANNED_ROLLUPS", 1)
+    monkeypatch.setattr("linklet.visits.visit_log.MAX_SCANNED_ROLLUPS", 1)
     with pytest.raises(InvalidInput, match="more than 1 daily figures"):
         read(app, (1, 1))
     assert read(app, start=NOON - 60)[1] == 3

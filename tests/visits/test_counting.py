@@ -41,7 +41,7 @@ class Writes:
             (store.visit_totals, "apply"),
             (store.visit_totals, "finish"),
             (store.rollups, "add"),
-            (store.rollups, "add_labels"),
+            (store.rollups, "add_dimension_values"),
         ):
             monkeypatch.setattr(part, name, self.watched(getattr(part, name)))
 

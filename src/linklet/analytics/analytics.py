@@ -35,9 +35,10 @@ from linklet.store.protocols import Store
 from linklet.visits.apply_events import drop_leaders
 from linklet.visits.events import pending_of
 from linklet.visits.groups import Group, GroupReader
+from linklet.visits.reading import Position
 from linklet.visits.stats import StatsReader
 from linklet.visits.sums import Sums
-from linklet.visits.visit_log import Place, VisitLogReader
+from linklet.visits.visit_log import VisitLogReader
 
 LINKS_PER_PAGE = 20
 _SHOWN_LEADERS = 10
@@ -153,7 +154,7 @@ class Analytics:
         totals, now = self._totals_of(link.id), self._clock()
         span = period.span(self._settings.zone, totals.first_at or link.created_at, now)
         kept = replace(span, start=max(span.start, int(now) + 1 - self._settings.keep_visits))
-        found = self._visit_log.read(totals, kept, _parse_cursor(cursor), limit + 1)
+        found = self._visit_log.of_link(totals, kept, _parse_cursor(cursor), limit + 1)
         next_cursor = "{}-{}".format(*found[limit - 1][0]) if len(found) > limit else None
         return VisitPage(items=[visit for _, visit in found[:limit]], next_cursor=next_cursor)
 
@@ -254,7 +255,7 @@ class Analytics:
         return [MissingCode(code=c, requests=n) for c, n in asked.most_common(_SHOWN_MISSING)]
 
 
-def _parse_cursor(cursor: str | None) -> Place | None:
+def _parse_cursor(cursor: str | None) -> Position | None:
     if not cursor:
         return None
     match = re.fullmatch(r"([0-9]{1,6})-([0-9]{1,15})", cursor)

@@ -22,7 +22,7 @@ from linklet.settings import Settings
 from linklet.store.protocols import Store
 from linklet.visits.apply_events import clear_missing, clear_visits
 from linklet.visits.events import pending_of
-from linklet.visits.merged_visit_log import MergedVisitLog
+from linklet.visits.visit_log import VisitLogReader
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,14 +48,14 @@ class VisitLog:
         settings: Settings,
         links: Links,
         link_query: LinkQuery,
-        merged: MergedVisitLog,
+        reader: VisitLogReader,
         clock: Clock,
     ) -> None:
         self._store = store
         self._settings = settings
         self._links = links
         self._link_query = link_query
-        self._merged = merged
+        self._reader = reader
         self._clock = clock
 
     def of_link(self, user: Actor, code: str, query: VisitQuery) -> Visits:
@@ -109,7 +109,7 @@ class VisitLog:
         # Another node's clock may be ahead.
         end = now + DAY if query.end is None else math.ceil(query.end)
         span = Span(start, end, self._settings.zone)
-        found = self._merged.read(ids, span, query.page, with_bots=query.with_bots)
+        found = self._reader.numbered_page(ids, span, query.page, with_bots=query.with_bots)
         links = self._store.links.by_ids({id_ for id_, _ in found.items})
         codes = {link.id: link.code for link in links}
         visits = [(codes[id_], visit) for id_, visit in found.items if id_ in codes]

@@ -80,6 +80,11 @@ class Span:
     end: int
     zone: ZoneInfo
 
+    @property
+    def utc_days(self) -> range:
+        """The UTC days that the span touches, counted from 1970."""
+        return range(self.start // DAY, (self.end - 1) // DAY + 1)
+
     def local(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment, self.zone)
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 from linklet.base.errors import quoted
 from linklet.models.account import ANONYMOUS_ID
 from linklet.models.link import LinkRecord
-from linklet.models.visit_totals import VisitTotals
+from linklet.models.visit_totals import Rollup, VisitTotals
 from linklet.store import record_types
 from linklet.store.protocols import Store
 from linklet.store.record_types import Code, R, RecordType
-from linklet.visits.days import Summary, event_count, runs_by_day
+from linklet.visits.days import Summary, event_count
 from linklet.visits.events import KEPT, pending_of
+from linklet.visits.reading import each_once
 
 _DAYS = range(100_000)
 
@@ -98,12 +99,12 @@ def _visits_fault(store: Store, totals: VisitTotals, has_rollups: bool) -> str |
     pending = pending_of(totals)
     numbered = pending.rolled - pending.deleted + len(pending.events) // KEPT.size
     rollups = store.rollups.summaries(totals.stats_key, _DAYS, len(_DAYS)) if has_rollups else []
-    rollups = [rollup for rollup in rollups if not pending.is_deleted(rollup)]
-    by_day = {rollup.day: rollup for rollup in rollups}
-    found = sum(event_count(Summary.of(rollup).counts) for rollup in rollups)
-    found += sum(
-        len(run.missing_from(by_day.get(day))) for day, run in runs_by_day(pending).items()
-    )
+    found = 0
+    for part in each_once({totals.stats_key: pending}, rollups):
+        if isinstance(part, Rollup):
+            found += event_count(Summary.of(part).counts)
+        else:
+            found += len(part.events) // KEPT.size
     if found != numbered:
         return f"have {found:,} events in their charts, where {numbered:,} were counted"
     if (total := totals.visits + totals.bots + totals.shares) < numbered:

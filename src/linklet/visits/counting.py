@@ -13,6 +13,7 @@ from linklet.base.choices import Analytics
 from linklet.base.errors import StoreError
 from linklet.base.periods import day_number, day_start
 from linklet.base.text import tag_key
+from linklet.base.times import Clock
 from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN_ID, Actor, identity
 from linklet.models.link import LinkRecord
 from linklet.models.popularity import WINDOWS
@@ -46,10 +47,11 @@ class Counting:
         rollups: Rollups,
         analytics: Analytics,
         zone: ZoneInfo,
+        clock: Clock,
     ) -> None:
         self._store = store
         self._labels = labels
-        self.clock = labels.clock
+        self.clock = clock
         self._rollups = rollups
         self._analytics = analytics
         self._zone = zone

@@ -16,14 +16,11 @@ from linklet.models.visit_totals import Rollup
 from linklet.visits.dimensions import Names
 from linklet.visits.events import (
     BOT,
-    KEPT,
     KIND_MASK,
     PERSON,
-    RETURN,
     SCAN,
     WEIGHT_SHIFT,
     Kept,
-    PendingEvents,
     Return,
 )
 
@@ -163,35 +160,6 @@ class Day:
             add(_SOURCES, source, count)
             if side:
                 add(_SIDES, side[0], count)
-
-
-class Run(Struct):
-    """A journal's events on one UTC day, with their numbers."""
-
-    numbers: list[int] = []
-    events: list[Kept] = []
-    returns: list[Return] = []
-
-    def missing_from(self, rollup: Rollup | None) -> list[Kept]:
-        if rollup is None or rollup.upto <= self.numbers[0]:
-            return self.events
-        return [e for n, e in zip(self.numbers, self.events, strict=True) if n >= rollup.upto]
-
-    def returns_missing_from(self, rollup: Rollup | None) -> list[Return]:
-        return [one for one in self.returns if rollup is None or one[0] >= rollup.upto]
-
-
-def runs_by_day(pending: PendingEvents, length: int | None = None) -> dict[int, Run]:
-    """The events in the journal's first `length` bytes."""
-    runs: dict[int, Run] = defaultdict(Run)
-    for number, event in enumerate(KEPT.iter_unpack(pending.events[:length]), pending.rolled):
-        run = runs[event[0] // DAY]
-        run.numbers.append(number)
-        run.events.append(event)
-    for one in RETURN.iter_unpack(pending.returns):
-        if (same_day := runs.get(one[1] // DAY)) and one[0] <= same_day.numbers[-1]:
-            same_day.returns.append(one)
-    return dict(runs)
 
 
 def _cut_tail(breakdown: dict[str, dict[int, int]], latest: Collection[int]) -> None:

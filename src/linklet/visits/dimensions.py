@@ -35,13 +35,13 @@ class Names:
 class DimensionValues:
     def __init__(self, history: RollupStore, clock: Clock) -> None:
         self._history = history
-        self.clock = clock
+        self._clock = clock
         self._saved: set[tuple[bytes, int]] = set()
 
     def save(self, labels: Mapping[bytes, DimensionValue], used_at: int) -> None:
         """Each is written at most once a day."""
         # Under an old visit's day, the collector could remove a label that is remembered as saved.
-        day = int(max(used_at, self.clock())) // DAY
+        day = int(max(used_at, self._clock())) // DAY
         new = {key: label for key, label in labels.items() if (key, day) not in self._saved}
         if new:
             self._history.add_dimension_values({int.from_bytes(key): new[key] for key in new}, day)

@@ -22,7 +22,7 @@ KEPT = struct.Struct("<IB2s6s6s")
 """19 bytes: time, flags, country, and the keys of two labels. The visitor's hash is not kept."""
 
 HEADS = struct.Struct(f"{HEAD.format}{KEPT.size - HEAD.size}x")
-"""For a scan of kept events that needs only time and flags."""
+"""Unpacks only the time and flags of a stored event, which makes a scan faster."""
 
 Return = tuple[int, int, int, int]
 """A visitor came again on the same day, in a later quarter of an hour: the event's number and time,
@@ -44,6 +44,12 @@ NOBODY = -1
 
 Kept = tuple[int, int, bytes, bytes, bytes]
 """An event as KEPT unpacks it."""
+
+
+def event_times(events: bytes, start: int, end: int, kinds: tuple[int, ...]) -> list[int]:
+    """Return the times of the stored events of these kinds, from `start` up to `end`."""
+    heads = HEADS.iter_unpack(events)
+    return [at for at, flags in heads if start <= at < end and flags & KIND_MASK in kinds]
 
 
 def dimension_key(label: DimensionValue) -> bytes:
@@ -84,9 +90,6 @@ class PendingEvents(Struct, array_like=True, gc=False):
         if isinstance(stored, Rollup):
             return stored.upto <= self.deleted
         return stored.start < self.chunk_start
-
-    def unless_deleted(self, rollup: Rollup | None) -> Rollup | None:
-        return None if rollup is None or self.is_deleted(rollup) else rollup
 
     def release_sealed(self) -> None:
         """Let go of the sealed events, which are in rollups now."""

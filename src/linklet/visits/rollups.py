@@ -4,23 +4,42 @@ No step needs a transaction. The events to move are sealed in the journal first;
 the number of its last event, and a pack has a fixed key; only then does the journal let them go.
 """
 
-import struct
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection
 from itertools import accumulate
+
+from msgspec import Struct
 
 from linklet.base.times import DAY
 from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
 from linklet.store.protocols import Store
-from linklet.visits.days import Day, event_count, runs_by_day
+from linklet.visits.days import Day, event_count
 from linklet.visits.dimensions import DimensionValues
-from linklet.visits.events import KEPT, encode_pending, pending_of
+from linklet.visits.events import (
+    HEADS,
+    KEPT,
+    RETURN,
+    Kept,
+    PendingEvents,
+    Return,
+    encode_pending,
+    pending_of,
+)
 
 _KEYS_AT_ONCE = 50
 # A round unpacks about this much. Journals past it wait for the next.
 _BYTES_AT_ONCE = 8192 * KEPT.size
 # Enough for the largest journal. Other nodes could otherwise keep one full for ever.
 _MAX_ROUNDS = 256
-_TIMES = struct.Struct(f"<I{KEPT.size - 4}x")
+
+
+class _DayEvents(Struct):
+    """The sealed events of one UTC day, with their numbers."""
+
+    numbers: list[int] = []
+    events: list[Kept] = []
+    returns: list[Return] = []
 
 
 class Rollups:
@@ -61,7 +80,7 @@ class Rollups:
         runs = {
             (stats_key, day): run
             for stats_key, pending in all_pending.items()
-            for day, run in runs_by_day(pending, pending.sealed).items()
+            for day, run in _sealed_by_day(pending).items()
         }
         names = self._labels.names(event for run in runs.values() for event in run.events)
         stored = self._history.rollups_at(runs.keys())
@@ -69,17 +88,19 @@ class Rollups:
         event_chunks: list[EventChunk] = []
         for (stats_key, number), run in runs.items():
             pending = all_pending[stats_key]
-            old = pending.unless_deleted(stored.get((stats_key, number)))
-            if events := run.missing_from(old):
-                day = Day(old)
+            old = stored.get((stats_key, number))
+            if old and pending.is_deleted(old):
+                old = None
+            # An earlier try may have stored some of the events already.
+            upto = old.upto if old else 0
+            if events := run.events[bisect_left(run.numbers, upto) :]:
+                day, first_chunk = Day(old), pending.chunk_start
                 if stats_key > 0:
                     data = b"".join([KEPT.pack(*event) for event in events])
-                    start = pending.chunk_start + event_count(day.counts)
+                    start = first_chunk + event_count(day.counts)
                     event_chunks.append(EventChunk(stats_key, number, start, data))
-                day.add(events, run.returns_missing_from(old), names)
-                rollups.append(
-                    day.rollup(stats_key, number, run.numbers[-1] + 1, pending.chunk_start)
-                )
+                day.add(events, [one for one in run.returns if one[0] >= upto], names)
+                rollups.append(day.rollup(stats_key, number, run.numbers[-1] + 1, first_chunk))
         self._history.add(event_chunks, rollups)
         full = set(sealed[len(taken) :])
         deleted_meanwhile: dict[int, int] = {}
@@ -92,13 +113,26 @@ class Rollups:
                 pending.release_sealed()
                 if pending.seal():
                     full.add(totals.stats_key)
-                totals.oldest = min(_TIMES.iter_unpack(pending.events), default=[None])[0]
+                totals.oldest = min(HEADS.iter_unpack(pending.events), default=[None])[0]
                 totals.pending = encode_pending(pending)
 
         self._visit_totals.apply(None, all_pending.keys(), let_go)
         for stats_key, deleted in deleted_meanwhile.items():
             self._history.remove(stats_key, deleted)
         return full
+
+
+def _sealed_by_day(pending: PendingEvents) -> dict[int, _DayEvents]:
+    by_day: dict[int, _DayEvents] = defaultdict(_DayEvents)
+    sealed = KEPT.iter_unpack(pending.events[: pending.sealed])
+    for number, event in enumerate(sealed, pending.rolled):
+        day = by_day[event[0] // DAY]
+        day.numbers.append(number)
+        day.events.append(event)
+    for one in RETURN.iter_unpack(pending.returns):
+        if (same_day := by_day.get(one[1] // DAY)) and one[0] <= same_day.numbers[-1]:
+            same_day.returns.append(one)
+    return by_day
 
 
 def _seal(totals: VisitTotals) -> None:

@@ -1,72 +1,167 @@
-"""Read a link's single visits, latest first."""
+"""List visits one by one, latest first: one link's by cursor, or many links' by page number."""
 
-import heapq
-from collections.abc import Iterator
-from itertools import filterfalse, islice
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from operator import itemgetter
+from typing import NamedTuple
 
 from linklet.base.periods import Span
-from linklet.base.times import DAY
-from linklet.models.stats import Visit
-from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
-from linklet.store.protocols import RollupStore
-from linklet.visits.days import Run, Summary, runs_by_day
+from linklet.base.times import DAY, MINUTE
+from linklet.models.link_query import Numbered, PageNumber
+from linklet.models.stats import MEASURES, Visit
+from linklet.models.visit_totals import Rollup, VisitTotals
+from linklet.store.protocols import Store
+from linklet.visits.days import Summary
 from linklet.visits.dimensions import DimensionValues, Names
-from linklet.visits.events import BOT, KEPT, KIND_MASK, SCAN, SHARE, Kept, PendingEvents, pending_of
+from linklet.visits.events import BOT, KEPT, KIND_MASK, PERSON, SCAN, SHARE, Kept, event_times
+from linklet.visits.reading import Budget, Position, StoredVisits
 
-Place = tuple[int, int]
-"""A UTC day, and an event's number within it. It stays the same when the event is rolled up."""
+MAX_VISITS_A_PAGE = 10_000
+MAX_SCANNED_VISITS = 500_000
+MAX_SCANNED_ROLLUPS = 100_000
+_LINKS_AT_ONCE = 200
+# Within one second, a link's new events sort as later than those in its chunks.
+_AFTER_ALL_CHUNKS = 1 << 63
+_MEASURE_OF = {PERSON: MEASURES.index("visits"), BOT: MEASURES.index("bots")}
 
-_CHUNKS_AT_ONCE = 8
+
+class _Filter(NamedTuple):
+    """Selects the events of some kinds, from `start` up to but not including `end`."""
+
+    start: int
+    end: int
+    kinds: tuple[int, ...]
+
+    def narrowed(self, units: range, seconds: int) -> "_Filter":
+        """Return the filter cut down to a range of days or minutes, each `seconds` long."""
+        start, end = units.start * seconds, units.stop * seconds
+        return _Filter(max(self.start, start), min(self.end, end), self.kinds)
 
 
 class VisitLogReader:
-    def __init__(self, history: RollupStore, labels: DimensionValues) -> None:
-        self._history = history
-        self._labels = labels
+    def __init__(self, store: Store, dimensions: DimensionValues) -> None:
+        self._visit_totals = store.visit_totals
+        self._rollups = store.rollups
+        self._dimensions = dimensions
 
-    def read(
-        self, totals: VisitTotals, span: Span, before: Place | None, limit: int
-    ) -> list[tuple[Place, Visit]]:
-        after_span = ((span.end - 1) // DAY + 1, 0)
-        events = self._events(totals, span, min(before or after_span, after_span))
-        found = list(islice(events, limit))
-        names = self._labels.names(event for _, event in found)
-        return [(place, to_visit(event, names, span)) for place, event in found]
+    def of_link(
+        self, totals: VisitTotals, span: Span, before: Position | None, limit: int
+    ) -> list[tuple[Position, Visit]]:
+        """Return a link's latest visits before a position, each with its own position."""
+        after_span = span.utc_days.stop, 0
+        events = StoredVisits(self._rollups, [totals]).latest_first(
+            totals.stats_key, span.utc_days.start, min(before or after_span, after_span)
+        )
+        visits = (
+            (position, event)
+            for position, event in events
+            if span.start <= event[0] < span.end and event[1] & KIND_MASK != SHARE
+        )
+        found = list(islice(visits, limit))
+        names = self._dimensions.names(event for _, event in found)
+        return [(position, _to_visit(event, names, span)) for position, event in found]
+
+    def numbered_page(
+        self, link_ids: Sequence[int], span: Span, page: PageNumber, *, with_bots: bool
+    ) -> Numbered[tuple[int, Visit]]:
+        """Return one page of these links' visits, each with its link's id.
+
+        Visits are first counted by day, so that only the page's own days are read event by event.
+        The span is exact to the second.
+        """
+        wanted = _Filter(span.start, span.end, (PERSON, BOT) if with_bots else (PERSON,))
+        counts = self._count(link_ids, span.utc_days, wanted) if span.start < span.end else {}
+        by_day = Counter({day: by_link.total() for day, by_link in counts.items()})
+        days, indexes = _locate(page.places(by_day.total(), MAX_VISITS_A_PAGE), by_day)
+        visited = {link_id for day in days for link_id in counts.get(day, ())}
+        found = self._events(list(visited), days, wanted.narrowed(days, DAY), indexes)
+        names = self._dimensions.names(event for _, event in found)
+        return Numbered([(id_, _to_visit(one, names, span)) for id_, one in found], by_day.total())
+
+    def _count(self, ids: Sequence[int], days: range, wanted: _Filter) -> dict[int, Counter[int]]:
+        """Count the wanted visits by UTC day, and within a day by link."""
+        rollup_budget, visit_budget = _budgets()
+        counts: dict[int, Counter[int]] = defaultdict(Counter)
+        for stored in self._in_batches(ids):
+            # Where the range starts or ends inside a day, a roll-up's counts are too coarse.
+            partial_days: dict[int, list[Rollup]] = defaultdict(list)
+            for part in stored.within_budget(days, rollup_budget):
+                if not isinstance(part, Rollup):
+                    for at in event_times(part.events, *wanted):
+                        counts[at // DAY][part.stats_key] += 1
+                elif wanted.start <= part.day * DAY <= wanted.end - DAY:
+                    measures = Summary.of(part).counts
+                    count = sum(sum(measures[_MEASURE_OF[kind]]) for kind in wanted.kinds)
+                    counts[part.day][part.stats_key] += count
+                else:
+                    partial_days[part.day].append(part)
+            for day, rollups in partial_days.items():
+                for chunk in stored.chunks_of(rollups, visit_budget):
+                    counts[day][chunk.stats_key] += len(event_times(chunk.events, *wanted))
+        return counts
 
     def _events(
-        self, totals: VisitTotals, span: Span, before: Place
-    ) -> Iterator[tuple[Place, Kept]]:
-        pending = pending_of(totals)
-        event_chunks = self._stored(totals.stats_key, span.start // DAY, before)
-        stored = filterfalse(pending.is_deleted, event_chunks)
-        unpacked = self._unpacked(totals.stats_key, pending)
-        for chunk in heapq.merge(unpacked, stored, key=_place, reverse=True):
-            for index in reversed(range(len(chunk.events) // KEPT.size)):
-                # An event that is being rolled up comes twice, and `before` passes over it.
-                if (place := (chunk.day, chunk.start + index)) < before:
-                    before = place
-                    event = KEPT.unpack_from(chunk.events, index * KEPT.size)
-                    if span.start <= event[0] < span.end and event[1] & KIND_MASK != SHARE:
-                        yield place, event
-
-    def _unpacked(self, stats_key: int, pending: PendingEvents) -> list[EventChunk]:
-        """The journal's events, as the packs that they will become."""
-        runs = runs_by_day(pending)
-        rollups = self._history.rollups_at([(stats_key, day) for day in runs])
-        return [
-            as_chunk(stats_key, day, pending, run, rollups.get((stats_key, day)))
-            for day, run in sorted(runs.items(), reverse=True)
+        self, ids: list[int], days: range, wanted: _Filter, indexes: range
+    ) -> list[tuple[int, Kept]]:
+        """Return the wanted events at these indexes, counted from the latest, with link ids."""
+        rollup_budget, visit_budget = _budgets()
+        # A link's id, the number of a first event, and packed events.
+        runs: list[tuple[int, int, bytes]] = []
+        for stored in self._in_batches(ids):
+            rollups = []
+            for part in stored.within_budget(days, rollup_budget):
+                if isinstance(part, Rollup):
+                    rollups.append(part)
+                else:
+                    visit_budget.spend(len(event_times(part.events, *wanted)))
+                    runs.append((part.stats_key, _AFTER_ALL_CHUNKS, part.events))
+            chunks = stored.chunks_of(rollups, visit_budget)
+            runs += [(chunk.stats_key, chunk.start, chunk.events) for chunk in chunks]
+        # Only the page's minutes are unpacked and sorted, which takes ten times the memory.
+        by_minute = Counter(at // MINUTE for run in runs for at in event_times(run[2], *wanted))
+        minutes, indexes = _locate(indexes, by_minute)
+        start, end, kinds = wanted.narrowed(minutes, MINUTE)
+        events = [
+            ((event[0], link_id, number), event)
+            for link_id, first, packed in runs
+            for number, event in enumerate(KEPT.iter_unpack(packed), first)
+            if start <= event[0] < end and event[1] & KIND_MASK in kinds
         ]
+        events.sort(key=itemgetter(0), reverse=True)
+        return [(order[1], event) for order, event in events[indexes.start : indexes.stop]]
 
-    def _stored(self, stats_key: int, first_day: int, before: Place) -> Iterator[EventChunk]:
-        while event_chunks := self._history.event_chunks(
-            stats_key, first_day, before, _CHUNKS_AT_ONCE
-        ):
-            yield from event_chunks
-            before = _place(event_chunks[-1])
+    def _in_batches(self, ids: Sequence[int]) -> Iterator[StoredVisits]:
+        for start in range(0, len(ids), _LINKS_AT_ONCE):
+            found = self._visit_totals.get(ids[start : start + _LINKS_AT_ONCE], with_pending=True)
+            yield StoredVisits(self._rollups, found.values())
 
 
-def to_visit(event: Kept, names: Names, span: Span) -> Visit:
+def _budgets() -> tuple[Budget, Budget]:
+    return Budget(MAX_SCANNED_ROLLUPS, "daily figures"), Budget(MAX_SCANNED_VISITS, "single visits")
+
+
+def _locate(indexes: range, counts: Mapping[int, int]) -> tuple[range, range]:
+    """Find the days or minutes that hold the visits at these indexes, counted from the latest.
+
+    `counts` has the visits of each day or minute. Return the range of days or minutes, and the
+    indexes of the same visits within that range.
+    """
+    units, skipped, seen = [], 0, 0
+    for unit in sorted(counts, reverse=True) if indexes else ():
+        seen += counts[unit]
+        if seen <= indexes.start:
+            skipped = seen
+            continue
+        units.append(unit)
+        if seen >= indexes.stop:
+            break
+    if not units:
+        return range(0), range(0)
+    return range(units[-1], units[0] + 1), range(indexes.start - skipped, indexes.stop - skipped)
+
+
+def _to_visit(event: Kept, names: Names, span: Span) -> Visit:
     at, flags, country, client, origin = event
     browser, system, device, language, agent = names.client(client)
     referrer, source = names.origin(origin)[:2]
@@ -83,18 +178,3 @@ def to_visit(event: Kept, names: Names, span: Span) -> Visit:
         source=source,
         agent=agent,
     )
-
-
-def as_chunk(
-    stats_key: int, day: int, pending: PendingEvents, run: Run, rollup: Rollup | None
-) -> EventChunk:
-    """Those of a journal's events on a day that its rollup does not have yet."""
-    rollup = pending.unless_deleted(rollup)
-    start = Summary.of(rollup).chunk_end if rollup else pending.chunk_start
-    return EventChunk(
-        stats_key, day, start, b"".join(KEPT.pack(*one) for one in run.missing_from(rollup))
-    )
-
-
-def _place(chunk: EventChunk) -> Place:
-    return chunk.day, chunk.start
