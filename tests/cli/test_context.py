@@ -41,6 +41,7 @@ def test_a_bad_file_of_settings_is_refused(cli, content, cause):
 
 def test_a_named_file_must_exist(cli):
     assert "Cannot read absent.toml" in cli.failure("list", "--config", "absent.toml")
+    assert "Cannot read absent.toml" in cli.failure("key", "list", "--config", "absent.toml")
 
 
 def test_a_file_that_is_no_store_is_named_and_left_alone(cli):

@@ -2,11 +2,15 @@ import os
 import pty
 import re
 import subprocess
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
 
+from linklet.app import App
+from linklet.models.account import FIRST_ADMIN
+from linklet.models.posts import Poster
 from tests.support.site import LINKLET
 
 URL = "https://example.com/"
@@ -49,6 +53,31 @@ def test_a_list_marks_a_link_whose_host_is_blocked(cli, menu):
     cli.links.shorten("https://other.example/")
     cli.run("host", "block", "example.com")
     assert [line.split("\t")[-1] for line in cli.lines("list")] == ["", "blocked"]
+
+
+def test_a_list_marks_each_link_that_has_ended_in_its_last_column(cli):
+    cli.links.shorten(URL, code="once", max_visits=1)
+    with cli.open_app() as app:
+        app.restriction_checker.use_visits(
+            "once", app.links.record(FIRST_ADMIN, "once").id, [""], time.time()
+        )
+        app.shortener.shorten(app.users.add("ana"), {"url": URL, "code": "banned"})
+        link = app.links.record(FIRST_ADMIN, "banned")
+        app.bans.ban(FIRST_ADMIN, Poster.of(link), link.id, "spam")
+    with App(app.settings, lambda: time.time() - 3600) as earlier:
+        earlier.shortener.shorten(FIRST_ADMIN, {"url": URL, "code": "expired", "ttl": 60})
+    cli.links.shorten(URL, code="off", disabled=True)
+    cli.links.shorten(URL, code="later", starts_at="2999-01-01T00:00:00Z")
+    cli.links.shorten(URL, code="live")
+    rows = [line.removeprefix("https://sho.rt/").split("\t") for line in cli.lines("list")]
+    assert {code: flag for code, _, _, _, _, _, flag in rows} == {
+        "live": "",
+        "once": "used up",
+        "later": "not started",
+        "off": "switched off",
+        "expired": "expired",
+        "banned": "banned",
+    }
 
 
 def test_a_list_on_a_terminal_is_a_table_where_markup_stays_text(cli, menu):

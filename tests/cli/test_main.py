@@ -26,6 +26,13 @@ def test_help_names_the_commands_and_makes_no_store(new_site, arguments):
     assert not (site.folder / "data").exists()
 
 
+@pytest.mark.parametrize("command", ["", "edit --help", "key -h", "links tag --help"])
+def test_help_shows_no_python_type_after_an_option(cli, command):
+    options = cli.run(*command.split()).stdout.partition(" Options ")[2]
+    assert "--help" in options
+    assert "<" not in options
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
@@ -97,7 +104,9 @@ def test_only_serve_imports_the_web_framework(cli, monkeypatch):
 def test_only_an_import_loads_what_reads_files_and_old_sites():
     script = "import sys, linklet.cli, linklet.web.framework; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    lazy = {f"linklet.transfer.{name}" for name in ("reading", "pulling", "verifying", "old_site")}
+    lazy = {
+        f"linklet.transfer.{name}" for name in ("reading", "remote_import", "verifying", "old_site")
+    }
     assert lazy & set(loaded) == set()
 
 

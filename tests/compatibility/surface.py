@@ -148,7 +148,7 @@ def python_facts():
         # Callers build these, and only read the others.
         if name in ("Linklet", "Preview", "Rule", "Side"):
             yield from signature_facts(name, thing)
-        for member, value in vars(thing).items():
+        for member, value in inspect.getmembers(thing):
             is_public = not member.startswith("_") or member in ("__enter__", "__exit__")
             if is_public and isinstance(value, property):
                 yield f"{name}.{member}"

@@ -11,49 +11,39 @@ import typer
 from linklet.base.errors import LinkletError
 from linklet.base.version import VERSION
 from linklet.cli import (
-    aliases,
     backup,
     bulk,
-    checks,
-    copy,
-    doctor,
-    exporting,
-    gc,
+    codes,
     hosts,
     importing,
-    invitations,
     keys,
     links,
-    qr,
+    maintenance,
     serve,
-    shorten,
     stats,
-    steering,
+    targeting,
     trash,
     users,
-    versions,
     webhooks,
 )
 from linklet.cli.context import ConfigOption, complain
+from linklet.cli.root import RootCommand
 
 cli = typer.Typer(
+    cls=RootCommand,
     help="A self-hosted URL shortener. Start with: linklet serve",
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (serve, shorten, links, aliases, versions, steering, qr, stats, gc, copy, backup):
+for group in (serve, links, codes, targeting, stats, importing, backup, maintenance):
     cli.add_typer(group.commands)
-cli.add_typer(doctor.commands)
-cli.add_typer(importing.commands)
-cli.add_typer(exporting.commands)
-bulk.link_commands.add_typer(checks.commands)
 cli.add_typer(bulk.link_commands, name="links")
 cli.add_typer(bulk.tag_commands, name="tags")
 cli.add_typer(trash.commands, name="trash")
 cli.add_typer(keys.commands, name="key")
 cli.add_typer(hosts.commands, name="host")
-cli.add_typer(users.commands, name="user")
-cli.add_typer(invitations.commands, name="invitation")
+cli.add_typer(users.user_commands, name="user")
+cli.add_typer(users.invitation_commands, name="invitation")
 cli.add_typer(webhooks.commands, name="webhook")
 
 
@@ -71,15 +61,15 @@ def _options(
     if sum(actions) != 1:
         context.fail("Give one command, or one of --minify, --expand and --version.")
     if minify is not None:
-        shorten.shorten(context, minify)
+        links.shorten(context, minify)
     elif expand is not None:
-        shorten.expand(context, expand)
+        links.expand(context, expand)
     elif version:
         print(f"linklet {VERSION}", flush=True)
 
 
 def main() -> None:
-    # Collecting what the imports made would take a sixth of a short command's time.
+    # Garbage-collecting the objects that imports made would take a sixth of a short command's time.
     freeze()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A code may be in any script, whatever the locale can spell.
@@ -91,5 +81,5 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         complain(f"{error.filename or 'Input or output failed'}: {error.strerror}.")
-        # An ordinary exit would try the failed output again.
+        # An ordinary exit would flush, and so repeat the failed write.
         os._exit(1)

@@ -1,4 +1,4 @@
-"""backup, restore and check"""
+"""backup, restore, copy and check: commands that work on a whole store."""
 
 import sys
 from collections.abc import Iterator
@@ -8,9 +8,8 @@ from typing import Annotated
 
 import typer
 
-from linklet.cli.context import ConfigOption, announced, checked_settings, complain, open_app, say
-from linklet.cli.output import print_table
-from linklet.cli.progress import progress_bar
+from linklet.cli.context import announced, checked_settings, complain, open_local_app, say
+from linklet.cli.output import print_table, progress_bar
 from linklet.settings import Settings
 from linklet.store.opening import connect
 from linklet.store.protocols import Store
@@ -27,12 +26,11 @@ _SHOWN_FAULTS = 200
 def backup(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="Where to write it, or - for standard output.")],
-    config: ConfigOption = None,
 ) -> None:
     """Save the whole site to one file, with its accounts and keys. Servers may keep running."""
     if file == _STREAM and sys.stdout.isatty():
         context.fail("A backup is not text. Name a file, or redirect standard output.")
-    with open_app(context) as app, progress_bar("Counting the last visits") as progress:
+    with open_local_app(context) as app, progress_bar("Counting the last visits") as progress:
         if file == _STREAM:
             counts = app.backups.write(sys.stdout.buffer, progress)
         else:
@@ -47,11 +45,10 @@ def backup(
 def restore(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A backup, or - for standard input.")],
-    config: ConfigOption = None,
 ) -> None:
-    """Put a backup into the store that the settings name, which must have no data."""
+    """Restore a backup into the database that the settings name, which must be empty."""
     settings = checked_settings(context)
-    with progress_bar("Reading the backup") as progress, _opened(file, settings) as saved:
+    with progress_bar("Reading the backup") as progress, _open_backup(file, settings) as saved:
         location, counts = backups.restore(saved, lambda: _connect(settings), progress)
     print_table(("kind", "records"), counts.items())
     say(f"The site is restored to {location}, and is verified. Start or restart its servers.")
@@ -63,9 +60,8 @@ def check(
     backup: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Check this backup instead.")
     ] = None,
-    config: ConfigOption = None,
 ) -> None:
-    """Verify the store, and print each fault. Servers may keep running."""
+    """Verify the database, and print each problem. Servers may keep running."""
     settings = checked_settings(context)
     faults = 0
 
@@ -75,11 +71,11 @@ def check(
         if faults <= _SHOWN_FAULTS:
             print(fault)
 
-    opening = _opened(backup, settings) if backup else closing(announced(_connect(settings)))
+    opening = _open_backup(backup, settings) if backup else closing(announced(_connect(settings)))
     with progress_bar("Opening") as progress, opening as store:
         checked = check_store(store, report, progress)
-    for kind, count in checked.leftovers.items():
-        say(f"Left over from something that was deleted, and harmless: {kind} ({count:,}).")
+    for record_type, count in checked.leftovers.items():
+        say(f"Left over from something that was deleted, and harmless: {record_type} ({count:,}).")
     name = backup or store.location
     if faults:
         complain(f"{name} is damaged. Faults found: {faults:,}.")
@@ -92,7 +88,7 @@ def _connect(settings: Settings) -> Store:
 
 
 @contextmanager
-def _opened(file: Path, settings: Settings) -> Iterator[Store]:
+def _open_backup(file: Path, settings: Settings) -> Iterator[Store]:
     is_stream = file == _STREAM
     name = "on standard input" if is_stream else str(file)
     with (
@@ -100,3 +96,29 @@ def _opened(file: Path, settings: Settings) -> Iterator[Store]:
         backups.opened(stream, name, settings.data_dir) as store,
     ):
         yield store
+
+
+@commands.command()
+def copy(
+    context: typer.Context,
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="STORE", help="mongodb://HOST/DATABASE, sqlite:PATH, or sqlite (in data_dir)."
+        ),
+    ],
+) -> None:
+    """Copy the whole site to another database. Run it again to resume."""
+    with open_local_app(context) as app, progress_bar("Opening the target") as progress:
+        copied = app.copier.copy_to(to, progress)
+    print_table(("kind", "records"), copied.counts.items())
+    say(f"The copy is at {copied.location}, and is verified. Set store to it to use it.")
+    if copied.source_changed:
+        say("The source changed meanwhile, so it is in use. Stop its servers, and run this again.")
+    else:
+        say("If a server still runs on the source, first stop it and run this again.")
+    if copied.has_unfinished_batch:
+        say(
+            "A node has not finished counting some visits. If it crashed, start and stop it once "
+            "on the source, and run this again."
+        )

@@ -1,18 +1,19 @@
-"""links tag, untag, disable, enable, delete, move and undo; tags rename and merge"""
+"""links tag, untag, disable, enable, delete, move, undo and check; tags rename and merge"""
 
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, get_args
 
 import typer
 
-from linklet.app import App
 from linklet.cli import options
-from linklet.cli.context import ConfigOption, JsonOption, complain, open_app, say
+from linklet.cli.context import JsonOption, complain, open_client, say
 from linklet.cli.output import as_json, as_text
+from linklet.client import Client
 from linklet.links.bulk.plans import Action, BulkItem, BulkJob
-from linklet.models.account import FIRST_ADMIN
+from linklet.links.health import Checked, Verdict
 
-link_commands = typer.Typer(help="Work on many links at once.")
+link_commands = typer.Typer(help="Bulk edit links, and check their destinations.")
 tag_commands = typer.Typer(help="Rename and merge tags.")
 
 _Query = Annotated[
@@ -21,7 +22,9 @@ _Query = Annotated[
 _Flagged = Annotated[bool, typer.Option("--flagged", help="Only dead or failing links.")]
 _All = Annotated[bool, typer.Option("--all", help="Every link, in place of a filter.")]
 _Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first at a terminal.")]
-_DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the same, and change nothing.")]
+_DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Print what would change, and change nothing.")
+]
 
 
 def _add_tagging(action: Action, summary: str) -> None:
@@ -36,7 +39,6 @@ def _add_tagging(action: Action, summary: str) -> None:
         dry_run: _DryRun = False,
         yes: _Yes = False,
         json: JsonOption = False,
-        config: ConfigOption = None,
     ) -> None:
         where = {"q": query, "tag": tag, "flagged": flagged, "all": every}
         _run(context, action, dry_run, yes, json, tags=tags, **where)
@@ -53,7 +55,6 @@ def _add_plain(action: Action, summary: str) -> None:
         dry_run: _DryRun = False,
         yes: _Yes = False,
         json: JsonOption = False,
-        config: ConfigOption = None,
     ) -> None:
         _run(context, action, dry_run, yes, json, q=query, tag=tag, flagged=flagged, all=every)
 
@@ -76,7 +77,6 @@ def move(
     dry_run: _DryRun = False,
     yes: _Yes = False,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
     """Point the links that lead to one host at another. The rest of each URL stays."""
     where = {"q": query, "tag": tag, "flagged": flagged}
@@ -86,12 +86,11 @@ def move(
 @link_commands.command()
 def undo(
     context: typer.Context,
-    job: Annotated[str, typer.Argument(help="The id that the job printed.")],
+    job: Annotated[str, typer.Argument(help="The id that the bulk edit printed.")],
     dry_run: _DryRun = False,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
-    """Reverse a job that changed or deleted many links. Later changes to them stay."""
+    """Reverse a bulk edit. Later changes to its links stay."""
     _run(context, "undo", dry_run, True, json, job=job)
 
 
@@ -103,7 +102,6 @@ def rename(
     dry_run: _DryRun = False,
     yes: _Yes = False,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
     """Rename a tag on every link."""
     _run(context, "rename_tags", dry_run, yes, json, tags=[old], to_tag=new)
@@ -117,7 +115,6 @@ def merge(
     dry_run: _DryRun = False,
     yes: _Yes = False,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
     """Replace several tags with one on every link."""
     _run(context, "rename_tags", dry_run, yes, json, tags=tags, to_tag=into)
@@ -137,9 +134,9 @@ def _run(
     job = BulkJob.parse({"action": action, "dry_run": dry_run, **fields})
     if job.lacks_filter:
         context.fail("Give --query, --tag or --flagged, or --all for every link.")
-    with open_app(context) as app:
-        is_asked = sys.stdin.isatty() and not (dry_run or yes)
-        report = app.bulk.run(FIRST_ADMIN, job, show, _agreed_codes(app, job) if is_asked else None)
+    client = open_client(context)
+    is_asked = sys.stdin.isatty() and not (dry_run or yes)
+    report = client.run_bulk(job, show, _agreed_codes(client, job) if is_asked else None)
     verb = {"delete": "deleted", "undo": "put back"}.get(action, "changed")
     counts = f"{report.changed:,} {verb}, {report.unchanged:,} unchanged, {report.failed:,} failed"
     say(f"Dry run, nothing was done: {counts}" if dry_run else counts)
@@ -149,11 +146,11 @@ def _run(
         raise typer.Exit(1)
 
 
-def _agreed_codes(app: App, job: BulkJob) -> set[str]:
-    """Show what the job would touch, and ask. Exits unless the answer is yes."""
+def _agreed_codes(client: Client, job: BulkJob) -> set[str]:
+    """Show the links that the job would change, and return their codes if the user agrees."""
     codes: set[str] = set()
     dry_run = job.model_copy(update={"dry_run": True})
-    report = app.bulk.run(FIRST_ADMIN, dry_run, lambda item: codes.add(item.code))
+    report = client.run_bulk(dry_run, lambda item: codes.add(item.code))
     if report.changed:
         for item in report.changes:
             say(f"{item.short_url}\t{item.url}")
@@ -163,3 +160,34 @@ def _agreed_codes(app: App, job: BulkJob) -> set[str]:
         links = "this link" if report.changed == 1 else f"these {report.changed:,} links"
         typer.confirm(f"{verb} {links}?", abort=True, err=True)
     return codes
+
+
+@link_commands.command()
+def check(
+    context: typer.Context,
+    links: Annotated[
+        list[str] | None, typer.Argument(help="Short URLs or codes.", show_default="all")
+    ] = None,
+    tag: options.WithTag = None,
+    json: JsonOption = False,
+) -> None:
+    """Find and flag dead destinations. Print all that are not alive; exit with 1 if any is dead.
+
+    Links that have a password or a limit of visits, or have ended, are left out.
+    """
+    counts: Counter[str] = Counter()
+
+    def report(one: Checked) -> None:
+        counts[one.verdict] += 1
+        if one.verdict != "alive":
+            line = "\t".join((one.verdict, one.short_url, one.url, one.reason))
+            print(as_json(one) if json else line, flush=True)
+
+    client = open_client(context)
+    client.run_check(links or (), tag, report)
+    if counts:
+        say(", ".join(f"{counts[verdict]:,} {verdict}" for verdict in get_args(Verdict)))
+    else:
+        say("Nothing to check: only live http and https links with no password or limit are.")
+    if counts["dead"]:
+        raise typer.Exit(1)

@@ -1,4 +1,4 @@
-"""What every command needs: its settings, the store, and a place for messages."""
+"""What every command needs: its settings, its site, and a place for messages."""
 
 import logging
 import os
@@ -10,6 +10,8 @@ import typer
 
 from linklet import logs
 from linklet.app import App
+from linklet.client import Client
+from linklet.client.local import LocalClient
 from linklet.settings import ENV_PREFIX, Settings, default_file, load_settings, unknown_variables
 from linklet.store.protocols import Store
 
@@ -25,12 +27,13 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", metavar="FILE", help="A file of settings.", callback=_remember_config),
 ]
-"""Goes before or after the command's name. `settings_for` reads it."""
+"""Declared once, on the root command. `config_for` reads its value."""
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 
 
 def say(message: str, level: int = logging.INFO) -> None:
+    """Write a message for people to standard error, or to the log if that is JSON."""
     if logs.is_json():
         logs.log.log(level, "%s", message)
     else:
@@ -51,7 +54,8 @@ def settings_for(context: typer.Context, **flags: object) -> Settings:
 
 
 def checked_settings(context: typer.Context, **flags: object) -> Settings:
-    # Left to the interpreter's exit, a flush into a closed pipe would print a complaint.
+    """Load the settings, and warn of LINKLET_ variables that name no setting."""
+    # Flush before Python exits: at exit, a flush into a closed pipe would print an error.
     context.call_on_close(lambda: print(end="", flush=True))
     for name in unknown_variables(os.environ):
         complain(f"{name} is not a setting, and is ignored. Check its spelling.")
@@ -64,7 +68,13 @@ def announced(store: Store) -> Store:
     return store
 
 
-def open_app(context: typer.Context, **flags: object) -> App:
+def open_client(context: typer.Context) -> Client:
+    """Open the site that the command manages. It is closed when the command ends."""
+    return LocalClient(context.with_resource(open_local_app(context)))
+
+
+def open_local_app(context: typer.Context, **flags: object) -> App:
+    """Open the store itself, for a command that can only run on a machine that has access to it."""
     app = App(checked_settings(context, **flags))
     announced(app.store)
     return app

@@ -1,12 +1,12 @@
 """host block, host unblock, host list"""
 
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from linklet.cli.context import ConfigOption, JsonOption, open_app, say
-from linklet.cli.output import as_json, print_table
-from linklet.models.account import FIRST_ADMIN
+from linklet.cli.context import JsonOption, open_client
+from linklet.cli.output import as_json, print_list, print_records
 
 commands = typer.Typer(help="Block, unblock and list the hosts that no link may lead to.")
 
@@ -14,33 +14,21 @@ _Host = Annotated[str, typer.Argument(help="A name, an IP address, or a URL on t
 
 
 @commands.command()
-def block(
-    context: typer.Context, host: _Host, json: JsonOption = False, config: ConfigOption = None
-) -> None:
+def block(context: typer.Context, host: _Host, json: JsonOption = False) -> None:
     """Refuse new links to a host and its subdomains, and stop those that exist."""
-    with open_app(context) as app:
-        blocked = app.blocklist.block(FIRST_ADMIN, host)
+    blocked = open_client(context).block_host(host)
     print(as_json(blocked) if json else blocked.host)
 
 
 @commands.command()
-def unblock(context: typer.Context, host: _Host, config: ConfigOption = None) -> None:
+def unblock(context: typer.Context, host: _Host) -> None:
     """Let the links to a host work again."""
-    with open_app(context) as app:
-        app.blocklist.unblock(FIRST_ADMIN, host)
+    client = open_client(context)
+    client.unblock_host(host)
 
 
 @commands.command("list")
-def list_hosts(
-    context: typer.Context, json: JsonOption = False, config: ConfigOption = None
-) -> None:
+def list_hosts(context: typer.Context, json: JsonOption = False) -> None:
     """List the blocked hosts, newest first."""
-    with open_app(context) as app:
-        blocks = app.blocklist.list(FIRST_ADMIN)
-    if json:
-        for one in blocks:
-            print(as_json(one))
-    elif blocks:
-        print_table(("host", "blocked_at"), [(one.host, one.blocked_at) for one in blocks])
-    else:
-        say("No host is blocked. Try: linklet host block HOST")
+    blocks = map(asdict, open_client(context).blocked_hosts())
+    print_list(blocks, json, print_records, "No host is blocked. Try: linklet host block HOST")

@@ -1,4 +1,4 @@
-"""import"""
+"""import and export"""
 
 import os
 import sys
@@ -15,14 +15,14 @@ import typer
 
 from linklet.app import App
 from linklet.base.errors import InvalidInput
-from linklet.cli import old_site
-from linklet.cli import reading_options as reading
-from linklet.cli.context import ConfigOption, complain, open_app, say, settings_for
-from linklet.cli.output import as_json
-from linklet.cli.progress import counting_bar
-from linklet.models.account import FIRST_ADMIN
+from linklet.cli import old_site, options
+from linklet.cli.context import complain, open_client, open_local_app, say, settings_for
+from linklet.cli.output import as_json, counting_bar
+from linklet.client import Client
+from linklet.client.local import LocalClient
 from linklet.store.opening import missing_file
-from linklet.transfer.import_report import ImportOptions, ImportReport, counted, summary
+from linklet.transfer.exported import ExportFormat
+from linklet.transfer.import_report import DateOrder, ImportOptions, ImportReport, counted, summary
 from linklet.transfer.importing import EachLink
 from linklet.transfer.incoming import Source
 from linklet.transfer.seeking import seekable
@@ -37,16 +37,44 @@ commands = typer.Typer()
 File = Annotated[
     str, typer.Argument(metavar="FILE", help="A file of links, - for stdin, or with --from a URL.")
 ]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen. Change nothing.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Print what would happen. Change nothing.")]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Let a row change the link that has its code.")
 ]
 KeepDomains = Annotated[
-    bool, typer.Option("--keep-domains", help="Keep links on their short domains, once set up.")
+    bool,
+    typer.Option(
+        "--keep-domains", help="Keep each link on its short domain, which must be set up."
+    ),
 ]
 BadRows = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Where bad rows go, if not NAME.bad.csv in this folder."),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=COLUMN",
+        help="Which column holds a field, by name or number: url=Target. Repeat it for more.",
+    ),
+]
+Zone = Annotated[
+    str | None,
+    typer.Option("--tz", metavar="ZONE", help="The time zone of dates that name none, if not UTC."),
+]
+Dates = Annotated[
+    DateOrder | None,
+    typer.Option("--dates", help="Whether 03/04/2026 has the day or the month first."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The file's encoding if not UTF-8, such as windows-1252."
+    ),
+]
+Sheet = Annotated[
+    str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of a workbook to read.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
@@ -55,52 +83,52 @@ Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 def import_links(
     context: typer.Context,
     file: File,
-    kind: old_site.From = None,
+    product: old_site.From = None,
     verify: old_site.Verify = None,
     dry_run: DryRun = False,
     overwrite: Overwrite = False,
     keep_domains: KeepDomains = False,
     bad_rows: BadRows = None,
-    columns: reading.Columns = None,
-    tz: reading.Zone = None,
-    dates: reading.Dates = None,
-    encoding: reading.Encoding = None,
-    sheet: reading.Sheet = None,
+    columns: Columns = None,
+    tz: Zone = None,
+    dates: Dates = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     json: Json = False,
-    config: ConfigOption = None,
 ) -> None:
     """Import links from another shortener's export, a spreadsheet, bookmarks or a list of URLs.
 
-    It is safe to run again: what is here already is left alone.
+    It is safe to run again: links that exist already are left alone.
     """
     from linklet.transfer.reading import Hints, open_file
     from linklet.transfer.remote_import import Pulled
 
     hints = Hints.parse(columns=columns or (), tz=tz, dates=dates, encoding=encoding, sheet=sheet)
     options = ImportOptions(dry_run=dry_run, overwrite=overwrite, keep_domains=keep_domains)
-    if not kind and file.startswith(("http://", "https://")):
+    if not product and file.startswith(("http://", "https://")):
         context.fail("To pull from a running site, give --from shlink, yourls or kutt.")
     with ExitStack() as stack:
         verifier = None if verify is None else stack.enter_context(old_site.verifier_for(verify))
-        pulled = stack.enter_context(old_site.downloaded(kind, file)) if kind else None
+        pulled = stack.enter_context(old_site.downloaded(product, file)) if product else None
         if pulled is None:
             name = "standard input" if file == "-" else Path(file).name
             opened = stack.enter_context(seekable(sys.stdin.buffer if file == "-" else file))
             source = open_file(opened, name, hints)
             if bad_rows and file != "-" and bad_rows.exists() and bad_rows.samefile(file):
                 raise InvalidInput("--bad-rows names the file that is imported. Choose another.")
-        app = stack.enter_context(_open_site(context, dry_run))
+        client = stack.enter_context(_open_site(context, dry_run))
         if pulled is not None:
-            source = Pulled(pulled, hints, app.links.destination)
-        stem = kind or ("import" if file == "-" else Path(file).stem)
-        report = _run(app, source, options, stem, bad_rows, verifier.note if verifier else None)
-        is_whole = pulled is None or not old_site.tell_missing(pulled)
-        has_passed = _conclude(app, report, verifier, json)
+            source = Pulled(pulled, hints, client.check_destination)
+        stem = product or ("import" if file == "-" else Path(file).stem)
+        report = _run(client, source, options, stem, bad_rows, verifier.note if verifier else None)
+        is_whole = pulled is None or not old_site.report_missing(pulled)
+        has_passed = _conclude(client, report, verifier, json)
     raise typer.Exit(0 if is_whole and has_passed else 1)
 
 
 @contextmanager
-def _open_site(context: typer.Context, dry_run: bool) -> Iterator[App]:
+def _open_site(context: typer.Context, dry_run: bool) -> Iterator[Client]:
+    """Open the site, and say where its store is. A dry run must not create a missing store."""
     settings = settings_for(context)
     if dry_run and (path := missing_file(settings)):
         say(f"The store would be created at {path}")
@@ -108,25 +136,25 @@ def _open_site(context: typer.Context, dry_run: bool) -> Iterator[App]:
             TemporaryDirectory(prefix="linklet-") as folder,
             App(settings_for(context, store="sqlite", data_dir=folder)) as app,
         ):
-            yield app
+            yield LocalClient(app)
         return
-    with open_app(context) as app:
+    with open_local_app(context) as app:
         if not app.store.is_new:
             say(f"The store is at {app.store.location}")
-        yield app
+        yield LocalClient(app)
 
 
 def _run(
-    app: App,
+    client: Client,
     source: Source,
     options: ImportOptions,
     stem: str,
     bad_path: Path | None,
     each_link: EachLink | None = None,
 ) -> ImportReport:
-    """Import, and tell of all but the counts. Bad rows go to `bad_path`, or a file with `stem`."""
+    """Import, and print notes and problems. Bad rows go to `bad_path`, or to STEM.bad.SUFFIX."""
     say(f"Reading {source.name}.")
-    told = [*source.notes, *source.warnings]
+    printed = [*source.notes, *source.warnings]
     for note in source.notes:
         say(f"  {note}")
     for warning in source.warnings:
@@ -139,8 +167,7 @@ def _run(
             written.append(str(file.name))
             return stack.enter_context(file)
 
-        report = app.importer.run(
-            FIRST_ADMIN,
+        report = client.import_rows(
             source,
             options,
             each_link=each_link,
@@ -148,21 +175,21 @@ def _run(
             bad_rows=open_bad_rows if bad_path or not options.dry_run else None,
         )
     for line in [*report.notes, *report.warnings]:
-        if line not in told:
+        if line not in printed:
             say(line)
     for problem in report.problems[:_SHOWN_PROBLEMS]:
         complain(f"line {problem.line}: {problem.reason}")
     if report.failed > _SHOWN_PROBLEMS:
         complain(f"and {report.failed - _SHOWN_PROBLEMS:,} more.")
     if written:
-        say(f"The bad rows are in {written[0]}, each with its reason. Mend it, and import it.")
+        say(f"The bad rows are in {written[0]}, each with its reason. Fix it, and import it.")
     elif report.failed:
         say("--bad-rows FILE writes them all down, each with its reason.")
     return report
 
 
 def _new_file(stem: str, suffix: str) -> BinaryIO:
-    """An earlier file of bad rows may be half mended, or the one that is being read."""
+    """Create a file for bad rows. Never overwrite one: it may be half fixed, or be the input."""
     stem = stem.rpartition(".bad")[0] or stem
     for number in count(1):
         try:
@@ -171,22 +198,24 @@ def _new_file(stem: str, suffix: str) -> BinaryIO:
             continue
         except OSError:
             break
-    # The good rows are not held up by a folder that cannot be written.
+    # Fall back on a temporary file, so that a read-only folder does not stop the import.
     return cast(BinaryIO, NamedTemporaryFile(prefix="linklet-bad-", suffix=suffix, delete=False))
 
 
 def _private_file(path: Path | str, mode: Literal["wb", "xb"]) -> BinaryIO:
-    """Bad rows are written as they came, with any password that they have."""
+    """Open a file that only its owner may read, since bad rows may hold passwords."""
     return open(path, mode, opener=partial(os.open, mode=0o600))
 
 
-def _conclude(app: App, report: ImportReport, verifier: "Verifier | None", json: bool) -> bool:
-    """Print the counts, and verify. True if all went well."""
+def _conclude(
+    client: Client, report: ImportReport, verifier: "Verifier | None", json: bool
+) -> bool:
+    """Print the counts, and run --verify if it was given. Return whether all went well."""
     if not json:
         print(summary(report), flush=True)
     if report.dry_run:
         say("This was a dry run: nothing was changed.")
-    verdict = old_site.run_verifier(app, verifier, dry_run=report.dry_run) if verifier else None
+    verdict = old_site.run_verifier(client, verifier, dry_run=report.dry_run) if verifier else None
     if json:
         print(as_json(asdict(report) | ({"verified": verdict} if verdict else {})))
     elif verdict:
@@ -195,3 +224,19 @@ def _conclude(app: App, report: ImportReport, verifier: "Verifier | None", json:
             done = "Would switch" if report.dry_run else "Switched"
             print(f"{done} off {counted(verdict.switched_off, 'link')}.")
     return not report.failed and (verdict is None or verdict.has_passed)
+
+
+@commands.command()
+def export(
+    context: typer.Context,
+    query: options.Words = "",
+    file_format: Annotated[
+        ExportFormat, typer.Option("--format", help="Only jsonl keeps links' passwords, hashed.")
+    ] = "csv",
+    tag: options.WithTag = None,
+    flagged: options.Flagged = False,
+) -> None:
+    """Print links, oldest first, in a form that import reads."""
+    sys.stdout.writelines(
+        open_client(context).export(file_format, q=query, tag=tag, flagged=flagged)
+    )

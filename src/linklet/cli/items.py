@@ -39,6 +39,8 @@ def run_on_items(argument: str, handle: Handler) -> None:
 
 
 def one_by_one(handle: Callable[[str], str]) -> Handler:
+    """Apply `handle` to each item. An item's error is its result, but a store error is raised."""
+
     def attempt(item: str) -> str | LinkletError:
         try:
             return handle(item)
@@ -51,7 +53,7 @@ def one_by_one(handle: Callable[[str], str]) -> Handler:
 
 
 def _batches() -> Iterator[list[str | InvalidInput]]:
-    """Lines in batches. A batch ends early when input pauses, so a pipe gets prompt answers."""
+    """Read lines in batches. A batch ends when input pauses, so that a pipe gets quick answers."""
     batch: list[str | InvalidInput] = []
     with open(0, encoding="utf-8-sig", errors="surrogateescape", closefd=False) as text:
         while line := text.readline(MAX_LINE_LENGTH + 1):

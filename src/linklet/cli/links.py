@@ -1,24 +1,61 @@
-"""list, show, edit, delete"""
+"""shorten, expand, list, show, edit, delete and history"""
 
 import sys
 from dataclasses import asdict
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from linklet.base.errors import LinkletError
 from linklet.cli import options
-from linklet.cli.context import ConfigOption, JsonOption, open_app, say
+from linklet.cli.context import JsonOption, open_client
 from linklet.cli.items import one_by_one, run_on_items
-from linklet.cli.output import as_json, as_text, print_links
-from linklet.cli.passwords import Password, link_password
-from linklet.cli.steering import option_rows
+from linklet.cli.link_options import given_fields, link_options
+from linklet.cli.output import as_json, as_text, link_line, print_links, print_list, print_table
+from linklet.cli.targeting import option_rows
 from linklet.links.fields import LinkEdit
-from linklet.models.account import FIRST_ADMIN
+from linklet.links.versions import value_text
 from linklet.models.link import Link
 from linklet.models.redirect_options import OPTION_FIELDS
 
 commands = typer.Typer()
+
+
+@commands.command()
+@link_options(can_clear=False)
+def shorten(
+    context: typer.Context,
+    url: Annotated[str, typer.Argument(help="The destination, or - to read one a line.")],
+    code: Annotated[str | None, typer.Option(help="A custom code.")] = None,
+    domain: Annotated[str | None, typer.Option(help="One of the site's other domains.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="Do not reuse an earlier link.")] = False,
+    json: JsonOption = False,
+    **values: Any,
+) -> None:
+    """Make a short link, and print it."""
+    if code is not None and url == "-":
+        context.fail("--code names one link, so it cannot go with -.")
+    fields = given_fields(context, values, url) | options.given(code=code, domain=domain)
+    client = open_client(context)
+
+    def handle(urls: list[str]) -> list[str | LinkletError]:
+        results = client.shorten_all([{"url": url, "reuse": not new, **fields} for url in urls])
+        return [one if isinstance(one, LinkletError) else link_line(one, json) for one in results]
+
+    run_on_items(url, handle)
+
+
+@commands.command()
+def expand(context: typer.Context, link: options.LinkOrLines, json: JsonOption = False) -> None:
+    """Print a link's destination. This counts no visit."""
+    client = open_client(context)
+
+    def handle(item: str) -> str:
+        url = client.expand(item)
+        return as_json({"url": url}) if json else url
+
+    run_on_items(link, one_by_one(handle))
 
 
 @commands.command("list")
@@ -29,124 +66,80 @@ def list_links(
     flagged: options.Flagged = False,
     limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
     """List links, newest first."""
-    with open_app(context) as app:
-        every = app.links.every(FIRST_ADMIN, query, tag, flagged)
-        links = islice(every, limit and min(limit, sys.maxsize))
-        if json:
-            for link in links:
-                print(as_json(link))
-        elif not app.links.page(FIRST_ADMIN, query, tag, limit=1, flagged=flagged).items:
-            is_narrowed = query or tag or flagged
-            say("No link matches." if is_narrowed else "No links yet. Try: linklet shorten URL")
-        else:
-            print_links(links)
+    links = open_client(context).list(query, tag=tag, flagged=flagged)
+    is_filtered = query or tag or flagged
+    if_empty = "No link matches." if is_filtered else "No links yet. Try: linklet shorten URL"
+    print_list(islice(links, limit and min(limit, sys.maxsize)), json, print_links, if_empty)
 
 
 @commands.command()
-def show(
-    context: typer.Context,
-    link: options.LinkOrLines,
-    json: JsonOption = False,
-    config: ConfigOption = None,
-) -> None:
-    """Print a link's fields and figures."""
-    with open_app(context) as app:
-        render = as_json if json or link == "-" else _details
-        run_on_items(link, one_by_one(lambda code: render(app.links.get(FIRST_ADMIN, code))))
+def show(context: typer.Context, link: options.LinkOrLines, json: JsonOption = False) -> None:
+    """Print a link's fields and its counts of visits."""
+    client = open_client(context)
+    render = as_json if json or link == "-" else _details
+    run_on_items(link, one_by_one(lambda code: render(client.get(code))))
 
 
 @commands.command()
+@link_options(can_clear=True)
 def edit(
     context: typer.Context,
     link: options.LinkOrLines,
     url: Annotated[str | None, typer.Option(help="A new destination.")] = None,
-    title: options.Title = None,
-    tags: options.Tags = None,
-    no_tags: Annotated[bool, typer.Option("--no-tags", help="Remove every tag.")] = False,
-    ttl: options.LinkTtl = None,
-    expires_at: options.ExpiresAt = None,
-    no_expiry: Annotated[bool, typer.Option("--no-expiry", help="Never expire.")] = False,
-    public: options.Public = None,
-    mode: options.Opening = None,
-    starts_at: options.StartsAt = None,
-    max_visits: options.MaxVisits = None,
-    confirm: options.Confirm = None,
-    disabled: options.Disabled = None,
-    fallback_url: options.FallbackUrl = None,
-    password: Password = False,
-    no_start: Annotated[bool, typer.Option("--no-start", help="Remove the start time.")] = False,
-    no_limit: Annotated[
-        bool, typer.Option("--no-limit", help="Remove the limit of visits.")
-    ] = False,
-    no_fallback: Annotated[
-        bool, typer.Option("--no-fallback", help="Remove the fallback.")
-    ] = False,
-    no_password: Annotated[
-        bool, typer.Option("--no-password", help="Remove the password.")
-    ] = False,
     json: JsonOption = False,
-    config: ConfigOption = None,
+    **values: Any,
 ) -> None:
     """Change a link. The tags that you give replace its tags."""
-    if (no_tags and tags) or (no_expiry and (ttl or expires_at)):
-        context.fail("A field cannot be both set and removed.")
-    fields = options.given(
-        url=url,
-        title=title,
-        tags=[] if no_tags else tags,
-        ttl=ttl,
-        expires_at=expires_at,
-        public=public,
-        mode=mode,
-        starts_at=starts_at,
-        max_visits=max_visits,
-        confirm=confirm,
-        disabled=disabled,
-        fallback_url=fallback_url,
-        password=link_password(context, password, link),
-    )
-    removals = {
-        "starts_at": no_start,
-        "max_visits": no_limit,
-        "fallback_url": no_fallback,
-        "password": no_password,
-    }
-    fields |= options.removed(context, filter(removals.get, removals), fields)
-    if no_expiry:
-        fields["expires_at"] = None
+    fields = given_fields(context, values, link) | options.given(url=url)
     if not fields:
         context.fail("Give something to change, such as --url.")
-    changes = LinkEdit.parse(fields)
-    with open_app(context) as app:
-
-        def handle(code: str) -> str:
-            edited = app.editor.update(FIRST_ADMIN, code, changes)
-            return as_json(edited) if json else edited.short_url
-
-        run_on_items(link, one_by_one(handle))
+    # Report a bad field once, and not for every line of input.
+    LinkEdit.parse(fields)
+    client = open_client(context)
+    run_on_items(link, one_by_one(lambda item: link_line(client.update(item, **fields), json)))
 
 
 @commands.command()
-def delete(
-    context: typer.Context,
-    link: options.LinkOrLines,
-    json: JsonOption = False,
-    config: ConfigOption = None,
-) -> None:
+def delete(context: typer.Context, link: options.LinkOrLines, json: JsonOption = False) -> None:
     """Move a link to the trash, and print its code."""
-    with open_app(context) as app:
+    client = open_client(context)
 
-        def handle(item: str) -> str:
-            code = app.links.delete(FIRST_ADMIN, item).code
-            return as_json({"deleted": code}) if json else code
+    def handle(item: str) -> str:
+        code = client.get(item).code
+        client.delete(item)
+        return as_json({"deleted": code}) if json else code
 
-        run_on_items(link, one_by_one(handle))
+    run_on_items(link, one_by_one(handle))
 
 
 def _details(link: Link) -> str:
     values = {name: value for name, value in asdict(link).items() if name not in OPTION_FIELDS}
     fields = [(name, as_text(value)) for name, value in values.items()] + option_rows(link)
     return "\n".join(f"{name:<12} {text}" for name, text in fields if text)
+
+
+@commands.command()
+def history(
+    context: typer.Context,
+    link: options.OneLink,
+    restore: Annotated[
+        int | None, typer.Option(metavar="VERSION", help="Go back to this version.")
+    ] = None,
+    json: JsonOption = False,
+) -> None:
+    """Print who changed which fields of a link and when, or restore a version."""
+    client = open_client(context)
+    if restore is not None:
+        print(link_line(client.restore(link, restore), json))
+    elif json:
+        for version in client.history(link):
+            print(as_json(version))
+    else:
+        rows = (
+            (one.number, one.at, one.by, change.field, value_text(change.after))
+            for one in client.history(link)
+            for change in one.changes
+        )
+        print_table(("version", "at", "by", "field", "value"), rows)

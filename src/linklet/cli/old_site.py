@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from linklet.app import App
 from linklet.base.errors import InvalidInput, NotFound
 from linklet.cli.context import complain, say
-from linklet.cli.progress import counting_bar
-from linklet.links.fields import LinkEdit
-from linklet.models.account import FIRST_ADMIN
+from linklet.cli.output import counting_bar
+from linklet.client import Client
 from linklet.transfer.import_report import counted
 
 if TYPE_CHECKING:
@@ -24,18 +22,18 @@ if TYPE_CHECKING:
 TOKEN_VARIABLE = "LINKLET_IMPORT_TOKEN"
 
 
-class Kind(enum.StrEnum):
+class Product(enum.StrEnum):
     SHLINK = "shlink"
     YOURLS = "yourls"
     KUTT = "kutt"
 
 
 From = Annotated[
-    Kind | None,
+    Product | None,
     typer.Option(
         "--from",
         case_sensitive=False,
-        help=f"Pull from a running site, whose URL is given for FILE. Set {TOKEN_VARIABLE}.",
+        help=f"Import from a running site, whose URL is given for FILE. Set {TOKEN_VARIABLE}.",
     ),
 ]
 Verify = Annotated[
@@ -48,18 +46,19 @@ Verify = Annotated[
 
 
 @contextmanager
-def downloaded(kind: Kind, address: str) -> Iterator["Download"]:
+def downloaded(product: Product, address: str) -> Iterator["Download"]:
     from linklet.transfer.remote_import import download
 
     if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
         raise InvalidInput(f"Put the old site's API key or signature in {TOKEN_VARIABLE}.")
     with ExitStack() as stack:
         with counting_bar("Fetching", None) as progress:
-            items = stack.enter_context(download(kind, address, token, progress))
+            items = stack.enter_context(download(product, address, token, progress))
         yield items
 
 
-def tell_missing(items: "Download") -> bool:
+def report_missing(items: "Download") -> bool:
+    """Warn if the old site sent fewer links than it says it has. Return whether it did."""
     if items.missing:
         missing = counted(items.missing, "link")
         complain(f"The old site counts {missing} that it never gave. Run this again, or export.")
@@ -75,12 +74,14 @@ def verifier_for(address: str) -> Iterator["Verifier"]:
         yield Verifier(OldSite(address), file)
 
 
-def run_verifier(app: App, verifier: "Verifier", *, dry_run: bool) -> "Verdict":
+def run_verifier(client: Client, verifier: "Verifier", *, dry_run: bool) -> "Verdict":
+    """Compare the imported links with the old site, and switch off those that it has stopped."""
+
     def switch_off(code: str) -> None:
         if not dry_run:
             # It may have been deleted since the import.
             with suppress(NotFound):
-                app.editor.update(FIRST_ADMIN, code, LinkEdit.parse({"disabled": True}))
+                client.update(code, disabled=True)
         say(f"{'Would switch' if dry_run else 'Switched'} off {code}.")
 
     say(f"Asking the old site for {counted(verifier.total, 'link')}.")

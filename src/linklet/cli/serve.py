@@ -10,7 +10,7 @@ import typer
 from linklet import logs
 from linklet.app import App
 from linklet.base.errors import StoreError
-from linklet.cli.context import ConfigOption, open_app, say, settings_for
+from linklet.cli.context import open_local_app, say, settings_for
 from linklet.cli.options import given
 from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
@@ -35,11 +35,10 @@ def serve(
     workers: Annotated[
         int | None, typer.Option(min=1, help="Processes that answer requests.", show_default="1")
     ] = None,
-    config: ConfigOption = None,
 ) -> None:
     """Run the site."""
     flags = {"host": host, "port": port, "workers": workers}
-    _run(settings_for(context, **flags), lambda: open_app(context, **flags))
+    _run(settings_for(context, **flags), lambda: open_local_app(context, **flags))
 
 
 @commands.command()
@@ -68,19 +67,20 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
     logs.start(settings.log_format)
     serve.check_port(settings.host, settings.port)
     with open_site() as app:
-        # A JSON log is shipped and kept, and whoever read the link first would be the admin.
-        way_in = _ASK_FOR_LINK if settings.log_format == "json" else _sign_in_line(app)
+        # Keep the link out of a JSON log, which is shipped and kept: its reader could sign in.
+        sign_in = _ASK_FOR_LINK if settings.log_format == "json" else _sign_in_line(app)
 
     def announce() -> None:
         say(
             f"Linklet is running at {settings.base_url} "
-            f"(listening on {settings.host}, port {settings.port})\n{way_in}"
+            f"(listening on {settings.host}, port {settings.port})\n{sign_in}"
         )
 
     serve.serve(settings, announce)
 
 
 def _sign_in_line(app: App) -> str:
+    """Tell how to sign in. A terminal always gets a link; a log only until someone signs in."""
     try:
         accounts = app.accounts
         link = (
@@ -90,17 +90,16 @@ def _sign_in_line(app: App) -> str:
         )
         return f"Sign in, once and within the hour: {link}" if link else _ASK_FOR_LINK
     except StoreError as error:
-        # A store that can only be read, as on a full disk, still serves redirects.
+        # Start anyway: a store that takes no writes, as on a full disk, still serves redirects.
         return f"{error} Once it takes writes, `linklet login` prints a sign-in link."
 
 
 @commands.command()
 def login(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="Whom it signs in.")] = FIRST_ADMIN.name,
+    name: Annotated[str, typer.Argument(help="The user to sign in.")] = FIRST_ADMIN.name,
     port: Port = None,
-    config: ConfigOption = None,
 ) -> None:
     """Print a link that signs a user in, once and within the hour."""
-    with open_app(context, port=port) as app:
+    with open_local_app(context, port=port) as app:
         print(app.accounts.sign_in_link(app.administration.account(FIRST_ADMIN, name).user))

@@ -10,8 +10,7 @@ import typer
 from linklet.analytics.stats_table import stats_csv
 from linklet.base.periods import PeriodQuery, Unit
 from linklet.base.spreadsheet import models_csv
-from linklet.cli.context import ConfigOption, open_app
-from linklet.models.account import FIRST_ADMIN
+from linklet.cli.context import open_client
 from linklet.models.display import bucket_name, code_name, shortlist
 from linklet.models.stats import MEASURES, GroupStats, LinkVisitsPage, Stats, Visit
 
@@ -28,11 +27,15 @@ def stats(
         str | None, typer.Argument(help="A short URL or a code.", show_default="the whole site")
     ] = None,
     tag: Annotated[str | None, typer.Option(help="The links with this tag.")] = None,
-    days: Annotated[int, typer.Option(min=0, max=36_600, help="The last days; 0 is all.")] = 30,
-    start: Annotated[str, typer.Option("--from", metavar="DATE", help="In place of --days.")] = "",
+    days: Annotated[
+        int, typer.Option(min=0, max=36_600, help="How many days back; 0 is all time.")
+    ] = 30,
+    start: Annotated[
+        str, typer.Option("--from", metavar="DATE", help="The first day, in place of --days.")
+    ] = "",
     end: Annotated[str, typer.Option("--to", metavar="DATE", help="The last day.")] = "",
     tz: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Paris.")] = "",
-    by: Annotated[Unit | None, typer.Option(help="The unit of the series.")] = None,
+    by: Annotated[Unit | None, typer.Option(help="The time unit of the chart.")] = None,
     limit: Annotated[
         int | None, typer.Option(help="How many links to list. CSV has all.", show_default="20")
     ] = None,
@@ -40,30 +43,27 @@ def stats(
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     visits: Annotated[
-        bool, typer.Option("--visits", help="Print a link's single visits, as CSV.")
+        bool, typer.Option("--visits", help="Print a link's visit log, as CSV.")
     ] = False,
-    config: ConfigOption = None,
 ) -> None:
-    """Print the figures of a link, a tag or the whole site."""
+    """Print the analytics of a link, a tag or the whole site."""
     if code is not None and tag is not None:
         context.fail("Give a link or --tag, not both.")
     if json and (csv or visits):
         context.fail("Give --json or CSV, not both.")
     if visits and code is None:
         context.fail("--visits needs a link.")
-    with open_app(context) as app:
-        analytics, period = app.analytics, PeriodQuery(start, end, tz, by)
-        period = analytics.last_days(days, period) if days else period
-        if code is None and csv:
-            sys.stdout.writelines(stats_csv(*analytics.with_every_link(FIRST_ADMIN, tag, period)))
-        elif code is None:
-            _print(analytics.for_group(FIRST_ADMIN, tag, period, limit, cursor), json, csv)
-        elif visits:
-            sys.stdout.writelines(
-                models_csv(Visit, analytics.every_visit(FIRST_ADMIN, code, period))
-            )
-        else:
-            _print(analytics.for_link(FIRST_ADMIN, code, period), json, csv)
+    client = open_client(context)
+    period = PeriodQuery(start, end, tz, by)
+    period = client.last_days(days, period) if days else period
+    if code is None and csv:
+        sys.stdout.writelines(client.group_stats_csv(tag, period))
+    elif code is None:
+        _print(client.group_stats(tag, period, limit, cursor), json, csv)
+    elif visits:
+        sys.stdout.writelines(models_csv(Visit, client.visits(code, period)))
+    else:
+        _print(client.link_stats(code, period), json, csv)
 
 
 def _print(stats: Stats, as_json: bool, as_csv: bool) -> None:

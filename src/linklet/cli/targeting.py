@@ -8,11 +8,9 @@ import typer
 
 from linklet.base.errors import InvalidInput, quoted
 from linklet.cli import options
-from linklet.cli.context import ConfigOption, JsonOption, open_app, say
+from linklet.cli.context import JsonOption, open_client, say
 from linklet.cli.output import as_json
-from linklet.links.fields import LinkEdit
 from linklet.links.targeting.rules import LISTS, conditions
-from linklet.models.account import FIRST_ADMIN
 from linklet.models.link import Link
 from linklet.models.redirect_options import (
     CACHE_WARNING,
@@ -21,21 +19,26 @@ from linklet.models.redirect_options import (
     PERMANENT,
     Preview,
 )
-from linklet.redirects.simulation import SimulatedVisitor
 
 commands = typer.Typer()
 
 _CLEARABLE = sorted({*OPTION_FIELDS, "utm"})
 _PREVIEW_PARTS = ("title", "description", "image")
-_Part = Annotated[str | None, typer.Option(help="For chat apps. An empty one is removed.")]
+_Part = Annotated[
+    str | None, typer.Option(help="For the social preview. An empty value removes it.")
+]
 
 
 @commands.command()
 def steer(
     context: typer.Context,
     link: options.OneLink,
-    forward_query: Annotated[bool | None, typer.Option(help="Pass on the query.")] = None,
-    forward_path: Annotated[bool | None, typer.Option(help="Pass on the path.")] = None,
+    forward_query: Annotated[
+        bool | None, typer.Option(help="Pass on the visitor's query string.")
+    ] = None,
+    forward_path: Annotated[
+        bool | None, typer.Option(help="Pass on the path that follows the code.")
+    ] = None,
     template: Annotated[str | None, typer.Option(help="Such as example.com/issues/{1}")] = None,
     utm: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Such as source=newsletter.")
@@ -47,26 +50,30 @@ def steer(
     preview_description: _Part = None,
     preview_image: _Part = None,
     rule: Annotated[
-        list[str] | None, typer.Option(help="Such as 'system=ios country=DE,AT URL'. Repeat it.")
+        list[str] | None,
+        typer.Option(help="A rule, such as 'system=ios country=DE,AT URL'. Repeat it for more."),
     ] = None,
     side: Annotated[
-        list[str] | None, typer.Option(help="Such as 'weight=70 name=old URL'. Repeat it.")
+        list[str] | None,
+        typer.Option(help="A variant, such as 'weight=70 name=old URL'. Repeat it for more."),
     ] = None,
     clear: Annotated[
         list[str] | None, typer.Option(metavar="FIELD", help=f"One of {', '.join(_CLEARABLE)}.")
     ] = None,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
-    """Set where and how a link redirects, and print that. Rules and sides replace the link's."""
+    """Set a link's targeting and redirect options, and print them.
+
+    The rules and variants that you give replace the link's own.
+    """
     fields = options.given(
         forward_query=forward_query,
         forward_path=forward_path,
         template=template,
         utm=utm and _pairs(utm),
         redirect_status=status,
-        rules=rule and [_terms(text) for text in rule],
-        split=side and [_terms(text) for text in side],
+        rules=rule and [_parse_target(text) for text in rule],
+        split=side and [_parse_target(text) for text in side],
     )
     preview = options.given(
         title=preview_title, description=preview_description, image=preview_image
@@ -74,52 +81,51 @@ def steer(
     if not set(clear or ()) <= set(_CLEARABLE):
         context.fail(f"--clear takes one of {', '.join(_CLEARABLE)}.")
     fields |= options.removed(context, clear or (), [*fields, "preview"] if preview else fields)
-    with open_app(context) as app:
-        shown = app.links.get(FIRST_ADMIN, link)
-        if preview:
-            old = shown.preview or Preview()
-            fields["preview"] = {part: getattr(old, part) for part in _PREVIEW_PARTS} | preview
-        if fields:
-            shown = app.editor.update(FIRST_ADMIN, link, LinkEdit.parse(fields))
-        if status in PERMANENT:
-            say(CACHE_WARNING)
-        rows = [("url", shown.url), *option_rows(shown)]
-        print(as_json(shown) if json else "\n".join(f"{name:<12} {text}" for name, text in rows))
+    client = open_client(context)
+    shown = client.get(link)
+    if preview:
+        old = shown.preview or Preview()
+        fields["preview"] = {part: getattr(old, part) for part in _PREVIEW_PARTS} | preview
+    if fields:
+        shown = client.update(link, **fields)
+    if status in PERMANENT:
+        say(CACHE_WARNING)
+    rows = [("url", shown.url), *option_rows(shown)]
+    print(as_json(shown) if json else "\n".join(f"{name:<12} {text}" for name, text in rows))
 
 
 @commands.command("try")
 def try_link(
     context: typer.Context,
     link: options.OneLink,
-    device: Annotated[str, typer.Option(metavar="phone|tablet|desktop", help="Their device.")] = "",
+    device: Annotated[
+        str, typer.Option(metavar="phone|tablet|desktop", help="The visitor's device.")
+    ] = "",
     system: Annotated[str, typer.Option(help="Such as ios, android or windows.")] = "",
     language: Annotated[str, typer.Option(help="Such as de or pt-BR.")] = "",
     country: Annotated[str, typer.Option(help="Such as GB.")] = "",
     path: Annotated[str, typer.Option(help="What follows the code.")] = "",
     query: Annotated[str, typer.Option(help="What follows the question mark.")] = "",
     at: Annotated[
-        str | None, typer.Option(metavar="TIME", help="When they come.", show_default="now")
+        str | None, typer.Option(metavar="TIME", help="The time of the visit.", show_default="now")
     ] = None,
     json: JsonOption = False,
-    config: ConfigOption = None,
 ) -> None:
-    """Print where a described visitor would land, and say why. This counts no visit."""
+    """Print where a visitor would land, and say why. This counts no visit."""
     traits = {"device": device, "system": system, "language": language, "country": country}
-    simulated = SimulatedVisitor.parse(traits | {"path": path, "query": query, "at": at})
-    with open_app(context) as app:
-        trial = app.rule_compiler.trial(FIRST_ADMIN, link, simulated)
-        if json:
-            print(as_json(trial))
-        else:
-            say("\n".join(trial.why))
-            for one in trial.landings:
-                print(f"{one.url}\t{one.side}\t{one.share:.0%}" if one.side else one.url)
+    trial = open_client(context).try_link(link, **traits, path=path, query=query, at=at)
+    if json:
+        print(as_json(trial))
+    else:
+        say("\n".join(trial.why))
+        for one in trial.landings:
+            print(f"{one.url}\t{one.side}\t{one.share:.0%}" if one.side else one.url)
     if not trial.landings:
         raise typer.Exit(1)
 
 
 def option_rows(link: Link) -> list[tuple[str, str]]:
-    """A name and a text for each part of the aim that is set."""
+    """Return a name and a text for each redirect option that the link has set."""
     forwarded = {"query": link.forward_query, "path": link.forward_path}
     is_usual = link.redirect_status == NO_OPTIONS.redirect_status
     rows = [
@@ -135,8 +141,8 @@ def option_rows(link: Link) -> list[tuple[str, str]]:
     return [row for row in rows if row[1]]
 
 
-def _terms(text: str) -> dict[str, object]:
-    """NAME=VALUE words, quoted as in a shell, and then a URL."""
+def _parse_target(text: str) -> dict[str, object]:
+    """Parse a --rule or --side: NAME=VALUE words, quoted as in a shell, and then a URL."""
     *words, url = text.rsplit(None, 1) or [""]
     try:
         words = shlex.split("".join(words))

@@ -1,0 +1,287 @@
+"""Manage a site directly in its store, as its first admin."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, BinaryIO
+
+from linklet.accounts.views import (
+    ApiKey,
+    Invitation,
+    NewInvitation,
+    NewKey,
+    OneTimeLink,
+    Role,
+    UserInfo,
+)
+from linklet.analytics.stats_table import stats_csv
+from linklet.app import App
+from linklet.base.codes import normalise
+from linklet.base.errors import LinkletError
+from linklet.base.periods import PeriodQuery
+from linklet.links.blocklist import Block
+from linklet.links.bulk.plans import BulkItem, BulkJob, BulkReport
+from linklet.links.fields import LinkEdit
+from linklet.links.health import Checked
+from linklet.links.versions import Version
+from linklet.models.account import FIRST_ADMIN, Actor
+from linklet.models.link import Link
+from linklet.models.stats import GroupStats, Stats, Visit
+from linklet.models.trash import DeletedLink
+from linklet.models.webhooks import EVENT_TYPES, Webhook
+from linklet.redirects.simulation import SimulatedVisitor, Trial
+from linklet.transfer.exported import ExportFormat
+from linklet.transfer.import_report import ImportOptions, ImportReport
+from linklet.transfer.importing import EachLink
+from linklet.transfer.incoming import Source
+from linklet.webhooks.subscriptions import NewWebhook
+
+
+class LibraryMethods:
+    """The methods that `LocalClient` and the library's `Linklet` share. All are public API."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+
+    def expand(self, code_or_short_url: str) -> str:
+        """Return the destination that a redirect would find. Counts no visit, needs no password.
+
+        Raises NotFound or Gone.
+        """
+        return self._app.links.expand(code_or_short_url)
+
+    def get(self, code_or_short_url: str) -> Link:
+        """Return the link with exactly this code, expired or not. Raises NotFound."""
+        return self._app.links.get(FIRST_ADMIN, code_or_short_url)
+
+    def update(self, code_or_short_url: str, **fields: object) -> Link:
+        """Change a link. Takes the fields of `PATCH /api/v1/links/{code}`; None clears a field.
+
+        A new `code` renames the link, which keeps the old one as an alias.
+        """
+        return self._app.editor.update(FIRST_ADMIN, code_or_short_url, LinkEdit.parse(fields))
+
+    def history(self, code_or_short_url: str) -> Sequence[Version]:
+        """Return who changed which fields of a link and when, latest first. Raises NotFound."""
+        return [*self._app.versions.every(FIRST_ADMIN, code_or_short_url)]
+
+    def restore(self, code_or_short_url: str, version: int) -> Link:
+        """Go back to a version. The password and codes stay, and a past expiry is not restored."""
+        return self._app.editor.restore(FIRST_ADMIN, code_or_short_url, version)
+
+    def try_link(self, code_or_short_url: str, **visitor: object) -> Trial:
+        """Return where a visitor would land, and why. Counts no visit.
+
+        Describe the visitor by device, system, language, country, path, query and at (a time).
+        """
+        return self._app.rule_compiler.trial(
+            FIRST_ADMIN, code_or_short_url, SimulatedVisitor.parse(visitor)
+        )
+
+    def add_alias(self, code_or_short_url: str, alias: str) -> Link:
+        """Give a link one more code. Raises NotFound, InvalidInput or Conflict."""
+        return self._app.editor.add_alias(FIRST_ADMIN, code_or_short_url, alias)
+
+    def remove_alias(self, code_or_short_url: str, alias: str) -> Link:
+        """Remove an alias, which answers 410 from now on. The link and its analytics stay."""
+        return self._app.editor.remove_alias(FIRST_ADMIN, code_or_short_url, alias)
+
+    def delete(self, code_or_short_url: str) -> None:
+        """Move a link to the trash. Its code answers 410 from now on."""
+        self._app.links.delete(FIRST_ADMIN, code_or_short_url)
+
+    def trash(self) -> Iterator[DeletedLink]:
+        """Iterate over the deleted links, last deleted first, reading a page at a time."""
+        return self._app.trash.every(FIRST_ADMIN)
+
+    def restore_deleted(self, code_or_short_url: str, *, code: str | None = None) -> Link:
+        """Bring back the link that was last deleted with this code, under a new `code` if given.
+
+        Raises NotFound, or Conflict if its code is taken.
+        """
+        trash = self._app.trash
+        return trash.restore(FIRST_ADMIN, trash.id_of(FIRST_ADMIN, code_or_short_url), code)
+
+    def empty_trash(self) -> int:
+        """Erase every deleted link for good, and return how many there were."""
+        return self._app.trash.empty(FIRST_ADMIN, math.inf)
+
+    def list(self, q: str = "", *, tag: str | None = None, flagged: bool = False) -> Iterator[Link]:
+        """Iterate over the links that match, newest first, reading a page at a time."""
+        return self._app.links.every(FIRST_ADMIN, q, tag, flagged)
+
+    def export(
+        self,
+        format: ExportFormat = "csv",  # noqa: A002
+        *,
+        q: str = "",
+        tag: str | None = None,
+        flagged: bool = False,
+    ) -> Iterator[str]:
+        """Export the links that match as "csv" or "jsonl", oldest first, in chunks of lines."""
+        return self._app.exporter.chunks(FIRST_ADMIN, format, q, tag, flagged)
+
+    def add_webhook(self, url: str, events: Sequence[str] = EVENT_TYPES) -> Webhook:
+        """Have a server, or `asgi()`, post events to `url`. Only this result has the `secret`."""
+        return self._app.webhooks.add(FIRST_ADMIN, NewWebhook.parse({"url": url, "events": events}))
+
+    def webhooks(self) -> Sequence[Webhook]:
+        """Return the webhooks and the state of their deliveries, oldest first."""
+        return self._app.webhooks.list(FIRST_ADMIN)
+
+    def retry_webhook(self, webhook_id: str) -> None:
+        """Make the pending deliveries due now, and switch the webhook on if it is off."""
+        self._app.webhooks.retry(FIRST_ADMIN, webhook_id)
+
+    def remove_webhook(self, webhook_id: str) -> None:
+        """Remove a webhook and drop its pending deliveries. Raises NotFound."""
+        self._app.webhooks.remove(FIRST_ADMIN, webhook_id)
+
+
+class LocalClient(LibraryMethods):
+    """The `Client` for a store that this process has opened. Adds what only commands need."""
+
+    def shorten_all(self, items: Sequence[dict[str, Any]]) -> Sequence[Link | LinkletError]:
+        """Return a link, or the error that refused it, for each item of `NewLink` fields."""
+        results = self._app.shortener.shorten_all(FIRST_ADMIN, items)
+        return [one if isinstance(one, LinkletError) else one.link for one in results]
+
+    def short_url(self, code: str) -> str:
+        """Return the short URL of a code as someone typed it, without looking the code up."""
+        address = self._app.address
+        return address.short_url(address.code_or_short_url(normalise(code)))
+
+    def qr_url(self, link: str) -> str:
+        """Return the short URL to put in a link's QR code. Raises Gone if the link has ended."""
+        app = self._app
+        code = app.lookup.printable_code(app.address.code_or_short_url(link), app.clock())
+        return app.address.short_url(code)
+
+    def check_destination(self, url: str) -> str:
+        """Return the URL as the site would store it. Raises InvalidInput if it is refused."""
+        return self._app.links.destination(url)
+
+    def import_rows(
+        self,
+        source: Source,
+        options: ImportOptions,
+        each_link: EachLink | None,
+        progress: Callable[[int], object] | None,
+        bad_rows: Callable[[], BinaryIO] | None,
+    ) -> ImportReport:
+        """Import a parsed file or download. `Importer.run` describes the callbacks."""
+        return self._app.importer.run(
+            FIRST_ADMIN, source, options, each_link=each_link, progress=progress, bad_rows=bad_rows
+        )
+
+    def run_bulk(
+        self, job: BulkJob, each: Callable[[BulkItem], object], only: Collection[str] | None = None
+    ) -> BulkReport:
+        """Run a bulk edit, limited to the codes in `only` if that is given."""
+        return self._app.bulk.run(FIRST_ADMIN, job, each, only)
+
+    def run_check(
+        self, links: Sequence[str], tag: str | None, each: Callable[[Checked], None]
+    ) -> None:
+        """Check the destinations of these links, or a tag's, or all. `each` gets every result."""
+        self._app.checker.check(FIRST_ADMIN, each, links, tag)
+
+    def restore_deleted_by_id(self, trash_id: str, /, *, code: str | None) -> Link:
+        return self._app.trash.restore(FIRST_ADMIN, trash_id, code)
+
+    def last_days(self, days: int, period: PeriodQuery) -> PeriodQuery:
+        """Narrow a period that has no dates to the last `days` days, in the site's time zone."""
+        return self._app.analytics.last_days(days, period)
+
+    def link_stats(self, link: str, period: PeriodQuery) -> Stats:
+        return self._app.analytics.for_link(FIRST_ADMIN, link, period)
+
+    def visits(self, link: str, period: PeriodQuery) -> Iterator[Visit]:
+        return self._app.analytics.every_visit(FIRST_ADMIN, link, period)
+
+    def group_stats(
+        self, tag: str | None, period: PeriodQuery, limit: int | None, cursor: str
+    ) -> GroupStats:
+        """Return the analytics of a tag, or of the whole site, with one page of its links."""
+        return self._app.analytics.for_group(FIRST_ADMIN, tag, period, limit, cursor)
+
+    def group_stats_csv(self, tag: str | None, period: PeriodQuery) -> Iterator[str]:
+        """As `group_stats`, but in CSV and with every link."""
+        return stats_csv(*self._app.analytics.with_every_link(FIRST_ADMIN, tag, period))
+
+    def block_host(self, host: str) -> Block:
+        return self._app.blocklist.block(FIRST_ADMIN, host)
+
+    def unblock_host(self, host: str) -> None:
+        self._app.blocklist.unblock(FIRST_ADMIN, host)
+
+    def blocked_hosts(self) -> Sequence[Block]:
+        return self._app.blocklist.list(FIRST_ADMIN)
+
+    def check_new_user(self, name: str) -> None:
+        """Raise if the name is invalid or taken, so that nobody types a password in vain."""
+        self._app.users.free_name(name)
+
+    def add_user(
+        self, name: str, role: Role, password: str | None
+    ) -> tuple[UserInfo, OneTimeLink | None]:
+        """Add a user. Without a password, also return a link with which they choose one."""
+        return self._app.administration.add(FIRST_ADMIN, name, role, password)
+
+    def user(self, name: str) -> UserInfo:
+        return UserInfo.of(self._app.administration.account(FIRST_ADMIN, name))
+
+    def users(self) -> Iterator[UserInfo]:
+        return self._app.administration.every(FIRST_ADMIN)
+
+    def edit_user(self, name: str, role: Role | None = None, disabled: bool | None = None) -> None:
+        self._app.administration.edit(FIRST_ADMIN, name, role, disabled)
+
+    def reset_password(self, name: str, *, keep_keys: bool) -> OneTimeLink:
+        return self._app.administration.reset(FIRST_ADMIN, name, keep_keys=keep_keys)
+
+    def set_password(self, name: str, password: str, *, keep_keys: bool) -> None:
+        self._app.administration.set_password(FIRST_ADMIN, name, password, keep_keys=keep_keys)
+
+    def sign_out(self, name: str) -> None:
+        self._app.accounts.sign_out_everywhere(self._actor(name))
+
+    def delete_user(self, name: str) -> None:
+        self._app.administration.delete(FIRST_ADMIN, name)
+
+    def invite(self, fields: NewInvitation) -> OneTimeLink:
+        return self._app.registration.invite(FIRST_ADMIN, fields)
+
+    def invitations(self) -> Sequence[Invitation]:
+        return self._app.registration.invitations(FIRST_ADMIN)
+
+    def revoke_invitation(self, invitation_id: str) -> None:
+        self._app.registration.revoke(FIRST_ADMIN, invitation_id)
+
+    def create_key(self, user: str, fields: NewKey) -> tuple[str, ApiKey]:
+        """Make an API key for a user. Return its secret and its description."""
+        accounts, expires_at = self._app.accounts, fields.expiry(self._app.clock())
+        secret = accounts.create_key(self._actor(user), fields.name, fields.scopes, expires_at)
+        return secret, accounts.describe_key(secret)
+
+    def keys(self, user: str | None) -> Sequence[tuple[str, ApiKey]]:
+        """Return one user's API keys, or everyone's, oldest first, each with its owner's name."""
+        owner = self._owner(user)
+        keys = [
+            key for key in self._app.accounts.api_keys() if not owner or key.user_id == owner.id
+        ]
+        accounts = self._app.users.accounts({key.user_id for key in keys})
+        owned = ((key, accounts.get(key.user_id)) for key in keys)
+        return [(account.name, ApiKey.of(key, account)) for key, account in owned if account]
+
+    def revoke_key(self, id_or_name: str, user: str | None) -> None:
+        self._app.accounts.revoke_key(id_or_name, owner=self._owner(user))
+
+    def keep_key(self, id_or_name: str, user: str | None) -> None:
+        """Let a key that a password reset has suspended work again."""
+        self._app.accounts.keep_key(id_or_name, owner=self._owner(user))
+
+    def _actor(self, name: str) -> Actor:
+        return self._app.administration.account(FIRST_ADMIN, name).user
+
+    def _owner(self, name: str | None) -> Actor | None:
+        return None if name is None else self._actor(name)
