@@ -15,7 +15,7 @@ from linklet.models.account import FIRST_ADMIN
 from linklet.models.link import Link
 from linklet.settings import Settings
 from linklet.transfer.import_report import ImportedRow, ImportOptions, ImportReport
-from linklet.transfer.seeking import seekable
+from linklet.transfer.incoming import seekable
 
 AsgiApp = Callable[[Any, Any, Any], Awaitable[None]]
 

@@ -104,9 +104,8 @@ def test_only_serve_imports_the_web_framework(cli, monkeypatch):
 def test_only_an_import_loads_what_reads_files_and_old_sites():
     script = "import sys, linklet.cli, linklet.web.framework; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    lazy = {
-        f"linklet.transfer.{name}" for name in ("reading", "remote_import", "verifying", "old_site")
-    }
+    names = ("reading", "remote_import", "verifying", "old_site")
+    lazy = {f"linklet.transfer.{name}" for name in names} | {"prometheus_client"}
     assert lazy & set(loaded) == set()
 
 

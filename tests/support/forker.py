@@ -123,9 +123,8 @@ def _report(pid, news):
 def _main():
     for name in _PRELOADED:
         import_module(name)
-    agents = import_module("linklet.visits.agents")
-    agents.is_bot("An agent that makes it compile its lists")
-    agents.describe("An agent that makes it compile its lists")
+    import_module("linklet.visits.bots").is_bot("An agent that makes it compile its lists")
+    import_module("linklet.visits.classify").describe("An agent that makes it compile its lists")
     gc.freeze()
     arguments, environment, folder = _fork_on_request(socket.socket(fileno=int(sys.argv[1])))
     os.setsid()

@@ -1,6 +1,7 @@
 import pytest
 
-from linklet.visits.agents import describe, is_bot
+from linklet.visits.bots import is_bot
+from linklet.visits.classify import describe
 from tests.visits.browsers import BROWSERS, CHROME
 
 DESCRIPTIONS = {

@@ -2,8 +2,7 @@ import pytest
 from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
 from linklet.fetching.http_client import USER_AGENT
-from linklet.visits.agents import is_bot
-from linklet.visits.bots import APP_PATTERNS
+from linklet.visits.bots import APP_PATTERNS, is_bot
 from tests.support.programs import shared_file
 from tests.visits.browsers import BROWSERS, CHROME
 

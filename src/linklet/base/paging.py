@@ -51,11 +51,6 @@ def cursor_after(record: _Numbered) -> str:
     return cursor_of(record.id)
 
 
-def cursor_from(record: _Numbered) -> str:
-    """Of a page that starts with this record, where the highest id comes first."""
-    return cursor_of(record.id + 1)
-
-
 def cut_page(records: Sequence[R], limit: int) -> tuple[Sequence[R], str | None]:
     """A page and the next one's cursor, from up to `limit + 1` records."""
     return records[:limit], cursor_after(records[limit - 1]) if len(records) > limit else None

@@ -19,7 +19,7 @@ _JOINTS = ("During handling of the above exception", "The above exception was th
 # Their words name code, files and the store.
 _PLAIN_KINDS = re.compile(
     r"(?:Attribute|Import|ModuleNotFound|Index|Name|UnboundLocal|Recursion|ZeroDivision|OS"
-    r"|Permission|FileNotFound|BrokenPipe|Connection\w*|(?:linklet\.core\.errors\.)?Store)Error"
+    r"|Permission|FileNotFound|BrokenPipe|Connection\w*|(?:linklet\.base\.errors\.)?Store)Error"
 )
 
 

@@ -24,8 +24,7 @@ from linklet.store.opening import missing_file
 from linklet.transfer.exported import ExportFormat
 from linklet.transfer.import_report import DateOrder, ImportOptions, ImportReport, counted, summary
 from linklet.transfer.importing import EachLink
-from linklet.transfer.incoming import Source
-from linklet.transfer.seeking import seekable
+from linklet.transfer.incoming import Source, seekable
 
 if TYPE_CHECKING:
     from linklet.transfer.verifying import Verifier

@@ -29,6 +29,12 @@ class FetchResponse:
         return self.status == 429 or self.status >= 500
 
     @property
+    def retry_after(self) -> float | None:
+        """The seconds that Retry-After asks for, which callers must cap. A date is ignored."""
+        asked = self.headers.get("retry-after", "")
+        return float(asked) if asked.isascii() and asked.isdigit() else None
+
+    @property
     def media_type(self) -> str:
         return first_token(self.headers.get("content-type", ""))
 

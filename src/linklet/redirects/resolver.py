@@ -13,7 +13,7 @@ from linklet.models.clock_skew import BackwardJumps
 from linklet.models.link import LinkRecord
 from linklet.redirects.compiled_rules import CompiledRules
 from linklet.store.protocols import ChangeFeed
-from linklet.visits.sources import source_in_url
+from linklet.visits.hit import source_in_url
 
 _FRESH_SECONDS = 60
 # What an entry costs beside the characters of its code and URL, with the room that a table takes

@@ -11,7 +11,7 @@ from linklet.fetching.response import FetchResponse
 
 MAX_SECONDS = 60
 MAX_BYTES = 16 << 20
-_PAUSES = (1, 3, 9, 20)
+_PAUSES: tuple[float, ...] = (1, 3, 9, 20)
 _MAX_PAUSE = 60
 
 
@@ -49,9 +49,8 @@ class OldSite:
             else:
                 if not answer.is_unavailable or answer.status == 501:
                     return answer
-                asked = answer.headers.get("retry-after", "")
-                if asked.isascii() and asked.isdecimal() and len(asked) < 10:
-                    pause = min(int(asked), _MAX_PAUSE)
+                if answer.retry_after is not None:
+                    pause = min(answer.retry_after, _MAX_PAUSE)
             self._sleep(pause)
         return self._once(method, path, headers, content)
 

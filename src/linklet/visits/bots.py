@@ -10,7 +10,12 @@ possessive or in a pattern that is tried at the start only.
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
+
+from linklet.visits.platforms import is_previewer
+
+UNREADABLE_AGENT = "unreadable"
+"""Recorded for a header that is not ASCII. That is mostly a phone with a local name, not a bot."""
 
 # Patterns of the list that people's browsers match too: apps with a built-in browser, and a build
 # of Android. The same apps' own fetchers do not look like browsers, so the rules catch those.
@@ -100,7 +105,12 @@ _COMPATIBLE = re.compile(
 _PLAIN_START = re.compile(r"(?!.*\|)[\w -]{3}(?![?*{])")
 
 
-def is_program(agent: str) -> bool:
+@lru_cache(maxsize=4096)
+def is_bot(agent: str) -> bool:
+    return agent != UNREADABLE_AGENT and (is_previewer(agent) or _is_program(agent))
+
+
+def _is_program(agent: str) -> bool:
     if not _looks_like_browser(agent.lower()):
         return True
     agent = _ANDROID_MODEL.sub(r"\1", agent)

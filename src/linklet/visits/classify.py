@@ -6,12 +6,13 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from linklet.base.periods import day_number
 from linklet.models.stats import UNKNOWN
 from linklet.models.visit_totals import DimensionValue
-from linklet.visits.agents import describe, is_bot
+from linklet.visits.bots import is_bot
 from linklet.visits.events import (
     BOT,
     EVENT,
@@ -23,9 +24,15 @@ from linklet.visits.events import (
     dimension_key,
 )
 from linklet.visits.hit import MISSED, Hit
+from linklet.visits.platforms import device_of
 
 _LANGUAGE = re.compile(r"\s*([a-z]{2,3})(?![a-z])", re.IGNORECASE | re.ASCII)
 _WHOLE = struct.Struct(f"{EVENT.size}s")
+# The device is a breakdown of its own, so it is left out of the browser's name.
+_VARIANT = re.compile(r"^Mobile | Mobile( iOS| WebView)?$| iOS$| UI/WKWebView$")
+# ua-parser takes these apps on Android for the Chrome that is inside them.
+_APPS = {"MicroMessenger/": "WeChat", "MetaIAB Facebook": "Facebook"}
+_SYSTEM_NAMES = {"Mac OS X": "macOS", "Chrome OS": "ChromeOS"}
 
 
 @dataclass
@@ -97,6 +104,21 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     for at in sorted(seconds):
         result.add(at, *seconds.pop(at)[1:])
     return result
+
+
+@lru_cache(maxsize=4096)
+def describe(agent: str) -> tuple[str, str, str]:
+    """Return the browser, system and device that a user agent names."""
+    # Imported on first use, because most processes never need its lists.
+    from ua_parser import parse_os, parse_user_agent
+
+    browser, system = parse_user_agent(agent), parse_os(agent)
+    app = next((name for mark, name in _APPS.items() if mark in agent), None)
+    return (
+        app or (_VARIANT.sub("", browser.family)[:40] if browser else UNKNOWN),
+        _SYSTEM_NAMES.get(system.family, system.family)[:40] if system else UNKNOWN,
+        device_of(agent),
+    )
 
 
 def _language(accepted: str) -> str:

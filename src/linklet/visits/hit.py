@@ -1,6 +1,9 @@
 """A request that was answered, as one line of the spool."""
 
+import re
+from functools import lru_cache
 from typing import Annotated
+from urllib.parse import unquote_plus
 
 from msgspec import Meta, Struct
 
@@ -10,6 +13,9 @@ MISSED = 0
 # Checked as a line is read. Damage can leave valid JSON, with a number that no event can hold.
 _Id = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
 _Unsigned = Annotated[int, Meta(ge=0, lt=1 << 32)]
+
+_MAX_SOURCE_LENGTH = 64
+_SOURCE = re.compile(r"(?:^|&)utm_source=([^&]{1,512})")
 
 
 class Hit(Struct, array_like=True, gc=False):
@@ -35,3 +41,22 @@ class Hit(Struct, array_like=True, gc=False):
 def printable(text: str) -> str:
     """For a hit's text that a visitor wrote, which will be shown on a terminal."""
     return "".join(filter(str.isprintable, text)).strip()
+
+
+def source_in_query(query: str) -> str:
+    """Empty if it has none."""
+    match = _SOURCE.search(query)
+    return _decoded(match[1]) if match else ""
+
+
+def source_in_url(url: str) -> str:
+    """Empty if it has none."""
+    if "utm_source=" not in url:
+        return ""
+    return source_in_query(url.partition("#")[0].partition("?")[2])
+
+
+# Cached links with the same source also share its string.
+@lru_cache(maxsize=1024)
+def _decoded(value: str) -> str:
+    return printable(unquote_plus(value))[:_MAX_SOURCE_LENGTH]

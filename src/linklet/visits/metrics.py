@@ -1,9 +1,14 @@
-"""Every metric, and Prometheus's text format. No label comes from a request."""
+"""The names of all metrics, and their output for Prometheus. No label comes from a request."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from linklet.base.version import VERSION
+
+# prometheus_client is slow to import, so it is loaded only when metrics are asked for.
+if TYPE_CHECKING:
+    from prometheus_client import Metric
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -28,46 +33,59 @@ _BUCKETS = {
     for bound in ("0.005", "0.01", "0.025", "0.05", "0.1", "0.25", "0.5", "1", "2.5", "10", "+Inf")
 }
 _SUM, _COUNT = f"{_DURATION}_sum", f"{_DURATION}_count"
+_LABEL = re.compile(r'(\w+)="([^"]*)"')
 
 
-class Family(NamedTuple):
+class _Family(NamedTuple):
     name: str
     kind: str
     description: str
-    labelled: tuple[str, ...] = ()
+    # The keys of its samples in `Meters`, unless its name is the only one.
+    keys: tuple[str, ...] = ()
 
 
-FAMILIES = (
-    Family("linklet_redirects_total", "counter", "Requests for a code.", (*REDIRECTS.values(),)),
-    Family(CACHE_MISSES, "counter", "Requests for a code that was not in the cache."),
-    Family("linklet_requests_total", "counter", "All other requests.", (*_REQUESTS.values(),)),
-    Family(_DURATION, "histogram", "The time of the others.", (*_BUCKETS.values(), _SUM, _COUNT)),
-    Family(VISITS_COUNTED, "counter", "Visits, of people and bots, that reached the store."),
-    Family(VISITS_DROPPED, "counter", "Visits and misses that the spool had no room for."),
-    Family(SPOOL_BYTES, "gauge", "The disk that the spool takes."),
-    Family(SPOOL_LIMIT, "gauge", "The disk that the spool may take."),
-    Family(SPOOL_AGE, "gauge", "How long the oldest visit in the spool has waited."),
-    Family(DISK_FREE, "gauge", "Free space on the disk of data_dir."),
-    Family(STORE_UP, "gauge", "Whether the store answers."),
-    Family(COLLECTED_AT, "gauge", "When this node's collector last finished a run."),
-    Family(WEBHOOK_BACKLOG, "gauge", "Messages that wait for a webhook, on the whole site."),
-    Family("linklet_build_info", "gauge", "The version of Linklet.", (BUILD,)),
+_FAMILIES = (
+    _Family("linklet_redirects_total", "counter", "Requests for a code.", (*REDIRECTS.values(),)),
+    _Family(CACHE_MISSES, "counter", "Requests for a code that was not in the cache."),
+    _Family("linklet_requests_total", "counter", "All other requests.", (*_REQUESTS.values(),)),
+    _Family(_DURATION, "histogram", "The time of the others.", (*_BUCKETS.values(), _SUM, _COUNT)),
+    _Family(VISITS_COUNTED, "counter", "Visits, of people and bots, that reached the store."),
+    _Family(VISITS_DROPPED, "counter", "Visits and misses that the spool had no room for."),
+    _Family(SPOOL_BYTES, "gauge", "The disk that the spool takes."),
+    _Family(SPOOL_LIMIT, "gauge", "The disk that the spool may take."),
+    _Family(SPOOL_AGE, "gauge", "How long the oldest visit in the spool has waited."),
+    _Family(DISK_FREE, "gauge", "Free space on the disk of data_dir."),
+    _Family(STORE_UP, "gauge", "Whether the store answers."),
+    _Family(COLLECTED_AT, "gauge", "When this node's collector last finished a run."),
+    _Family(WEBHOOK_BACKLOG, "gauge", "Messages that wait for a webhook, on the whole site."),
+    _Family("linklet_build_info", "gauge", "The version of Linklet.", (BUILD,)),
 )
 
 
 def request_amounts(status: int, seconds: float) -> list[tuple[str, float]]:
+    """Return what one request, other than a redirect, adds to each sample."""
     buckets = [(name, 1) for bound, name in _BUCKETS.items() if seconds <= bound]
     return [(_REQUESTS.get(status // 100, _REQUESTS[5]), 1), (_SUM, seconds), (_COUNT, 1), *buckets]
 
 
+class _Collector(NamedTuple):
+    values: Mapping[str, float]
+
+    def collect(self) -> Iterator["Metric"]:
+        from prometheus_client import Metric
+
+        for name, kind, description, keys in _FAMILIES:
+            metric = Metric(name.removesuffix("_total"), description, kind)
+            for key in keys or [name]:
+                # A counter starts at 0, so that its first rise shows. An unknown gauge is left out.
+                if key in self.values or kind != "gauge":
+                    labels = dict(_LABEL.findall(key))
+                    metric.add_sample(key.partition("{")[0], labels, self.values.get(key, 0))
+            yield metric
+
+
 def exposition(values: Mapping[str, float]) -> str:
-    """A count starts at 0, so that its first rise shows. A gauge with no value is left out."""
-    lines = []
-    for name, kind, description, labelled in FAMILIES:
-        lines += [f"# HELP {name} {description}", f"# TYPE {name} {kind}"]
-        lines += [
-            f"{sample} {values.get(sample, 0):.15g}"
-            for sample in labelled or [name]
-            if sample in values or kind != "gauge"
-        ]
-    return "\n".join(lines) + "\n"
+    """Return these samples in Prometheus's text format."""
+    from prometheus_client import generate_latest
+
+    return generate_latest(_Collector(values)).decode()

@@ -17,9 +17,9 @@ from linklet.base.choices import Analytics
 from linklet.base.codes import could_be_code
 from linklet.base.networks import TrustedProxies
 from linklet.models.stats import UNKNOWN
-from linklet.visits.hit import MISSED, Hit, printable
+from linklet.visits.bots import UNREADABLE_AGENT
+from linklet.visits.hit import MISSED, Hit, printable, source_in_query
 from linklet.visits.salt import DailySalt
-from linklet.visits.sources import source_in_query
 from linklet.visits.spool import SpoolWriter
 
 # Classifying an agent takes time that grows faster than its length.
@@ -108,7 +108,7 @@ class Recorder:
 def agent_of(headers: RequestHeaders) -> str:
     agent = headers.get("user-agent")
     if agent is None:
-        return "unreadable" if "user-agent" in headers else ""
+        return UNREADABLE_AGENT if "user-agent" in headers else ""
     return agent[:_MAX_AGENT_LENGTH]
 
 

@@ -12,9 +12,9 @@ from linklet.models.link import LinkRecord
 from linklet.models.redirect_options import KEEPS_METHOD
 from linklet.redirects.compiled_rules import CompiledRules, Visitor
 from linklet.redirects.resolver import Route
+from linklet.visits.hit import source_in_url
 from linklet.visits.platforms import favourite_language, is_previewer, platform_of
 from linklet.visits.recorder import Place, Recorder, RequestHeaders, agent_of
-from linklet.visits.sources import source_in_url
 from linklet.web.replies import Reply, cache_seconds, card, redirect
 from linklet.web.restrictions import (
     Challenge,

@@ -10,7 +10,7 @@ from linklet.base.errors import Forbidden, Gone, LinkletError, StoreError
 from linklet.links.restrictions import fallback, refusal, state
 from linklet.models.link import LinkRecord
 from linklet.redirects.restriction_checker import REPEAT_SECONDS
-from linklet.visits.agents import is_bot
+from linklet.visits.bots import is_bot
 from linklet.visits.recorder import RequestHeaders, agent_of, is_prefetch
 from linklet.web.batching import Batcher
 from linklet.web.replies import Reply

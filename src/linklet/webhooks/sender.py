@@ -129,9 +129,7 @@ def delivery_failure(
     pause = min(2 ** min(failures - 1, 16), _LONGEST_PAUSE)
     if isinstance(outcome, str):
         return DeliveryFailure(outcome, retry_at, now + pause, disables=False)
-    asked = outcome.headers.get("retry-after", "")
-    if asked.isascii() and asked.isdigit():
-        pause = max(pause, min(float(asked), _LONGEST_ASKED_PAUSE))
+    pause = max(pause, min(outcome.retry_after or 0, _LONGEST_ASKED_PAUSE))
     error = f"The receiver answered {outcome.status}."
     return DeliveryFailure(error, retry_at, now + pause, disables=outcome.status == 410)
 

@@ -42,6 +42,7 @@ SAVED = {
     "cr": saved(lineterminator="\r"),
     "bom and quotes": "\ufeff" + saved(quoting=csv.QUOTE_ALL),
     "unicode text": saved(delimiter="\t").encode("utf-16"),
+    "unicode text with no mark": saved(delimiter="\t").encode("utf-16-le"),
     "sep": "sep=~\n" + saved(delimiter="~"),
     "title": "Links, March\n\n" + saved(delimiter=";"),
     "title that is a name": "Links,,,,\n" + saved(),
@@ -139,7 +140,7 @@ def test_column_settles_what_names_do_not_and_is_not_needed_again(content, advic
         (b"\x1f\x8b\x08", {}, "It is compressed."),
         ("<!doctype html><p>Sign in", {}, "It is HTML or XML, but not"),
         (f'"url,title"\n"{URL},a"\n"{URL},b"', {}, "The whole header is in one cell, on line 1."),
-        (f"url\n{URL}".encode("utf-16-le"), {}, "Line 1 is not UTF-8 text."),
+        (f"url\n{URL}".encode("utf-16") + b"a", {}, "Line 2 is not UTF-16 text."),
     ],
     ids=range(12),
 )

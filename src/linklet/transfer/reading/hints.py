@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from typing import Self
 from urllib.parse import parse_qs, urlencode
-from zoneinfo import ZoneInfo
 
 from linklet.base.errors import InvalidInput, quoted
+from linklet.base.periods import parse_zone
 from linklet.transfer.import_report import DateOrder
 
 
@@ -37,7 +37,7 @@ class Hints:
         """From flags or a form, where blank means not given. A column is `url=Target`."""
         return cls(
             columns=dict(_column(text) for text in columns or () if text.strip()),
-            tz=_zone(tz.strip()) if tz else UTC,
+            tz=parse_zone(tz) if tz else UTC,
             dates=_order(dates) if dates else None,
             encoding=_encoding(encoding.strip()) if encoding else None,
             sheet=sheet or None,
@@ -67,14 +67,6 @@ def _column(text: str) -> tuple[str, str]:
     if not equals:
         raise InvalidInput(f"{quoted(text)} is not a field and a column, as url=Target.", "column")
     return name.strip().lower(), column.strip()
-
-
-def _zone(name: str) -> tzinfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        message = f"{quoted(name)} is not a time zone such as Europe/Berlin."
-        raise InvalidInput(message, "tz") from None
 
 
 def _order(text: str) -> DateOrder:

@@ -45,7 +45,7 @@ def open_json(text: Text, hints: Hints) -> Source:
         return _Items("JSONL", partial(_lines, text), text.line_count, hints)
     if text.size > MAX_DOCUMENT_BYTES:
         raise _too_large(f"{MAX_DOCUMENT_BYTES >> 20} MiB")
-    whole = text.open().read().replace("\r\n", "\n").replace("\r", "\n")
+    whole = text.open(newline=None).read()
     # A code fence goes, and its lines stay.
     data = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), whole).encode()
     del whole
