@@ -195,7 +195,7 @@ def test_a_busy_site_is_tried_again_a_few_times_and_an_answer_has_a_limit(old, m
     with pytest.raises(OldSiteFailed, match="keeps answering 503"):
         fetched(site)
     site.before = lambda request: None
-    for module in ("old_site", "pulling_apis"):
+    for module in ("old_site", "remote_apis"):
         monkeypatch.setattr(f"linklet.transfer.{module}.MAX_BYTES", 100)
     with pytest.raises(OldSiteFailed, match="over the limit"):
         fetched(site)

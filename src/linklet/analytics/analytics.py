@@ -1,4 +1,4 @@
-"""Figures for a link, a tag or the site, and who may see them."""
+"""The stats of a link, a tag or the site, and who may see them."""
 
 import re
 import threading
@@ -43,7 +43,7 @@ from linklet.visits.visit_log import VisitLogReader
 LINKS_PER_PAGE = 20
 _SHOWN_LEADERS = 10
 _SHOWN_MISSING = 20
-# A report that took this many rows to read is reused, for its next pages and a page's live updates.
+# A report that read this many rows is cached briefly, for its next pages and for live updates.
 _COSTLY_ROWS = 10_000
 _REUSE_SECONDS = 30
 _REUSED_REPORTS = 8
@@ -51,7 +51,7 @@ _REUSED_REPORTS = 8
 
 @dataclass(frozen=True)
 class _Report:
-    """All of a GroupStats but the choice of a page."""
+    """A group's stats with all its links, from which any page of GroupStats can be made."""
 
     made_at: float
     fields: dict[str, Any]
@@ -62,7 +62,7 @@ class _Report:
 
 
 class Analytics:
-    """Admins see all figures, and others those of their own links."""
+    """Admins see all stats, and other users those of their own links."""
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class Analytics:
         self._reports_lock = threading.Lock()
 
     def last_days(self, days: int, period: PeriodQuery) -> PeriodQuery:
-        """The period, starting this many days back from the end of today if it has no range."""
+        """Return the period, limited to the last `days` days if it has no start and no end."""
         if period.start or period.end:
             return period
         zone = parse_zone(period.zone) if period.zone else self._settings.zone
@@ -98,12 +98,12 @@ class Analytics:
         span = period.span(self._settings.zone, first_at, now)
         sums = Sums(span, period.unit or span.natural_unit(), self._settings.zone)
         self._stats.add_up([totals], sums)
-        # They have no dates, so only a range that has every possible one has them.
+        # Imported visits have no dates, so they count only if the range covers the link's lifetime.
         imported = link.extras.imported_visits if span.start <= first_at and now < span.end else 0
-        return Stats(**self._figures(totals, sums, now, imported=imported))
+        return Stats(**self._stats_fields(totals, sums, now, imported=imported))
 
     def for_viewer(self, user: Actor | None, code: str, period: PeriodQuery) -> Stats | PublicStats:
-        """All of a link's figures for whoever manages it, and a public link's few for anyone."""
+        """Return full stats to whoever manages the link, and a public link's totals to anyone."""
         link = self._links.public_record(code)
         if link is None or (user and may_manage(user, link.owner)):
             if user is None:
@@ -120,9 +120,9 @@ class Analytics:
         limit: int | None = None,
         cursor: str | None = None,
     ) -> GroupStats:
-        """The figures of all the user's links, or of those that carry a tag now.
+        """Return the stats of all the user's links, or of those that have a tag now.
 
-        A large site lists all its links only if `limit` or `cursor` is given.
+        A large site lists only its top links, unless `limit` or `cursor` is given.
         """
         if limit is not None:
             check_limit(limit)
@@ -132,19 +132,19 @@ class Analytics:
     def with_every_link(
         self, user: Actor, tag: str | None, period: PeriodQuery
     ) -> tuple[GroupStats, Iterator[LinkVisits]]:
-        """As `for_group`, and the links of all its pages."""
+        """Return the stats of `for_group`, and an iterator over the links of all its pages."""
         report = self._report(user, tag, period, needs_all_links=True)
         return report.stats(1, None), iter(report.links)
 
     def visits(
         self, user: Actor, code: str, period: PeriodQuery, limit: int, cursor: str | None = None
     ) -> VisitPage:
-        """A link's single visits, latest first, for as long as they are kept."""
+        """Return a page of a link's visit log, latest first, as far back as `keep_visits`."""
         check_limit(limit)
         return self._visits(self._links.record(user, code), period, limit, cursor)
 
     def every_visit(self, user: Actor, code: str, period: PeriodQuery) -> Iterator[Visit]:
-        """All the pages. The first is read at once, so that a refusal comes before any output."""
+        """Iterate over a link's whole visit log. Errors are raised by this call, before output."""
         page = partial(self._visits, self._links.record(user, code), period)
         return all_items(page(MAX_PAGE_SIZE, None), partial(page, 10 * MAX_PAGE_SIZE))
 
@@ -169,8 +169,8 @@ class Analytics:
         owner, key, now = visible_owner(user), tag_filter(tag), self._clock()
         if owner == FIRST_ADMIN_ID:
             raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
-        asked = owner, key, period, needs_all_links or key is not None
-        if report := self._reusable(asked, now):
+        cache_key = owner, key, period, needs_all_links or key is not None
+        if report := self._reusable(cache_key, now):
             return report
         if key is None:
             group = self._groups.of_owner(owner, period, now, needs_all_links=needs_all_links)
@@ -181,25 +181,25 @@ class Analytics:
         report = self._report_of(group, now, is_tag=key is not None)
         if group.links.rows_read >= _COSTLY_ROWS:
             with self._reports_lock:
-                self._reports[asked] = report
+                self._reports[cache_key] = report
                 if len(self._reports) > _REUSED_REPORTS:
                     del self._reports[next(iter(self._reports))]
         return report
 
-    def _reusable(self, asked: object, now: float) -> _Report | None:
+    def _reusable(self, cache_key: object, now: float) -> _Report | None:
         with self._reports_lock:
             self._reports = {
                 key: report
                 for key, report in self._reports.items()
                 if 0 <= now - report.made_at < _REUSE_SECONDS
             }
-            return self._reports.get(asked)
+            return self._reports.get(cache_key)
 
     def _report_of(self, group: Group, now: float, *, is_tag: bool) -> _Report:
         listed = group.links.visits.total()
-        # A batch reaches the links' ledgers before their group's.
-        fields = self._figures(group.totals, group.sums, now, at_least=listed)
-        # The sides of different links have nothing in common but their names.
+        # A batch is applied to links before their group, so the group's total can lag behind.
+        fields = self._stats_fields(group.totals, group.sums, now, at_least=listed)
+        # The variants of different links have nothing in common but their names.
         fields["sides"] = []
         fields["leaders"] = self._leaders(group.totals, is_stored=not is_tag)
         fields["not_found"] = self._missing_codes() if group.totals.stats_key == SITE else []
@@ -214,7 +214,7 @@ class Analytics:
         )
         return _Report(self._clock(), fields, links)
 
-    def _figures(
+    def _stats_fields(
         self, totals: VisitTotals, sums: Sums, now: float, *, imported: int = 0, at_least: int = 0
     ) -> dict[str, Any]:
         span, (counts, series) = sums.span, sums.totals_and_series()
@@ -239,7 +239,7 @@ class Analytics:
     def _leaders(self, totals: VisitTotals, *, is_stored: bool) -> list[Link]:
         links = self._store.links.by_ids(totals.leaders.keys())
         if is_stored and (gone := totals.leaders.keys() - {link.id for link in links}):
-            # Deleted links would keep their few places from the rest for weeks.
+            # Otherwise deleted links would occupy the few stored top places for weeks.
             self._store.visit_totals.apply(
                 None, [totals.stats_key], partial(drop_leaders, ids=gone)
             )
@@ -247,12 +247,12 @@ class Analytics:
         return self._links.describe(ranked[:_SHOWN_LEADERS])
 
     def _missing_codes(self) -> list[MissingCode]:
-        asked = Counter(pending_of(self._totals_of(NOT_FOUND)).missing)
-        for holder in self._store.links.find_all(asked.keys()) if asked else []:
-            if isinstance(holder, LinkRecord):
-                for code in holder.codes:
-                    del asked[code]
-        return [MissingCode(code=c, requests=n) for c, n in asked.most_common(_SHOWN_MISSING)]
+        requests = Counter(pending_of(self._totals_of(NOT_FOUND)).missing)
+        for found in self._store.links.find_all(requests.keys()) if requests else []:
+            if isinstance(found, LinkRecord):
+                for code in found.codes:
+                    del requests[code]
+        return [MissingCode(code=c, requests=n) for c, n in requests.most_common(_SHOWN_MISSING)]
 
 
 def _parse_cursor(cursor: str | None) -> Position | None:

@@ -1,4 +1,4 @@
-"""A group's links in the order of their visits in a range, page by page."""
+"""A group's links, ordered by their visits in a time range, page by page."""
 
 import re
 from array import array
@@ -12,7 +12,7 @@ from linklet.store.protocols import LinkStore
 
 
 class LinksByVisits:
-    """Most visits first, and then the newest link. Links with no visits are left out."""
+    """Lists links by most visits, and newest first among equals. Unvisited links are left out."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class LinksByVisits:
         self._is_complete = is_complete
 
     def page(self, limit: int, cursor: str | None) -> LinkVisitsPage:
-        start, count = self._place_after(cursor), len(self._ids)
+        start, count = self._index_after(cursor), len(self._ids)
         items, last = self._rows(start, start + limit), start + limit - 1
         has_more = self._is_complete and last + 1 < count
         return LinkVisitsPage(
@@ -65,10 +65,10 @@ class LinksByVisits:
             for id_, link in links.items()
         ]
 
-    def _place_after(self, cursor: str | None) -> int:
+    def _index_after(self, cursor: str | None) -> int:
         if not cursor:
             return 0
         if (match := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", cursor)) is None:
             raise bad_cursor()
-        places, last = range(len(self._ids)), (-int(match[1]), -int(match[2]))
-        return bisect_right(places, last, key=lambda n: (-self._visits[n], -self._ids[n]))
+        indexes, last = range(len(self._ids)), (-int(match[1]), -int(match[2]))
+        return bisect_right(indexes, last, key=lambda n: (-self._visits[n], -self._ids[n]))

@@ -1,4 +1,4 @@
-"""What a monitor is told about this node, and who may ask."""
+"""This node's metrics and counting health, and who may read the metrics."""
 
 import hashlib
 from collections.abc import Callable
@@ -34,7 +34,7 @@ class Monitor:
         """Raise unless the caller is an admin.
 
         Metrics matter most while the store is down, when no key can be checked. So the node
-        remembers, by their hashes, the keys that it has let in lately.
+        remembers the hashes of the keys that it has accepted lately, and then accepts those.
         """
         try:
             if (user := caller()) is None:
@@ -65,13 +65,13 @@ class Monitor:
             webhooks = self._store.webhooks
             waiting = sum(webhooks.waiting(one.id) for one in webhooks.all())
             values |= {metrics.STORE_UP: 1, metrics.WEBHOOK_BACKLOG: waiting}
-        # A disk that was full from the start has no counts, and the gauges show why.
+        # If the disk was full from the start, there is no file of counters. The gauges show why.
         with suppress(OSError):
             values = self._meters.read() | values
         return metrics.exposition(values)
 
     def counting_problem(self) -> str | None:
-        """Why this node's visits are not being counted, in words that anyone may read."""
+        """Return why visits are not being counted, or None. The text is safe to show to anyone."""
         stall = self._backlog.stall(self._clock())
         return stall and STALLS[stall]
 
@@ -81,7 +81,7 @@ class Monitor:
         return False
 
     def _remember(self, key: str | None, *, is_good: bool) -> None:
-        # A fast hash would give a short key away.
+        # A short key could be recovered from its SHA-256 by brute force.
         if not key or is_short(key):
             return
         with suppress(OSError), shared_numbers(self._known_keys) as known:

@@ -1,4 +1,4 @@
-"""What is popular now. Only live public links, and their tags, are ever shown."""
+"""The most popular links and tags. Only live public links, and their tags, are ever shown."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -18,7 +18,7 @@ from linklet.models.visit_totals import SITE, Leaderboard, VisitTotals, public_t
 from linklet.store.protocols import LinkFilter, Store
 
 MAX_RANKED = 100
-# How far down the ranking to look when its top has ended or is no longer public.
+# How far down the ranking to look when the top links have ended or are no longer public.
 _DEEPEST = 2000
 # How many of a tag's links to look through when its newest is blocked.
 _DEEPEST_IN_TAG = 200

@@ -1,4 +1,4 @@
-"""Figures as one CSV table: a section, a name, and the counts that apply."""
+"""Stats as one CSV table. Each row has a section, a name, and the counts that apply to it."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -20,7 +20,7 @@ class _Row(Model):
 
 
 def stats_csv(stats: Stats, links: Iterable[LinkVisits] = ()) -> Iterator[str]:
-    """`links` are all those of a group, whose JSON has only one page of them."""
+    """Return the stats as CSV. For a group, pass all its `links`: `stats` has only one page."""
     return models_csv(_Row, _rows(stats, links))
 
 
@@ -41,8 +41,8 @@ def _rows(stats: Stats, links: Iterable[LinkVisits]) -> Iterator[_Row]:
             yield _Row(section="not_found", name=one.code, visits=one.requests)
 
 
-def _counts(figures: Counts) -> dict[str, Any]:
-    return {measure: getattr(figures, measure) for measure in MEASURES}
+def _counts(counts: Counts) -> dict[str, Any]:
+    return {measure: getattr(counts, measure) for measure in MEASURES}
 
 
 def _if_any(**sections: int) -> Iterator[_Row]:

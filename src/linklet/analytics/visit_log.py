@@ -1,4 +1,4 @@
-"""Single visits by page number, and their deletion."""
+"""The visit log by page number, deleting visits, and who may do each."""
 
 import math
 import time
@@ -27,7 +27,7 @@ from linklet.visits.visit_log import VisitLogReader
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class VisitQuery:
-    """From `start` up to, but not including, `end`."""
+    """Asks for a page of the visits from `start` up to, but not including, `end`."""
 
     start: float | None = None
     end: float | None = None
@@ -36,11 +36,11 @@ class VisitQuery:
 
 
 Visits = Numbered[tuple[str, Visit]]
-"""Each with the code of its link."""
+"""A page of visits, each with the code of its link."""
 
 
 class VisitLog:
-    """Admins have every link's visits, and others those of their own."""
+    """Admins can list and delete every link's visits, and other users those of their own links."""
 
     def __init__(
         self,
@@ -66,9 +66,9 @@ class VisitLog:
         return self._read(self._link_query.ids(user, where, purpose), query)
 
     def delete(self, user: Actor, code: str) -> int:
-        """Take a link's figures back to zero, and return how many visits and bots they had.
+        """Reset a link's stats to zero, and return how many visits and bots it had.
 
-        As when a link is deleted, the site's figures keep them. It is safe to repeat.
+        The site's stats keep the visits, as they do when a link is deleted. It is safe to repeat.
         """
         link = self._links.record(user, code)
         require_deletable(user, link)
@@ -81,7 +81,7 @@ class VisitLog:
         return before.visits + before.bots
 
     def misses(self, user: Actor) -> int:
-        """The requests for the unknown codes that are asked for most. Only admins have any."""
+        """Return the number of requests for the most requested unknown codes. 0 for non-admins."""
         if not may_administer(user):
             return 0
         visit_totals = self._store.visit_totals.get([NOT_FOUND], with_pending=True)
@@ -98,7 +98,10 @@ class VisitLog:
         return count
 
     def _await_next_second(self) -> int:
-        """Spooled visits are dated to the second, so only a whole second divides them exactly."""
+        """Sleep until the next whole second, and return it.
+
+        Spooled visits are dated to the second, so only such a cut-off divides old from new exactly.
+        """
         now = self._clock()
         time.sleep(math.ceil(now) - now)
         return math.ceil(now)

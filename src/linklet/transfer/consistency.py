@@ -11,7 +11,7 @@ from linklet.store import record_types
 from linklet.store.protocols import Store
 from linklet.store.record_types import Code, R, RecordType
 from linklet.visits.days import Summary, event_count
-from linklet.visits.events import KEPT, pending_of
+from linklet.visits.events import STORED, pending_of
 from linklet.visits.reading import each_once
 
 _DAYS = range(100_000)
@@ -97,14 +97,14 @@ def totals_faults(store: Store, page: Sequence[VisitTotals]) -> dict[int, str]:
 def _visits_fault(store: Store, totals: VisitTotals, has_rollups: bool) -> str | None:
     """Each event that a ledger has numbered is in its journal or in a rollup, and no other is."""
     pending = pending_of(totals)
-    numbered = pending.rolled - pending.deleted + len(pending.events) // KEPT.size
+    numbered = pending.rolled - pending.deleted + len(pending.events) // STORED.size
     rollups = store.rollups.summaries(totals.stats_key, _DAYS, len(_DAYS)) if has_rollups else []
     found = 0
     for part in each_once({totals.stats_key: pending}, rollups):
         if isinstance(part, Rollup):
             found += event_count(Summary.of(part).counts)
         else:
-            found += len(part.events) // KEPT.size
+            found += len(part.events) // STORED.size
     if found != numbered:
         return f"have {found:,} events in their charts, where {numbered:,} were counted"
     if (total := totals.visits + totals.bots + totals.shares) < numbered:

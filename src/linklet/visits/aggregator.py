@@ -1,4 +1,4 @@
-"""Fold the spool into the store, a batch at a time."""
+"""Move visits from the spool (the local files that redirects append to) into the store."""
 
 import logging
 import time
@@ -12,11 +12,11 @@ from linklet.visits.batches import SpoolReader, is_full
 from linklet.visits.counting import Counting
 from linklet.visits.cursor import Batch
 
-# Under load the fold waits longer, because a larger batch costs less for each visit.
+# Under load the aggregator waits longer, because a larger batch costs less for each visit.
 _SHORTEST_PAUSE = 0.25
 _LONGEST_PAUSE = 2.5
 _BYTES_PER_SECOND_OF_PAUSE = 500_000
-# Undoing a jump reads every ledger, and another node's wrong clock could ask for it at each batch.
+# Undoing a clock jump reads all totals, and another node's wrong clock could cause one per batch.
 _SECONDS_BETWEEN_UNDOS = 60
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class Aggregator:
         self.on_counted: Callable[[int], None] = lambda visits: None
 
     def run(self, stopped_within: Callable[[float], bool]) -> None:
-        """Keep folding. `stopped_within(seconds)` waits that long, or returns True to stop."""
+        """Aggregate until stopped. `stopped_within(seconds)` sleeps, or returns True to stop."""
         pause, is_failing = 0.0, False
         while not stopped_within(pause):
             try:
@@ -44,9 +44,9 @@ class Aggregator:
                 pause, is_failing = _LONGEST_PAUSE, True
 
     def drain(self) -> None:
-        """Fold all that is in the spool now. What the store cannot take stays for the next run."""
+        """Aggregate all that the spool holds now. If the store fails, the rest stays spooled."""
         try:
-            # The first batch may be one that an earlier fold left unfinished.
+            # The first batch may be one that an earlier run left unfinished.
             self._aggregate_next()
             while (batch := self._aggregate_next()) and is_full(batch):
                 pass
@@ -62,10 +62,10 @@ class Aggregator:
                 self.on_counted(visits)
                 self._visit_totals.finish(batch.id)
                 self._may_have_jumped = True
-            self._follow_clock()
+            self._undo_any_clock_jump()
             return batch
 
-    def _follow_clock(self) -> None:
+    def _undo_any_clock_jump(self) -> None:
         self._may_have_jumped |= self._backward_jumps.noticed(self._counting.clock())
         if self._may_have_jumped and time.monotonic() >= self._next_undo_at:
             if self._counting.undo_clock_jump():

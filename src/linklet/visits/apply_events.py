@@ -1,4 +1,4 @@
-"""Enter events in a ledger. No I/O: a store calls these on each ledger of a batch."""
+"""Apply events to a VisitTotals. There is no I/O here: the store calls these inside its write."""
 
 import struct
 from collections import Counter
@@ -15,13 +15,13 @@ from linklet.visits.events import (
     COMMENT,
     EVENT,
     HEAD,
-    KEPT,
     KIND_MASK,
     NO_TRAITS,
     NOBODY,
     PERSON,
     RETURN,
     SHARE,
+    STORED,
     WEIGHT_SHIFT,
     PendingEvents,
     encode_pending,
@@ -33,17 +33,17 @@ _WEIGHTS = {PERSON: VIEW_WEIGHT, SHARE: SHARE_WEIGHT, COMMENT: COMMENT_WEIGHT}
 _NOBODY_SEEN = SeenState()
 _MISSING_CODES = 500
 _SEEN_DAYS = 2
-# The days of a sparkline, and some to spare for those of a clock that ran ahead.
+# The days of a sparkline, plus room for future days that a clock jump may have added.
 _KEPT_DAYS = RECENT_DAYS + 7
 # How far the clocks of two nodes may differ.
 _SKEW_SECONDS = 60
 _unpack_all, _unpack_first = EVENT.iter_unpack, EVENT.unpack_from
-_pack_kept = struct.Struct(f"{HEAD.format}{len(NO_TRAITS)}s").pack
+_pack_stored = struct.Struct(f"{HEAD.format}{len(NO_TRAITS)}s").pack
 
 T = TypeVar("T")
 
 
-def post(
+def add_events(
     totals: VisitTotals,
     events: bytes | bytearray,
     now: float,
@@ -51,7 +51,10 @@ def post(
     *,
     keep: bool = True,
 ) -> bool:
-    """Count and score packed events, in time order, and `keep` them. True if a roll-up is due."""
+    """Count and score events, which are packed as EVENT in time order.
+
+    With `keep`, they also join the pending events. Return True if a roll-up is due.
+    """
     pending = pending_of(totals)
     if pending.deleted_before and _unpack_first(events)[0] < _deleted_before(pending, now):
         later = (one for one in _unpack_all(events) if one[0] >= pending.deleted_before)
@@ -60,7 +63,7 @@ def post(
     recent = totals.recent
     seen_on: dict[int, Seen] = {}
     weights: dict[int, int] = {}
-    kept, returns = bytearray(), bytearray()
+    stored, returns = bytearray(), bytearray()
     for at, day, flags, visitor, traits in _unpack_all(events):
         kind = flags & KIND_MASK
         if kind == PERSON:
@@ -79,10 +82,10 @@ def post(
                 flags |= weight.bit_length() << WEIGHT_SHIFT
                 weights[at] = weights.get(at, 0) + weight * _WEIGHTS[kind]
             elif seen.gap and kind == PERSON:
-                number = pending.rolled + (len(pending.events) + len(kept)) // KEPT.size
+                number = pending.rolled + (len(pending.events) + len(stored)) // STORED.size
                 returns += RETURN.pack(number, at, seen.gap, seen.level)
         if kind != COMMENT:
-            kept += _pack_kept(at, flags, traits)
+            stored += _pack_stored(at, flags, traits)
 
     if weights:
         add_scores(totals, weights, gap_end)
@@ -95,8 +98,8 @@ def post(
         totals.recent = _latest(recent, _KEPT_DAYS, today)
     if totals.first_at is None or earliest < totals.first_at:
         totals.first_at = earliest
-    if keep and kept:
-        pending.events += kept
+    if keep and stored:
+        pending.events += stored
         pending.returns += returns
         if totals.oldest is None or earliest < totals.oldest:
             totals.oldest = earliest
@@ -106,20 +109,26 @@ def post(
 
 
 def _latest(by_day: dict[int, T], count: int, today: int) -> dict[int, T]:
-    """Days go by their number and not by their age, so a wrong clock cannot drop the real ones."""
+    """Keep the last `count` days up to today, and any days after today.
+
+    Days are dropped by count and not by age, so that a wrong clock cannot drop the real ones.
+    """
     dropped = sorted(day for day in by_day if day <= today)[:-count]
     return {day: value for day, value in by_day.items() if day not in dropped}
 
 
 def clear_visits(totals: VisitTotals, before: int) -> None:
-    """Events go on being numbered, so a roll-up under way takes no later one for its own."""
+    """Reset a link's visits to zero, and ignore spooled visits dated before `before`.
+
+    Event numbers are not reset, so a running roll-up cannot mistake new events for its own.
+    """
     pending = pending_of(totals)
-    count = pending.rolled + len(pending.events) // KEPT.size
+    count = pending.rolled + len(pending.events) // STORED.size
     cleared = PendingEvents(rolled=count, deleted=count, deleted_before=before, chunk_start=count)
     totals.pending = encode_pending(cleared)
     totals.visits = totals.bots = 0
     totals.recent, totals.oldest = {}, None
-    # The next visit puts a public link back on its board.
+    # The next visit puts a public link back on the leaderboard.
     totals.scores, totals.before_gap, totals.leaderboard = (), None, Leaderboard.NONE
 
 
@@ -128,14 +137,18 @@ def clear_missing(totals: VisitTotals, before: int) -> None:
 
 
 def _deleted_before(pending: PendingEvents, now: float) -> int:
-    """A deletion dated by a clock that ran ahead must not swallow the visits until that date."""
+    """Return the time before which visits count as deleted, or 0.
+
+    A time in the future is discarded: it came from a clock that ran ahead, and would drop every
+    visit until then.
+    """
     if pending.deleted_before > now + _SKEW_SECONDS:
         pending.deleted_before = 0
     return pending.deleted_before
 
 
-def post_leaders(totals: VisitTotals, week_scores: Mapping[int, float]) -> None:
-    """Scores only rise, so the best of the old leaders and of the changed links are the best."""
+def update_leaders(totals: VisitTotals, week_scores: Mapping[int, float]) -> None:
+    """Update a group's top links. Scores only rise, so only changed links can enter the list."""
     totals.leaders = best_of(totals.leaders | dict(week_scores))
 
 
@@ -143,8 +156,11 @@ def drop_leaders(totals: VisitTotals, ids: Collection[int]) -> None:
     totals.leaders = {id_: score for id_, score in totals.leaders.items() if id_ not in ids}
 
 
-def post_missing(totals: VisitTotals, by_second: Mapping[int, Counter[str]], now: float) -> None:
-    """Misra and Gries's frequent items: when there are too many codes, all lose equally."""
+def add_missing(totals: VisitTotals, by_second: Mapping[int, Counter[str]], now: float) -> None:
+    """Count requests for unknown codes, keeping only the most frequent codes.
+
+    This is the Misra-Gries algorithm: when there are too many codes, all counts drop equally.
+    """
     pending = pending_of(totals)
     codes, first = Counter(pending.missing), _deleted_before(pending, now)
     for at, some in by_second.items():

@@ -30,12 +30,12 @@ _SAMPLE_BYTES = 16 << 10
 
 
 def spool_folder(settings: Settings, site_id: str) -> Path:
-    """Spooled link ids belong to one store, whatever else has used `data_dir`."""
+    """Return the spool's folder. Each store has its own, because link ids differ by store."""
     return settings.data_dir / "spool" / site_id
 
 
 def spool_limit(settings: Settings) -> int:
-    """Each worker keeps a segment open while its last one is being counted."""
+    """Return the spool's limit in bytes. A worker needs two segments: one open, one being counted."""
     return max(settings.spool_mb << 20, 2 * settings.workers * SEGMENT_BYTES)
 
 
@@ -48,29 +48,30 @@ class Backlog:
         return len(self._segments()) * SEGMENT_BYTES
 
     def free_disk(self) -> int:
-        return shutil.disk_usage(self._nearest()).free
+        return shutil.disk_usage(self._nearest_existing_path()).free
 
     def stall(self, now: float) -> Stall | None:
-        """Why visits are not reaching the database. It looks at effects, so any cause shows."""
+        """Return why visits are not reaching the store, or None. It tests symptoms, not causes."""
         if min(self.max_bytes - self.size(), self.free_disk()) < SEGMENT_BYTES:
             return "no room"
-        nearest = self._nearest()
+        nearest = self._nearest_existing_path()
         is_writable = nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)
         if not is_writable or self._is_dropping():
             return "unwritable"
-        # A long backlog that is shrinking is no stall. After a clock jump, times may lie ahead.
+        # A batch ended recently, so the backlog is shrinking. `abs` allows for a clock that went
+        # back.
         if abs(now - CursorFiles(self.folder).saved_at()) <= STALL_SECONDS:
             return None
         return "waiting" if any(abs(now - at) > STALL_SECONDS for at in self._waiting()) else None
 
     def oldest(self) -> int | None:
-        """The time of the oldest hit that is not counted yet."""
+        """Return the time of the oldest hit that is not counted yet."""
         return min(self._waiting(), default=None)
 
     def _waiting(self) -> list[int]:
-        """The time of the first uncounted hit in each segment that has one."""
+        """Return the time of the first uncounted hit in each segment that has one."""
         offsets: dict[str, int] = {}
-        # With a cursor that cannot be read, all of the spool waits.
+        # If the cursor cannot be read, treat the whole spool as uncounted.
         with suppress(OSError):
             offsets = SpoolReader(self.folder).offsets()
         times = (_first_time(path, offsets.get(path.name, 0)) for path in self._segments())
@@ -82,7 +83,7 @@ class Backlog:
             return abs(age) <= STALL_SECONDS
         return False
 
-    def _nearest(self) -> Path:
+    def _nearest_existing_path(self) -> Path:
         return next(filter(os.path.exists, (self.folder, *self.folder.parents)))
 
     def _segments(self) -> list[Path]:
@@ -97,7 +98,7 @@ def _first_time(path: Path, offset: int) -> int | None:
             file.seek(offset)
             lines = file.read(_SAMPLE_BYTES).splitlines()
     except OSError:
-        # A segment that cannot be read is never counted. One that is gone has been.
+        # An unreadable segment is never counted, so report its age. A missing one was counted.
         with suppress(OSError):
             return int(path.stat().st_mtime)
         return None

@@ -1,7 +1,7 @@
 """The reading side of the spool: cut it into batches with durable ids and fixed bounds.
 
-A batch is written to the cursor before it is used, and comes back unchanged until it is
-marked done. The store applies a batch id once, so every line counts exactly once.
+A batch is saved in the cursor before it is used, and is returned unchanged until it is marked done.
+The store applies each batch id once, so every line counts exactly once, even after a crash.
 """
 
 import fcntl
@@ -23,8 +23,8 @@ from linklet.visits.spool import SEGMENT_SUFFIX, UNFINISHED_SUFFIX
 _MAX_BATCH_BYTES = 16 << 20
 _ABANDONED_SECONDS = 60
 _HITS = msgspec.json.Decoder(Hit)
-# Replaces the line end of a segment's last counted hit, in case both cursor files are lost.
-# To the JSON decoder it is still white space.
+# Replaces the line end of a segment's last counted hit, so that the cursor can be rebuilt if both
+# its files are lost. To the JSON decoder it is still white space.
 _COUNTED_MARK = b"\r"
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def is_full(batch: Batch) -> bool:
 
 
 class SpoolReader:
-    """Use it inside `exclusive()`."""
+    """Hands out the spool's uncounted hits in batches. Call its methods inside `exclusive()`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -74,7 +74,7 @@ class SpoolReader:
         return batch
 
     def hits(self, batch: Batch) -> Iterator[list[Hit]]:
-        """The batch's hits, a segment at a time."""
+        """Yield the batch's hits, a segment at a time."""
         for name, (start, end) in batch.spans.items():
             try:
                 data = (self._folder / name).read_bytes()[start:end]
@@ -84,7 +84,7 @@ class SpoolReader:
                 yield _decode(data, name)
 
     def offsets(self) -> dict[str, int]:
-        """How much of each segment is counted. This alone needs no lock."""
+        """Return how many bytes of each segment are counted. Only this method needs no lock."""
         return self._load().offsets
 
     def mark_done(self, batch: Batch) -> None:
@@ -108,14 +108,15 @@ class SpoolReader:
     def _remove_abandoned(self) -> None:
         """Remove segments whose writer died while it was making them."""
         for path in self._folder.glob(f"*{UNFINISHED_SUFFIX}"):
-            # A living writer may rename it at any moment. Its lock guards against a clock jump.
+            # A live writer may rename the file at any moment. The lock is tested too, because a
+            # clock jump can make a new file look old.
             with suppress(FileNotFoundError), path.open("rb") as file:
                 if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS and _is_unlocked(file):
                     path.unlink()
 
 
 def _unread_end(path: Path, start: int) -> int:
-    """Where the whole lines after `start` end. A complete segment with none left is removed."""
+    """Return where the last whole line ends. Remove a segment that is closed and fully counted."""
     with path.open("rb") as file:
         is_complete = _is_unlocked(file)
         file.seek(start)

@@ -1,8 +1,8 @@
-"""Tell a program from a person's browser by its user agent.
+"""Decide from a user agent whether a visit is a bot's or a person's.
 
-Most bots are in no list, so the general rules come first: an agent is a bot unless it has the form
-of a browser's, and also if it says what it does or whom to contact. The list of
-crawler-user-agents then finds those that only add a name to a browser's agent.
+Most bots are in no list, so general rules come first: an agent is a bot if it lacks the form of a
+browser's, or if it says what it does or whom to contact. The list in the package
+crawler-user-agents then finds bots that only add a name to a browser's agent.
 
 The rules are matched against lower case. Each takes linear time: an open-ended repeat is either
 possessive or in a pattern that is tried at the start only.
@@ -17,8 +17,8 @@ from linklet.visits.platforms import is_previewer
 UNREADABLE_AGENT = "unreadable"
 """Recorded for a header that is not ASCII. That is mostly a phone with a local name, not a bot."""
 
-# Patterns of the list that people's browsers match too: apps with a built-in browser, and a build
-# of Android. The same apps' own fetchers do not look like browsers, so the rules catch those.
+# Patterns in crawler-user-agents that we skip, because people's browsers match them too: apps with
+# a built-in browser, and a build of Android. The general rules catch those apps' own fetchers.
 APP_PATTERNS = frozenset(
     {
         r"AP3A\.240617\.008",
@@ -48,7 +48,7 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile("|".join(words.split()))
 
 
-# A maker can call a phone anything: CUBOT X30, VR BOT 552, ViewSonic A8+.
+# Removed before matching, because a phone's model can look like a bot: CUBOT X30, VR BOT 552.
 _ANDROID_MODEL = re.compile(
     r"(android[ /]?[\w.-]{0,20}; ?(?:[a-z]{2}(?:[-_][a-z]{0,4})?; ?)?)[^;()]*+", re.IGNORECASE
 )
@@ -59,7 +59,7 @@ _COMPUTER = _any_of(
     r"""windows win(?:nt|9|32|64) macintosh mac.?os mac_p x11 linux cros bsd sunos os/2 haiku beos
         amiga morphos fuchsia"""
 )
-# The whole of today's form, on a system that may be unknown.
+# The form of a modern browser's agent, accepted even if it names an unknown system.
 _USUAL_FORM = re.compile(r"mozilla/5\.0 \([^()]++\) (?:applewebkit/.+ safari|gecko/.+ firefox)/\d")
 # The browsers and apps of these devices often name no engine.
 _DEVICE = _any_of(
@@ -83,7 +83,7 @@ _ROBOT = _any_of(
         headless phantomjs slimerjs selenium webdriver puppeteer playwright cypress/ jsdom
         lighthouse prerender wkhtml"""
 )
-# Words for a job, which an app may also have in its name: a QR scanner has a web view.
+# Words for what a bot does. Not applied to web views: a QR scanner app has such a word too.
 _JOB = _any_of(
     r"""robot fetch harvest extractor indexer archiver scann \bscan scans?\b probe monitor
         checker check\b validat verif inspect audit analy[sz]er survey research measurement
@@ -101,7 +101,7 @@ _ADDED_TO_ENGINE = re.compile(r"\(khtml, like gecko; ")
 _COMPATIBLE = re.compile(
     r"[(;] ?compatible(?![;, ]{0,3}(?:u;|msie|konqueror|opera|netfront|icab|\w{0,20}browse))"
 )
-# Three characters that every match of a pattern starts with, if its text makes that plain.
+# The literal first three characters of a pattern, if every match must start with them.
 _PLAIN_START = re.compile(r"(?!.*\|)[\w -]{3}(?![?*{])")
 
 
@@ -137,7 +137,7 @@ def _is_listed(agent: str) -> bool:
 
 @cache
 def _listed_patterns() -> dict[str, list[re.Pattern[str]]]:
-    """Grouped by how they start, so that an agent is tried against a few of the 1,500."""
+    """Index the list's 1,500 patterns by their first characters, so that few need to be tried."""
     from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
     patterns = defaultdict(list)

@@ -37,10 +37,10 @@ _SYSTEM_NAMES = {"Mac OS X": "macOS", "Chrome OS": "ChromeOS"}
 
 @dataclass
 class Classified:
-    # Packed as EVENT, in time order: each link's, and all together.
+    # Events packed as EVENT, in time order: by link id, and then those of all links together.
     events: dict[int, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
     together: bytearray = field(default_factory=bytearray)
-    labels: dict[bytes, DimensionValue] = field(default_factory=dict)
+    dimension_values: dict[bytes, DimensionValue] = field(default_factory=dict)
     # The unknown codes that were asked for in each second.
     missing: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     # The seconds that have events, in order.
@@ -48,7 +48,7 @@ class Classified:
     latest: int = 0
 
     def add(self, at: int, link_ids: Iterable[int], events: bytes | bytearray) -> None:
-        """The events of one second, one for each link id. Seconds come in order."""
+        """Add the events of one second, with the link id of each. Call this in time order."""
         by_link = self.events
         for link_id, (event,) in zip(link_ids, _WHOLE.iter_unpack(events), strict=True):
             by_link[link_id] += event
@@ -58,8 +58,11 @@ class Classified:
 
 
 def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
-    """A client's label is browser, system, device, language and agent; an origin's is referrer
-    and source, and then the side of a split if there is one."""
+    """Turn hits into packed events, and collect the dimension values that the events refer to.
+
+    An event has the keys of two values. The client is (browser, system, device, language, agent).
+    The origin is (referrer, source), followed by the A/B variant if the link has variants.
+    """
     result = Classified()
     # A batch has one worker's hits after another's, so they are first sorted by their second.
     seconds: dict[int, tuple[int, array[int], bytearray]] = {}
@@ -68,8 +71,8 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     origins: dict[tuple[str, str], bytes] = {}
     sides: dict[tuple[bytes, str], bytes] = {}
 
-    def keyed(label: DimensionValue) -> bytes:
-        result.labels[key := dimension_key(label)] = label
+    def key_of(value: DimensionValue) -> bytes:
+        result.dimension_values[key := dimension_key(value)] = value
         return key
 
     for hit in hits:
@@ -88,14 +91,14 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
             if (client := clients.get((hit.agent, hit.language))) is None:
                 kind = BOT if is_bot(hit.agent) else PERSON
                 traits = (UNKNOWN,) * 3 if kind == BOT else describe(hit.agent)
-                client = kind, keyed((*traits, _language(hit.language), hit.agent))
+                client = kind, key_of((*traits, _language(hit.language), hit.agent))
                 clients[hit.agent, hit.language] = client
             if (origin := origins.get((hit.referrer, hit.source))) is None:
-                origin = keyed((hit.referrer or "direct", hit.source or "none"))
+                origin = key_of((hit.referrer or "direct", hit.source or "none"))
                 origins[hit.referrer, hit.source] = origin
             if hit.side:
                 if (origin, hit.side) not in sides:
-                    sides[origin, hit.side] = keyed((*result.labels[origin], hit.side))
+                    sides[origin, hit.side] = key_of((*result.dimension_values[origin], hit.side))
                 origin = sides[origin, hit.side]
             flags = (BOT if hit.is_automatic else client[0]) | (SCAN if hit.is_scan else 0)
             code = hit.country

@@ -1,9 +1,9 @@
-"""Take a clock's jump ahead out of the rankings, once the clock has been corrected.
+"""Repair popularity scores after the clock has jumped ahead and then been corrected.
 
-A jump looks like a gap in the site's visits, and so does a quiet week. For a month after a gap,
-each ledger therefore also keeps the scores that it had before. If the clock returns into the gap,
-what has scored since is scored again as of now. Any other clock that is set back changes nothing,
-because that clock may be the wrong one.
+A jump looks like a gap in the site's visits, and so does a quiet week. So for a month after a gap,
+each VisitTotals also keeps its scores from before the gap. If the clock returns into the gap, the
+events since the gap are scored again as if they had just happened. A clock that goes back in any
+other way changes nothing, because the new time may be the wrong one.
 """
 
 import logging
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def extended(timeline: Timeline, times: Iterable[int]) -> Timeline:
-    """With events at these times, in order."""
+    """Return the site's timeline after events at these ascending times, noting any long gap."""
     latest, gap = timeline.latest, timeline.gap
     for at in times:
         if gap and at - gap[1] > _LONGEST_JUMP:
@@ -39,7 +39,10 @@ def extended(timeline: Timeline, times: Iterable[int]) -> Timeline:
 
 
 def add_scores(totals: VisitTotals, weights: Mapping[int, int], gap_end: int | None) -> None:
-    """Score events, given as their total weight at each moment."""
+    """Add events to the scores, and keep the scores from before the gap that ends at `gap_end`.
+
+    `weights` has the events' total weight at each time.
+    """
     if gap_end is None:
         totals.before_gap, totals.leaders_before_gap = None, ()
     else:
@@ -53,7 +56,7 @@ def add_scores(totals: VisitTotals, weights: Mapping[int, int], gap_end: int | N
 
 
 def undo_jump(visit_totals: TotalsStore, now: float, zone: ZoneInfo) -> bool:
-    """Return whether there was one to undo. It is safe to repeat, and to cut short."""
+    """Undo a jump if the clock is back in the gap, and return whether it was. Safe to rerun."""
     site = visit_totals.get([SITE]).get(SITE)
     if not (site and (timeline := site.timeline) and (gap := timeline.gap)):
         return False
@@ -76,7 +79,7 @@ def undo_jump(visit_totals: TotalsStore, now: float, zone: ZoneInfo) -> bool:
 
 
 def _pages(visit_totals: TotalsStore) -> Iterator[list[VisitTotals]]:
-    """Links come first, because a group's leaders have their scores."""
+    """Yield all totals, links before groups, since a group is ranked from its links' scores."""
     for read in (visit_totals.links, visit_totals.groups):
         last = 0
         while page := read(last, _TOTALS_AT_ONCE):

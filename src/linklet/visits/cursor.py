@@ -1,6 +1,6 @@
-"""How much of the spool is counted, kept in two checksummed files.
+"""The cursor records how much of the spool is counted, in two checksummed files.
 
-Nothing acts on a state until both files hold it. So either file alone is enough to count every
+A new state is used only once both files hold it. So either file alone is enough to count every
 visit exactly once, even if the process was killed between the two writes.
 """
 
@@ -36,7 +36,7 @@ class Cursor(Struct, forbid_unknown_fields=True):
     # Segment name to the number of its bytes that are counted.
     offsets: dict[str, int]
     pending: Batch | None
-    # Rises with each save, so that a file that was put back from earlier loses to the other.
+    # Rises with each save, so that the newer file wins if an old copy of the other is restored.
     version: int = 0
     checksum: int | None = None
 
@@ -47,7 +47,7 @@ class CursorFiles:
         self._paths = [folder / name for name in _NAMES]
 
     def read(self) -> Cursor | None:
-        """The latest intact state, or None if neither file has one. It needs no lock."""
+        """Return the latest intact state, or None if neither file has one. This needs no lock."""
         found: list[Cursor] = []
         errors: list[OSError] = []
         for path in self._paths:
@@ -77,7 +77,7 @@ class CursorFiles:
         self._write(self._paths, _encode(Cursor(offsets, pending, after.version + 1)))
 
     def saved_at(self) -> float:
-        """When both files were last written, or 0."""
+        """Return the older of the two files' modification times, or 0 if one is missing."""
         with suppress(OSError):
             return min(path.stat().st_mtime for path in self._paths)
         return 0
@@ -92,7 +92,7 @@ class CursorFiles:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)
-        # Were a rename lost in a power cut, the same lines would come back under a new id.
+        # Sync the folder: if a power cut lost a rename, counted lines would form a new batch.
         folder = os.open(self._folder, os.O_RDONLY)
         try:
             os.fsync(folder)

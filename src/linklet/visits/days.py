@@ -1,4 +1,4 @@
-"""A scope's counts for one UTC day, by quarter of an hour: what a Rollup's two blobs hold."""
+"""The content of a Rollup: one UTC day's counts for a link or group, by quarter of an hour."""
 
 import heapq
 import zlib
@@ -13,20 +13,20 @@ from linklet.base.periods import QUARTER, Span
 from linklet.base.times import DAY
 from linklet.models.stats import BREAKDOWNS, MEASURES, OTHER
 from linklet.models.visit_totals import Rollup
-from linklet.visits.dimensions import Names
+from linklet.visits.dimensions import DimensionNames
 from linklet.visits.events import (
     BOT,
     KIND_MASK,
     PERSON,
     SCAN,
     WEIGHT_SHIFT,
-    Kept,
     Return,
+    StoredEvent,
 )
 
 QUARTERS = DAY // QUARTER
 MAX_NAMES = 250
-"""In one breakdown of one day. That is room for every country."""
+"""The most names, such as referrers, in one breakdown of one day. Every country fits."""
 _RISING_NAMES = 25
 
 VISITS, VISITORS, _BOTS, _SHARES, _SCANS = range(len(MEASURES))
@@ -37,7 +37,7 @@ _REFERRERS, _COUNTRIES, _BROWSERS, _SYSTEMS, _DEVICES, _LANGUAGES, _SOURCES, _SI
 Detail = list[dict[str, dict[int, int]]]
 """For each breakdown and name, the visits in each quarter."""
 Returns = dict[int, dict[int, int]]
-"""For each quarter, the visitors who came again in it, by the quarters since their last visit."""
+"""For each quarter, how many visitors came back in it, by the quarters since their last visit."""
 
 
 class Summary(Struct, array_like=True):
@@ -45,14 +45,14 @@ class Summary(Struct, array_like=True):
     counts: list[list[int]]
     # For each breakdown and name, the visits of the whole day.
     breakdowns: list[dict[str, int]]
-    # The `start` of the day's first pack.
+    # The `start` of the day's first EventChunk.
     chunk_start: int = 0
-    # Packed apart, because only ranges that do not follow the site's days need them.
+    # Encoded separately, because only ranges that do not follow the site's days need them.
     returns: bytes = b""
 
     @property
     def chunk_end(self) -> int:
-        """The `start` of the day's next pack."""
+        """The `start` that the day's next EventChunk will have."""
         return self.chunk_start + event_count(self.counts)
 
     @classmethod
@@ -75,12 +75,12 @@ _decode_start = msgspec.msgpack.Decoder(_SummaryStart).decode
 
 
 def visits_by_quarter(rollup: Rollup) -> list[int]:
-    """This skips over the rest of the summary."""
+    """Return a roll-up's visits in each quarter, without decoding the rest of its summary."""
     return _decode_start(zlib.decompress(rollup.summary)).counts.visits
 
 
 def quarters_in(span: Span, day: int) -> range:
-    """Those of a UTC day that are in the span."""
+    """Return the quarters of an hour of a UTC day that lie within the span."""
     first, last = (span.start - day * DAY) // QUARTER, (span.end - day * DAY) // QUARTER
     return range(max(first, 0), min(last, QUARTERS))
 
@@ -90,8 +90,10 @@ def event_count(counts: list[list[int]]) -> int:
 
 
 class Day:
+    """One day's counts and breakdowns, decoded so that events can be added."""
+
     def __init__(self, rollup: Rollup | None = None) -> None:
-        """`rollup` must have been read with its detail."""
+        """Start empty, or from a roll-up that was read with its `detail`."""
         self.counts = [[0] * QUARTERS for _ in MEASURES]
         self.detail: Detail = [{} for _ in BREAKDOWNS]
         self.returns: Returns = {}
@@ -100,11 +102,13 @@ class Day:
             self.counts, self.returns = summary.counts, summary.decoded_returns()
             self.detail = msgspec.msgpack.decode(zlib.decompress(rollup.detail), type=Detail)
 
-    def add(self, events: Sequence[Kept], returns: Iterable[Return], names: Names) -> None:
+    def add(
+        self, events: Sequence[StoredEvent], returns: Iterable[Return], names: DimensionNames
+    ) -> None:
         for _, at, gap, level in returns:
             gaps = self.returns.setdefault(at % DAY // QUARTER, {})
             gaps[gap] = gaps.get(gap, 0) + (1 << level)
-        by_quarter: dict[int, list[Kept]] = defaultdict(list)
+        by_quarter: dict[int, list[StoredEvent]] = defaultdict(list)
         for event in events:
             by_quarter[event[0] % DAY // QUARTER].append(event)
         for quarter, some in by_quarter.items():
@@ -114,7 +118,7 @@ class Day:
             _cut_tail(breakdown, by_quarter.keys())
 
     def summary(self, quarters: range = range(QUARTERS), chunk_start: int = 0) -> Summary:
-        """Its breakdowns are of these quarters only."""
+        """Return the day's summary, with breakdowns that cover only these quarters."""
 
         def total(visits: dict[int, int]) -> int:
             if len(quarters) == QUARTERS:
@@ -127,9 +131,9 @@ class Day:
 
     def rollup(self, stats_key: int, day: int, upto: int, chunk_start: int) -> Rollup:
         summary = self.summary(chunk_start=chunk_start)
-        return Rollup(stats_key, day, upto, _squeeze(summary), _squeeze(self.detail))
+        return Rollup(stats_key, day, upto, _compress(summary), _compress(self.detail))
 
-    def _add_counts(self, quarter: int, events: list[Kept]) -> None:
+    def _add_counts(self, quarter: int, events: list[StoredEvent]) -> None:
         for flags, count in Counter([event[1] for event in events]).items():
             kind = flags & KIND_MASK
             if kind == PERSON:
@@ -139,7 +143,7 @@ class Day:
             else:
                 self.counts[_BOTS if kind == BOT else _SHARES][quarter] += count
 
-    def _add_people(self, quarter: int, events: list[Kept], names: Names) -> None:
+    def _add_people(self, quarter: int, events: list[StoredEvent], names: DimensionNames) -> None:
         def add(breakdown: int, name: str, count: int) -> None:
             visits = self.detail[breakdown].setdefault(name, {})
             visits[quarter] = visits.get(quarter, 0) + count
@@ -163,7 +167,10 @@ class Day:
 
 
 def _cut_tail(breakdown: dict[str, dict[int, int]], latest: Collection[int]) -> None:
-    """The busiest in the `latest` quarters stay too, or a name that came late could never grow."""
+    """Merge a breakdown's least visited names into OTHER, to bound its size.
+
+    The busiest names of the `latest` quarters stay too, or a name that came late could never grow.
+    """
     if len(breakdown) <= MAX_NAMES + _RISING_NAMES + (OTHER in breakdown):
         return
 
@@ -178,5 +185,5 @@ def _cut_tail(breakdown: dict[str, dict[int, int]], latest: Collection[int]) -> 
     breakdown[OTHER] = other
 
 
-def _squeeze(value: object) -> bytes:
+def _compress(value: object) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(value), 1)

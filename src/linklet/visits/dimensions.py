@@ -1,4 +1,7 @@
-"""The texts that kept events refer to by key. A label lasts while an event can need it."""
+"""Dimension values: texts such as a browser or a referrer, stored once under a 6-byte key.
+
+Events hold only the keys. A value is kept for as long as a stored event can refer to it.
+"""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,26 +9,26 @@ from linklet.base.times import DAY, Clock
 from linklet.models.stats import OTHER, UNKNOWN
 from linklet.models.visit_totals import DimensionValue
 from linklet.store.protocols import RollupStore
-from linklet.visits.events import NO_COUNTRY, Kept
+from linklet.visits.events import NO_COUNTRY, StoredEvent
 
 _REMEMBERED = 50_000
 _LOST_CLIENT = (OTHER, OTHER, OTHER, OTHER, "")
 _LOST_ORIGIN = (OTHER, OTHER)
 
 
-class Names:
-    """What the keys in some events stand for."""
+class DimensionNames:
+    """Resolves the dimension keys of some events. A key with no stored value gives OTHER."""
 
-    def __init__(self, labels: Mapping[bytes, DimensionValue]) -> None:
-        self._labels = labels
+    def __init__(self, values: Mapping[bytes, DimensionValue]) -> None:
+        self._values = values
 
     def client(self, key: bytes) -> DimensionValue:
-        """Browser, system, device, language and agent."""
-        return self._labels.get(key, _LOST_CLIENT)
+        """Return browser, system, device, language and agent."""
+        return self._values.get(key, _LOST_CLIENT)
 
     def origin(self, key: bytes) -> DimensionValue:
-        """Referrer and source, and then the side of a split if there is one."""
-        return self._labels.get(key, _LOST_ORIGIN)
+        """Return referrer and source, followed by the A/B variant if there is one."""
+        return self._values.get(key, _LOST_ORIGIN)
 
     @staticmethod
     def country(code: bytes) -> str:
@@ -33,24 +36,25 @@ class Names:
 
 
 class DimensionValues:
-    def __init__(self, history: RollupStore, clock: Clock) -> None:
-        self._history = history
+    def __init__(self, rollups: RollupStore, clock: Clock) -> None:
+        self._rollups = rollups
         self._clock = clock
         self._saved: set[tuple[bytes, int]] = set()
 
-    def save(self, labels: Mapping[bytes, DimensionValue], used_at: int) -> None:
-        """Each is written at most once a day."""
-        # Under an old visit's day, the collector could remove a label that is remembered as saved.
+    def save(self, values: Mapping[bytes, DimensionValue], used_at: int) -> None:
+        """Store the values and mark them as in use today. Each is written at most once a day."""
+        # Never use an old visit's day: clean-up could then remove a value that `_saved` still
+        # lists.
         day = int(max(used_at, self._clock())) // DAY
-        new = {key: label for key, label in labels.items() if (key, day) not in self._saved}
+        new = {key: value for key, value in values.items() if (key, day) not in self._saved}
         if new:
-            self._history.add_dimension_values({int.from_bytes(key): new[key] for key in new}, day)
+            self._rollups.add_dimension_values({int.from_bytes(key): new[key] for key in new}, day)
             if len(self._saved) > _REMEMBERED:
                 self._saved = set()
             self._saved.update((key, day) for key in new)
 
-    def names(self, events: Iterable[Kept]) -> Names:
+    def names(self, events: Iterable[StoredEvent]) -> DimensionNames:
         pairs = {event[3:] for event in events}
         keys = {int.from_bytes(key) for pair in pairs for key in pair}
-        found = self._history.labels(keys) if keys else {}
-        return Names({key.to_bytes(6): label for key, label in found.items()})
+        found = self._rollups.labels(keys) if keys else {}
+        return DimensionNames({key.to_bytes(6): value for key, value in found.items()})

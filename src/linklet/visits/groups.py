@@ -1,7 +1,7 @@
-"""The figures of a tag, a member or the site, with the visits of each of its links.
+"""The stats of a tag, a member or the site, with the visits of each of its links.
 
-A tag is added up from the links that carry it now. A member and the site have a ledger of their
-own, which also keeps the visits of deleted links.
+A tag's stats are added up from the links that have the tag now. A member and the site have totals
+of their own, which also keep the visits of deleted links.
 """
 
 from collections import Counter
@@ -27,11 +27,11 @@ _WEEK = WINDOWS.index("week")
 
 @dataclass
 class Group:
-    # For a tag, the sum of its links' ledgers.
+    # For a tag, the sum of its links' totals.
     totals: VisitTotals
     sums: Sums
     links: KeyVisits = field(default_factory=KeyVisits)
-    # False where `links` has only the leaders.
+    # False if `links` has only the group's most popular links.
     has_all_links: bool = True
     # The visits that were counted while the links were being read.
     new_visits: int = 0
@@ -44,16 +44,16 @@ class GroupReader:
         self._zone = zone
 
     def of_tag(self, owner: int | None, key: str, period: PeriodQuery, now: float) -> Group | None:
-        """None if no link carries it."""
+        """Return the stats of the owner's links with this tag, or None if there are none."""
         visit_totals = self._store.visit_totals
         if not (ids := self._store.link_query.ids(Selection(owner=owner, tags=[key]), _ALL)):
             return None
         stats_key = group_key(owner, key)
-        heads = (one for some in _chunks(ids) for one in visit_totals.get(some).values())
-        total, lifetime = _added_up(stats_key, heads)
+        all_totals = (one for some in _batched(ids) for one in visit_totals.get(some).values())
+        total, lifetime = _added_up(stats_key, all_totals)
         span, unit = self._span(total, period, now)
         group = Group(total, Sums(span, unit, self._zone))
-        for some in _chunks(list(lifetime)):
+        for some in _batched(list(lifetime)):
             found = visit_totals.get(some, with_pending=True).values()
             _include(group.links, self._stats.add_up(found, group.sums))
         if total.is_within(span, now):
@@ -67,7 +67,10 @@ class GroupReader:
     def of_owner(
         self, owner: int | None, period: PeriodQuery, now: float, *, needs_all_links: bool
     ) -> Group:
-        """An owner of None is the site. Its ledger is read last, to include the links' visits."""
+        """Return the stats of an owner's links, or of the whole site if `owner` is None.
+
+        The group's totals are read last, so that they include every visit listed for a link.
+        """
         visit_totals, stats_key = self._store.visit_totals, group_key(owner, None)
         before = visit_totals.get([stats_key]).get(stats_key) or VisitTotals(stats_key)
         span, unit = self._span(before, period, now)
@@ -98,17 +101,17 @@ class GroupReader:
     def _link_totals(
         self, owner: int | None, ids: list[int] | None, *, with_pending: bool
     ) -> Iterator[list[VisitTotals]]:
-        """Of these links, or else of all the owner's. Those in the trash are left out."""
+        """Yield the totals of these links, or of all the owner's if None, without trashed links."""
         visit_totals = self._store.visit_totals
         if ids is not None:
             ids = list(visit_totals.existing_links(ids))
         elif owner is not None:
             ids = self._store.link_query.ids(Selection(owner=owner), _ALL)
         if ids is not None:
-            for some in _chunks(ids):
+            for some in _batched(ids):
                 yield list(visit_totals.get(some, with_pending=with_pending).values())
             return
-        # Most links of a large site have no ledger, so the ledgers lead.
+        # Most links of a large site have no visits, so page through the totals, not the links.
         after = 0
         while page := visit_totals.links(after, _LINKS_AT_ONCE, with_pending=with_pending):
             existing = visit_totals.existing_links([one.stats_key for one in page])
@@ -124,7 +127,7 @@ class GroupReader:
 def _added_up(
     stats_key: int, visit_totals: Iterable[VisitTotals]
 ) -> tuple[VisitTotals, Counter[int]]:
-    """The ledgers as one, and the visits of each."""
+    """Return the sum of these links' totals, and the visits of each link."""
     total, week_scores = VisitTotals(stats_key), {}
     visits: Counter[int] = Counter()
     for one in visit_totals:
@@ -146,5 +149,5 @@ def _include(whole: KeyVisits, part: KeyVisits) -> None:
     whole.rows_read += part.rows_read
 
 
-def _chunks(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+def _batched(ids: Sequence[int]) -> Iterator[Sequence[int]]:
     return (ids[start : start + _LINKS_AT_ONCE] for start in range(0, len(ids), _LINKS_AT_ONCE))

@@ -1,4 +1,4 @@
-"""A request that was answered, as one line of the spool."""
+"""A hit is an answered request for a short link, as one line of the spool."""
 
 import re
 from functools import lru_cache
@@ -8,7 +8,7 @@ from urllib.parse import unquote_plus
 from msgspec import Meta, Struct
 
 MISSED = 0
-"""In place of a link's id, for a code that was not found. `source` is then the code."""
+"""The `link_id` of a request for an unknown code. `source` then holds the code."""
 
 # Checked as a line is read. Damage can leave valid JSON, with a number that no event can hold.
 _Id = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
@@ -19,44 +19,44 @@ _SOURCE = re.compile(r"(?:^|&)utm_source=([^&]{1,512})")
 
 
 class Hit(Struct, array_like=True, gc=False):
-    """Spools outlive an upgrade, so fields are only ever appended, with a default."""
+    """A line of the spool. Spools outlive upgrades, so only append fields, each with a default."""
 
     link_id: _Id
     at: _Unsigned
     # HEAD requests and prefetches, which no person sees.
     is_automatic: bool
     agent: str
-    # 32 bits of a hash of address and agent, under a salt that lasts one day. None, with all
-    # that follows, where only totals are counted.
+    # 32 bits of a hash of address and agent, under a salt that lasts one day. With `analytics =
+    # "totals"` it is None, and the later fields are left empty.
     visitor: _Unsigned | None = None
     country: str | None = None
     referrer: str = ""
     language: str = ""
     source: str = ""
     is_scan: bool = False
-    # The name of the side of a split that the visitor was sent to.
+    # The name of the A/B variant that the visitor was sent to.
     side: str = ""
 
 
 def printable(text: str) -> str:
-    """For a hit's text that a visitor wrote, which will be shown on a terminal."""
+    """Remove control characters from a visitor's text, which may be shown on a terminal."""
     return "".join(filter(str.isprintable, text)).strip()
 
 
 def source_in_query(query: str) -> str:
-    """Empty if it has none."""
+    """Return the `utm_source` in a query string, or an empty string."""
     match = _SOURCE.search(query)
     return _decoded(match[1]) if match else ""
 
 
 def source_in_url(url: str) -> str:
-    """Empty if it has none."""
+    """Return a destination's `utm_source`, or "". It is used if the short URL has none."""
     if "utm_source=" not in url:
         return ""
     return source_in_query(url.partition("#")[0].partition("?")[2])
 
 
-# Cached links with the same source also share its string.
+# The cache also lets links with the same source share one string in memory.
 @lru_cache(maxsize=1024)
 def _decoded(value: str) -> str:
     return printable(unquote_plus(value))[:_MAX_SOURCE_LENGTH]

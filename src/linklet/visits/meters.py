@@ -1,6 +1,6 @@
-"""Counts that all of a node's processes add to, and that outlast each of them.
+"""Counters for the metrics, shared by all of a node's processes and kept across restarts.
 
-A process counts in its own memory. Off the request path, it adds what is new to one shared file.
+A process counts in its own memory. Off the request path, it adds the increase to one shared file.
 """
 
 import fcntl
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-# One page, written in place: no kill can tear it, and a full disk still takes it.
+# One disk page, written in place: a kill cannot tear it, and it can be written on a full disk.
 _FILE_BYTES = 4096
 
 Numbers = dict[str, float]
@@ -37,7 +37,7 @@ def shared_numbers(path: Path) -> Iterator[Numbers]:
 
 
 class Meters:
-    """A name is a sample's in Prometheus's format, labels and all. There must be few of them."""
+    """Counters, each named as its Prometheus sample is, with labels. All must fit in 4 KiB."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -48,13 +48,13 @@ class Meters:
         self._shared: Numbers = {}
 
     def add(self, *amounts: tuple[str, float]) -> None:
-        """They are shared together, so a histogram is never seen half counted."""
+        """Add to several counters at once, so that a histogram is never seen half updated."""
         with self._lock:
             for name, amount in amounts:
                 self._totals[name] += amount
 
     def follow(self, name: str, total: Callable[[], int]) -> None:
-        """For a count that its owner keeps, on a path too hot for a call."""
+        """Register a counter that its owner keeps, on a path too hot for a call to `add`."""
         self._followed.append((name, total))
 
     def mark(self, name: str, moment: float) -> None:
@@ -62,7 +62,7 @@ class Meters:
             numbers[name] = moment
 
     def share(self) -> None:
-        """Never fails: what the file cannot take now is added later."""
+        """Add this process's new counts to the shared file. If that fails, a later call does it."""
         with self._sharing, suppress(OSError):
             with self._lock:
                 totals = self._totals.copy()
@@ -75,7 +75,7 @@ class Meters:
                 self._shared = totals
 
     def read(self) -> Numbers:
-        """The counts of all processes. Raises OSError."""
+        """Return the counts of all processes. Raises OSError."""
         self.share()
         with shared_numbers(self._path) as numbers:
             return numbers

@@ -1,4 +1,4 @@
-"""What a few plain tests tell of a visitor. Workers use these, and load no list of agents."""
+"""Cheap tests of a visitor's device, system and language, with no list of agents to load."""
 
 import re
 from functools import lru_cache
@@ -28,7 +28,7 @@ _MARKS = (
     ("Linux", "linux"),
 )
 _ACCEPTED = re.compile(r"\s*([a-z][a-z0-9-]*)\s*(?:;\s*q=([01](?:\.[0-9]*)?))?\s*")
-# The fetchers of chat apps, not their built-in browsers, and no search engine.
+# The link preview fetchers of chat apps. Not their built-in browsers, and no search engine.
 _PREVIEWER = re.compile(
     r"^WhatsApp/|facebookexternalhit|Facebot|Twitterbot|Slackbot|Discordbot|TelegramBot"
     r"|LinkedInBot|SkypeUriPreview|MicrosoftPreview|Mastodon/|Bluesky Cardyb|redditbot"
@@ -47,13 +47,13 @@ def device_of(agent: str) -> str:
 
 @lru_cache(maxsize=512)
 def platform_of(agent: str) -> tuple[str, str]:
-    """Device and system."""
+    """Return the device and the system that a user agent names."""
     return device_of(agent), next((name for mark, name in _MARKS if mark in agent), UNKNOWN)
 
 
 @lru_cache(maxsize=512)
 def favourite_language(accepted: str) -> str:
-    """The first of the most wanted languages in an Accept-Language, in lower case."""
+    """Return the preferred language of an Accept-Language header in lower case, or ""."""
     found = filter(None, map(_ACCEPTED.fullmatch, accepted.lower().split(",")))
     wishes = [(float(one[2] or 1), one[1]) for one in found]
     weight, language = max(wishes, key=lambda wish: wish[0], default=(0, ""))

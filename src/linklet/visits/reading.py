@@ -17,7 +17,7 @@ from linklet.base.times import DAY
 from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
 from linklet.store.protocols import RollupStore
 from linklet.visits.days import Summary
-from linklet.visits.events import KEPT, RETURN, Kept, PendingEvents, Return, pending_of
+from linklet.visits.events import RETURN, STORED, PendingEvents, Return, StoredEvent, pending_of
 
 Position = tuple[int, int]
 """A UTC day, and an event's number within that day. A roll-up does not change it."""
@@ -31,7 +31,7 @@ class NewEvents(NamedTuple):
     """The pending events of one stats key that none of the roll-ups read has counted."""
 
     stats_key: int
-    # Packed as KEPT. They may lie on any day, so the caller filters them by time.
+    # Packed as STORED. They may lie on any day, so the caller filters them by time.
     events: bytes
     returns: list[Return]
 
@@ -55,9 +55,9 @@ def each_once(
     for stats_key, pending in all_pending.items():
         events, returns = pending.events, list(RETURN.iter_unpack(pending.returns))
         if upto := overlaps.get(stats_key):
-            numbered = enumerate(KEPT.iter_unpack(events), pending.rolled)
+            numbered = enumerate(STORED.iter_unpack(events), pending.rolled)
             later = (event for number, event in numbered if number >= upto.get(event[0] // DAY, 0))
-            events = b"".join([KEPT.pack(*event) for event in later])
+            events = b"".join([STORED.pack(*event) for event in later])
             returns = [one for one in returns if one[0] >= upto.get(one[1] // DAY, 0)]
         yield NewEvents(stats_key, events, returns)
 
@@ -104,8 +104,8 @@ class StoredVisits:
             return
         ends = {(one.stats_key, one.day): Summary.of(one).chunk_end for one in rollups}
         days = range(min(day for _, day in ends), max(day for _, day in ends) + 1)
-        chunks = self._store.chunks_in({key for key, _ in ends}, days, budget.left * KEPT.size)
-        budget.spend(sum(len(chunk.events) for chunk in chunks) // KEPT.size)
+        chunks = self._store.chunks_in({key for key, _ in ends}, days, budget.left * STORED.size)
+        budget.spend(sum(len(chunk.events) for chunk in chunks) // STORED.size)
         for chunk in chunks:
             is_counted = chunk.start < ends.get((chunk.stats_key, chunk.day), 0)
             if is_counted and not self._pending[chunk.stats_key].is_deleted(chunk):
@@ -113,16 +113,16 @@ class StoredVisits:
 
     def latest_first(
         self, link_id: int, first_day: int, before: Position
-    ) -> Iterator[tuple[Position, Kept]]:
+    ) -> Iterator[tuple[Position, StoredEvent]]:
         """Yield one link's events backwards from `before`, loading chunks only as needed."""
         stored = self._chunks_before(link_id, first_day, before)
         live = filterfalse(self._pending[link_id].is_deleted, stored)
         for chunk in heapq.merge(self._future_chunks(link_id), live, key=_position, reverse=True):
-            for index in reversed(range(len(chunk.events) // KEPT.size)):
+            for index in reversed(range(len(chunk.events) // STORED.size)):
                 # An event that is being rolled up comes twice, at the same position.
                 if (position := (chunk.day, chunk.start + index)) < before:
                     before = position
-                    yield position, KEPT.unpack_from(chunk.events, index * KEPT.size)
+                    yield position, STORED.unpack_from(chunk.events, index * STORED.size)
 
     def _rollups(self, days: range, with_detail: Collection[int]) -> Iterator[Rollup]:
         step = _ROLLUPS_AT_ONCE // min(len(days), _DAYS_AT_ONCE)
@@ -138,15 +138,15 @@ class StoredVisits:
     def _future_chunks(self, link_id: int) -> list[EventChunk]:
         """Return the link's new events as the chunks that they will become, latest day first."""
         pending = self._pending[link_id]
-        keys = {(link_id, event[0] // DAY) for event in KEPT.iter_unpack(pending.events)}
+        keys = {(link_id, event[0] // DAY) for event in STORED.iter_unpack(pending.events)}
         starts: dict[int, int] = defaultdict(lambda: pending.chunk_start)
         events: dict[int, bytearray] = defaultdict(bytearray)
         for part in each_once({link_id: pending}, self._store.rollups_at(keys).values()):
             if isinstance(part, Rollup):
                 starts[part.day] = Summary.of(part).chunk_end
             else:
-                for event in KEPT.iter_unpack(part.events):
-                    events[event[0] // DAY] += KEPT.pack(*event)
+                for event in STORED.iter_unpack(part.events):
+                    events[event[0] // DAY] += STORED.pack(*event)
         days = sorted(events, reverse=True)
         return [EventChunk(link_id, day, starts[day], bytes(events[day])) for day in days]
 

@@ -1,6 +1,6 @@
 """Write a hit to the spool. This runs on every redirect, before it is answered.
 
-Whatever could identify a person is reduced here, so that it never reaches a disk.
+The visitor's address is hashed and the referrer shortened here, so neither reaches a disk whole.
 """
 
 import re
@@ -34,7 +34,7 @@ Place = tuple[str, str | None]
 
 
 class RequestHeaders(Protocol):
-    """Looked up by lower-case name. `get` may give None for a value that is not ASCII."""
+    """A request's headers by lower-case name. `get` may give None for a non-ASCII value."""
 
     def __contains__(self, name: str, /) -> bool: ...
 
@@ -65,7 +65,7 @@ class Recorder:
         side: str = "",
         place: Place | None = None,
     ) -> None:
-        """`source` is the destination's. `place` saves a look-up if the caller has it."""
+        """Spool a visit. `source` is the destination's utm_source; `place` saves a look-up."""
         if not self._is_on:
             return
         get = headers.get
@@ -96,7 +96,7 @@ class Recorder:
             self._spool.append(_encode(hit) + b"\n")
 
     def tidy(self, now: float) -> None:
-        """Call it several times a second, off the request path."""
+        """Rotate the spool segment and the salt. Call it often, off the request path."""
         self._spool.tidy()
         if self._is_full:
             self._salt.refresh(now)
@@ -113,7 +113,7 @@ def agent_of(headers: RequestHeaders) -> str:
 
 
 def is_prefetch(get: Callable[[str], str | None]) -> bool:
-    """Browsers say prefetch, prerender or preview, each in a header of its own."""
+    """Whether a header marks the request as a prefetch, prerender or preview."""
     purpose = get("sec-purpose") or get("purpose") or get("x-purpose") or get("x-moz")
     return purpose is not None and "pre" in purpose.lower()
 

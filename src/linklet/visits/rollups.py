@@ -1,7 +1,8 @@
-"""Move events from journals into day rollups and packs, and drop what is past `keep_visits`.
+"""Move pending events into daily roll-ups and event chunks, and drop those past `keep_visits`.
 
-No step needs a transaction. The events to move are sealed in the journal first; a rollup records
-the number of its last event, and a pack has a fixed key; only then does the journal let them go.
+No step needs a transaction, because each is safe to repeat. The events to move are first marked as
+sealed. A roll-up records the number of its last event, and a chunk has a fixed key. Only when both
+are stored are the events removed from the pending ones.
 """
 
 from bisect import bisect_left
@@ -18,19 +19,20 @@ from linklet.visits.days import Day, event_count
 from linklet.visits.dimensions import DimensionValues
 from linklet.visits.events import (
     HEADS,
-    KEPT,
     RETURN,
-    Kept,
+    STORED,
     PendingEvents,
     Return,
+    StoredEvent,
     encode_pending,
     pending_of,
 )
 
 _KEYS_AT_ONCE = 50
-# A round unpacks about this much. Journals past it wait for the next.
-_BYTES_AT_ONCE = 8192 * KEPT.size
-# Enough for the largest journal. Other nodes could otherwise keep one full for ever.
+# A round unpacks about this many bytes of events. Further stats keys wait for the next round.
+_BYTES_AT_ONCE = 8192 * STORED.size
+# Enough for the most pending events that a key can have. Without a limit, other nodes that keep
+# adding events could keep the loop running for ever.
 _MAX_ROUNDS = 256
 
 
@@ -38,37 +40,37 @@ class _DayEvents(Struct):
     """The sealed events of one UTC day, with their numbers."""
 
     numbers: list[int] = []
-    events: list[Kept] = []
+    events: list[StoredEvent] = []
     returns: list[Return] = []
 
 
 class Rollups:
-    def __init__(self, store: Store, labels: DimensionValues, keep_seconds: int) -> None:
+    def __init__(self, store: Store, dimensions: DimensionValues, keep_seconds: int) -> None:
         self._visit_totals = store.visit_totals
-        self._history = store.rollups
-        self._labels = labels
+        self._rollups = store.rollups
+        self._dimensions = dimensions
         self._keep_seconds = keep_seconds
 
     def roll_up(self, stats_keys: Collection[int]) -> None:
-        """Roll up what is sealed in these scopes' journals."""
+        """Roll up the sealed events of these stats keys."""
         ordered = sorted(stats_keys)
         for start in range(0, len(ordered), _KEYS_AT_ONCE):
-            full: Collection[int] = ordered[start : start + _KEYS_AT_ONCE]
+            due: Collection[int] = ordered[start : start + _KEYS_AT_ONCE]
             for _ in range(_MAX_ROUNDS):
-                if not (full := self._roll_up(full)):
+                if not (due := self._roll_up(due)):
                     break
 
     def forget_old_visits(self, now: float) -> None:
-        """Single visits go a UTC day at a time, once that whole day is past `keep_visits`."""
+        """Remove single visits a UTC day at a time, once the whole day is past `keep_visits`."""
         first_day = int(now - self._keep_seconds) // DAY
         while stats_keys := self._visit_totals.with_events_before(first_day * DAY, _KEYS_AT_ONCE):
             self._visit_totals.apply(None, stats_keys, _seal)
             self._roll_up(stats_keys)
-        # Labels last a little longer, for events that reach a journal late.
-        self._history.forget(chunks_before=first_day, labels_before=first_day - 2)
+        # Dimension values are kept two days longer, for events that are counted late.
+        self._rollups.forget(chunks_before=first_day, labels_before=first_day - 2)
 
     def _roll_up(self, stats_keys: Collection[int]) -> set[int]:
-        """Return the scopes whose journals are still full."""
+        """Do one round, and return the stats keys that need another."""
         visit_totals = self._visit_totals.get(stats_keys, with_pending=True).values()
         all_pending = {totals.stats_key: pending_of(totals) for totals in visit_totals}
         sealed = [stats_key for stats_key, pending in all_pending.items() if pending.sealed]
@@ -82,8 +84,8 @@ class Rollups:
             for stats_key, pending in all_pending.items()
             for day, run in _sealed_by_day(pending).items()
         }
-        names = self._labels.names(event for run in runs.values() for event in run.events)
-        stored = self._history.rollups_at(runs.keys())
+        names = self._dimensions.names(event for run in runs.values() for event in run.events)
+        stored = self._rollups.rollups_at(runs.keys())
         rollups: list[Rollup] = []
         event_chunks: list[EventChunk] = []
         for (stats_key, number), run in runs.items():
@@ -96,35 +98,35 @@ class Rollups:
             if events := run.events[bisect_left(run.numbers, upto) :]:
                 day, first_chunk = Day(old), pending.chunk_start
                 if stats_key > 0:
-                    data = b"".join([KEPT.pack(*event) for event in events])
+                    data = b"".join([STORED.pack(*event) for event in events])
                     start = first_chunk + event_count(day.counts)
                     event_chunks.append(EventChunk(stats_key, number, start, data))
                 day.add(events, [one for one in run.returns if one[0] >= upto], names)
                 rollups.append(day.rollup(stats_key, number, run.numbers[-1] + 1, first_chunk))
-        self._history.add(event_chunks, rollups)
-        full = set(sealed[len(taken) :])
+        self._rollups.add(event_chunks, rollups)
+        due = set(sealed[len(taken) :])
         deleted_meanwhile: dict[int, int] = {}
 
-        def let_go(totals: VisitTotals) -> None:
+        def release(totals: VisitTotals) -> None:
             pending = pending_of(totals)
             if pending.deleted != all_pending[totals.stats_key].deleted:
                 deleted_meanwhile[totals.stats_key] = pending.deleted
             if pending.sealed and pending.rolled == all_pending[totals.stats_key].rolled:
                 pending.release_sealed()
                 if pending.seal():
-                    full.add(totals.stats_key)
+                    due.add(totals.stats_key)
                 totals.oldest = min(HEADS.iter_unpack(pending.events), default=[None])[0]
                 totals.pending = encode_pending(pending)
 
-        self._visit_totals.apply(None, all_pending.keys(), let_go)
+        self._visit_totals.apply(None, all_pending.keys(), release)
         for stats_key, deleted in deleted_meanwhile.items():
-            self._history.remove(stats_key, deleted)
-        return full
+            self._rollups.remove(stats_key, deleted)
+        return due
 
 
 def _sealed_by_day(pending: PendingEvents) -> dict[int, _DayEvents]:
     by_day: dict[int, _DayEvents] = defaultdict(_DayEvents)
-    sealed = KEPT.iter_unpack(pending.events[: pending.sealed])
+    sealed = STORED.iter_unpack(pending.events[: pending.sealed])
     for number, event in enumerate(sealed, pending.rolled):
         day = by_day[event[0] // DAY]
         day.numbers.append(number)

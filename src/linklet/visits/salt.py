@@ -22,7 +22,7 @@ class DailySalt:
         self._today = (0, 0, 0)
 
     def at(self, now: float) -> bytes:
-        """`refresh` may change the salts from another thread at any moment."""
+        """Return the salt for this time. Safe while another thread runs `refresh`."""
         start, end, day = self._today
         if not start <= now < end:
             day = day_number(now, self._zone)
@@ -34,7 +34,7 @@ class DailySalt:
         return self._known(day)
 
     def refresh(self, now: float) -> None:
-        """Call it often. It gets tomorrow's salt early, so that no request waits for the store."""
+        """Drop old salts, and fetch the next before midnight so that no request waits for it."""
         today = day_number(now, self._zone)
         if ended := [day for day in list(self._salts) if day not in (today, today + 1)]:
             for day in ended:
@@ -49,6 +49,5 @@ class DailySalt:
         self._shared.add(day)
 
     def _known(self, day: int) -> bytes:
-        # While the store is down a salt of this process's own serves, at worst counting a
-        # visitor twice.
+        # While the store is down, this process uses its own salt. At worst a visitor counts twice.
         return self._salts.setdefault(day, secrets.token_bytes(16))

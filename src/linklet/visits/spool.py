@@ -44,14 +44,14 @@ class SpoolWriter:
         self.dropped_in_all = 0
 
     def append(self, line: bytes) -> None:
-        """Never fails: with no room on the disk or in the spool, the line is dropped and logged."""
+        """Append a line. If the disk or the spool is full, drop the line and log that."""
         try:
             self._map.write(line)
         except ValueError:
             self._append_to_next(line)
 
     def tidy(self) -> None:
-        """Hand over a segment that is slow to fill, so that folded lines do not linger in it."""
+        """Close a segment that fills slowly, so that its counted lines can be deleted."""
         with self._lock:
             # Nobody would ever read the lines of a segment that has been removed.
             is_removed = not self._map.closed and not os.access(self._path, os.F_OK)
@@ -59,7 +59,7 @@ class SpoolWriter:
                 log.error("The spool segment %s was removed while it was in use.", self._path.name)
             if is_removed or time.monotonic() - self._opened_at > _MAX_OPEN_SECONDS:
                 self._segment.close()
-        # A fault may last for days, and the process may not live to see its end.
+        # Report drops now: the fault may last for days, and the process may exit before it ends.
         if self._dropped and time.monotonic() >= self._report_at:
             with self._lock:
                 self._report_dropped()

@@ -10,7 +10,7 @@ from linklet.models.visit_totals import Rollup, VisitTotals
 from linklet.store.protocols import RollupStore
 from linklet.visits.days import QUARTERS, VISITS, Day, Summary, quarters_in, visits_by_quarter
 from linklet.visits.dimensions import DimensionValues
-from linklet.visits.events import KEPT, PERSON, Kept, Return, event_times
+from linklet.visits.events import PERSON, STORED, Return, StoredEvent, event_times
 from linklet.visits.reading import StoredVisits
 from linklet.visits.sums import Sums
 
@@ -34,7 +34,7 @@ class StatsReader:
         days = span.utc_days
         partial_days = {d for d in (days[0], days[-1]) if len(quarters_in(span, d)) < QUARTERS}
         # The new events of all the stats keys are added together, a day at a time.
-        events: dict[int, list[Kept]] = defaultdict(list)
+        events: dict[int, list[StoredEvent]] = defaultdict(list)
         returns: dict[int, list[Return]] = defaultdict(list)
         for part in StoredVisits(self._rollups, visit_totals).on(days, with_detail=partial_days):
             if isinstance(part, Rollup):
@@ -46,7 +46,7 @@ class StatsReader:
                 sums.add(part.day, summary)
             else:
                 visits = len(event_times(part.events, span.start, span.end, (PERSON,)))
-                for event in KEPT.iter_unpack(part.events):
+                for event in STORED.iter_unpack(part.events):
                     if span.start <= event[0] < span.end:
                         events[event[0] // DAY].append(event)
                 for one in part.returns:

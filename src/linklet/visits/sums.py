@@ -23,8 +23,8 @@ class Sums:
         self.span = span
         self.unit = unit
         self._starts = span.bucket_starts(unit)
-        # Visitors are counted at their first visit of the site's day. A day that starts at any
-        # other time also has those who came before it started, and returned.
+        # A visitor is counted at their first visit of the site's day. A day that starts at another
+        # time must also count those who came before its start and returned after it.
         midnight = day_start(day_number(span.start, site_zone), site_zone)
         self._needs_returns = span.zone.key != site_zone.key or span.start != midnight
         # By UTC day, each measure's count in each quarter.
@@ -34,7 +34,7 @@ class Sums:
         self._breakdowns: list[dict[str, int]] = [{} for _ in BREAKDOWNS]
 
     def add(self, day: int, summary: Summary) -> None:
-        """The summary's breakdowns must be for the quarters in the span only."""
+        """Add a day's summary, whose breakdowns must cover only the quarters in the span."""
         if counts := self._counts.get(day):
             for measure, more in enumerate(summary.counts):
                 if any(more):
@@ -51,8 +51,11 @@ class Sums:
                 self._breakdowns[index] = _top(totals, _WORKING_NAMES)
 
     def take_visitors_from(self, group: "Sums") -> None:
-        """In a sum of links, a visitor of two links counts twice. In a group's own counts they
-        count once, so those are used for each quarter in which the group had the same visits."""
+        """Replace the links' summed visitors with the group's own count, where that is valid.
+
+        In a sum over links, a visitor of two links counts twice; in the group's counts, once. The
+        group's count is used for each quarter in which both have the same visits.
+        """
         for day in self._counts.keys() & group._counts.keys():
             own, theirs = self._counts[day], group._counts[day]
             for quarter, visits in enumerate(own[VISITS]):
@@ -75,7 +78,7 @@ class Sums:
                     visited[since].append(series[index])
                     visitors[since] += counts[VISITORS]
         for since, buckets in visited.items():
-            # Format 1 kept no returns, and an estimate can miss a few people.
+            # A day with visits has at least one visitor, though format 1 or an estimate may say 0.
             buckets[0][VISITORS] += not visitors[since]
         return _measures(map(sum, zip(*series, strict=True))), [
             Bucket(start=self.span.local(start), **_measures(counts))
@@ -89,8 +92,11 @@ class Sums:
         }
 
     def _pieces(self, day: int) -> Iterator[tuple[range, int, int]]:
-        """Cut a UTC day wherever a bucket or a local day starts. With each run of quarters come
-        its bucket's index, and the time at which its local day starts within the span."""
+        """Split a UTC day wherever a chart bucket or a local day starts.
+
+        Yield each range of quarters, its bucket's index, and the start of its local day or of the
+        span, whichever is later.
+        """
         quarters, zone = quarters_in(self.span, day), self.span.zone
         first = quarters.start
         while first < quarters.stop:
@@ -107,7 +113,7 @@ class Sums:
             first = last
 
     def _returned(self, day: int, quarters: range, since: int) -> int:
-        """The visitors in these quarters whose previous visit was before `since`."""
+        """Count the visitors in these quarters whose previous visit was before `since`."""
         first = since // QUARTER - day * QUARTERS
         return sum(
             count
@@ -130,7 +136,7 @@ def _measures(counts: Iterable[int]) -> dict[str, int]:
 
 
 def _top(visits: dict[str, int], count: int) -> dict[str, int]:
-    """The largest, in order, and then the rest as one."""
+    """Return the `count` most visited names in order, followed by the rest as OTHER."""
     named = sorted((name for name in visits if name != OTHER), key=lambda n: (-visits[n], n))
     top = Counter({name: visits[name] for name in named[:count]})
     top[OTHER] = sum(visits.values()) - top.total()

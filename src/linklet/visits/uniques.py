@@ -1,11 +1,11 @@
 """Tell a visitor's first visit of a day from later ones, in bounded memory.
 
-Up to CAPACITY visitors it is exact. Past that it watches only half of the hash space, then a
-quarter, and so on, and a new visitor in the watched part stands for 2, 4, ... visitors. The sum of
+Up to CAPACITY visitors the count is exact. Past that, only half of the hash space is sampled, then
+a quarter, and so on, and a new visitor in the sample stands for 2, 4, ... visitors. The sum of
 those weights has no bias, and a standard error under 0.5%.
 
-It also knows the quarter of an hour of each visitor's last visit. With that, visitors can be
-counted for a day that starts at another time than the site's.
+The quarter of an hour of each visitor's last visit is kept too. With that, visitors can be counted
+for a day that starts at another time than the site's.
 """
 
 from array import array
@@ -15,7 +15,7 @@ from msgspec import Struct
 
 CAPACITY = 32_768
 
-# Quarters are kept modulo 256. A day has at most 100, so a longer gap is a visit that came late.
+# Quarters are kept modulo 256. A day has at most 100, so a longer gap means a visit out of order.
 _MAX_GAP = 127
 
 
@@ -32,20 +32,20 @@ class Seen:
     __slots__ = ("_hashes", "_level", "_quarters", "gap")
 
     def __init__(self, state: SeenState = _NOBODY, quarter: int = 0) -> None:
-        """`quarter` stands in for the last visits of a format 1 state, which has none."""
+        """Load a state. Format 1 has no times of last visits, so `quarter` is used for them."""
         self._level = state.level
         self._hashes = array("I", state.hashes)
         self._quarters = bytearray(state.quarters or [quarter & 255] * len(self._hashes))
         self.gap = 0
-        """After a weight of 0, the quarters since that visitor's previous visit, if known."""
+        """After `weight` returns 0: the quarters since that visitor's last visit, or 0."""
 
     @property
     def level(self) -> int:
-        """Each visitor that is watched stands for 2 to this power."""
+        """Each sampled visitor stands for 2**level visitors."""
         return self._level
 
     def weight(self, visitor: int, quarter: int = 0) -> int:
-        """How many new visitors this 32-bit hash stands for: 0, or a power of 2."""
+        """Record a visit, and return how many new visitors it stands for: 0, or a power of 2."""
         level = self._level
         if visitor >> (32 - level):
             self.gap = 0

@@ -13,8 +13,17 @@ from linklet.models.stats import MEASURES, Visit
 from linklet.models.visit_totals import Rollup, VisitTotals
 from linklet.store.protocols import Store
 from linklet.visits.days import Summary
-from linklet.visits.dimensions import DimensionValues, Names
-from linklet.visits.events import BOT, KEPT, KIND_MASK, PERSON, SCAN, SHARE, Kept, event_times
+from linklet.visits.dimensions import DimensionNames, DimensionValues
+from linklet.visits.events import (
+    BOT,
+    KIND_MASK,
+    PERSON,
+    SCAN,
+    SHARE,
+    STORED,
+    StoredEvent,
+    event_times,
+)
 from linklet.visits.reading import Budget, Position, StoredVisits
 
 MAX_VISITS_A_PAGE = 10_000
@@ -103,7 +112,7 @@ class VisitLogReader:
 
     def _events(
         self, ids: list[int], days: range, wanted: _Filter, indexes: range
-    ) -> list[tuple[int, Kept]]:
+    ) -> list[tuple[int, StoredEvent]]:
         """Return the wanted events at these indexes, counted from the latest, with link ids."""
         rollup_budget, visit_budget = _budgets()
         # A link's id, the number of a first event, and packed events.
@@ -125,7 +134,7 @@ class VisitLogReader:
         events = [
             ((event[0], link_id, number), event)
             for link_id, first, packed in runs
-            for number, event in enumerate(KEPT.iter_unpack(packed), first)
+            for number, event in enumerate(STORED.iter_unpack(packed), first)
             if start <= event[0] < end and event[1] & KIND_MASK in kinds
         ]
         events.sort(key=itemgetter(0), reverse=True)
@@ -161,7 +170,7 @@ def _locate(indexes: range, counts: Mapping[int, int]) -> tuple[range, range]:
     return range(units[-1], units[0] + 1), range(indexes.start - skipped, indexes.stop - skipped)
 
 
-def _to_visit(event: Kept, names: Names, span: Span) -> Visit:
+def _to_visit(event: StoredEvent, names: DimensionNames, span: Span) -> Visit:
     at, flags, country, client, origin = event
     browser, system, device, language, agent = names.client(client)
     referrer, source = names.origin(origin)[:2]
