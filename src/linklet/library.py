@@ -97,7 +97,7 @@ class Linklet(LibraryMethods):
 
     def asgi(self) -> AsgiApp:
         """Return the site, to mount at the path of `base_url`. It counts visits until `close`."""
-        from linklet.web.server.embedded import embedded_site
+        from linklet.web.server.asgi import embedded_site
 
         with self._lock:
             self._site = self._site or self._resources.enter_context(embedded_site(self._app))

@@ -1,4 +1,4 @@
-"""The server's log: every process's and every library's lines, in one format, on standard error."""
+"""The server's log: the lines of every process and library, in one format, on standard error."""
 
 import json
 import logging
@@ -21,9 +21,10 @@ class _Text(logging.Formatter):
         return f"{self.formatTime(record)} {record.levelname} {message}\n{traceback}".rstrip()
 
     def _safe_parts(self, record: logging.LogRecord) -> tuple[str, str]:
+        """Return the message and the traceback, with secrets and visitors' addresses removed."""
         message, start, frames = record.getMessage().partition(TRACEBACK)
         if record.name.partition(".")[0] != log.name:
-            # After its first line, asyncio shows the objects that were involved.
+            # Keep only a library's first line: after it, asyncio prints the objects involved.
             message = without_addresses(message.strip().partition("\n")[0])
         traceback = self.formatException(record.exc_info) if record.exc_info else start + frames
         return without_secrets(message), safe_traceback(traceback)
@@ -49,16 +50,16 @@ def configuration(log_format: str) -> dict[str, Any]:
         "formatters": {"line": {"()": _Json if log_format == "json" else _Text}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
-        # The second would log each malformed form, which is the sender's mistake.
+        # python_multipart would log each malformed form, which is only the sender's mistake.
         "loggers": {log.name: {"level": "INFO"}, "python_multipart": {"level": "CRITICAL"}},
     }
 
 
 def start(log_format: str) -> None:
-    """It takes over the process's logging, so it is for commands, and not for `Linklet`."""
+    """Take over the process's logging and crash reports. For commands, never for the library."""
     logging.config.dictConfig(configuration(log_format))
     logging.captureWarnings(True)
-    sys.excepthook = lambda kind, error, traceback: _crashed("A process", error)
+    sys.excepthook = lambda error_type, error, traceback: _crashed("A process", error)
     threading.excepthook = lambda failure: _crashed("A thread", failure.exc_value)
     sys.unraisablehook = lambda failure: _crashed("A clean-up", failure.exc_value)
 
@@ -69,7 +70,7 @@ def is_json() -> bool:
 
 @contextmanager
 def child_process(log_format: str) -> Iterator[None]:
-    """Left to `multiprocessing`, a child's traceback would be printed past the log."""
+    """Set up logging in a child and log its crash, which `multiprocessing` would print raw."""
     start(log_format)
     try:
         yield

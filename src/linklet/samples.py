@@ -22,18 +22,12 @@ from linklet.visits.hit import MISSED, Hit
 _DAYS = 30
 _GUEST = guest("sample", "sample")
 
-# Code, title, tags, whether it is public, and its visits on a day that is `age` days ago.
+# Code, title, tags, whether the link is public, and its number of visits `age` days ago.
 _LINKS: list[tuple[str, str, list[str], bool, Callable[[int], float]]] = [
     ("launch", "a launch that is taking off", ["news"], True, lambda age: 8 + 400 * 0.6**age),
     ("handbook", "a page in steady use", ["docs"], True, lambda age: 90),
     ("tutorial", "a weekly lesson", ["docs", "python"], True, lambda age: 15 + 90 * (age % 7 == 3)),
-    (
-        "talk",
-        "last week's talk",
-        ["python"],
-        True,
-        lambda age: 300 / (1 + (age - 8) ** 2),
-    ),
+    ("talk", "last week's talk", ["python"], True, lambda age: 300 / (1 + (age - 8) ** 2)),
     ("menu", "a QR code on a table", ["print"], False, lambda age: 35),
     ("survey", "an unlisted form", [], False, lambda age: age / 2),
 ]
@@ -45,7 +39,7 @@ _RESTRICTED: list[tuple[str, str, dict[str, Any]]] = [
         {"max_visits": 3, "fallback_url": "example.com/sold-out"},
     ),
 ]
-_STEERED: list[tuple[str, str, dict[str, Any]]] = [
+_TARGETED: list[tuple[str, str, dict[str, Any]]] = [
     (
         "app",
         "each phone goes to its own store",
@@ -59,7 +53,7 @@ _STEERED: list[tuple[str, str, dict[str, Any]]] = [
     ),
     ("bug", "try /bug/123", {"template": "example.com/issues/{1}", "forward_query": True}),
 ]
-_SIDES = {"old": 70, "new": 30}
+_VARIANTS = {"old": 70, "new": 30}
 _WEBKIT = "Mozilla/5.0 ({}) AppleWebKit/{} (KHTML, like Gecko) {}"
 _AGENTS = {
     _WEBKIT.format("Windows NT 10.0; Win64; x64", "537.36", "Chrome/141.0.0.0 Safari/537.36"): 30,
@@ -108,7 +102,7 @@ def add_samples(settings: Settings) -> None:
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}", "tags": tags})
             link = app.links.record(FIRST_ADMIN, code)
             hits += _visits(link.id, visits, 0.8 if "print" in tags else 0.02, now, rng)
-        for code, title, options in _RESTRICTED + _STEERED:
+        for code, title, options in _RESTRICTED + _TARGETED:
             fields = {"url": f"https://example.com/{code}", "code": code}
             app.shortener.shorten(FIRST_ADMIN, fields | {"title": f"Sample: {title}"} | options)
         hits += _add_split(app, now, rng)
@@ -124,8 +118,8 @@ def add_samples(settings: Settings) -> None:
         app.counting.count_hits("samples", sorted(hits, key=lambda hit: hit.at))
         app.store.visit_totals.finish("samples")
     with App(settings) as app:
-        moving = open_file(io.BytesIO(_OLD_SITE), "sample", Hints())
-        app.importer.run(FIRST_ADMIN, moving, ImportOptions())
+        old_links = open_file(io.BytesIO(_OLD_SITE), "sample", Hints())
+        app.importer.run(FIRST_ADMIN, old_links, ImportOptions())
         moved = LinkEdit.parse({"url": "https://example.com/handbook/second-edition"})
         app.editor.update(FIRST_ADMIN, "handbook", moved)
         app.comments.post(FIRST_ADMIN, "launch", parse_remark("A sample under an account."))
@@ -136,17 +130,19 @@ def add_samples(settings: Settings) -> None:
 
 def _add_split(app: App, now: int, rng: random.Random) -> list[Hit]:
     url = "https://example.com/pricing"
-    split = [{"name": name, "weight": _SIDES[name], "url": f"{url}/{name}"} for name in _SIDES]
+    split = [
+        {"name": name, "weight": _VARIANTS[name], "url": f"{url}/{name}"} for name in _VARIANTS
+    ]
     fields = {"url": url, "code": "pricing", "title": "Sample: an A/B split", "split": split}
     link = app.shortener.shorten(FIRST_ADMIN, fields).record
     hits = list(_visits(link.id, lambda age: 20, 0, now, rng))
     for hit in hits:
-        [hit.side] = rng.choices(list(_SIDES), list(_SIDES.values()))
+        [hit.side] = rng.choices(list(_VARIANTS), list(_VARIANTS.values()))
     return hits
 
 
 def _visits(
-    link_id: int, visits: Callable[[int], float], scanned: float, now: int, rng: random.Random
+    link_id: int, visits: Callable[[int], float], qr_share: float, now: int, rng: random.Random
 ) -> Iterator[Hit]:
     for age in range(_DAYS):
         count = round(visits(age) * rng.uniform(0.8, 1.2))
@@ -157,9 +153,9 @@ def _visits(
             rng.choices(list(_ORIGINS), list(_ORIGINS.values()), k=count),
             strict=True,
         ):
-            # The moment with that time of day in the 24 hours that ended `age` days ago.
+            # Pick that hour of the day, within the 24 hours that ended `age` days ago.
             at = now - age * DAY - (now - hour * HOUR - rng.randrange(HOUR)) % DAY
-            visitor, is_scan = rng.randrange(1, 1500), rng.random() < scanned
+            visitor, is_scan = rng.randrange(1, 1500), rng.random() < qr_share
             yield Hit(
                 link_id, at, False, agent, visitor, country, referrer, language, source, is_scan
             )

@@ -111,3 +111,9 @@ def test_the_command_exits_with_1_on_a_problem_and_asks_only_if_it_may(new_site)
     assert (result.returncode, "LINKLET_BASE_UR " in misspelt) == (1, True)
     assert "does not answer" in silent
     assert not site.settings["data_dir"].exists()
+
+
+def test_it_recognises_its_own_running_site(new_site):
+    site = new_site()
+    site.start()
+    assert f"{site.url} reaches this site." in site.run("doctor", "--online").stdout

@@ -87,6 +87,14 @@ def test_a_list_on_a_terminal_is_a_table_where_markup_stays_text(cli, menu):
     ]
 
 
+def test_a_narrow_terminal_keeps_the_destination_and_the_mark(cli, menu):
+    cli.links.update("menu", disabled=True)
+    assert on_a_terminal(cli, "list", columns=80) == [
+        ["short", "url", "visits", "url", "flag"],
+        ["https://sho.rt/menu", "0", URL + "menu", "switched", "off"],
+    ]
+
+
 @pytest.mark.parametrize(
     ("arguments", "codes"),
     [

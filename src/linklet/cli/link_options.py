@@ -41,7 +41,9 @@ _FIELDS = (
     ),
     _Field("expires_at", str, options.EXPIRES_AT, clear=("--no-expiry", "Never expire.")),
     _Field("public", bool, Option("--public/--unlisted", help="Whether strangers may find it.")),
-    _Field("mode", Mode, Option(help="Whether visitors land at the destination or the info page.")),
+    _Field(
+        "mode", Mode, Option(help="Whether visitors land at the destination or its info panel.")
+    ),
     _Field(
         "starts_at",
         str,

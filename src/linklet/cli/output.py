@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import chain
+from itertools import chain, compress
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
@@ -28,6 +28,7 @@ _STATE_MARKS = {
     "disabled": "switched off",
     "scheduled": "not started",
 }
+_WIDE = 100
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -56,6 +57,7 @@ def print_links(links: Iterable[Link]) -> None:
             (one.short_url, _visits(one), one.bots, one.url, one.title, _trend(one), _flags(one))
             for one in links
         ),
+        wide_only=("bots", "title", "trend"),
     )
 
 
@@ -99,8 +101,13 @@ def print_list(
         print_rows(chain([first], remaining))
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a table at a terminal, and elsewhere tab-separated lines with no header, for `cut`."""
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], wide_only: Sequence[str] = ()
+) -> None:
+    """Print a table at a terminal, and elsewhere tab-separated lines with no header, for `cut`.
+
+    A narrow terminal does not get the columns that `wide_only` names.
+    """
     if not os.isatty(1):
         for row in rows:
             print("\t".join(map(as_text, row)))
@@ -108,16 +115,18 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.console import Console
     from rich.table import Table
 
+    console = Console(markup=False, emoji=False, highlight=False)
+    is_shown = [console.width >= _WIDE or column not in wide_only for column in columns]
     table = Table(box=None, pad_edge=False)
-    for column in columns:
+    for column in compress(columns, is_shown):
         table.add_column(
             column,
             justify="right" if column in _NUMBER_COLUMNS else "left",
             no_wrap=column not in ("url", "title", "value"),
         )
     for row in rows:
-        table.add_row(*map(as_text, row))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+        table.add_row(*map(as_text, compress(row, is_shown)))
+    console.print(table)
 
 
 @contextmanager

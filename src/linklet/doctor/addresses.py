@@ -1,4 +1,4 @@
-"""What the settings alone say about base_url and proxies."""
+"""Check base_url and trusted_proxies from the settings alone, without sending a request."""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit

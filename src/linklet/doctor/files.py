@@ -1,4 +1,4 @@
-"""Whether the site's files are its own, private, and on a fit disk."""
+"""Check the site's files: their owner, their permissions, and the disk that they are on."""
 
 import os
 import pwd
@@ -23,44 +23,44 @@ def check_files(settings: Settings, config: Path | None) -> Iterator[Finding]:
     database = file_of(settings.store, settings.data_dir)
     yield from _check_folder(settings.data_dir, _own_files(settings.data_dir, database))
     if database and not database.is_relative_to(settings.data_dir):
-        yield from _check_disk(_nearest(database.parent))
+        yield from _check_disk(_nearest_existing(database.parent))
     for path in filter(None, (database, settings.data_dir / "spool")):
-        if _is_open_to_all(path):
+        if _is_world_readable(path):
             what = f"Every user of this machine can read {path}."
-            yield Finding("problem", what, f"chmod o-rwx {_word(path)}")
-    if config and _has_password(config) and _is_open_to_all(config):
+            yield Finding("problem", what, f"chmod o-rwx {_shell(path)}")
+    if config and _has_password(config) and _is_world_readable(config):
         what = f"{config} holds the store's password, and every user of this machine can read it."
-        remedy = f"Give it to the server's group, then: chmod o-rwx {_word(config)}"
+        remedy = f"Give it to the server's group, then: chmod o-rwx {_shell(config)}"
         yield Finding("problem", what, remedy)
 
 
 def _check_folder(folder: Path, files: list[Path]) -> Iterator[Finding]:
-    nearest, me = _nearest(folder), _name(os.geteuid())
+    nearest, me = _nearest_existing(folder), _user_name(os.geteuid())
     if not nearest.is_dir():
         yield Finding("problem", f"{nearest} is not a folder.", "Set data_dir to a folder.")
         return
     if not os.access(nearest, os.W_OK | os.X_OK):
         if nearest == folder and (uid := folder.stat().st_uid) not in (0, os.geteuid()):
-            remedy = f"Run commands as its owner: sudo -u {_name(uid)} linklet ..."
+            remedy = f"Run commands as its owner: sudo -u {_user_name(uid)} linklet ..."
         else:
-            remedy = f"If the server runs as {me}: sudo install -d -o {me} -m 700 {_word(folder)}"
+            remedy = f"If the server runs as {me}: sudo install -d -o {me} -m 700 {_shell(folder)}"
         yield Finding("problem", f"The user {me} cannot write to {nearest}.", remedy)
         return
-    # Root can use anything, so what counts then is whether the folder's owner can.
+    # Root can use any file, so when run as root, check for the folder's owner instead.
     user = os.geteuid() or (folder.stat().st_uid if nearest == folder else 0)
-    if user and (barred := [path for path in files if _is_barred(path, user)]):
-        owner = _name(user)
-        place = _word(folder if barred[0].is_relative_to(folder) else barred[0])
+    owner = _user_name(user)
+    if user and (unusable := [path for path in files if _is_unusable(path, user)]):
+        place = _shell(folder if unusable[0].is_relative_to(folder) else unusable[0])
         yield Finding(
             "problem",
-            f"The user {owner} cannot use {barred[0]}. A command run as root leaves such files.",
+            f"The user {owner} cannot use {unusable[0]}. A command run as root leaves such files.",
             f"sudo chown -R {owner} {place} && sudo chmod -R u+rwX {place}",
         )
     elif user != os.geteuid():
         yield Finding(
             "warning",
-            f"{folder} belongs to {_name(user)}, who could not use files that root makes there.",
-            f"Run commands as that user: sudo -u {_name(user)} linklet ...",
+            f"{folder} belongs to {owner}, who could not use files that root makes there.",
+            f"Run commands as that user: sudo -u {owner} linklet ...",
         )
     else:
         yield Finding("ok", f"The user {me} can write to {folder}.")
@@ -71,13 +71,13 @@ def _check_disk(folder: Path) -> Iterator[Finding]:
     if (free := shutil.disk_usage(folder).free) < _LOW_DISK_BYTES:
         what = f"The disk of {folder} has only {free >> 20} MiB free."
         yield Finding("problem", what, "Make room, or move the data to a larger disk.")
-    if _NETWORK_DISKS.fullmatch(kind := _file_system(folder)):
-        what = f"{folder} is on a network disk ({kind}), where locks and mapped files are not safe."
+    if _NETWORK_DISKS.fullmatch(disk := _file_system(folder)):
+        what = f"{folder} is on a network disk ({disk}), where locks and mapped files are not safe."
         yield Finding("problem", what, "Move the data to a local disk.")
 
 
 def _own_files(folder: Path, database: Path | None) -> list[Path]:
-    """`data_dir` may be a home folder, with much that is not Linklet's."""
+    """List only Linklet's files, since `data_dir` may be a home folder with many others."""
     files = []
     with suppress(OSError):
         roots = [folder / "spool", folder / "metrics"]
@@ -87,18 +87,18 @@ def _own_files(folder: Path, database: Path | None) -> list[Path]:
     return files
 
 
-def _is_barred(path: Path, user: int) -> bool:
+def _is_unusable(path: Path, user: int) -> bool:
     try:
         owner = path.stat().st_uid
     except OSError as error:
-        # A running server removes files.
+        # A running server may have removed the file since it was listed.
         return not isinstance(error, FileNotFoundError)
     if user != os.geteuid():
         return owner != user
     return not os.access(path, os.R_OK | os.W_OK) and os.path.lexists(path)
 
 
-def _is_open_to_all(path: Path) -> bool:
+def _is_world_readable(path: Path) -> bool:
     with suppress(OSError):
         path = path.resolve()
         is_reachable = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
@@ -112,24 +112,25 @@ def _has_password(config: Path) -> bool:
 
 
 def _file_system(folder: Path) -> str:
-    """Empty where the system does not say."""
+    """Return the type of the folder's file system, or "" where the system does not tell."""
     with suppress(OSError):
         mounts = (line.split() for line in _MOUNTS.read_text(errors="replace").splitlines())
-        kinds = {Path(place.replace(r"\040", " ")): kind for _, place, kind, *_ in mounts}
+        fs_types = {Path(place.replace(r"\040", " ")): fs_type for _, place, fs_type, *_ in mounts}
         folder = folder.resolve()
-        return next((kinds[one] for one in (folder, *folder.parents) if one in kinds), "")
+        return next((fs_types[one] for one in (folder, *folder.parents) if one in fs_types), "")
     return ""
 
 
-def _nearest(path: Path) -> Path:
+def _nearest_existing(path: Path) -> Path:
     return next(filter(os.path.exists, (path, *path.parents)))
 
 
-def _word(path: Path) -> str:
+def _shell(path: Path) -> str:
+    """Quote a path for a shell command."""
     return quote(str(path))
 
 
-def _name(user: int) -> str:
+def _user_name(user: int) -> str:
     try:
         return pwd.getpwuid(user).pw_name
     except KeyError:

@@ -1,8 +1,10 @@
+"""The result type of every check."""
+
 from typing import Literal, NamedTuple
 
 
 class Finding(NamedTuple):
-    """A problem is wrong on any site. A warning may be what the operator wants."""
+    """One result of a check. A problem is always a mistake; a warning may be intended."""
 
     level: Literal["ok", "warning", "problem"]
     what: str

@@ -1,6 +1,6 @@
-"""What the way in which one request arrived says about the site's proxy and base_url.
+"""Find mistakes in the proxy's set-up and in base_url from the headers of one request.
 
-Anyone can write a header, so a header only decides whether there is trouble. It is never quoted.
+Anyone can forge a header, so headers only decide whether to warn. No warning quotes one.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ from linklet.base.networks import TrustedProxies
 PROBE_PATH = "/-/doctor"
 PROBE_HEADER = "x-linklet-doctor"
 
-_OTHER_SIGNS = ("forwarded", "x-real-ip", "x-forwarded-proto", "x-forwarded-host")
+_OTHER_PROXY_HEADERS = ("forwarded", "x-real-ip", "x-forwarded-proto", "x-forwarded-host")
 
 
 class ConfigWarning(NamedTuple):
@@ -29,7 +29,7 @@ UNNAMED_VISITORS = ConfigWarning(
 
 
 def probe_token(site_id: str) -> str:
-    """Only someone who can read the store can make it."""
+    """Return the token for `PROBE_HEADER`. Only someone who can read the store can compute it."""
     return hashlib.sha256(f"doctor {site_id}".encode()).hexdigest()
 
 
@@ -41,7 +41,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_forwarded(headers: Mapping[str, str]) -> bool:
-    return any(name in headers for name in ("x-forwarded-for", *_OTHER_SIGNS))
+    return any(name in headers for name in ("x-forwarded-for", *_OTHER_PROXY_HEADERS))
 
 
 def proxy_warning(
@@ -64,7 +64,7 @@ def proxy_warning(
 def base_url_warning(
     headers: Mapping[str, str], base_url: str, own_port: int
 ) -> ConfigWarning | None:
-    if _is_in_use(headers, base_url, own_port):
+    if _matches_base_url(headers, base_url, own_port):
         return None
     return ConfigWarning(
         f"Short links start with {base_url}, but the site was reached at another address.",
@@ -72,11 +72,11 @@ def base_url_warning(
     )
 
 
-def _is_in_use(headers: Mapping[str, str], base_url: str, own_port: int) -> bool:
-    """True where it cannot be told."""
+def _matches_base_url(headers: Mapping[str, str], base_url: str, own_port: int) -> bool:
+    """Whether the request was made to base_url. True if the headers do not tell."""
     base = urlsplit(base_url)
     base_host, usual_port = base.hostname or "", 443 if base.scheme == "https" else 80
-    # The reverse is no sign: TLS may have ended at an earlier hop.
+    # The reverse, http with an https base_url, proves nothing: TLS may end at an earlier proxy.
     if _first(headers.get("x-forwarded-proto", "")) == "https" and base.scheme == "http":
         return False
     try:

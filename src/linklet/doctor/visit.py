@@ -1,4 +1,4 @@
-"""Ask base_url, as a visitor would, whether it leads to this site and what arrives there."""
+"""Send a request to base_url, to check that it leads to this site through a well set-up proxy."""
 
 from collections.abc import Iterator
 
@@ -24,13 +24,13 @@ _GATEWAY_STATUSES = (502, 503, 504)
 class _Report(msgspec.Struct):
     base_url: str
     is_forwarded: bool
-    config_warnings: list[ConfigWarning]
+    config_warnings: list[ConfigWarning] = msgspec.field(name="troubles")
 
 
 def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]:
     url = settings.base_url
     try:
-        answer = _ask(url + PROBE_PATH, site_id)
+        response = _probe(url + PROBE_PATH, site_id)
     except RequestFailed as error:
         yield Finding(
             "problem",
@@ -39,8 +39,8 @@ def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]
             "If this machine cannot reach that address, use --offline.",
         )
         return
-    if (report := _report_in(answer)) is None:
-        yield _wrong_answer(settings, answer)
+    if (report := _report_in(response)) is None:
+        yield _explain_response(settings, response)
         return
     yield Finding("ok", f"{url} reaches this site.")
     if report.base_url != url:
@@ -64,7 +64,7 @@ def check_by_visit(settings: Settings, site_id: str | None) -> Iterator[Finding]
         )
 
 
-def _ask(url: str, site_id: str | None) -> FetchResponse:
+def _probe(url: str, site_id: str | None) -> FetchResponse:
     # The operator has named this address, so it may be a private one.
     http_client = SafeHttpClient(
         is_on=True, may_connect=lambda address: True, blocks=lambda url: False
@@ -73,26 +73,26 @@ def _ask(url: str, site_id: str | None) -> FetchResponse:
     return http_client.ask(url, "GET", headers, None, seconds=MAX_SECONDS, max_bytes=_MAX_BYTES)
 
 
-def _report_in(answer: FetchResponse) -> _Report | None:
+def _report_in(response: FetchResponse) -> _Report | None:
     try:
-        return msgspec.json.decode(answer.body, type=_Report) if answer.status == 200 else None
+        return msgspec.json.decode(response.body, type=_Report) if response.status == 200 else None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
 
 
 def _takes_long_headers(url: str, site_id: str | None) -> bool:
     try:
-        return _ask(f"{url}{PROBE_PATH}?long=1", site_id).status == 200
+        return _probe(f"{url}{PROBE_PATH}?long=1", site_id).status == 200
     except RequestFailed:
         return False
 
 
-def _wrong_answer(settings: Settings, answer: FetchResponse) -> Finding:
-    url, status = settings.base_url, answer.status
-    if location := answer.headers.get("location"):
+def _explain_response(settings: Settings, response: FetchResponse) -> Finding:
+    url, status = settings.base_url, response.status
+    if location := response.headers.get("location"):
         what = f"{url} redirects to {quoted(location.removesuffix(PROBE_PATH))}."
         remedy = "If that is the site's address, set base_url to it."
-    elif status == 403 and b"linklet doctor" in answer.body:
+    elif status == 403 and b"linklet doctor" in response.body:
         what = f"{url} reaches a Linklet with another store."
         remedy = "Run this with the server's user and settings, or correct base_url."
     elif status in _GATEWAY_STATUSES:

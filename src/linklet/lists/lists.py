@@ -40,7 +40,7 @@ _SHOWN: tuple[ItemState, ...] = ("public", "unlisted", "guarded")
 
 
 class Lists:
-    """Admins manage every list, but only its owner adds to one or publishes it.
+    """Creates, edits and reads lists. Admins manage any, but only its owner adds or publishes.
 
     To anyone else a list is NotFound, unless it is published and its owner is not disabled.
     """
@@ -59,21 +59,21 @@ class Lists:
         record = ListRecord(new_list_id(), user.id, parse_list_name(name), published, now)
         if not self._store.lists.add(record, MAX_LISTS):
             raise Conflict(f"The limit is {MAX_LISTS} lists for each user. Delete one first.")
-        return self._whole(record, is_managed=True)
+        return self._with_items(record, is_managed=True)
 
     def owned_by(self, user: Actor) -> list[LinkList]:
-        """Newest first."""
+        """Return the user's lists, newest first."""
         return [self._view(record) for record in self._store.lists.owned_by(user.id)]
 
     def published_by(self, user_id: int) -> list[LinkList]:
-        """What anyone may see of a user's lists, newest first."""
-        records = [] if self._is_barred(user_id) else self._store.lists.owned_by(user_id)
+        """Return a user's published lists, newest first. A disabled user has none."""
+        records = [] if self._is_inactive(user_id) else self._store.lists.owned_by(user_id)
         return [self._view(record) for record in records if record.published]
 
     def record(self, user: Actor | None, list_id: str) -> ListRecord:
-        """A list that `user` manages, or one that is published."""
+        """Return a list that `user` manages or that is published. Raises NotFound for any other."""
         record = self._store.lists.get(list_id) if could_be_list_id(list_id) else None
-        if record is None or not (_manages(user, record) or self._is_open(record)):
+        if record is None or not (_manages(user, record) or self._is_public(record)):
             raise _no_list(list_id)
         return record
 
@@ -84,12 +84,12 @@ class Lists:
         return record
 
     def get(self, user: Actor | None, list_id: str) -> WholeList:
-        """All of a list for someone who manages it, and for others what is published."""
+        """Return a list: every item if `user` manages it, and otherwise only the published ones."""
         record = self.record(user, list_id)
-        return self._whole(record, is_managed=_manages(user, record))
+        return self._with_items(record, is_managed=_manages(user, record))
 
     def as_published(self, record: ListRecord) -> WholeList:
-        return self._whole(record, is_managed=False)
+        return self._with_items(record, is_managed=False)
 
     def update(
         self, user: Actor, list_id: str, name: str | None = None, published: bool | None = None
@@ -101,18 +101,18 @@ class Lists:
         )
 
     def delete(self, user: Actor, list_id: str) -> None:
-        """The links stay."""
+        """Delete a list, but not its links."""
         self._store.lists.remove(self.managed(user, list_id).id)
 
     def remove_all_of(self, user_id: int) -> None:
-        """Safe to repeat."""
+        """Delete all of a user's lists. Safe to repeat."""
         for record in self._store.lists.owned_by(user_id):
             self._store.lists.remove(record.id)
 
     def add(
         self, user: Actor, list_id: str, link: str, position: int | None = None, label: str = ""
     ) -> LinkRecord:
-        """Put a link at `position`, or last, and return it. Any other URL is shortened first.
+        """Add a link at `position`, or last, and return it. A long URL is shortened first.
 
         A link that is in the list already takes the position and the label, where they are given.
         """
@@ -120,12 +120,12 @@ class Lists:
             raise Forbidden("Only a list's owner adds links to it.")
         check_position(position)
         new_label = parse_label(label)
-        found = self._listable(user, link) or self._shorten(user, list_id, link)
+        found = self._find_link(user, link) or self._shorten(user, list_id, link)
 
         def plan(items: list[ItemRecord]) -> list[ItemWrite]:
             if old := next((item for item in items if item.link_id == found.id), None):
                 return placing(items, replace(old, label=new_label or old.label), position)
-            # An earlier link with this code leaves neither its place nor its label.
+            # If an earlier link had this code, the new item takes neither its place nor its label.
             new = ItemRecord(list_id, found.code, found.id, "", new_label)
             return placing(items, new, position or len(items) + 1)
 
@@ -142,10 +142,10 @@ class Lists:
         position: int | None = None,
         label: str | None = None,
     ) -> None:
-        """Change what is not None. An empty label is none."""
+        """Move or relabel an item. None leaves a value as it is, and "" removes the label."""
         check_position(position)
         changes = {} if label is None else {"label": parse_label(label)}
-        self._change(
+        self._change_item(
             user,
             list_id,
             code,
@@ -154,7 +154,7 @@ class Lists:
 
     def shift(self, user: Actor, list_id: str, code: str, places: int) -> None:
         """Move a link down by so many places, or up for a negative number, as far as it can go."""
-        self._change(
+        self._change_item(
             user,
             list_id,
             code,
@@ -165,12 +165,15 @@ class Lists:
         self.managed(user, list_id)
         if not (
             could_be_code(code)
-            and self._store.lists.remove_item(list_id, self._listed_as(list_id, code))
+            and self._store.lists.remove_item(list_id, self._item_code(list_id, code))
         ):
             raise _no_item(code)
 
-    def _listed_as(self, list_id: str, code: str) -> str:
-        """An item keeps the code that its link had when it was added, but any of them finds it."""
+    def _item_code(self, list_id: str, code: str) -> str:
+        """Return the code under which a link is in the list, given any of the link's codes.
+
+        An item keeps the code that its link had when it was added, even after a rename.
+        """
         code = normalise(code)
         link = self._store.links.find(code) if could_be_code(code) else None
         if not isinstance(link, LinkRecord) or link.extras.aliases is None:
@@ -180,7 +183,7 @@ class Lists:
             return code
         return next((item.code for item in items if item.link_id == link.id), code)
 
-    def _change(
+    def _change_item(
         self,
         user: Actor,
         list_id: str,
@@ -188,7 +191,7 @@ class Lists:
         writes: Callable[[list[ItemRecord], int], list[ItemWrite]],
     ) -> None:
         list_id = self.managed(user, list_id).id
-        listed = self._listed_as(list_id, code)
+        listed = self._item_code(list_id, code)
 
         def plan(items: list[ItemRecord]) -> list[ItemWrite]:
             if (index := index_of(items, listed)) is None:
@@ -198,27 +201,28 @@ class Lists:
         if not self._store.lists.arrange(list_id, plan, MAX_ITEMS):
             raise _no_list(list_id)
 
-    def _listable(self, user: Actor, text: str) -> LinkRecord | None:
-        """The link that a code or a short URL names. None if `text` may be a URL to shorten."""
+    def _find_link(self, user: Actor, text: str) -> LinkRecord | None:
+        """Return the link that a code or short URL names, or None for a URL to shorten."""
         text = text.strip()
         if not text:
             raise InvalidInput("Give a short link, its code, or a URL to shorten.", "link")
         typed = self._address.code_or_short_url(text).removeprefix("/").removesuffix("+")
         if "/" in typed.rstrip("/"):
             return None
-        holder = self._lookup.find(typed)
-        # Whoever takes the code `example.com` must not end up in the lists of those who type it.
+        found = self._lookup.find(typed)
+        # Text such as `example.com` is a URL unless the user owns that code. Otherwise anyone could
+        # take the code, and get their link into the lists of those who type it.
         could_be_url = typed == text and any(character in text for character in ".:")
-        if could_be_url and (holder is None or holder.owner != user.id):
+        if could_be_url and (found is None or found.owner != user.id):
             return None
-        state = self._state(holder, user.id, self._clock())
-        if isinstance(holder, LinkRecord) and state in _SHOWN:
-            return holder
+        state = self._state(found, user.id, self._clock())
+        if isinstance(found, LinkRecord) and state in _SHOWN:
+            return found
         if state != "unavailable":
             raise InvalidInput(
                 f"Your link {quoted(typed)} cannot be listed: it is {state_name(state)}.", "link"
             )
-        # One answer for a link that is missing and for one that is not to be found.
+        # The same error for a missing link and for another user's unlisted one, to reveal nothing.
         raise InvalidInput(f"{quoted(typed)} is not one of your links, or a public one.", "link")
 
     def _shorten(self, user: Actor, list_id: str, url: str) -> LinkRecord:
@@ -230,10 +234,10 @@ class Lists:
             raise InvalidInput(str(error), "link") from None
         return self._lookup.live(code, self._clock())
 
-    def _is_open(self, record: ListRecord) -> bool:
-        return record.published and not self._is_barred(record.owner)
+    def _is_public(self, record: ListRecord) -> bool:
+        return record.published and not self._is_inactive(record.owner)
 
-    def _is_barred(self, user_id: int) -> bool:
+    def _is_inactive(self, user_id: int) -> bool:
         return any(not account.is_active for account in self._store.users.by_ids([user_id]))
 
     def _view(self, record: ListRecord) -> LinkList:
@@ -245,20 +249,18 @@ class Lists:
             created_at=to_datetime(record.created_at),
         )
 
-    def _whole(self, record: ListRecord, *, is_managed: bool) -> WholeList:
+    def _with_items(self, record: ListRecord, *, is_managed: bool) -> WholeList:
         stored, now = self._store.lists.items(record.id), self._clock()
-        holders = {_id(one): one for one in self._store.links.find_all([i.code for i in stored])}
-        # A link may live on under other codes.
-        if lost := [
-            i.link_id for i in stored if not isinstance(holders.get(i.link_id), LinkRecord)
-        ]:
-            holders |= {link.id: link for link in self._store.links.by_ids(lost)}
+        by_id = {_link_id(one): one for one in self._store.links.find_all([i.code for i in stored])}
+        # An item's code may have been removed from its link, so look those links up by id.
+        if lost := [i.link_id for i in stored if not isinstance(by_id.get(i.link_id), LinkRecord)]:
+            by_id |= {link.id: link for link in self._store.links.by_ids(lost)}
         items: list[ListItem] = []
         for item in stored:
-            holder = holders.get(item.link_id)
-            state = self._state(holder, record.owner, now)
-            link = holder if isinstance(holder, LinkRecord) and state in _SHOWN else None
-            # A code that the link has given up leads nowhere, or to someone else's link.
+            found = by_id.get(item.link_id)
+            state = self._state(found, record.owner, now)
+            link = found if isinstance(found, LinkRecord) and state in _SHOWN else None
+            # Never show a removed code: it leads nowhere, or to someone else's link.
             code = link.code if link and item.code not in link.codes else item.code
             if link or is_managed:
                 items.append(
@@ -274,29 +276,29 @@ class Lists:
                 )
         return WholeList(**asdict(self._view(record)), items=items)
 
-    def _state(self, holder: LinkOrTombstone | None, list_owner: int, now: float) -> ItemState:
-        """Listing an unlisted link is a choice that only its owner can make."""
-        is_public = isinstance(holder, LinkRecord) and restrictions.is_discoverable(holder, now)
-        if isinstance(holder, LinkRecord) and is_public and not self._lookup.is_blocked(holder):
+    def _state(self, found: LinkOrTombstone | None, list_owner: int, now: float) -> ItemState:
+        """Return an item's state. Only public links and the list owner's own are available."""
+        is_public = isinstance(found, LinkRecord) and restrictions.is_discoverable(found, now)
+        if isinstance(found, LinkRecord) and is_public and not self._lookup.is_blocked(found):
             return "public"
-        if holder is None or holder.owner != list_owner:
+        if found is None or found.owner != list_owner:
             return "unavailable"
-        if isinstance(holder, Tombstone):
-            return "expired" if holder.expired else "deleted"
-        if (life := restrictions.state(holder, now)) != "live":
-            return life
-        if self._lookup.is_blocked(holder):
+        if isinstance(found, Tombstone):
+            return "expired" if found.expired else "deleted"
+        if (state := restrictions.state(found, now)) != "live":
+            return state
+        if self._lookup.is_blocked(found):
             return "blocked"
-        return "guarded" if holder.restrictions.is_guarded else "unlisted"
+        return "guarded" if found.restrictions.is_guarded else "unlisted"
 
 
 def _title(link: LinkRecord) -> str | None:
-    """One that was fetched would give a hidden destination away."""
+    """Return the title, unless it was fetched from a hidden destination and would reveal it."""
     return None if link.restrictions.is_guarded and link.extras.title_is_fetched else link.title
 
 
-def _id(holder: LinkOrTombstone) -> int:
-    return holder.id if isinstance(holder, LinkRecord) else holder.link_id
+def _link_id(found: LinkOrTombstone) -> int:
+    return found.id if isinstance(found, LinkRecord) else found.link_id
 
 
 def _manages(user: Actor | None, record: ListRecord) -> bool:

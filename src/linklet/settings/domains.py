@@ -1,4 +1,4 @@
-"""A site's domains, and where each sends a visitor who asks for no link."""
+"""The settings of each domain: its URL, and where its root and its unknown codes redirect."""
 
 import json
 from collections.abc import Iterable
@@ -27,7 +27,10 @@ class Domain(BaseModel):
 
 
 def as_tables(value: object) -> object:
-    """A variable has names between commas, or JSON. A name alone stands for its table."""
+    """Turn the setting `domains` into a list of dicts. A bare name becomes {"url": name}.
+
+    An environment variable holds either names between commas, or JSON.
+    """
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
             value = json.loads(value)
@@ -41,7 +44,11 @@ def as_tables(value: object) -> object:
 
 
 def refuse_loops(address: SiteAddress, urls: Iterable[str | None], *, has_home: bool) -> None:
-    """Any link or root of the site could lead back, now or after an edit. A page cannot."""
+    """Refuse a root_url or not_found_url that could redirect in a loop.
+
+    Any short link or root of this site could lead back, now or after an edit. A page under /-/
+    cannot, nor can the home page if there is one.
+    """
     for url in filter(None, urls):
         path = address.code_in(f"{url}/" if url == address.url else url)
         is_home = has_home and url.rstrip("/") == address.url

@@ -79,7 +79,9 @@ class Settings(BaseModel):
     domains: Annotated[tuple[Domain, ...], BeforeValidator(as_tables)] = Field(
         (), max_length=MAX_DOMAINS, description="Domains to serve beside that of base_url."
     )
-    root_url: WebUrl | None = Field(None, description="Where / sends whoever is not signed in.")
+    root_url: WebUrl | None = Field(
+        None, description="Where / redirects visitors who are not signed in."
+    )
     not_found_url: WebUrl | None = Field(None, description="Where an unknown code leads.")
     host: str = Field("127.0.0.1", description="The address that `serve` listens on.")
     port: _Number = Field(8000, ge=1, le=65535, description="The port that `serve` listens on.")
@@ -90,7 +92,7 @@ class Settings(BaseModel):
     rate_limits: Annotated[tuple[str, ...], _Listed, AfterValidator(_rates)] = Field(
         (), description="Changes to the rate limits: off, or such as guesses=off, sign_ins=5/1m."
     )
-    preset: Literal["none", "community"] = Field("none", description="A set of other defaults.")
+    preset: Literal["none", "community"] = Field("none", description="A named set of defaults.")
     access: Literal["private", "open"] = Field("private", description="Who may shorten.")
     comments: Literal["members", "anyone", "off"] = Field("members", description="Who may comment.")
     default_mode: Mode = Field("redirect", description="Where a new link's visitors land.")
@@ -99,18 +101,20 @@ class Settings(BaseModel):
     code_length: _Number = Field(
         6, ge=1, le=MAX_GENERATED_LENGTH, description="The length, or greatest length, of a code."
     )
-    default_ttl: Lifetime | None = Field(None, description="The life of a link that is given none.")
+    default_ttl: Lifetime | None = Field(
+        None, description="The lifetime of a link that is given none."
+    )
     keep_expired: Duration | Literal["forever"] | None = Field(
-        None, description="How long the collector waits to delete an expired link."
+        None, description="How long an expired link is kept before the clean-up deletes it."
     )
     keep_deleted: Duration = Field(30 * DAY, description="How long a deleted link can be restored.")
-    gc_interval: Lifetime = Field(60, description="The time between runs of the collector.")
+    gc_interval: Lifetime = Field(60, description="The time between clean-ups.")
     split_urls: bool = Field(False, description="Store each origin, path and query only once.")
     analytics: Analytics = Field("full", description="What is recorded of a visit.")
     timezone: Annotated[str, AfterValidator(lambda name: parse_zone(name).key)] = Field(
         "UTC", description="The zone whose midnight starts the site's day."
     )
-    keep_visits: Duration = Field(90 * DAY, description="How long single visits are kept.")
+    keep_visits: Duration = Field(90 * DAY, description="How long the visit log is kept.")
     allowed_schemes: Annotated[tuple[Annotated[str, AfterValidator(_app_scheme)], ...], _Listed] = (
         Field((), description="URL schemes to allow beside the usual ones.")
     )
@@ -119,11 +123,11 @@ class Settings(BaseModel):
         64, ge=1, description="Memory for each worker's cache of links, in MiB."
     )
     spool_mb: _Number = Field(
-        1024, ge=8, description="Disk for visits that the store has not taken yet, in MiB."
+        1024, ge=8, description="Disk space for visits that are not in the database yet, in MiB."
     )
     metrics: Literal["admin", "public"] = Field("admin", description="Who may read /-/metrics.")
     log_format: Literal["text", "json"] = Field("text", description="The form of the server's log.")
-    fetch_pages: bool = Field(True, description="False: the server never makes its own request.")
+    fetch_pages: bool = Field(True, description="False: the server sends no requests.")
     fetch_networks: Annotated[tuple[_Network, ...], _Listed] = Field(
         (), description="Addresses or networks that are not public, but may be fetched from."
     )
@@ -136,6 +140,7 @@ class Settings(BaseModel):
 
     @classmethod
     def parse(cls, values: Mapping[str, object]) -> Self:
+        """Validate the values, and fill in the defaults that depend on other settings."""
         try:
             settings = cls.model_validate(values)
         except ValidationError as error:
@@ -148,15 +153,15 @@ class Settings(BaseModel):
             update={k: v for k, v in defaults.items() if k not in values}
         )
         domains = settings.by_domain().values()
-        ways_out = [url for one in domains for url in (one.root_url, one.not_found_url)]
-        refuse_loops(settings.address(), ways_out, has_home=settings.root_url is None)
+        redirect_urls = [url for one in domains for url in (one.root_url, one.not_found_url)]
+        refuse_loops(settings.address(), redirect_urls, has_home=settings.root_url is None)
         return settings
 
     def address(self) -> SiteAddress:
         return SiteAddress(self.base_url, [domain.url for domain in self.domains])
 
     def by_domain(self) -> dict[str, Domain]:
-        """Each domain's own settings. The default one is under the empty string."""
+        """Return the settings of each domain, by name. The default domain's name is ""."""
         default = Domain.model_construct(
             url=self.base_url, root_url=self.root_url, not_found_url=self.not_found_url
         )
@@ -167,14 +172,17 @@ class Settings(BaseModel):
         return ZoneInfo(self.timezone)
 
     def seconds_to_keep_expired(self) -> int | None:
-        """None is for ever. Unless `keep_expired` is set, only temporary links are ever deleted:
-        those with a key of `shortest`, or with an expiry from `default_ttl`."""
+        """Return how long an expired link is kept before it is deleted. None means for ever.
+
+        Unless `keep_expired` is set, only a site of temporary links deletes them: one with
+        `codes = "shortest"` or a `default_ttl`.
+        """
         if self.keep_expired is None:
             return 0 if self.codes == "shortest" or self.default_ttl else None
         return None if self.keep_expired == "forever" else self.keep_expired
 
     def proxy_networks(self) -> list[IPv4Network | IPv6Network]:
-        """Unless set, loopback is trusted only while nobody else can connect."""
+        """Return the trusted proxies. The default is loopback, if the server listens only there."""
         networks = self.trusted_proxies
         if networks is None:
             is_local = re.fullmatch(r"localhost|::1|127(\.[0-9]+){3}", self.host)

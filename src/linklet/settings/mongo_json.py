@@ -1,4 +1,7 @@
-"""A config.json with five keys, which stands for MongoDB, `shortest` and `split_urls`."""
+"""Translate a config.json, which has five keys of its own, into settings.
+
+Such a file always implies MongoDB, `codes = "shortest"` and `split_urls`.
+"""
 
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -44,7 +47,7 @@ def settings_from_json(document: object) -> dict[str, object]:
 
 
 def _address(config: _Config) -> str:
-    """`mongoDB_URL` is a host name or a whole address. `mongoDB_port` is for hosts with none."""
+    """Build the MongoDB address from a host name or a URL, adding the port where it is missing."""
     refusal = InvalidInput("mongoDB_URL: expected a host name, or a mongodb:// address.")
     try:
         url = urlsplit(config.url if "://" in config.url else f"mongodb://{config.url}")

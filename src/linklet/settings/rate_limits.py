@@ -24,9 +24,9 @@ class Limit(enum.StrEnum):
 
 
 class Rate(NamedTuple):
-    """A bucket of `uses` that refills evenly over `seconds`.
+    """A token bucket that holds `uses` and refills evenly over `seconds`.
 
-    A client's whole state is the moment at which its bucket will be full again.
+    All that is stored for a client is `full_at`: the time at which its bucket is full again.
     """
 
     uses: int
@@ -34,23 +34,23 @@ class Rate(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """The seconds in which one use comes back."""
+        """The seconds that the bucket takes to regain one use."""
         return self.seconds / self.uses
 
     def wait(self, full_at: float, now: float) -> float:
-        """The seconds until the next use. It is allowed if they are not above zero."""
+        """Return the seconds until the next use is allowed: zero or less if it is allowed now."""
         return full_at - self.latest(now)
 
     def latest(self, now: float) -> float:
-        """The latest `full_at` that leaves a use. The margin is for the rounding of sums."""
+        """Return the latest `full_at` that still allows a use, with a margin for rounding."""
         return now + self.seconds - self.cost * 0.999
 
     def deepest(self, now: float) -> float:
-        """The latest `full_at` of a bucket that can be overdrawn, as it is charged after a use."""
+        """Return the cap on `full_at` for a bucket that is charged after use, and can overdraw."""
         return now + _MAX_OVERDRAFT * self.seconds
 
 
-# The default, and what there were too many of.
+# Each limit's default rate, and the words that follow "There were too many" in its error.
 LIMITS = {
     Limit.ANONYMOUS_WRITES: (Rate(30, 10 * MINUTE), "posts without an account from your address"),
     Limit.MEMBER_WRITES: (Rate(300, 10 * MINUTE), "posts and edits from your account"),
@@ -75,11 +75,11 @@ def refusal(limit: Limit, wait: float) -> TooManyRequests:
 
 
 def parse_rates(changes: Iterable[str], *, is_private: bool = False) -> dict[Limit, Rate]:
-    """The limits that are on, after changes such as `off`, `guesses=off` or `sign_ins=5/1m`."""
+    """Return the active limits, after changes such as `off`, `guesses=off` or `sign_ins=5/1m`."""
     rates = {limit: rate for limit, (rate, _) in LIMITS.items()}
     if is_private:
-        # Its visitors often share one address, an office's or a proxy's, and would lose their
-        # 404 pages to one scanner.
+        # A private site's visitors often share one address, an office's or a proxy's. One scanner
+        # there would turn everyone's 404 pages into 429s.
         del rates[Limit.GUESSES]
     for change in changes:
         name, _, value = change.partition("=")

@@ -1,4 +1,4 @@
-"""What the `.php` routes share. They write on a GET, so no cookie ever counts there."""
+"""What the `.php` routes share. They write on a GET, so they ignore cookies, to prevent CSRF."""
 
 import logging
 from collections.abc import Mapping
@@ -21,21 +21,21 @@ log = logging.getLogger(__name__)
 
 
 async def read_parameters(request: Request) -> Parameters:
-    """Those of the query and of a form. As in PHP, the last of a name wins."""
+    """Read the parameters of the query and the form. As in PHP, a name's last value wins."""
     parameters = _decoded(request.scope["query_string"])
-    kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    content_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if request.method != "POST":
         return parameters
-    if kind == "multipart/form-data":
+    if content_type == "multipart/form-data":
         return parameters | await _multipart(request)
     body = await request.body()
-    if body and kind not in ("", "application/x-www-form-urlencoded"):
-        raise InvalidInput(f"Send the parameters as a form, not as {quoted(kind)}.")
+    if body and content_type not in ("", "application/x-www-form-urlencoded"):
+        raise InvalidInput(f"Send the parameters as a form, not as {quoted(content_type)}.")
     return parameters | _decoded(body)
 
 
 def _decoded(encoded: bytes) -> dict[str, str]:
-    """Starlette would put U+FFFD in place of bad bytes, and so change a destination."""
+    """Decode strictly. Starlette would replace bad bytes with U+FFFD, and so change a URL."""
     try:
         text = encoded.decode()
         return dict(parse_qsl(text, True, errors="strict", max_num_fields=MAX_PARAMETERS))
@@ -57,18 +57,18 @@ async def _multipart(request: Request) -> dict[str, str]:
 
 
 def keyless_caller(request: Request) -> Actor:
-    """A guest who is known by address alone. No other site's page can post in a visitor's name."""
+    """Return a guest known only by IP address. Refuse a request that another site's page made."""
     refuse_cross_site(request)
     return guest(client=client_of(request))
 
 
 def called_domain(request: Request) -> str:
-    """An old site's name may now be one of several, and its clients expect links on that one."""
+    """Return the domain that the request was sent to, where its client expects its links."""
     return app_of(request).address.domain_of(request.headers.get("host"))
 
 
 def refusal(error: LinkletError) -> tuple[int, str]:
-    """The status and the message. These APIs have no 401 or 422."""
+    """Return an error's HTTP status and message. These APIs have no 401 or 422."""
     if isinstance(error, StoreError):
         log.error("%s", error)
     problem = problem_for(error)

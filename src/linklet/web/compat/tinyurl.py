@@ -33,7 +33,7 @@ async def tinyurl_create(request: Request) -> Response:
 
 def _create(request: Request, parameters: Parameters) -> str:
     user = _caller(request, parameters.get("api_token") or bearer_key(request))
-    # It is most likely the rest of a URL that was not encoded, which must not be cut off.
+    # An unknown parameter is probably the rest of an unencoded URL. Ignoring it would cut the URL.
     if unknown := parameters.keys() - {"url", "alias", "api_token"}:
         raise InvalidInput(
             f"Unknown parameter {quoted(min(unknown))}. If it is part of the URL, write & as %26."

@@ -35,7 +35,7 @@ from linklet.web.compat.yourls_replies import Reply, callback_of, failure, respo
 from linklet.web.context import app_of, client_of, key_user
 from linklet.web.problems import retry_headers
 
-# The release whose API this is, and the version of its tables.
+# The YOURLS release whose API this imitates, and its database version.
 VERSION, DB_VERSION = "1.10.4", "507"
 
 _SUCCESS = {"statusCode": "200", "message": "success"}
@@ -62,7 +62,7 @@ class _Call:
         return int(text)
 
     def code(self, name: str) -> str:
-        """A bare keyword is on the domain that was called."""
+        """Read a parameter that names a link. A bare keyword is on the request's domain."""
         text = self.text(name)
         return text if "/" in text or "@" in text else on_domain(text, self.domain)
 
@@ -91,7 +91,7 @@ def _answer(request: Request, parameters: Parameters) -> Reply:
     except (NotFound, Gone) as error:
         if isinstance(user, Guest) and isinstance(error, NotFound) and call.app.not_found_limiter:
             call.app.not_found_limiter.count(guest_client(user))
-        # Clients look for these very words.
+        # Clients match this exact text.
         missing = failure(404, "error:notfound", "Error: short URL not found")
         return replace(missing, simple="not found")
 
@@ -133,27 +133,27 @@ def _shorten(call: _Call) -> Reply:
             return failure(400, "error:nourl", str(error))
         if field != "code" or not keyword:
             raise
-        # A client that repeats a call is told of the link that it has made.
+        # If the client is repeating a call, return the link that the first call made.
         with suppress(NotFound):
             link = app.links.get(call.user, call.code("keyword"))
             if link.state == "live" and link.url == app.links.destination(url):
-                return _known(call, link)
-        return _taken("error:keyword", str(error))
+                return _existing_link_reply(call, link)
+        return _taken_reply("error:keyword", str(error))
     if made.reused:
-        return _known(call, made.link)
+        return _existing_link_reply(call, made.link)
     body = {"status": "success", "code": "", "message": f"{made.link.url} added to database"}
     body |= {"errorCode": "", "statusCode": "200"}
-    return Reply(body | _made(call, made.link), made.link.short_url)
+    return Reply(body | _new_link_fields(call, made.link), made.link.short_url)
 
 
-def _taken(code: str, message: str) -> Reply:
-    """With 200, as up to YOURLS 1.8: on a 400, clients do not read the body or the short URL."""
+def _taken_reply(code: str, message: str) -> Reply:
+    """Report a duplicate with status 200, like YOURLS up to 1.8: clients ignore a 400's body."""
     return Reply({**failure(400, code, message).body, "statusCode": "200"})
 
 
-def _known(call: _Call, link: Link) -> Reply:
-    taken = _taken("error:url", f"{link.url} already exists in database")
-    return Reply({**taken.body, **_made(call, link)}, link.short_url)
+def _existing_link_reply(call: _Call, link: Link) -> Reply:
+    taken = _taken_reply("error:url", f"{link.url} already exists in database")
+    return Reply({**taken.body, **_new_link_fields(call, link)}, link.short_url)
 
 
 def _expand(call: _Call) -> Reply:
@@ -167,20 +167,20 @@ def _expand(call: _Call) -> Reply:
 
 
 def _link_stats(call: _Call) -> Reply:
-    link = call.app.links.get(_member(call), call.code("shorturl"))
-    return Reply(_SUCCESS | {"link": _listed(call, link)}, _NO_SIMPLE)
+    link = call.app.links.get(_require_member(call), call.code("shorturl"))
+    return Reply(_SUCCESS | {"link": _stats_fields(call, link)}, _NO_SIMPLE)
 
 
 def _stats(call: _Call) -> Reply:
-    user, link_query, which = _member(call), call.app.link_query, call.text("filter")
+    user, link_query, link_filter = _require_member(call), call.app.link_query, call.text("filter")
     part, links = Offset(call.number("start"), call.number("limit")), []
-    if part.size and which in ("rand", "random"):
+    if part.size and link_filter in ("rand", "random"):
         links = link_query.sample(user, part.size)
-    elif part.size and which == "last":
+    elif part.size and link_filter == "last":
         links = link_query.page(user, Selection(), "created", True, part).items
     elif part.size:
-        links = link_query.page(user, Selection(), "visits", which != "bottom", part).items
-    listed = {f"link_{place}": _listed(call, link) for place, link in enumerate(links, 1)}
+        links = link_query.page(user, Selection(), "visits", link_filter != "bottom", part).items
+    listed = {f"link_{place}": _stats_fields(call, link) for place, link in enumerate(links, 1)}
     body = ({"links": listed} if listed else {}) | {"stats": _totals(call)}
     return Reply(body | _SUCCESS, _NO_SIMPLE)
 
@@ -209,30 +209,30 @@ _ACTIONS: dict[str, tuple[Callable[[_Call], Reply], Scope | None]] = {
 }
 
 
-def _member(call: _Call) -> Actor:
+def _require_member(call: _Call) -> Actor:
     if isinstance(call.user, Guest):
         raise Unauthorized("Please log in")
     return call.user
 
 
 def _totals(call: _Call) -> dict[str, int]:
-    user, link_query = _member(call), call.app.link_query
+    user, link_query = _require_member(call), call.app.link_query
     [totals] = link_query.totals(user, [None])
     clicks = totals.visits + link_query.imported_visits(user)
     return {"total_links": link_query.count(user, Selection()), "total_clicks": clicks}
 
 
-def _made(call: _Call, link: Link) -> dict[str, object]:
-    about = {"keyword": split_code(link.code)[0], "date": _date(call, link)} | _about(link)
+def _new_link_fields(call: _Call, link: Link) -> dict[str, object]:
+    about = {"keyword": split_code(link.code)[0], "date": _date(call, link)} | _link_fields(link)
     return {"url": about, "title": link.title or "", "shorturl": link.short_url}
 
 
-def _listed(call: _Call, link: Link) -> dict[str, object]:
-    return {"shorturl": link.short_url, "timestamp": _date(call, link)} | _about(link)
+def _stats_fields(call: _Call, link: Link) -> dict[str, object]:
+    return {"shorturl": link.short_url, "timestamp": _date(call, link)} | _link_fields(link)
 
 
-def _about(link: Link) -> dict[str, object]:
-    """No address is kept, but clients need the member."""
+def _link_fields(link: Link) -> dict[str, object]:
+    """Describe a link. `ip` is empty: Linklet keeps no address, but clients need the field."""
     return {"url": link.url, "title": link.title or "", "ip": "", "clicks": link.visits}
 
 

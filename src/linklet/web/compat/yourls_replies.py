@@ -17,34 +17,34 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 @dataclass(frozen=True, slots=True)
 class Reply:
     body: Mapping[str, object]
-    # The whole of it in the format `simple`.
+    # The whole reply when the client asks for format=simple.
     simple: str = ""
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
 def failure(status: int, code: str, message: str, headers: Mapping[str, str] = {}) -> Reply:
-    """Its `simple` is empty, since scripts take any text there for a short URL."""
+    """Build an error reply. Its `simple` is empty: scripts take any text there for a short URL."""
     body = {"status": "fail", "code": code, "message": message}
     return Reply(body | {"errorCode": str(status), "statusCode": str(status)}, "", status, headers)
 
 
 def callback_of(parameters: Parameters) -> str | None:
-    """None unless it is a plain name, because it is sent back as a script."""
+    """Return the JSONP callback, or None unless it is a plain name: it is sent back as script."""
     name = parameters.get("callback") or parameters.get("jsonp") or ""
     return name if _CALLBACK.fullmatch(name) else None
 
 
 def respond(reply: Reply, parameters: Parameters) -> Response:
-    kind, callback = parameters.get("format", "xml"), callback_of(parameters)
-    if kind == "xml":
+    reply_format, callback = parameters.get("format", "xml"), callback_of(parameters)
+    if reply_format == "xml":
         text = tostring(_element("root", reply.body), "unicode")
         text, media_type = f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n', "application/xml"
-    elif kind == "jsonp" and callback:
-        # The comment keeps a caller from choosing the first bytes, by which formats are sniffed.
+    elif reply_format == "jsonp" and callback:
+        # The leading /**/ stops a caller from choosing the first bytes, to fool content sniffing.
         text = f"/**/{callback}({json.dumps({**reply.body, 'callback': callback})})"
         media_type = "application/javascript"
-    elif kind in ("json", "jsonp"):
+    elif reply_format in ("json", "jsonp"):
         text, media_type = json.dumps(reply.body), "application/json"
     else:
         # With no text, only the status can tell of a failure.

@@ -1,10 +1,16 @@
-"""The site as an ASGI application: redirects first, and the framework for all else."""
+"""The site as an ASGI application, for mounting in someone else's server."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from linklet.app import App
 from linklet.base.errors import LinkletError
 from linklet.web.failures import MISS
+from linklet.web.framework import build_framework
 from linklet.web.redirect import Redirects
 from linklet.web.replies import redirect
 
@@ -14,6 +20,8 @@ class AsgiHeaders(Headers):
 
 
 class AsgiSite:
+    """Answers redirects itself, and passes every other request to the framework."""
+
     def __init__(self, redirects: Redirects, framework: ASGIApp) -> None:
         self._redirects = redirects
         self._framework = framework
@@ -43,3 +51,26 @@ class AsgiSite:
         await send({"type": "http.response.start", "status": reply.status, "headers": headers})
         body = b"" if scope["method"] == "HEAD" else reply.body
         await send({"type": "http.response.body", "body": body})
+
+
+@contextmanager
+def embedded_site(app: App) -> Iterator[AsgiSite]:
+    """Yield the site, and run in threads the background jobs that `serve` gives to a process."""
+    # A mounted application gets no lifespan events, so start-up happens here.
+    app.store.maintenance.announce_server()
+    redirects = Redirects(app)
+    stop = threading.Event()
+    threads = [
+        threading.Thread(target=job, args=(stop.wait,), daemon=True)
+        for job in app.background_jobs()
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield AsgiSite(redirects, build_framework(app, is_mounted=True))
+    finally:
+        stop.set()
+        redirects.close()
+        for thread in threads:
+            thread.join()
+        app.aggregator.drain()

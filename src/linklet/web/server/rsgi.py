@@ -15,7 +15,7 @@ from linklet.base.errors import StoreError
 from linklet.web.failures import MISS
 from linklet.web.redirect import Redirects
 from linklet.web.replies import Reply
-from linklet.web.server.sockets import Connection
+from linklet.web.server.sockets import Connection, host_of
 
 _NO_STORE = ("cache-control", "no-store")
 _LAST_REQUESTS_SECONDS = 3
@@ -32,10 +32,11 @@ class RsgiSite:
         self._framework = framework
 
     def answer_at_once(self, scope: Any, protocol: HTTPProtocol) -> bool:
+        """Send the redirect if it needs no waiting, and return whether it was sent."""
         if scope.method != "GET":
             return False
         url = self._redirects.location_at_once(
-            scope.path, scope.query_string, scope.headers, _peer(scope.client)
+            scope.path, scope.query_string, scope.headers, host_of(scope.client)
         )
         if url is None:
             return False
@@ -45,7 +46,7 @@ class RsgiSite:
     async def __call__(self, scope: Any, protocol: HTTPProtocol) -> None:
         redirects = self._redirects
         path = redirects.local_path(scope.path)
-        peer = _peer(scope.client)
+        peer = host_of(scope.client)
         answer = await redirects.answer(scope.method, path, scope.query_string, scope.headers, peer)
         if isinstance(answer, str):
             protocol.response_empty(302, [("location", answer), _NO_STORE])
@@ -69,15 +70,11 @@ class RsgiSite:
         await _Exchange(scope, protocol).run(self._framework, asgi_scope)
 
     def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
-        # Granian waits for open connections, but not for requests whose client has left.
+        # At shutdown granian waits for open connections, but not for requests whose client left.
         if unfinished := asyncio.all_tasks(loop):
             loop.run_until_complete(asyncio.wait(unfinished, timeout=_LAST_REQUESTS_SECONDS))
         self._redirects.close()
         self._on_stop()
-
-
-def _peer(client: str) -> str:
-    return client.rpartition(":")[0].strip("[]")
 
 
 class _Exchange:
@@ -89,7 +86,8 @@ class _Exchange:
         self._protocol = protocol
         self._has_length = "content-length" in headers and "transfer-encoding" not in headers
         self._chunks: AsyncIterator[bytes] | None = None
-        # Granian gives an empty chunk for a body's end, for its trailers, and for a break in it.
+        # Granian yields an empty chunk at a body's end and for its trailers. A further empty chunk
+        # means that the client has disconnected.
         self._empty_chunks_left = 2 if "trailer" in headers else 1
         self._has_ended = False
         self._status = 500
@@ -105,7 +103,7 @@ class _Exchange:
         except Exception as error:
             if self._connection:
                 self._connection.cut()
-            # Starlette wraps an error that came too late to be answered.
+            # Starlette wraps an error that is raised after the response has started.
             if not isinstance(error.__cause__, StoreError):
                 raise
             log.error("An answer was cut off: %s", error.__cause__)
@@ -116,7 +114,7 @@ class _Exchange:
             return {"type": "http.disconnect"}
         try:
             if self._has_length:
-                # The framework has checked the length before it asks. A body cut short raises.
+                # The framework has already checked Content-Length. A truncated body raises.
                 chunk, self._has_ended = await self._protocol(), True
             else:
                 self._chunks = self._chunks or aiter(self._protocol)

@@ -1,6 +1,6 @@
 """`linklet serve`: a parent that supervises granian's workers and one background process.
 
-The parent holds no store while it has children, because a connection must not cross a fork.
+The parent keeps no store open while it has children: a database connection must not cross a fork.
 """
 
 import gc
@@ -29,9 +29,8 @@ from linklet import logs
 from linklet.app import App
 from linklet.base.errors import InvalidInput, StoreError
 from linklet.settings import Settings
-from linklet.web.server.shortcut import try_first
+from linklet.web.server.granian_patches import Server, try_first
 from linklet.web.server.sockets import drop_stalled_clients
-from linklet.web.server.workers import Server
 
 MAX_HEADER_BYTES = 64 << 10
 _HEADER_SECONDS = 30
@@ -44,7 +43,10 @@ log = logging.getLogger(__name__)
 
 
 def check_port(host: str, port: int) -> str:
-    """Return the address that `host` names. Granian would share a busy port without a word."""
+    """Check that the port is free, and return the IP address of `host`.
+
+    Granian itself would silently share a port that is in use.
+    """
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         socket.create_server(address[:2], family=family).close()
@@ -56,7 +58,7 @@ def check_port(host: str, port: int) -> str:
 
 
 def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
-    """Serve until SIGTERM or SIGINT, then count what is left in the spool."""
+    """Serve until SIGTERM or SIGINT, then count the visits that are left in the spool."""
     host = check_port(settings.host, settings.port)
     _raise_file_limit()
     server = Server(
@@ -76,7 +78,7 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
         log_level=LogLevels.warning,
         log_dictconfig=logs.configuration(settings.log_format),
     )
-    # Objects that the collector never visits stay in pages shared with the children.
+    # The garbage collector skips frozen objects, so their memory stays shared with the children.
     gc.freeze()
     background = _Supervisor(partial(_as_child, _run_background, settings, os.getpid()))
     threading.Thread(
@@ -93,7 +95,7 @@ def serve(settings: Settings, on_ready: Callable[[], None]) -> None:
 
 
 class _Supervisor:
-    """Keeps one process running. Its work is safe to kill at any moment."""
+    """Runs `target` in a process, and restarts it if it ends. `target` must be safe to kill."""
 
     def __init__(self, target: Callable[[], None]) -> None:
         self._target = target
@@ -109,10 +111,10 @@ class _Supervisor:
             self._process.join()
 
     def _start(self) -> BaseProcess:
-        # A fork server, the default since Python 3.14, would stand between child and parent.
+        # Avoid a fork server, the default since Python 3.14: the child watches its direct parent.
         is_fork = multiprocessing.get_start_method() == "fork"
-        kind = ForkProcess if is_fork else SpawnProcess
-        process = kind(target=self._target, daemon=True)
+        process_class = ForkProcess if is_fork else SpawnProcess
+        process = process_class(target=self._target, daemon=True)
         process.start()
         return process
 
@@ -132,16 +134,17 @@ def _as_child(work: Callable[[Settings, int], T], settings: Settings, parent: in
 def _load_site(settings: Settings, parent: int) -> Callable[..., object]:
     # Until granian sets the worker's handler, the one inherited from the parent ignores a stop.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    _end_with(parent)
-    _let_threads_finish_their_turn()
-    # Imported by the parent, the framework would be in memory twice: a worker writes to its pages.
+    _exit_with_parent(parent)
+    _use_batch_scheduling()
+    # Import these only in the worker. If the parent did, the worker's writes would copy the
+    # shared memory, and the framework would be held twice.
     from linklet.web.framework import build_framework
     from linklet.web.redirect import Redirects
     from linklet.web.server.rsgi import RsgiSite
 
-    app = _when_possible(partial(App, settings))
-    _when_possible(app.store.maintenance.announce_server)
-    redirects = _when_possible(partial(Redirects, app))
+    app = _wait_for_store(partial(App, settings))
+    _wait_for_store(app.store.maintenance.announce_server)
+    redirects = _wait_for_store(partial(Redirects, app))
     site = RsgiSite(redirects, build_framework(app), on_stop=app.close)
     try_first(site.answer_at_once)
     threading.Thread(target=drop_stalled_clients, daemon=True).start()
@@ -149,13 +152,14 @@ def _load_site(settings: Settings, parent: int) -> Callable[..., object]:
 
 
 def _run_background(settings: Settings, parent: int) -> None:
-    # Terminals and systemd signal every process; this one waits for the workers to finish.
+    # Terminals and systemd signal every process. This one must outlast the workers, so it ignores
+    # the signal, and the parent kills it afterwards.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    _end_with(parent)
-    # A batch makes objects by the ten thousand, none of them in a cycle.
+    _exit_with_parent(parent)
+    # Collect garbage rarely: a batch of visits makes tens of thousands of objects, and no cycles.
     gc.set_threshold(100_000)
-    jobs = _when_possible(partial(App, settings)).background_jobs()
+    jobs = _wait_for_store(partial(App, settings)).background_jobs()
     pool = ThreadPoolExecutor(len(jobs))
     # No job returns. One that raises ends the process, which the parent then starts again.
     ended = next(as_completed(pool.submit(job, threading.Event().wait) for job in jobs))
@@ -163,8 +167,8 @@ def _run_background(settings: Settings, parent: int) -> None:
     os._exit(1)
 
 
-def _when_possible(start: Callable[[], T]) -> T:
-    """A child that is started again during an outage waits for the store."""
+def _wait_for_store(start: Callable[[], T]) -> T:
+    """Retry `start` until the store answers, since a child may be restarted during an outage."""
     while True:
         try:
             return start()
@@ -173,7 +177,7 @@ def _when_possible(start: Callable[[], T]) -> T:
             time.sleep(_STOP_SECONDS)
 
 
-def _end_with(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.25)
@@ -191,16 +195,19 @@ def _when_listening(host: str, port: int, then: Callable[[], None]) -> None:
     then()
 
 
-def _let_threads_finish_their_turn() -> None:
-    """Granian passes each request through three threads. If a thread that wakes does not preempt
-    the one that woke it, they work in batches and switch far less when they share a core."""
+def _use_batch_scheduling() -> None:
+    """Ask Linux not to let a thread that wakes preempt the thread that woke it.
+
+    Granian passes each request through three threads. When they share a core, they then work in
+    batches and switch far less often.
+    """
     if sys.platform == "linux":
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _raise_file_limit() -> None:
-    """Idle connections must not be able to use up the descriptors that the store needs."""
+    """Allow enough open files that idle connections cannot use up those that the store needs."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MAX_CONNECTIONS + 1024
     if hard != resource.RLIM_INFINITY:

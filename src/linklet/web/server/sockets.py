@@ -1,6 +1,6 @@
-"""What granian does not do about clients that stop reading, done on its sockets.
+"""Deal with clients that stop reading, which granian does not do.
 
-It gives no access to them, so they are found among this process's descriptors.
+Granian gives no access to its sockets, so they are looked up among this process's descriptors.
 """
 
 import asyncio
@@ -17,9 +17,9 @@ _POLL_SECONDS = 0.02
 
 
 def drop_stalled_clients() -> None:
-    """Have the kernel close a connection whose client takes none of its answer for a while.
+    """Have the kernel close a connection whose client reads nothing for `STALL_SECONDS`.
 
-    It waits until the worker listens. Connections inherit the option from that socket.
+    Blocks until the worker listens, since connections inherit the option from the listening socket.
     """
     if sys.platform != "linux":
         return
@@ -30,19 +30,19 @@ def drop_stalled_clients() -> None:
 
 
 class Connection:
-    """A request's connection. Once that is closed, or if it is not found, this does nothing."""
+    """The socket of one request. If it is closed or cannot be found, the methods do nothing."""
 
     def __init__(self, client: str, server: str) -> None:
-        self._ends = [_address(client), _address(server)]
+        self._ends = [(host_of(end), int(end.rpartition(":")[2])) for end in (client, server)]
         self._descriptor = _find(self._is_ours)
 
     async def wait_for_room(self) -> None:
-        """Granian would queue a whole streamed answer in memory for a client that reads none."""
+        """Wait until the socket can be written to, or granian would queue a stream in memory."""
         while self._is_full():
             await asyncio.sleep(_POLL_SECONDS)
 
     def cut(self) -> None:
-        """Granian would end a stream that has failed as if it were whole."""
+        """Break the connection. Granian would end a failed stream as if it were complete."""
         with suppress(OSError), self._socket() as one:
             one.shutdown(socket.SHUT_RDWR)
 
@@ -58,7 +58,7 @@ class Connection:
         if self._descriptor is None:
             raise ConnectionError
         with _borrowed(self._descriptor) as one:
-            # The number may have passed to another connection.
+            # The descriptor may have been reused for another connection.
             if not self._is_ours(one):
                 raise ConnectionError
             yield one
@@ -67,9 +67,9 @@ class Connection:
         return [one.getpeername()[:2], one.getsockname()[:2]] == self._ends
 
 
-def _address(text: str) -> tuple[str, int]:
-    host, _, port = text.rpartition(":")
-    return host.strip("[]"), int(port)
+def host_of(address: str) -> str:
+    """Return the host of granian's `host:port` or `[host]:port`."""
+    return address.rpartition(":")[0].strip("[]")
 
 
 def _listens(one: socket.socket) -> bool:
@@ -87,7 +87,11 @@ def _find(is_wanted: Callable[[socket.socket], bool]) -> int | None:
 
 @contextmanager
 def _borrowed(descriptor: int) -> Iterator[socket.socket]:
-    """Not a duplicate: closing one of the database's file would drop this process's locks on it."""
+    """Wrap a descriptor as a socket, and leave it open afterwards.
+
+    It is not duplicated: it may be the database's file, and closing a duplicate of that would drop
+    this process's locks on the file.
+    """
     one = socket.socket(fileno=descriptor)
     try:
         yield one

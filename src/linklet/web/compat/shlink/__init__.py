@@ -2,7 +2,7 @@
 
 from linklet.web.compat.shlink import domains, rules, short_urls, site, tags, visits
 
-# The last takes every address that is left.
+# `site` must be last: it has the catch-all route.
 ROUTERS = (
     visits.router,
     rules.router,

@@ -36,13 +36,13 @@ def list_domains(call: Call) -> object:
         }
         for name, domain in call.app.settings.by_domain().items()
     ]
-    # No domain falls back on the redirects of another.
+    # There are no default redirects: each domain has only its own.
     return {"domains": {"data": domains, "defaultRedirects": dict.fromkeys(_SETTINGS)}}
 
 
 @route(router, "PATCH", "/domains/redirects")
 def set_domain_redirects(call: Call) -> object:
-    """It succeeds where the settings are as asked already, so a set-up script can run again."""
+    """Change nothing, but succeed if the settings already match, so a set-up script can rerun."""
     call.query(Input)
     body = call.body(_Redirects)
     domain = known_domain(call.app.address, body.domain)

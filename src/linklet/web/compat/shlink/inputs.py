@@ -1,5 +1,6 @@
-"""What queries and bodies have in common. Their names are Shlink's, in camel case."""
+"""The base models of queries and request bodies. Field names are Shlink's, in camel case."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Self, TypeVar
 from zoneinfo import ZoneInfo
@@ -14,7 +15,7 @@ from linklet.models.link_query import PageNumber
 T = TypeVar("T")
 
 Blank = Annotated[T | None, BeforeValidator(lambda value: None if value == "" else value)]
-"""A form's empty field arrives as empty text, and means none."""
+"""An optional value. A form sends an empty field as empty text, which becomes None."""
 
 Switch = Annotated[bool, BeforeValidator(lambda value: value or True)]
 """A query parameter that is on when it has no value."""
@@ -33,9 +34,9 @@ _Time = Annotated[datetime, BeforeValidator(_iso)]
 
 
 class Input(Model):
-    """With no fields, it is the query of a route that takes none."""
+    """The base of every input. Used directly, it checks that a route was given no parameters."""
 
-    # Shlink ignores what it does not know. Here a misspelt filter or limit must not go unseen.
+    # Shlink ignores unknown fields. Linklet refuses them, so that a misspelt filter is noticed.
     model_config = ConfigDict(extra="forbid", frozen=True, alias_generator=to_camel)
 
     @classmethod
@@ -54,9 +55,9 @@ class Paged(Input):
     page: Blank[Annotated[int, Field(ge=1, lt=2**31)]] = None
     items_per_page: Blank[Annotated[int, Field(ge=-1, lt=2**31)]] = None
 
-    def page_number(self, usual_size: int | None = None) -> PageNumber:
-        """A size of -1 or 0 asks for everything."""
-        size = usual_size if self.items_per_page is None else max(self.items_per_page, 0)
+    def page_number(self, default_size: int | None = None) -> PageNumber:
+        """Return the page that is asked for. An itemsPerPage of -1 or 0 asks for everything."""
+        size = default_size if self.items_per_page is None else max(self.items_per_page, 0)
         return PageNumber(self.page or 1, size or None)
 
 
@@ -65,9 +66,18 @@ class Dated(Paged):
     end_date: Blank[_Time] = None
 
     def bounds(self, zone: ZoneInfo) -> tuple[float | None, float | None]:
-        """From, and before. Times are shown to the second, and the end's second is included."""
+        """Return the range as timestamps, the end exclusive. It covers endDate's whole second."""
         start, end = (
             time.replace(tzinfo=time.tzinfo or zone).timestamp() // 1 if time else None
             for time in (self.start_date, self.end_date)
         )
         return start, None if end is None else end + 1
+
+
+def parse_order(order_by: str, names: Collection[str]) -> tuple[str, bool]:
+    """Split an orderBy such as `title-DESC` into its name and whether it is descending."""
+    name, _, direction = order_by.partition("-")
+    if name not in names or direction not in ("", "ASC", "DESC"):
+        message = f"orderBy: expected {' or '.join(names)}, and then -ASC or -DESC."
+        raise InvalidInput(message, "orderBy")
+    return name, direction == "DESC"

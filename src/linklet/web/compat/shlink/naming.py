@@ -13,7 +13,7 @@ from linklet.web.compat.shlink.routing import Call
 
 
 def domain_of(address: SiteAddress, name: str) -> str:
-    """Raises InvalidInput."""
+    """Translate Shlink's name of a domain. Raises InvalidInput if the site has no such domain."""
     return "" if name == "DEFAULT" else address.parse_domain(name)
 
 
@@ -25,17 +25,17 @@ def known_domain(address: SiteAddress, name: str) -> str:
 
 
 def any_domain(address: SiteAddress, name: str | None) -> str:
-    """A link outlasts its domain's place in the settings."""
+    """As `domain_of`, but accept any name: a link may be on a domain that is no longer set up."""
     try:
         return domain_of(address, name or "")
     except InvalidInput:
-        # With a slash in it, the code would read as a URL.
+        # Escape the name: a code with a slash in it would be taken for a URL.
         return quote(name or "", safe="")
 
 
 @contextmanager
 def link_code(call: Call, domain: str | None) -> Iterator[str]:
-    """The code of the link in the path. If there turns out to be none, the refusal names it."""
+    """Yield the code in the request's path, and turn a NotFound into Shlink's 404 for it."""
     code = call.part("code")
     with missing_as("short-url-not-found", shortCode=code, domain=domain):
         yield on_domain(code, any_domain(call.app.address, domain))

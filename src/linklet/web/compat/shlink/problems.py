@@ -9,8 +9,8 @@ from starlette.responses import JSONResponse, Response
 from linklet.base.errors import InvalidInput, LinkletError, NotFound
 from linklet.web.problems import PROBLEM_JSON, problem_for
 
-# Linklet's names for what it refuses, and Shlink's.
-_ELEMENTS = {
+# Linklet's name of a field, and Shlink's, for `invalidElements`.
+_FIELD_NAMES = {
     "url": "longUrl",
     "code": "customSlug",
     "starts_at": "validSince",
@@ -24,16 +24,18 @@ _ELEMENTS = {
 
 
 class Refusal(Exception):
-    def __init__(self, status: int, kind: str | None, detail: str, **members: object) -> None:
+    """An error in Shlink's format. `members` are further fields of the document."""
+
+    def __init__(self, status: int, error_type: str | None, detail: str, **members: object) -> None:
         super().__init__(detail)
-        self._status, self._kind, self._members = status, kind, members
+        self._status, self._error_type, self._members = status, error_type, members
 
     def response(self) -> Response:
-        kind = self._kind
+        error_type = self._error_type
         document = {
-            "type": f"https://shlink.io/api/error/{kind}" if kind else "about:blank",
-            "title": kind.replace("-", " ").capitalize()
-            if kind
+            "type": f"https://shlink.io/api/error/{error_type}" if error_type else "about:blank",
+            "title": error_type.replace("-", " ").capitalize()
+            if error_type
             else HTTPStatus(self._status).phrase,
             "status": self._status,
             "detail": str(self),
@@ -47,15 +49,15 @@ def refusal_for(error: LinkletError) -> Refusal:
         problem = problem_for(error)
         return Refusal(problem.status, None, problem.detail)
     field = error.field or ""
-    name, detail = _ELEMENTS.get(field, field), str(error)
+    name, detail = _FIELD_NAMES.get(field, field), str(error)
     if field and detail.startswith(f"{field}:"):
         detail = name + detail.removeprefix(field)
     return Refusal(400, "invalid-data", detail, invalidElements=[name] if name else [])
 
 
 @contextmanager
-def missing_as(kind: str, **members: object) -> Iterator[None]:
+def missing_as(error_type: str, **members: object) -> Iterator[None]:
     try:
         yield
     except NotFound as error:
-        raise Refusal(404, kind, str(error), **members) from None
+        raise Refusal(404, error_type, str(error), **members) from None

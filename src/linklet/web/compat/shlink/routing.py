@@ -1,6 +1,6 @@
 """What Shlink's routes share: the key, the reading of a request, CORS, and failures.
 
-No cookie counts here, so any site may call: it can do only what a key that it holds can.
+These routes ignore cookies, so any origin may call them: a caller needs an API key.
 """
 
 import logging
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A request whose key is good."""
+    """An authenticated request."""
 
     app: App
     user: Actor
@@ -42,7 +42,7 @@ class Call:
     def part(self, name: str) -> str:
         return str(self.request.path_params[name])
 
-    def query(self, shape: type[T]) -> T:
+    def query(self, model: type[T]) -> T:
         values: dict[str, object] = {}
         lists: dict[str, list[str]] = {}
         for key, value in _parameters(self.request):
@@ -52,15 +52,15 @@ class Call:
                 lists.setdefault(name, []).append(value)
             else:
                 values[name] = value
-        return shape.parse(values | lists, "query parameter")
+        return model.parse(values | lists, "query parameter")
 
-    def body(self, shape: type[T]) -> T:
-        """As in Shlink, it is JSON whatever its Content-Type."""
+    def body(self, model: type[T]) -> T:
+        """Parse the body. As in Shlink, it is read as JSON whatever its Content-Type."""
         try:
             fields = msgspec.json.decode(self.content or b"{}")
         except (ValueError, RecursionError):
             raise Refusal(400, "malformed-request-body", "The body is not valid JSON.") from None
-        return shape.parse(fields, "field")
+        return model.parse(fields, "field")
 
 
 Handler = Callable[[Call], object]
@@ -70,7 +70,7 @@ Handler = Callable[[Call], object]
 def route(
     router: APIRouter, method: str, path: str, *, is_single_step: bool = False
 ) -> Callable[[Handler], Handler]:
-    """A single step is a GET that writes, and has its key in the query."""
+    """Register a handler. Shlink's "single step" is a GET that writes, with a key in its query."""
     scope = Scope.READ if method == "GET" and not is_single_step else Scope.WRITE
 
     def add(handler: Handler) -> Handler:
@@ -80,7 +80,7 @@ def route(
                 key = request.query_params.get("apiKey") or key
             try:
                 require_version(request)
-                user = await run_in_threadpool(_holder, request, key, scope)
+                user = await run_in_threadpool(_authenticate, request, key, scope)
                 content = b"" if method in ("GET", "DELETE") else await request.body()
                 call = Call(app, user, request, content)
                 response = await run_in_threadpool(lambda: _rendered(handler(call)))
@@ -115,14 +115,14 @@ def for_any_origin(response: Response) -> Response:
 
 
 def _parameters(request: Request) -> list[tuple[str, str]]:
-    """Starlette would put U+FFFD in place of bad bytes, and so change a destination."""
+    """Decode strictly. Starlette would replace bad bytes with U+FFFD, and so change a URL."""
     try:
         return parse_qsl(request.scope["query_string"].decode(), True, errors="strict")
     except UnicodeError:
         raise InvalidInput("The query is not UTF-8 text.") from None
 
 
-def _holder(request: Request, key: str | None, scope: Scope) -> Actor:
+def _authenticate(request: Request, key: str | None, scope: Scope) -> Actor:
     if not key:
         detail = "Send an API key in the header X-Api-Key."
         raise Refusal(401, "missing-authentication", detail, expectedHeaders=["X-Api-Key"])

@@ -35,7 +35,7 @@ class _Condition(Input):
 class _Rule(Input):
     long_url: str
     conditions: list[_Condition]
-    # It comes back with a rule that was read. As in Shlink, the order of the list decides.
+    # Ignored, but clients send back what they read. As in Shlink, the list's order decides.
     priority: int | None = None
 
     def as_value(self) -> ShlinkRule:
@@ -57,7 +57,7 @@ def list_rules(call: Call) -> object:
 def set_rules(call: Call) -> object:
     given = [rule.as_value() for rule in call.body(_Rules).redirect_rules]
     with link_code(call, call.query(OnDomain).domain) as code:
-        # Each visit changes a link that has a limit, so one try may not be enough.
+        # Retry on a conflict: each visit to a link with max_visits changes the link.
         for _ in range(_RETRIES):
             with suppress(Conflict):
                 return _shown(_save(call, code, given))
@@ -65,7 +65,11 @@ def set_rules(call: Call) -> object:
 
 
 def _save(call: Call, code: str, given: list[ShlinkRule]) -> Link:
-    """It replaces only rules that it has seen, and so loses none that Shlink has no form for."""
+    """Replace the link's rules, which `from_shlink` compares with the current ones.
+
+    Raises Conflict if the link changes meanwhile, so that no rule that Shlink cannot express is
+    lost unseen.
+    """
     link = call.app.links.record(call.user, code)
     edit = LinkEdit.parse(
         {"rules": from_shlink(given, (link.extras.redirect_options or NO_OPTIONS).rules)}

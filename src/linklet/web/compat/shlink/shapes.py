@@ -22,7 +22,7 @@ def summary(totals: Totals) -> Shape:
 
 
 def authority(address: SiteAddress, domain: str) -> str:
-    """Clients reach a domain by this name, so it has its port."""
+    """Return a domain's host and port, since clients connect to the name that they are given."""
     return address.urls[domain].split("/")[2] if domain in address.urls else domain
 
 
@@ -42,7 +42,7 @@ def short_url(link: Link, address: SiteAddress, zone: ZoneInfo) -> Shape:
         },
         "domain": authority(address, domain) if domain else None,
         "title": link.title,
-        # The site's robots.txt keeps crawlers from no link.
+        # The site's robots.txt allows crawlers on every link.
         "crawlable": True,
         "forwardQuery": link.forward_query,
         "hasRedirectRules": bool(link.rules),

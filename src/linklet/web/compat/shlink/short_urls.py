@@ -12,14 +12,14 @@ from linklet.links.fields import LinkEdit, NewLink
 from linklet.models.link import Link
 from linklet.models.link_query import Order, Selection
 from linklet.web.compat.shlink import shapes
-from linklet.web.compat.shlink.inputs import Blank, Dated, Input, OnDomain, Switch
+from linklet.web.compat.shlink.inputs import Blank, Dated, Input, OnDomain, Switch, parse_order
 from linklet.web.compat.shlink.naming import any_domain, domain_of, link_code, tag_keys
 from linklet.web.compat.shlink.problems import Refusal
 from linklet.web.compat.shlink.routing import Call, route
 
 router = APIRouter()
 
-_USUAL_PAGE_SIZE = 10
+_DEFAULT_PAGE_SIZE = 10
 _ORDERS: dict[str, Order] = {
     "dateCreated": "created",
     "shortCode": "code",
@@ -31,7 +31,7 @@ _ORDERS: dict[str, Order] = {
 
 
 def _typed_number(value: object) -> object:
-    """The web client sends a number as it was typed."""
+    """Accept a number in a string, which is how Shlink's web client sends it."""
     is_digits = isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 20
     return int(str(value)) if is_digits else value
 
@@ -49,7 +49,7 @@ class _Listing(Dated, OnDomain):
 
 
 class _Edit(OnDomain):
-    """Linklet's own fields check the values."""
+    """The body of an edit. Values are Any here, because `LinkEdit` or `NewLink` validates them."""
 
     long_url: Any = None
     title: Any = None
@@ -58,13 +58,13 @@ class _Edit(OnDomain):
     valid_until: Blank[Any] = None
     max_visits: Blank[Annotated[Any, BeforeValidator(_typed_number)]] = None
     forward_query: bool | None = None
-    # These two change nothing. Clients send them unasked, so a refusal would stop every save.
+    # These two are ignored. Clients always send them, so refusing them would stop every save.
     crawlable: bool | None = None
     validate_url: bool | None = None
     device_long_urls: dict[str, str | None] | None = None
 
     def given(self) -> dict[str, Any]:
-        """By Linklet's names."""
+        """Return the fields that the client sent, under Linklet's names."""
         if any((self.device_long_urls or {}).values()):
             raise InvalidInput("Set redirect rules in place of deviceLongUrls.", "deviceLongUrls")
         fields = {
@@ -112,10 +112,7 @@ def list_short_urls(call: Call) -> object:
     app, query = call.app, call.query(_Listing)
     if query.api_key_name:
         raise InvalidInput("Linklet does not record which key made a link.", "apiKeyName")
-    name, _, direction = (query.order_by or "dateCreated-DESC").partition("-")
-    if name not in _ORDERS or direction not in ("", "ASC", "DESC"):
-        message = f"orderBy: expected one of {', '.join(_ORDERS)}, and then -ASC or -DESC."
-        raise InvalidInput(message, "orderBy")
+    name, descending = parse_order(query.order_by or "dateCreated-DESC", _ORDERS)
     created_from, created_before = query.bounds(app.settings.zone)
     where = Selection(
         words=app.links.filter_for(call.user, query.search_term, None, False).words,
@@ -129,8 +126,8 @@ def list_short_urls(call: Call) -> object:
         unexpired_at=app.clock() if query.exclude_past_valid_until else None,
         not_used_up=query.exclude_max_visits_reached,
     )
-    page = query.page_number(_USUAL_PAGE_SIZE)
-    found = app.link_query.page(call.user, where, _ORDERS[name], direction == "DESC", page)
+    page = query.page_number(_DEFAULT_PAGE_SIZE)
+    found = app.link_query.page(call.user, where, _ORDERS[name], descending, page)
     items = [_shown(call, link) for link in found.items]
     return {"shortUrls": shapes.paged(items, found.total, page)}
 
@@ -165,7 +162,7 @@ def edit_short_url(call: Call) -> object:
         link = app.links.get(call.user, code)
         if edit.domain and any_domain(app.address, edit.domain) != split_code(link.code)[1]:
             raise InvalidInput("An edit cannot move a link to another domain.", "domain")
-        # Forms send back all that they were shown, and times are shown without their fractions.
+        # Drop unchanged fields. Forms send every field back, with times cut to whole seconds.
         shown = {
             "url": link.url,
             "title": link.title,
@@ -186,7 +183,7 @@ def delete_short_url(call: Call) -> None:
 def _create(call: Call, body: _Creation) -> Link:
     app = call.app
     domain = domain_of(app.address, body.domain or "")
-    # Shlink forwards the query unless it is told not to, and makes a new link unless it is asked.
+    # Shlink's defaults: forward the query, and reuse a link only with findIfExists.
     fields = {"forward_query": True, **body.given(), "reuse": False}
     new = NewLink.parse(fields | {"code": body.code(), "domain": domain or None})
     if body.find_if_exists and (link := app.link_query.like(call.user, new)):

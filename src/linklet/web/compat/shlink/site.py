@@ -14,7 +14,7 @@ from linklet.web.context import app_of
 router = APIRouter(include_in_schema=False)
 
 SHLINK_VERSION = "4.1.0"
-"""The web client turns features on by it. From 4.2 it offers rules on IP addresses."""
+"""Shlink's web client enables features by version. From 4.2 it would offer IP address rules."""
 
 _METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 

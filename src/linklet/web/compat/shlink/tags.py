@@ -10,7 +10,7 @@ from linklet.links.bulk.plans import BulkJob
 from linklet.links.link_query import MAX_LISTED_TAGS, Tag
 from linklet.models.link_query import Selection, Totals
 from linklet.web.compat.shlink import shapes
-from linklet.web.compat.shlink.inputs import Blank, Input, Paged
+from linklet.web.compat.shlink.inputs import Blank, Input, Paged, parse_order
 from linklet.web.compat.shlink.naming import tag_keys
 from linklet.web.compat.shlink.problems import Refusal
 from linklet.web.compat.shlink.routing import Call, route
@@ -18,11 +18,11 @@ from linklet.web.compat.shlink.routing import Call, route
 router = APIRouter()
 
 MAX_RETAGGED = 2000
-"""Each link is an edit, and Shlink's API has no way to go on in a second request."""
+"""The most links that one request retags: each is an edit, and Shlink's API cannot resume."""
 
 _Row = tuple[Tag, Totals]
 _ORDERS: dict[str, Callable[[_Row], int]] = {
-    # They come in the order of their names, which a sort keeps among equals.
+    # Tags arrive sorted by name, and the sort is stable.
     "tag": lambda row: 0,
     "shortUrlsCount": lambda row: row[0].links,
     "visits": lambda row: row[1].requests,
@@ -33,13 +33,6 @@ _ORDERS: dict[str, Callable[[_Row], int]] = {
 class _Listing(Paged):
     search_term: str = ""
     order_by: Blank[str] = None
-
-    def order(self, names: Sequence[str]) -> tuple[str, bool]:
-        name, _, direction = (self.order_by or "tag").partition("-")
-        if name not in names or direction not in ("", "ASC", "DESC"):
-            message = f"orderBy: expected {' or '.join(names)}, and then -ASC or -DESC."
-            raise InvalidInput(message, "orderBy")
-        return name, direction == "DESC"
 
 
 class _Renaming(Input):
@@ -54,7 +47,7 @@ class _Deletion(Input):
 @route(router, "GET", "/tags")
 def list_tags(call: Call) -> object:
     query = call.query(_Listing)
-    _, descending = query.order(["tag"])
+    _, descending = parse_order(query.order_by or "tag", ["tag"])
     names = [tag.name for tag in _tags(call, query)]
     return _paged(names[::-1] if descending else names, query)
 
@@ -62,13 +55,13 @@ def list_tags(call: Call) -> object:
 @route(router, "GET", "/tags/stats")
 def list_tag_stats(call: Call) -> object:
     query = call.query(_Listing)
-    order, descending = query.order(list(_ORDERS))
+    order, descending = parse_order(query.order_by or "tag", _ORDERS)
     tags = _tags(call, query)
     totals = call.app.link_query.totals(call.user, [tag.name for tag in tags])
     rows = sorted(zip(tags, totals, strict=True), key=_ORDERS[order])
     stats = [
-        {"tag": tag.name, "shortUrlsCount": tag.links, "visitsSummary": shapes.summary(its)}
-        for tag, its in (rows[::-1] if descending else rows)
+        {"tag": tag.name, "shortUrlsCount": tag.links, "visitsSummary": shapes.summary(sums)}
+        for tag, sums in (rows[::-1] if descending else rows)
     ]
     return _paged(stats, query)
 
@@ -95,7 +88,7 @@ def delete_tags(call: Call) -> None:
 
 
 def tag_in_use(call: Call, name: str, field: str) -> str:
-    """Its key."""
+    """Return the tag's key, or refuse with a 404 if none of the caller's links has the tag."""
     [key] = tag_keys([name], field)
     if not _is_used(call, key):
         raise Refusal(404, "tag-not-found", f"No link is tagged {quoted(name)}.", tag=name)

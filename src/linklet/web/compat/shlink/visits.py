@@ -77,7 +77,7 @@ def list_all_visits(call: Call) -> object:
 
 @route(router, "GET", "/visits/orphan")
 def list_orphan_visits(call: Call) -> object:
-    """Linklet counts requests for unknown codes, and keeps none singly."""
+    """Return an empty list: Linklet counts requests for unknown codes, but keeps no log of them."""
     return {"visits": shapes.paged([], 0, call.query(_OrphanFilter).page_number())}
 
 
@@ -120,7 +120,7 @@ def _row(visit: Visit, short_url: str) -> shapes.Shape:
 
 
 def _location(country: str) -> shapes.Shape:
-    """Clients take empty text and zeros for what is not known."""
+    """Describe a country. Clients read empty text and zeros as unknown."""
     return {
         "countryCode": country,
         "countryName": countries().get(country, country),
