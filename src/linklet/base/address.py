@@ -17,9 +17,9 @@ from linklet.base.errors import InvalidInput, quoted
 
 
 class SiteAddress:
-    """A parsed `base_url`, and the URLs of the site's other domains. None ends with a slash.
+    """The site's parsed `base_url`, and the URLs of its other domains, with no final slash.
 
-    A domain is known by its host name, and that of `base_url` by the empty string.
+    A domain is identified by its host name. The default domain, that of `base_url`, is "".
     """
 
     def __init__(self, base_url: str, others: Iterable[str] = ()) -> None:
@@ -49,23 +49,26 @@ class SiteAddress:
 
     @property
     def domain_names(self) -> list[str]:
-        """As people know them, that of `base_url` first."""
+        """The host names of all domains, that of `base_url` first."""
         return [domain or self.hostname for domain in self.urls]
 
     def short_url(self, code: str) -> str:
         bare, domain = split_code(code)
-        # A link outlasts its domain's place in the settings.
+        # A link may be on a domain that has since been removed from the settings.
         return f"{self.urls.get(domain) or 'https://' + domain}/{bare}"
 
     def panel_url(self, code: str) -> str:
         return self.url + panel_path(code)
 
     def hides(self, code: str) -> bool:
-        """Behind a proxy that removes the path /s, the code `s` would look like the home page."""
+        """Whether a code is unreachable because it equals the path of `base_url`.
+
+        Behind a proxy that removes the path /s, the code `s` would look like the home page.
+        """
         return f"/{split_code(code)[0]}/" == self._prefix
 
     def domain_of(self, host_header: str | None) -> str:
-        """The domain that a request is for. An unknown host means the default one."""
+        """Return the domain that a request is for. An unknown host means the default one."""
         if host_header is None:
             return ""
         if host_header in self.urls:
@@ -75,7 +78,7 @@ class SiteAddress:
         return name if name in self.urls else ""
 
     def parse_domain(self, text: str, field: str = "domain") -> str:
-        """The domain that a host name or a URL means. Raises InvalidInput."""
+        """Return the site's domain that a host name or a URL names. Raises InvalidInput."""
         domain = self._named(text) if text else ""
         if domain is None:
             known = ", ".join(self.domain_names)
@@ -83,10 +86,10 @@ class SiteAddress:
         return domain
 
     def parse_code(self, text: str, domain: str | None = None) -> str:
-        """A custom code on the domain that is named beside it or after an @, if one is."""
+        """Validate a custom code, and add its domain, given as `domain` or as code@domain."""
         bare, named = split_code(text)
         chosen = self.parse_domain(domain or "")
-        # Where nothing can follow an @, it is refused like any other sign.
+        # On a site with one domain, an unknown name after @ is refused as a bad character.
         if named and (self.has_several_domains or self._named(named) is not None):
             if (own := self.parse_domain(named, "code")) != chosen and domain:
                 raise InvalidInput("The code names another domain than the one given.", "code")
@@ -97,7 +100,7 @@ class SiteAddress:
         return on_domain(code, chosen)
 
     def code_in(self, text: str) -> str | None:
-        """What follows the site's address in `text`, as `path_on` gives it. None for another site.
+        """Return the path of a URL on this site, in the form of `path_on`. None for other sites.
 
         The scheme is ignored, because a site on https is usually reachable on http too.
         """
@@ -110,7 +113,7 @@ class SiteAddress:
         return path_on(domain, path[1:]) if domain else None
 
     def code_or_short_url(self, text: str) -> str:
-        """The code that a person means by a code, or by a short URL with or without scheme."""
+        """Return the code in `text`, which is a code or a short URL with or without its scheme."""
         text = text.strip()
         if "/" in text.rstrip("/"):
             return self.code_in(text) or self.code_in(f"https://{text}") or text
@@ -129,7 +132,7 @@ class SiteAddress:
 
 
 def parse_domain_url(text: str) -> str:
-    """The origin that a host name, or a URL with no path, stands for. Raises InvalidInput."""
+    """Return the origin for a host name, or for a URL with no path. Raises InvalidInput."""
     url = _web_url(text if "://" in text else f"https://{text}")
     if url is None or not _is_bare(url) or url.pathname != "/" or "*" in url.hostname:
         raise InvalidInput(f"{quoted(text)} is not a domain such as go.example.com, with no path.")
@@ -139,7 +142,7 @@ def parse_domain_url(text: str) -> str:
 
 
 def path_on(domain: str, path: str) -> str:
-    """A path without its first slash, with the domain added to the code that it starts with."""
+    """Add the domain to the code that starts a path: menu/x becomes menu@go.example/x."""
     code, slash, rest = path.partition("/")
     if not domain or code in OWN_SEGMENTS:
         return path

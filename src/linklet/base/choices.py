@@ -1,4 +1,4 @@
-"""The values of settings that the stored records and the API use too."""
+"""The allowed values of settings that stored records and the API use too."""
 
 from typing import Literal
 

@@ -55,13 +55,13 @@ def decode(code: str, scheme: NumberScheme = "base62") -> int:
 
 
 def generated_numbers(scheme: NumberScheme, length: int) -> range:
-    """The numbers that a site hands out, when no code may be longer than `length`."""
+    """Return the numbers that a site's counter may use, for codes of at most `length`."""
     last = decode(_alphabet(scheme)[-1] * length, scheme)
     return range(57 if scheme == "base57" else 1, min(last, _LAST_NUMBER) + 1)
 
 
 def hash_code(url: str, probe: int, length: int) -> str:
-    """Probe 0 is the URL's own code. Later ones stand in when that is taken."""
+    """Return a code from the URL's hash. If the code for `probe` 0 is taken, try 1, and so on."""
     digest = hashlib.sha256((f"{probe} {url}" if probe else url).encode()).digest()
     return encode(int.from_bytes(digest) % 62**length, "base62", length)
 

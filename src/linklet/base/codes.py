@@ -20,7 +20,7 @@ OWN_SEGMENTS = RESERVED | {"", "-"}
 """First path segments that belong to the site itself. No code can be one of them."""
 
 _SENTENCE_END = "/.,;:!?*)]}>'\"`’”»…。，、！？）」』】 \t\r\n\u00a0\u200b"
-# An invisible character counts only as part of an emoji, so no code is blank or has a hidden twin.
+# Invisible characters are allowed only inside emoji, so that no code is blank or a look-alike.
 _ALLOWED = regex.compile(
     r"""(?: \U0001f3f4 [\U000e0030-\U000e007a]{3,6} \U000e007f  # the flag of a region
           | [0-9] \ufe0f \u20e3  # a keycap
@@ -36,24 +36,25 @@ _UNSERVED = regex.compile(r"[/@?#%\\\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]"
 
 
 class CodeKind(enum.IntEnum):
-    """Where a code came from. The values are stored."""
+    """How a code was made, which decides whether its case matters. The values are stored."""
 
     CUSTOM = 0
     READABLE = 1
+    # From a scheme that uses every combination of characters, such as base62.
     DENSE = 2
-    # Dense, and generated again once it is free.
+    # Like DENSE, but the code is handed out again once it is free.
     SHORTEST = 3
     # Imported beside a code that differs only in case. Both are then found only as spelled.
     TWIN = 4
 
     @property
     def ignores_case(self) -> bool:
-        """In a dense scheme `aB` and `ab` are strangers; elsewhere they are one code."""
+        """Whether `aB` and `ab` are one code. In a dense scheme they are different links."""
         return self in (CodeKind.CUSTOM, CodeKind.READABLE)
 
     @property
     def is_folded(self) -> bool:
-        """Whether a search that ignores case meets it."""
+        """Whether the code is indexed in its case-folded form, so that clashes are found."""
         return self.ignores_case or self is CodeKind.TWIN
 
 
@@ -62,7 +63,7 @@ def on_domain(bare: str, domain: str) -> str:
 
 
 def split_code(code: str) -> tuple[str, str]:
-    """The code as its short URL has it, and its domain, which is empty for the default one."""
+    """Split menu@go.example into code and domain. The default domain is ""."""
     bare, _, domain = code.partition("@")
     return (bare, domain) if domain else (code, "")
 
@@ -92,7 +93,7 @@ def parse_custom_code(text: str) -> str:
 
 
 def parse_kept_code(text: str) -> str:
-    """A code that another site gave out. It is printed already, so any that can be served is."""
+    """Validate an imported code. It is in use already, so any that can be served is accepted."""
     code = text if text.isascii() else normalise(text)
     if not 0 < len(code) <= MAX_CODE_LENGTH:
         raise InvalidInput(f"A code has 1 to {MAX_CODE_LENGTH} characters.", "code")
@@ -100,7 +101,7 @@ def parse_kept_code(text: str) -> str:
         raise reserved_error(code)
     if code.isascii() and code.isalnum():
         return code
-    # Some invisible characters are at home in an emoji.
+    # Some invisible characters are a valid part of an emoji.
     if _UNSERVED.search(code) and (sign := _UNSERVED.search(_ALLOWED.sub("", code))):
         raise InvalidInput(
             f"The code {quoted(code)} cannot be served: it contains {_named(sign[0])}.", "code"
@@ -128,7 +129,7 @@ def normalise(text: str) -> str:
 
 
 def fold(code: str) -> str:
-    """The form that two codes share when they differ only in case or emoji presentation."""
+    """Case-fold a code, so that codes that differ only in case or emoji style are equal."""
     if code.isascii():
         return code.lower()
     return unicodedata.normalize("NFC", code.casefold().replace("\ufe0e", "").replace("\ufe0f", ""))
@@ -139,7 +140,7 @@ def is_reserved(code: str) -> bool:
 
 
 def spellings(typed: str) -> list[str]:
-    """The exact codes that `typed` may stand for, best first. Empty if it cannot be a code."""
+    """Return the codes to look up for `typed`: as it is, then without trailing punctuation."""
     exact = normalise(typed)
     bare, domain = split_code(exact.rstrip(_SENTENCE_END))
     candidates = dict.fromkeys([exact, on_domain(bare.rstrip(_SENTENCE_END), domain)])
@@ -147,7 +148,7 @@ def spellings(typed: str) -> list[str]:
 
 
 def is_sentence_end(text: str) -> bool:
-    """Whether it is only what a sentence leaves behind a link."""
+    """Whether the text is only punctuation that a sentence may have left after a link."""
     return not text.rstrip(_SENTENCE_END)
 
 

@@ -8,7 +8,7 @@ from ada_url import URL, HostType
 from linklet.base.errors import InvalidInput, quoted
 
 Destination = Callable[[str], str]
-"""`parse_destination` under a site's settings and blocklist."""
+"""Validates a destination: `parse_destination` with a site's settings and blocklist applied."""
 
 DEFAULT_SCHEMES = frozenset({"http", "https", "ftp", "mailto", "tel", "sms", "magnet"})
 # These run code or read files in the visitor's browser, so no setting can allow them.

@@ -27,22 +27,22 @@ class InvalidInput(LinkletError, ValueError):
 
     @classmethod
     def describing(
-        cls, location: tuple[int | str, ...], kind: str, message: str, noun: str = "field"
+        cls, location: tuple[int | str, ...], error_type: str, message: str, noun: str = "field"
     ) -> Self:
         if not location:
             return cls(f"Expected an object with named {noun}s.")
         field = str(location[0])
-        # People count rules and sides from 1, as the other refusals of them do.
-        if field in _ITEMS and len(location) > 1 and isinstance(place := location[1], int):
-            inner = cls.describing(location[2:], kind, message, noun)
-            return cls(f"{_ITEMS[field]} {place + 1}: {inner}", field)
-        # Such as preview.title, for a field of an object inside.
+        # Number rules and variants from 1, as the other messages about them do.
+        if field in _ITEMS and len(location) > 1 and isinstance(index := location[1], int):
+            inner = cls.describing(location[2:], error_type, message, noun)
+            return cls(f"{_ITEMS[field]} {index + 1}: {inner}", field)
+        # A nested field is named by its path, such as preview.title.
         name = ".".join(map(str, location)) if isinstance(location[-1], str) else field
-        if kind in ("extra_forbidden", "unexpected_keyword_argument"):
+        if error_type in ("extra_forbidden", "unexpected_keyword_argument"):
             return cls(f"Unknown {noun} {quoted(name)}.", field[:_QUOTE_LENGTH])
-        if kind == "missing":
+        if error_type == "missing":
             return cls(f"The {noun} {quoted(name)} is required.", field)
-        if kind == "dataclass_type":
+        if error_type == "dataclass_type":
             message = "expected an object with named fields"
         name = name if name.replace(".", "_").isidentifier() else field
         return cls(f"{name}: {message.removeprefix('Value error, ').rstrip('.')}.", field)
@@ -104,7 +104,7 @@ def quoted(text: str) -> str:
 
 @contextmanager
 def blaming(field: str, subject: str) -> Iterator[None]:
-    """Say which part of a link a refusal is about."""
+    """Prefix any InvalidInput from the block with `subject`, and attribute it to `field`."""
     try:
         yield
     except InvalidInput as error:

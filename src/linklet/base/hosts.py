@@ -1,4 +1,4 @@
-"""Hosts in the one spelling under which they are blocked or moved, and the host of a URL."""
+"""Normalise host names, so that blocking or replacing a host matches all its spellings."""
 
 import re
 from collections.abc import Container
@@ -22,7 +22,7 @@ class BlockedHost(Struct, frozen=True, gc=False):
 
 
 def parse_host(text: str) -> str:
-    """The host that a name, an IP address or a whole URL stands for. Raises InvalidInput."""
+    """Return the normalised host of a name, an IP address or a URL. Raises InvalidInput."""
     text = text.strip()
     if not text:
         raise InvalidInput("The host is empty.", "host")
@@ -45,7 +45,7 @@ def parse_host(text: str) -> str:
 
 
 def parse_bare_host(text: str, field: str) -> str:
-    """Refuses what `parse_host` would drop, where that would change what the user means."""
+    """As `parse_host`, but refuse a scheme, port, path or wildcard instead of dropping it."""
     try:
         host = parse_host(text)
     except InvalidInput as error:
@@ -57,20 +57,20 @@ def parse_bare_host(text: str, field: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """Empty if it has none."""
+    """Return the URL's normalised host, or "" if it has none."""
     parsed = _parse(url)
     return _host(parsed) if parsed else ""
 
 
 def with_host(url: str, host: str) -> str:
-    """Of a stored URL. It is not parsed and written again, so the rest stays to the byte."""
+    """Replace the host of a stored URL, and keep the rest of it byte for byte."""
     found = _AUTHORITY.match(url)
     return url[: found.start("host")] + host + url[found.end("host") :] if found else url
 
 
 def listed_host(url: str, hosts: Container[str]) -> str | None:
-    """The one of `hosts` that is the URL's host, or a domain above it."""
-    # What is cut off is too long to be listed, and would make the walk quadratic.
+    """Return the entry of `hosts` that is the URL's host or a parent domain of it, or None."""
+    # No listed host is longer than this, and a longer one would make the loop quadratic.
     host = host_of(url)[-_MAX_HOST_LENGTH - 1 :]
     while host and host not in hosts:
         host = host.partition(".")[2]
@@ -80,7 +80,7 @@ def listed_host(url: str, hosts: Container[str]) -> str | None:
 def _parse(text: str) -> URL | None:
     try:
         url = URL(text)
-        # An app's scheme keeps its host as typed.
+        # The parser does not normalise the host of other schemes, so parse it again as http.
         is_web = url.protocol in ("http:", "https:")
         return url if is_web else URL(f"http://{url.hostname}")
     except ValueError:

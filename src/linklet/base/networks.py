@@ -1,4 +1,4 @@
-"""Which addresses the server may connect to on a user's behalf."""
+"""IP addresses: which the server may connect to, and which is the client's behind a proxy."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -61,7 +61,10 @@ class TrustedProxies:
         self.trusts = lru_cache(maxsize=64)(self._is_in_range)
 
     def visitor(self, peer: str, forwarded_for: Sequence[str]) -> str:
-        """The nearest hop that is not a trusted proxy. What lies beyond it can be forged."""
+        """Return the client's address: the nearest hop that is not a trusted proxy.
+
+        Anything further back in X-Forwarded-For can be forged.
+        """
         address = peer
         if forwarded_for:
             hops = ",".join(forwarded_for).rsplit(",", _MAX_HOPS)
@@ -90,7 +93,7 @@ def _without_port(hop: str) -> str:
 
 
 def network_of(address: str) -> bytes:
-    """What one client controls: an IPv4 address, or the /64 of an IPv6 one."""
+    """Return the network that one client controls: an IPv4 address, or an IPv6 address's /64."""
     try:
         number = _number(address.partition("%")[0])
     except (OSError, ValueError):

@@ -23,7 +23,7 @@ _MAX_WIDTH = 10
 # The lowest magnitude that takes each number of digits.
 _FLOORS = [_SMALL + sum(_BASE**n for n in range(width)) for width in range(_MAX_WIDTH + 2)]
 _TOO_LARGE = _FLOORS[-1]
-# What each doubling of a renumbered neighbourhood must gain, so that large ones are rare.
+# Each doubling of a renumbered range must shorten its keys this much, so large ranges are rare.
 _GAIN_BYTES = 3
 
 
@@ -48,17 +48,17 @@ def key_between(before: str | None, after: str | None) -> str:
         at += 1
     if high[at] - low[at] > 1:
         return _encode([*low[:at], (low[at] + high[at]) // 2])
-    # In a run of inserts the longer neighbour is the newer one, and has the integer to step.
+    # In a run of inserts the longer neighbour is the newer key, so step from that one.
     if len(low) >= len(high):
         return _encode(_beside(low, at + 1, 1))
     return _encode(_beside(high, at + 1, -1))
 
 
 def make_room(keys: Sequence[str], slot: int) -> tuple[str, list[tuple[int, str]]]:
-    """A key for an item that goes before `keys[slot]`, and the (index, key) writes it needs first.
+    """Return a key for a new item before `keys[slot]`, and the (index, key) writes to do first.
 
-    There are none unless the neighbours have equal keys, or the key would pass MAX_KEY_BYTES. The
-    list is in its old order after each write, so they can stop anywhere.
+    Writes are needed only if the neighbours have equal keys, or the new key would be longer than
+    MAX_KEY_BYTES. The list keeps its order after each write, so the writes can be interrupted.
     """
     for doublings in count():
         reach = (1 << doublings) - 1
@@ -73,14 +73,14 @@ def make_room(keys: Sequence[str], slot: int) -> tuple[str, list[tuple[int, str]
             break
     key = fresh.pop(slot - start)
     writes = list(enumerate(fresh, start))
-    # In this order, no key passes one that has yet to get out of its way.
+    # Written in this order, no key overtakes a neighbour that has not moved yet.
     falling = [(index, new) for index, new in writes if new < keys[index]]
     rising = [(index, new) for index, new in reversed(writes) if new > keys[index]]
     return key, falling + rising
 
 
 def _beside(numbers: list[int], at: int, step: int) -> list[int]:
-    """Step the integer at this place, or else the first later one that can be stepped."""
+    """Add `step` to the integer at index `at`, or to the first later one that has room for it."""
     while abs(numbers[at] + step) == _TOO_LARGE:
         at += 1
     return [*numbers[:at], numbers[at] + step]

@@ -52,12 +52,12 @@ def cursor_after(record: _Numbered) -> str:
 
 
 def cut_page(records: Sequence[R], limit: int) -> tuple[Sequence[R], str | None]:
-    """A page and the next one's cursor, from up to `limit + 1` records."""
+    """Return a page and the next page's cursor, from up to `limit + 1` records."""
     return records[:limit], cursor_after(records[limit - 1]) if len(records) > limit else None
 
 
 def all_items(first: _Page[T_co], page_at: Callable[[str], _Page[T_co]]) -> Iterator[T_co]:
-    """Those of `first` and of each later page, which is read as the iterator advances."""
+    """Yield the items of `first` and of all later pages, reading each page only when needed."""
     page = first
     yield from page.items
     while page.next_cursor:

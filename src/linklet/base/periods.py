@@ -13,7 +13,7 @@ from linklet.base.times import DAY, HOUR, MINUTE
 Unit = Literal["hour", "day", "month"]
 
 QUARTER = 15 * MINUTE
-"""The grain of all counts. Every zone's offset is a multiple of it."""
+"""The finest unit in which visits are counted. Every zone's offset is a multiple of it."""
 MAX_BUCKETS = 10_000
 
 _YEARS = range(1980, 2101)
@@ -53,7 +53,7 @@ class PeriodQuery:
     unit: Unit | None = None
 
     def span(self, site_zone: ZoneInfo, first_at: float, now: float) -> "Span":
-        """By default, from the day of `first_at` to the end of today."""
+        """Resolve the query. By default it runs from the day of `first_at` to the end of today."""
         zone = parse_zone(self.zone) if self.zone else site_zone
         start = _parse_moment(self.start, "from", zone) if self.start else None
         end = _parse_moment(self.end, "to", zone) if self.end else None
@@ -74,7 +74,7 @@ class PeriodQuery:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """From `start` up to, but not including, `end`. Both are on a quarter of an hour."""
+    """From `start` up to, but not including, `end`. For stats, both are on a quarter of an hour."""
 
     start: int
     end: int
@@ -92,7 +92,7 @@ class Span:
         return "day" if self.end - self.start <= 400 * DAY else "month"
 
     def bucket_starts(self, unit: Unit) -> list[int]:
-        """The start of each bucket that the span touches. The first may be before the span."""
+        """Return the start of each hour, day or month in the span. The first may be before it."""
         starts: list[int] = []
         for start in _boundaries(self.local(self.start), unit, self.zone):
             if start >= self.end:
@@ -126,7 +126,7 @@ def _boundaries(first: datetime, unit: Unit, zone: ZoneInfo) -> Iterator[int]:
 
 
 def _parse_moment(text: str, field: Literal["from", "to"], zone: ZoneInfo) -> float:
-    """A date is that whole day in `zone`, and so is a time with no offset."""
+    """Parse a range's bound. `to` includes the whole of a date. No offset means `zone`."""
     written = text.strip().upper()
     if "T" in written:
         # A + that was not escaped in a URL arrives as a space.

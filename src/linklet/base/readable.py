@@ -37,7 +37,7 @@ def is_mistyped(code: str, length: int) -> bool:
 
 
 def corrections(code: str) -> list[str]:
-    """The valid codes that are one wrong character, or one swap of neighbours, from `code`."""
+    """Return the valid codes that differ from `code` by one character or one adjacent swap."""
     places = range(len(code))
     replaced = [code[:i] + other + code[i + 1 :] for i in places for other in ALPHABET]
     swapped = [code[:i] + code[i + 1] + code[i] + code[i + 2 :] for i in places[:-1]]

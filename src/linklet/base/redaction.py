@@ -1,7 +1,8 @@
-"""Take secrets and visitors' addresses out of what is logged.
+"""Remove secrets and visitors' addresses from log output.
 
-Linklet's own messages are written to hold neither. The words of an unexpected error can repeat any
-input, and no pattern finds a password in them, so they are kept only for kinds that quote none.
+Linklet's own messages are written to hold neither. The message of an unexpected exception can
+repeat any input, and no pattern can find a password in it. So messages are kept only for exception
+types that never quote input.
 """
 
 import re
@@ -14,17 +15,20 @@ _ADDRESSES = re.compile(
     re.IGNORECASE,
 )
 _MARGIN = re.compile(r"^ +[|+] (?:Exception Group )?")
-_KIND = re.compile(r"[\w.<>]*")
-_JOINTS = ("During handling of the above exception", "The above exception was the direct cause")
-# Their words name code, files and the store.
-_PLAIN_KINDS = re.compile(
+_TYPE_NAME = re.compile(r"[\w.<>]*")
+_CHAIN_LINES = (
+    "During handling of the above exception",
+    "The above exception was the direct cause",
+)
+# The messages of these exception types name only code, files and the store.
+_SAFE_TYPES = re.compile(
     r"(?:Attribute|Import|ModuleNotFound|Index|Name|UnboundLocal|Recursion|ZeroDivision|OS"
     r"|Permission|FileNotFound|BrokenPipe|Connection\w*|(?:linklet\.base\.errors\.)?Store)Error"
 )
 
 
 def without_secrets(text: str) -> str:
-    """Keys, sessions and one-time links all have one form. So has a password in a URL."""
+    """Mask API keys, session and sign-in tokens, webhook secrets and credentials in URLs."""
     return _SECRETS.sub("[secret]", text)
 
 
@@ -33,10 +37,13 @@ def without_addresses(text: str) -> str:
 
 
 def safe_traceback(text: str) -> str:
-    """Its frames, and the kind of each error. It works on text, which is all that granian gives."""
+    """Keep a traceback's frames and exception types, and drop unsafe messages.
+
+    It works on text, because that is all that granian gives.
+    """
     kept, is_in_frames = [], False
     for line in (_MARGIN.sub("", line) for line in text.splitlines()):
-        if line == TRACEBACK or line.startswith(_JOINTS):
+        if line == TRACEBACK or line.startswith(_CHAIN_LINES):
             kept.append(line)
             is_in_frames = True
         elif is_in_frames and line.startswith(" "):
@@ -48,7 +55,7 @@ def safe_traceback(text: str) -> str:
 
 
 def _safe_error(line: str) -> str:
-    kind = line.partition(":")[0]
-    if _PLAIN_KINDS.fullmatch(kind):
+    type_name = line.partition(":")[0]
+    if _SAFE_TYPES.fullmatch(type_name):
         return without_addresses(line)
-    return f"{kind}: [message left out]" if _KIND.fullmatch(kind) else "[message left out]"
+    return (f"{type_name}: " if _TYPE_NAME.fullmatch(type_name) else "") + "[message left out]"

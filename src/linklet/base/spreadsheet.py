@@ -12,19 +12,19 @@ from pydantic import BaseModel
 BOM = "\ufeff"
 """Excel reads CSV as UTF-8 only if it starts with this byte order mark."""
 
-# Some spreadsheets trim a cell first, and some read the full-width signs too.
-# Text that has apostrophes before such a sign gets one more, so that taking one off is never wrong.
+# Some spreadsheets trim a cell first, and some read the full-width signs too. Text that already has
+# apostrophes before such a sign gets one more, so that `from_text_cell` can always remove one.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@－＝＋＠])")
 _ROWS_PER_CHUNK = 1000
 
 
 def as_text_cell(text: str) -> str:
-    """With an apostrophe before it, if a spreadsheet would run it as a formula."""
+    """Prefix text with an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def from_text_cell(cell: str) -> str:
-    """The text that `as_text_cell` was given."""
+    """Undo `as_text_cell`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
@@ -34,8 +34,8 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def models_csv(kind: type[BaseModel], items: Iterable[BaseModel]) -> Iterator[str]:
-    columns = list(kind.model_fields)
+def models_csv(model: type[BaseModel], items: Iterable[BaseModel]) -> Iterator[str]:
+    columns = list(model.model_fields)
     return _table(columns, ([getattr(item, column) for column in columns] for item in items))
 
 

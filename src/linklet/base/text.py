@@ -27,7 +27,7 @@ def parse_line(text: str, field: str, max_length: int) -> str:
 
 
 def as_line(text: str, max_length: int) -> str:
-    """For text that no user can be asked to mend: it is cleaned and cut, and never refused."""
+    """Clean and shorten text to one line, for text such as a fetched title that nobody can fix."""
     line = unicodedata.normalize("NFC", " ".join(_CONTROL.sub(" ", text).split()))
     return line if len(line) <= max_length else line[: max_length - 1].rstrip() + "…"
 
@@ -43,19 +43,19 @@ def parse_tag(text: str, field: str = "tag") -> str:
     if any(character in tag for character in ",[]"):
         raise InvalidInput(f"The tag {quoted(tag)} has a comma or a square bracket.", field)
     if tag in (".", ".."):
-        # A browser would take it out of the address of the tag's page.
+        # Browsers resolve . and .. in a path, so the tag's page could not be reached.
         raise InvalidInput(f"{quoted(tag)} cannot be a tag.", field)
     return tag
 
 
 def without_hash(tag: str) -> str:
-    """Pages show a tag as #news, so people type it so."""
+    """Remove a tag's leading #. Pages show a tag as #news, so people type it that way."""
     bare = tag.lstrip("# ")
     return bare if bare.strip(".") else tag
 
 
 def parse_tags(texts: Iterable[str]) -> tuple[str, ...]:
-    """Tags as typed and in order, without those that repeat in another case."""
+    """Validate tags, keeping their order and dropping repeats that differ only in case."""
     tags: dict[str, str] = {}
     for text in texts:
         tag = parse_tag(text, "tags")
@@ -66,10 +66,10 @@ def parse_tags(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def tag_key(tag: str) -> str:
-    """The form under which a tag is matched."""
+    """Return the case-folded form in which tags are compared."""
     return tag.casefold()
 
 
 def tag_filter(text: str | None) -> str | None:
-    """The key of the tag that a caller asks for. None if they name none."""
+    """Validate the tag that a caller filters by, and return its key. None if there is none."""
     return tag_key(parse_tag(text)) if text else None

@@ -59,4 +59,4 @@ def _with_zone(value: datetime) -> datetime:
 
 
 Moment = Annotated[datetime, BeforeValidator(_written_time), AfterValidator(_with_zone)]
-"""A time as callers give it."""
+"""A time in a request: RFC 3339, with a zone."""

@@ -1,4 +1,4 @@
-"""The bases of what pydantic checks or describes."""
+"""Base classes and field types for pydantic models."""
 
 import math
 from datetime import datetime, timedelta
@@ -23,7 +23,7 @@ class Model(BaseModel):
 
 
 class Fields(Model):
-    """What a caller sends."""
+    """The base of models for a caller's input, such as a request's body."""
 
     # An unknown field is refused, because one such as a password must never be ignored.
     model_config = ConfigDict(

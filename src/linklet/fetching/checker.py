@@ -61,30 +61,33 @@ class Checker:
     def check(
         self, admin: Actor, report: Report, codes: Sequence[str] = (), tag: str | None = None
     ) -> None:
-        """Check these links, or this tag's, or all, and wait for it. Links that are left out are
-        not reported. Raises Conflict while another check is running."""
+        """Check these links, or a tag's links, or all links, and return when that is done.
+
+        Links with no destination to check are not reported. Raises Conflict while another check is
+        running.
+        """
         self._require(admin)
         if codes and tag:
             raise InvalidInput("Give either links or a tag, not both.", "tag")
         chosen = [self._links.record(admin, code) for code in codes]
         where = LinkFilter(tag_key=tag_filter(tag))
-        turn = CheckerLock(self._store.checks, self._clock)
-        if not turn.take():
+        lock = CheckerLock(self._store.checks, self._clock)
+        if not lock.take():
             raise Conflict("Another check is running. Try again when it has ended.")
         try:
-            prober = Prober(self._http_client, self._address, lambda: not turn.is_fresh)
+            prober = Prober(self._http_client, self._address, lambda: not lock.is_fresh)
             if chosen:
-                self._check_page(chosen, turn, prober, report)
+                self._check_page(chosen, lock, prober, report)
                 return
             before = None
             while links := self._store.links.page(where, before, _PAGE):
-                self._check_page(links, turn, prober, report)
+                self._check_page(links, lock, prober, report)
                 before = links[-1].id
             if not tag:
-                turn.renew(finished_at=to_millisecond(self._clock()))
+                lock.renew(finished_at=to_millisecond(self._clock()))
         finally:
             with suppress(StoreError):
-                turn.give_up()
+                lock.give_up()
 
     def request(self, admin: Actor) -> None:
         """Have a server check every link in the background, unless one is doing so."""
@@ -111,24 +114,24 @@ class Checker:
                 is_failing = True
 
     def check_if_due(self, is_stopped: Callable[[], bool] = lambda: False) -> None:
-        """It goes on where the last one was cut short, whichever node that was on."""
-        turn = CheckerLock(self._store.checks, self._clock)
-        run = turn.take(self._is_due, is_pending=True)
+        """Run a scheduled or requested check. It resumes an interrupted one, from any node."""
+        lock = CheckerLock(self._store.checks, self._clock)
+        run = lock.take(self._is_due, is_pending=True)
         if run is None:
             return
         try:
             prober = Prober(
-                self._http_client, self._address, lambda: is_stopped() or not turn.is_fresh
+                self._http_client, self._address, lambda: is_stopped() or not lock.is_fresh
             )
             before = run.cursor
             while links := self._store.links.page(LinkFilter(), before, _PAGE):
-                self._check_page(links, turn, prober, lambda checked: None, is_stopped)
+                self._check_page(links, lock, prober, lambda checked: None, is_stopped)
                 if is_stopped():
                     return
-                turn.renew(cursor=(before := links[-1].id))
-            turn.renew(is_pending=False, cursor=None, finished_at=to_millisecond(self._clock()))
+                lock.renew(cursor=(before := links[-1].id))
+            lock.renew(is_pending=False, cursor=None, finished_at=to_millisecond(self._clock()))
         finally:
-            turn.give_up()
+            lock.give_up()
 
     def _require(self, admin: Actor) -> None:
         require_admin(admin)
@@ -138,13 +141,13 @@ class Checker:
     def _is_due(self, run: CheckRun) -> bool:
         if run.is_pending or self._interval is None:
             return run.is_pending
-        # A run that ended in the future did so before the clock was set back.
+        # `abs`, because the last run ends in the future if the clock has been set back.
         return run.finished_at is None or abs(self._clock() - run.finished_at) >= self._interval
 
     def _check_page(
         self,
         links: Sequence[LinkRecord],
-        turn: CheckerLock,
+        lock: CheckerLock,
         prober: Prober,
         report: Report,
         is_stopped: Callable[[], bool] = lambda: False,
@@ -155,7 +158,7 @@ class Checker:
             for url in targets[link.id]:
                 by_url[url].append(link)
             if not targets[link.id]:
-                # No later check would clear it.
+                # The link is no longer checked, so clear any old result now.
                 self._links.amend(link, lambda old: with_flag(old, None))
         prober.forget_idle_hosts()
         pool = ThreadPoolExecutor(THREADS, "linklet-check")
@@ -167,10 +170,10 @@ class Checker:
             findings: dict[str, Finding] = {}
             for url, future in futures.items():
                 while not (is_stopped() or wait([future], _POLL_SECONDS).done):
-                    turn.renew()
+                    lock.renew()
                 if is_stopped():
                     return
-                turn.renew()
+                lock.renew()
                 if finding := future.result():
                     findings[url] = finding
                 for link in by_url[url]:
@@ -178,16 +181,16 @@ class Checker:
                     if is_done and (checked := self._record(link, targets[link.id], findings)):
                         report(checked)
         except BaseException:
-            # Or Ctrl-C would wait for every thread to have its turn at a slow host.
+            # Otherwise Ctrl-C would wait for every thread that is queued for a slow host.
             prober.abandon()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
 
     def _probe(self, url: str, links: list[LinkRecord], prober: Prober) -> Finding | None:
-        # The page was read a while ago, and a link may since have been changed or protected.
-        holders, now = self._store.links.find_all([link.code for link in links]), self._clock()
-        if any(isinstance(one, LinkRecord) and url in targets_of(one, now) for one in holders):
+        # These links were read a while ago, and may since have been changed or protected.
+        current, now = self._store.links.find_all([link.code for link in links]), self._clock()
+        if any(isinstance(one, LinkRecord) and url in targets_of(one, now) for one in current):
             return prober.probe(url)
         return None
 

@@ -1,4 +1,4 @@
-"""One checker at a time, among all the processes and nodes of a site."""
+"""A lease in the store, so that one link checker runs at a time among all processes and nodes."""
 
 import math
 import secrets
@@ -17,12 +17,12 @@ RENEW_SECONDS = 15
 
 
 def is_held(run: CheckRun, now: float) -> bool:
-    """A hold that ends far ahead was taken before the clock was set back."""
+    """Whether the lease is held. One that ends far ahead is void: the clock was set back."""
     return now < run.held_until < now + 2 * HOLD_SECONDS
 
 
 def change_run(store: CheckStore, change: Callable[[CheckRun], CheckRun | None]) -> CheckRun | None:
-    """What was stored, or None if `change` declined."""
+    """Apply `change`, retrying on a conflict. Return what was stored, or None if it declined."""
     while True:
         old = store.run()
         new = change(old)
@@ -31,7 +31,7 @@ def change_run(store: CheckStore, change: Callable[[CheckRun], CheckRun | None])
 
 
 class CheckerLock:
-    """It lapses unless it is renewed, so a checker that dies blocks no other for long."""
+    """The lease expires unless it is renewed, so a checker that dies blocks no other for long."""
 
     def __init__(self, store: CheckStore, clock: Clock) -> None:
         self._store = store
@@ -41,7 +41,7 @@ class CheckerLock:
 
     @property
     def is_fresh(self) -> bool:
-        """Whether a request that starts now ends before anyone else can have the turn."""
+        """Whether a request that starts now will end before the lease can expire."""
         return self._since <= self._clock() < self._since + HOLD_SECONDS - RENEW_SECONDS
 
     def take(
@@ -50,7 +50,7 @@ class CheckerLock:
         return self._hold(lambda run: not is_held(run, self._clock()) and only_if(run), changes)
 
     def renew(self, **changes: Any) -> None:
-        """Raises Conflict if it has passed to another."""
+        """Extend the lease, and store `changes`. Raises Conflict if another checker has it."""
         is_due = changes or not self._since <= self._clock() < self._since + RENEW_SECONDS
         if is_due and not self._hold(self._is_ours, changes):
             raise Conflict("This check stalled, and another has taken over.")

@@ -16,7 +16,7 @@ from linklet.base.errors import quoted
 from linklet.base.version import VERSION
 from linklet.fetching.response import REDIRECTS, FetchResponse
 
-# httpx is imported where it is used, so that a server that fetches nothing does not hold it.
+# httpx is imported where it is used, so that a server that fetches nothing saves its memory.
 if TYPE_CHECKING:
     import httpx
 
@@ -32,7 +32,7 @@ class RequestFailed(Exception):
 
 
 class RequestRefused(RequestFailed):
-    """The request was not allowed, which says nothing of the other server."""
+    """Linklet did not allow the request, so nothing is known about the other server."""
 
 
 class _Deadline:
@@ -47,7 +47,7 @@ class _Deadline:
 
 
 class SafeHttpClient:
-    """Adds no cookie or credential, and uses no proxy. Safe to share between threads."""
+    """Makes requests under an address policy, with no cookies or proxy. Thread-safe."""
 
     def __init__(
         self, *, is_on: bool, may_connect: Callable[[str], bool], blocks: Callable[[str], bool]
@@ -63,7 +63,7 @@ class SafeHttpClient:
         headers: Mapping[str, str] = {},
         content: bytes | None = None,
     ) -> FetchResponse:
-        """The answer of any status, cut off at MAX_BYTES. Raises RequestFailed.
+        """Return the response, whatever its status, cut at MAX_BYTES. Raises RequestFailed.
 
         Only GET and HEAD follow redirects, and they send `headers` to each host on the way.
         """
@@ -89,7 +89,7 @@ class SafeHttpClient:
         seconds: float,
         max_bytes: int,
     ) -> FetchResponse:
-        """One exchange, which may carry a credential because it follows no redirect."""
+        """Make one request and follow no redirect, so that it can safely carry a credential."""
         target, deadline = self._target(url, None), _Deadline(seconds)
         with self._exchange(target, method, headers, content, deadline) as got:
             return FetchResponse(
@@ -97,7 +97,7 @@ class SafeHttpClient:
             )
 
     def knock(self, url: str) -> tuple[int, str | None]:
-        """The status of one GET, and where it redirects to. No body is read."""
+        """Send one GET, and return its status and redirect target, without reading the body."""
         target = self._target(url, None)
         # Not HEAD, which many servers answer wrongly.
         with self._exchange(target, "GET", _ANYTHING, None, _Deadline(MAX_SECONDS)) as got:
@@ -131,7 +131,8 @@ class SafeHttpClient:
 
         try:
             addresses = self._addresses(url.hostname.strip("[]"), deadline)
-            # A transport of its own: a pool would share a connection among an address's names.
+            # A new transport each time: a pool would share connections among hosts with one
+            # address.
             with httpx.HTTPTransport(verify=self._tls) as transport, _cut_off(deadline) as trace:
                 for tried, address in enumerate(addresses, 1):
                     request = _request(url, address, method, headers, content)
@@ -148,14 +149,14 @@ class SafeHttpClient:
                             raise
                 with closing(response):
                     yield response
-            # To a body that has no stated length, being cut off looks like its end.
+            # A body with no stated length seems complete when it is cut off, so check the deadline.
             deadline.left()
         except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError, zlib.error) as error:
             deadline.left()
             raise RequestFailed(f"The request failed: {quoted(str(error))}.") from error
 
     def _addresses(self, host: str, deadline: _Deadline) -> list[str]:
-        """The connection goes to one of these, so a second look-up cannot lead it elsewhere."""
+        """Resolve a host to its allowed addresses. Connecting to these prevents DNS rebinding."""
         found: Future[list[str]] = Future()
 
         def look_up() -> None:
@@ -201,9 +202,9 @@ def _request(
 
 @contextmanager
 def _cut_off(deadline: _Deadline) -> Iterator[Callable[[str, dict[str, Any]], None]]:
-    """An httpx trace hook that shuts each connection down at the deadline.
+    """Yield an httpx trace hook that shuts each connection down at the deadline.
 
-    The timeouts of httpx are for single reads, so a server that drips never meets them.
+    The timeouts of httpx apply to single reads, so a server that sends slowly never trips them.
     """
 
     def shut_down(connection: socket.socket) -> None:
@@ -225,7 +226,7 @@ def _cut_off(deadline: _Deadline) -> Iterator[Callable[[str, dict[str, Any]], No
 
 
 def _body(response: "httpx.Response", max_bytes: int) -> bytes:
-    """httpx would decompress each chunk whole, however large it gets."""
+    """Read and decompress at most `max_bytes`. httpx would inflate each chunk with no limit."""
     coding = response.headers.get("content-encoding", "").strip().lower()
     if coding not in ("", "identity", "gzip", "x-gzip"):
         return b""

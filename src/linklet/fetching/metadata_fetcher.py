@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class MetadataFetcher:
-    """Its threads exist only while there is work. What is pending at `close` is dropped."""
+    """A queue of fetches. Threads run only while there is work, and `close` drops the queue."""
 
     def __init__(
         self,
@@ -114,7 +114,7 @@ class MetadataFetcher:
         stored = self._current(link)
         if stored is None or not (again or stored.extras.can_be_framed is None):
             return
-        # Left unrecorded, so that it is fetched if it comes back.
+        # Record no result, so that the link is fetched if it becomes visible again.
         if hides_destination(stored, self._clock()) or self._lookup.is_blocked(stored):
             return
         title, is_framable = self._read(link)
@@ -132,12 +132,12 @@ class MetadataFetcher:
         except StoreError:
             raise
         except Exception:
-            # Recorded all the same, or each view of the link would meet the fault again.
+            # Record a result anyway, or each view of the link would repeat the failing fetch.
             log.exception("The page of %s could not be read.", link.code)
         return None, False
 
     def _current(self, link: LinkRecord) -> LinkRecord | None:
-        """The link as it is stored now, if it still has this destination."""
+        """Return the link as it is stored now, or None if it is gone or its destination changed."""
         stored = self._store.find(link.code)
         if isinstance(stored, LinkRecord) and (stored.id, stored.url) == (link.id, link.url):
             return stored

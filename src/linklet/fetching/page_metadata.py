@@ -1,4 +1,4 @@
-"""The title of a fetched page."""
+"""Read a fetched page's title, and decide whether a browser would show the page in a frame."""
 
 import codecs
 import re
@@ -10,7 +10,7 @@ from linklet.fetching.response import FetchResponse, first_token
 
 _MAX_TITLE_BYTES = 8192
 _MAX_META_BYTES = 400
-# The parser looks a label up among Python's codecs. Browsers mean a wider encoding by these.
+# The parser uses Python's codecs, but browsers read these charset names as wider encodings.
 _WIDER = {
     **dict.fromkeys((b"iso-8859-1", b"latin1", b"us-ascii"), b"cp1252"),
     **dict.fromkeys((b"gb2312", b"gbk"), b"gb18030"),
@@ -29,31 +29,32 @@ _ELEMENTS = re.compile(
 )
 
 
-def page_title(answer: FetchResponse) -> str | None:
-    """None for an error page, and for a title that its declared encoding cannot decode."""
-    if not (answer.has_content and answer.is_html):
+def page_title(response: FetchResponse) -> str | None:
+    """Return the page's title. None for an error page, or if the title cannot be decoded."""
+    if not (response.has_content and response.is_html):
         return None
     from selectolax.lexbor import LexborHTMLParser
 
     try:
-        element = LexborHTMLParser(_excerpt(answer), encoding=True).css_first("title")
+        element = LexborHTMLParser(_excerpt(response), encoding=True).css_first("title")
     except UnicodeError:
         return None
     title = as_line(element.text(), MAX_TITLE_LENGTH) if element else ""
     return title if title and "\N{REPLACEMENT CHARACTER}" not in title else None
 
 
-def _excerpt(answer: FetchResponse) -> bytes:
-    """The title and what declares its encoding, for the parser to decode.
+def _excerpt(response: FetchResponse) -> bytes:
+    """Cut out the title and its charset declaration, for the parser to decode.
 
-    A whole page can take the parser quadratic time and memory, and the parser sees no headers.
+    A whole page can take the parser quadratic time and memory. The parser sees no headers, so a
+    charset in Content-Type is passed as a <meta> tag.
     """
-    body = answer.body
+    body = response.body
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return body[:_MAX_TITLE_BYTES]
     meta = title = b""
-    if label := _CHARSET.search(answer.headers.get("content-type", "")):
-        meta = f'<meta charset="{label[1]}">'.encode()
+    if charset := _CHARSET.search(response.headers.get("content-type", "")):
+        meta = f'<meta charset="{charset[1]}">'.encode()
     for found in _ELEMENTS.finditer(body):
         if found["end"]:
             title = title or found["title"][:_MAX_TITLE_BYTES] + b">"
@@ -73,13 +74,13 @@ _SOURCE = re.compile(
 )
 
 
-def can_be_framed(answer: FetchResponse, site_url: str) -> bool:
-    site, headers = URL(site_url), answer.headers
-    if not (answer.has_content and (answer.is_html or answer.media_type in _SHOWN)):
+def can_be_framed(response: FetchResponse, site_url: str) -> bool:
+    site, headers = URL(site_url), response.headers
+    if not (response.has_content and (response.is_html or response.media_type in _SHOWN)):
         return False
     if first_token(headers.get("content-disposition", "")) not in ("", "inline"):
         return False
-    if not all(_may_load(URL(url), site) for url in answer.urls):
+    if not all(_may_load(URL(url), site) for url in response.urls):
         return False
     if lists := _frame_ancestors(headers.get("content-security-policy", "")):
         return all(any(_matches(source, site) for source in sources) for sources in lists)
@@ -89,19 +90,23 @@ def can_be_framed(answer: FetchResponse, site_url: str) -> bool:
 
 
 def may_load(url: str, site_url: str) -> bool:
-    """What can be told from the addresses alone. `base_url` may have changed since a fetch."""
+    """Whether the site may frame this URL, judged by the two addresses alone.
+
+    A stored result of `can_be_framed` is not enough, since `base_url` may have changed.
+    """
     return _may_load(URL(url), URL(site_url))
 
 
 def _may_load(url: URL, site: URL) -> bool:
-    # No sandbox holds a page of the site's own origin, so 'self' and SAMEORIGIN never apply.
+    # A same-origin page could escape the sandbox and is refused, so 'self' and SAMEORIGIN never
+    # apply.
     if url.origin == site.origin or url.username or url.password:
         return False
     return url.protocol in ("https:", site.protocol)
 
 
 def _frame_ancestors(header: str) -> list[list[str]]:
-    """The sources of each policy that has the directive. Within a policy, the first one counts."""
+    """Return the sources of each policy's first frame-ancestors directive."""
     lists = []
     for policy in header.lower().split(","):
         directives = (directive.split() for directive in policy.split(";"))

@@ -1,4 +1,4 @@
-"""Ask destinations whether they are there, without being a burden to their hosts."""
+"""Test whether destinations still respond, at a rate that does not burden their hosts."""
 
 import threading
 import time
@@ -24,13 +24,13 @@ _STOPPED = Finding("unknown", "The check was stopped.", is_put_off=True)
 
 @dataclass
 class _Host:
-    turn: threading.Lock = field(default_factory=threading.Lock)
+    lock: threading.Lock = field(default_factory=threading.Lock)
     free_at: float = 0.0
-    has_had_enough: bool = False
+    is_rate_limited: bool = False
 
 
 class Prober:
-    """For one check. A host gets one request at a time, even when redirects lead to it."""
+    """Serves one check. A host gets one request at a time, even when redirects lead to it."""
 
     def __init__(
         self, http_client: SafeHttpClient, address: SiteAddress, is_stopped: Callable[[], bool]
@@ -42,16 +42,16 @@ class Prober:
         self._abandoned = threading.Event()
 
     def probe(self, url: str) -> Finding:
-        """Safe to call from several threads."""
+        """Request a URL, follow its redirects, and judge the result. Thread-safe."""
         for _ in range(MAX_REDIRECTS + 1):
-            # It could be a link that hides its destination.
+            # Do not follow this site's own links: one of them could be hiding its destination.
             if self._address.code_in(url) is not None:
                 return Finding("unknown", "It leads to another link of this site.")
             outcome = self._ask(url)
             if isinstance(outcome, Finding):
                 return outcome
             url = outcome
-        # Many sites send a client that keeps no cookies in a circle.
+        # Not a failure: many sites redirect a client without cookies in a loop.
         return Finding("unknown", f"It redirects more than {MAX_REDIRECTS} times.")
 
     def abandon(self) -> None:
@@ -59,18 +59,18 @@ class Prober:
         self._abandoned.set()
 
     def forget_idle_hosts(self) -> None:
-        """Only while nothing is being probed."""
+        """Free the state of idle hosts. Call this only while no probe is running."""
         now = time.monotonic()
         self._hosts = {
             name: host
             for name, host in self._hosts.items()
-            if host.has_had_enough or host.free_at > now
+            if host.is_rate_limited or host.free_at > now
         }
 
     def _ask(self, url: str) -> Finding | str:
         host = self._hosts.setdefault(_host_of(url), _Host())
-        with host.turn:
-            if host.has_had_enough:
+        with host.lock:
+            if host.is_rate_limited:
                 return PUT_OFF
             if self._abandoned.wait(host.free_at - time.monotonic()) or self._is_stopped():
                 return _STOPPED
@@ -82,12 +82,12 @@ class Prober:
                 return Finding("failing", str(error))
             finally:
                 host.free_at = time.monotonic() + GAP_SECONDS
-            host.has_had_enough = status == 429
+            host.is_rate_limited = status == 429
             return onward or judge(status)
 
 
 def spread_by_host(urls: Iterable[str]) -> list[str]:
-    """The hosts take turns, so that threads seldom wait for the same one."""
+    """Interleave URLs by host, so that threads seldom wait for the same host."""
     by_host = defaultdict(list)
     for url in urls:
         by_host[_host_of(url)].append(url)

@@ -1,4 +1,4 @@
-"""What another server answered."""
+"""The response to a request that the server has made."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ REDIRECTS = (301, 302, 303, 307, 308)
 
 @dataclass(frozen=True, slots=True)
 class FetchResponse:
-    """`urls` has the URL that was asked for, and then each that it redirected to.
+    """A response. `urls` has the requested URL, followed by the target of each redirect.
 
-    Header names are in lower case, and the values of a repeated one are joined by commas.
-    `body` is decompressed, and may be only the start.
+    Header names are in lower case, and the values of a repeated header are joined by commas. `body`
+    is decompressed, and may be truncated.
     """
 
     urls: tuple[str, ...]

@@ -1,7 +1,7 @@
 """Back up a site, and restore it.
 
-A backup is an SQLite store in a gzip file, whatever store it came from. So it has a checksum, and
-an old one opens through the migrations that any old store does.
+A backup is a gzipped SQLite store, whatever store it came from. So it has gzip's checksum, and an
+old backup is opened through the same migrations as any old store.
 """
 
 import fcntl
@@ -23,15 +23,15 @@ from linklet.store.record_types import RECORD_TYPES, SECRETS
 from linklet.store.sqlite import SqliteStore
 from linklet.store.sqlite.schema import HEADER_BYTES, is_store_header
 from linklet.transfer.copy import copy_in_rounds, refuse_served
-from linklet.transfer.records import Progress, first_kind_in_use, records
+from linklet.transfer.records import Progress, first_type_in_use, records
 from linklet.transfer.snapshot import SnapshotWriter
 from linklet.visits.aggregator import Aggregator
 from linklet.visits.batches import SpoolReader
 
 _FASTEST = 1
-# A secret that copies and restores carry along, and so names a site in whatever store it is.
+# The secret that identifies a site. Copies and restores keep it, unlike the store's site id.
 _IDENTITY = "identity"
-# Where a gzip file has the name of its content.
+# Where a gzip header has its content's file name. A backup keeps the site's identity there.
 _NAME_OFFSET = 10
 _DAMAGE = (gzip.BadGzipFile, EOFError, zlib.error)
 
@@ -49,7 +49,7 @@ class Backups:
         self._clock = clock
 
     def save(self, path: Path, progress: Progress) -> Counts:
-        """An earlier backup at `path` is replaced once the new one is whole and on disk."""
+        """Write a backup. An earlier one at `path` is replaced only once the new one is on disk."""
         if not path.parent.is_dir():
             raise InvalidInput(f"There is no folder {path.parent}.")
         if path.exists() and not _may_replace(path):
@@ -79,14 +79,14 @@ class Backups:
         return counts
 
     def _require_data(self) -> None:
-        """Or a scheduled backup with the wrong settings would seem to work."""
+        """Refuse an empty site, or a scheduled backup with wrong settings would seem to work."""
         self._aggregator.drain()
-        if first_kind_in_use(self._store) is None:
+        if first_type_in_use(self._store) is None:
             raise InvalidInput(
                 f"There is nothing to back up: {self._store.location} is empty. "
                 "The settings store and data_dir name the site."
             )
-        # The backup must have the site's name in it too.
+        # Create the site's identity now, so that the snapshot contains it.
         self._content_name()
 
     def _content_name(self) -> str:
@@ -102,7 +102,8 @@ class Backups:
             name = file.read(_NAME_OFFSET + 64)[_NAME_OFFSET:].partition(b"\0")[0]
             if name.startswith(b"linklet-"):
                 return name.decode(errors="replace") == self._content_name()
-            # A backup of format 1 has no name. Another site has none of its secrets or links.
+            # A backup of format 1 has no identity. It is ours if it shares a secret or a link with
+            # us.
             file.seek(0)
             with opened(file, str(path), self._data_dir) as old:
                 theirs = list(records(old.bulk.table(SECRETS)))
@@ -119,12 +120,15 @@ class Backups:
             with ExitStack() as between_batches:
                 between_batches.enter_context(self._spool.exclusive())
                 if not self._store.bulk.save_as(path, between_batches.close):
-                    self._gather(path, between_batches.close, progress)
+                    self._copy_records(path, between_batches.close, progress)
             with closing(SqliteStore(path)) as saved:
-                counts = {kind.name: saved.bulk.table(kind).count() for kind in RECORD_TYPES}
+                counts = {
+                    record_type.name: saved.bulk.table(record_type).count()
+                    for record_type in RECORD_TYPES
+                }
             yield path, counts
 
-    def _gather(self, path: Path, begun: Callable[[], None], progress: Progress) -> None:
+    def _copy_records(self, path: Path, begun: Callable[[], None], progress: Progress) -> None:
         try:
             with self._store.bulk.snapshot(), closing(SqliteStore(path)) as saved:
                 begun()
@@ -138,17 +142,17 @@ class Backups:
 
 @contextmanager
 def opened(file: BinaryIO, name: str, data_dir: Path) -> Iterator[Store]:
-    """A backup, as a store of the current format. Raises InvalidInput unless it is whole."""
+    """Open a backup as a store of the current format. Raises InvalidInput if it is damaged."""
     with _scratch_file(data_dir) as path:
-        with gzip.GzipFile(fileobj=file, mode="rb") as packed, path.open("wb") as out:
-            if not is_store_header(header := _header(packed)):
+        with gzip.GzipFile(fileobj=file, mode="rb") as compressed, path.open("wb") as out:
+            if not is_store_header(header := _header(compressed)):
                 raise InvalidInput(
                     f"The file {name} is not one that `linklet backup` made. For an export, use "
                     "`linklet import`; for a store's own file, `linklet copy`."
                 )
             try:
                 out.write(header)
-                shutil.copyfileobj(packed, out)
+                shutil.copyfileobj(compressed, out)
             except _DAMAGE as error:
                 raise InvalidInput(f"The backup {name} is damaged or cut short: {error}.") from None
         with closing(SqliteStore(path)) as backup:
@@ -156,14 +160,14 @@ def opened(file: BinaryIO, name: str, data_dir: Path) -> Iterator[Store]:
 
 
 def restore(backup: Store, connect: Callable[[], Store], progress: Progress) -> tuple[str, Counts]:
-    """Start or resume. Return where the site now is, and what it holds."""
+    """Restore a backup, or resume doing so. Return the target's location and record counts."""
     with closing(connect()) as target:
         refuse_served(target)
         origin = target.bulk.origin()
         is_resumed = origin and origin.digest is None and origin.site_id == backup.site_id
-        if not is_resumed and (kind := first_kind_in_use(target)):
+        if not is_resumed and (record_type := first_type_in_use(target)):
             raise Conflict(
-                f"{target.location} already has data ({kind.name}), and was left as it is. "
+                f"{target.location} already has data ({record_type.name}), and was left as it is. "
                 "Set store or data_dir to a new one."
             )
         last = copy_in_rounds(backup, target, origin, progress)
@@ -177,28 +181,28 @@ def restore(backup: Store, connect: Callable[[], Store], progress: Progress) -> 
 
 def _compress(snapshot: Path, name: str, out: BinaryIO, progress: Progress) -> None:
     progress("Compressing", 0, 0)
-    with snapshot.open("rb") as file, gzip.GzipFile(name, "wb", _FASTEST, out) as packed:
-        shutil.copyfileobj(file, packed, 1 << 20)
+    with snapshot.open("rb") as file, gzip.GzipFile(name, "wb", _FASTEST, out) as compressed:
+        shutil.copyfileobj(file, compressed, 1 << 20)
     out.flush()
 
 
 def _may_replace(path: Path) -> bool:
     if not path.is_file():
         return False
-    with gzip.open(path) as packed:
-        return not path.stat().st_size or is_store_header(_header(packed))
+    with gzip.open(path) as compressed:
+        return not path.stat().st_size or is_store_header(_header(compressed))
 
 
-def _header(packed: gzip.GzipFile) -> bytes:
+def _header(compressed: gzip.GzipFile) -> bytes:
     try:
-        return packed.read(HEADER_BYTES)
+        return compressed.read(HEADER_BYTES)
     except _DAMAGE:
         return b""
 
 
 @contextmanager
 def _scratch_file(data_dir: Path) -> Iterator[Path]:
-    """Its place is fixed, so that the next run clears what a killed one has left."""
+    """Lock and yield a temporary path. It is fixed, so each run clears what a killed one left."""
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder = data_dir / "backup.tmp"
     with (data_dir / "backup.lock").open("ab") as lock:

@@ -1,4 +1,4 @@
-"""What must hold between the records of a site, a page of records at a time."""
+"""The rules that must hold between a site's records, tested a page of records at a time."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ def _users(store: Store, ids: Collection[int]) -> set[int]:
 
 
 def _links(store: Store, ids: Collection[int]) -> set[int]:
-    """Those in the trash too."""
+    """Return those of the ids whose links exist, including links in the trash."""
     found = {one.id for one in store.links.by_ids(ids)}
     return found | {one.id for one in store.trash.by_ids(set(ids) - found)}
 
@@ -56,9 +56,9 @@ _PARENTS: dict[RecordType[Any], _Parent] = {
 }
 
 
-def attached(store: Store, kind: RecordType[R], page: Sequence[R]) -> Sequence[R]:
-    """Those records whose link, user, list, ledger or webhook is in the store."""
-    if (parent := _PARENTS.get(kind)) is None:
+def without_orphans(store: Store, record_type: RecordType[R], page: Sequence[R]) -> Sequence[R]:
+    """Return the records whose parent (link, user, list, totals or webhook) is in the store."""
+    if (parent := _PARENTS.get(record_type)) is None:
         return page
     existing = parent.existing(store, {getattr(record, parent.field) for record in page})
     return [record for record in page if getattr(record, parent.field) in existing]
@@ -76,26 +76,24 @@ def code_faults(store: Store, page: Sequence[Code]) -> Iterator[str]:
             if link.owner not in owners:
                 yield f"The link {quoted(code)} belongs to user {link.owner}, who is not there."
         for other in set(link.codes) - {code}:
-            holder = store.links.find(other)
-            if not isinstance(holder, LinkRecord) or holder.id != link.id:
+            found = store.links.find(other)
+            if not isinstance(found, LinkRecord) or found.id != link.id:
                 yield f"The code {quoted(other)} does not lead to its link {quoted(link.code)}."
 
 
 def totals_faults(store: Store, page: Sequence[VisitTotals]) -> dict[int, str]:
-    """By scope. `page` is in key order."""
+    """Return a description of each fault, by stats key. `page` must be in key order."""
     table, stats_keys = store.bulk.table(record_types.ROLLUPS), set()
-    # Most ledgers have no rollups, so this asks once for each scope that has.
-    after = page[0].stats_key - 1
-    while (found := table.read((after, _DAYS.stop), 1)) and found[0].stats_key <= page[
-        -1
-    ].stats_key:
+    # Most stats keys have no roll-ups, so skip from each key that has some to the next.
+    after, last = page[0].stats_key - 1, page[-1].stats_key
+    while (found := table.read((after, _DAYS.stop), 1)) and found[0].stats_key <= last:
         stats_keys.add(after := found[0].stats_key)
     faults = {one.stats_key: _visits_fault(store, one, one.stats_key in stats_keys) for one in page}
     return {stats_key: fault for stats_key, fault in faults.items() if fault}
 
 
 def _visits_fault(store: Store, totals: VisitTotals, has_rollups: bool) -> str | None:
-    """Each event that a ledger has numbered is in its journal or in a rollup, and no other is."""
+    """Check that the pending and rolled-up events add up to the number that were counted."""
     pending = pending_of(totals)
     numbered = pending.rolled - pending.deleted + len(pending.events) // STORED.size
     rollups = store.rollups.summaries(totals.stats_key, _DAYS, len(_DAYS)) if has_rollups else []

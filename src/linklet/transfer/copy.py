@@ -1,8 +1,8 @@
 """Copy a site to another store.
 
-Each round makes the target like the source. The copy is whole after a round that found nothing to
-write: every record was then read twice alike, so together they are the source at one moment.
-The target keeps its own site id, so the two stores never share a spool.
+Each round makes the target equal to the source. The copy is complete after a round that found
+nothing to write: every record was then the same in two reads, so together they are the source at
+one moment. The target keeps its own site id, so the two stores never share a spool.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from linklet.transfer.records import Digest, Progress, is_empty, mirror, records
 from linklet.visits.aggregator import Aggregator
 from linklet.visits.batches import SpoolReader
 
-# One to copy, one to catch up with a few changes, and one to verify.
+# One round to copy, one to catch up with a few changes, and one to verify.
 _ROUNDS = 3
 
 
@@ -63,7 +63,7 @@ class Copier:
             return Copied(target.location, last.counts, last.number > 1, has_batch)
 
     def _check(self, target: Store, progress: Progress) -> Origin | None:
-        """Refuse a target that has anything to lose. Return its origin."""
+        """Refuse a target with data that a copy would destroy. Return what it was copied from."""
         if target.site_id == self._source.site_id:
             raise InvalidInput(f"{target.location} is the source itself. Name another store.")
         origin = target.bulk.origin()
@@ -93,7 +93,7 @@ class Copier:
 
 
 def refuse_served(target: Store) -> None:
-    """A server would acknowledge writes that the next round of the copy then removes."""
+    """Refuse a target with a running server, whose writes the next round would remove."""
     if target.maintenance.is_served():
         raise Conflict(
             f"A server is running on {target.location}, which was left as it is. "
@@ -109,17 +109,18 @@ def copy_in_rounds(
     settle: Callable[[], None] = lambda: None,
     waiting: Callable[[], list[str]] = list,
 ) -> "Round":
-    """Return the last round. Unless something is `unsettled` in it, the target is a whole copy.
+    """Copy until a round finds no differences, and return the last round.
 
-    `settle` runs before each round, and `waiting` names what has yet to reach the source.
+    The copy is complete if that round's `unsettled` is empty. `settle` runs before each round, and
+    `waiting` names data that has yet to reach the source, such as spooled visits.
     """
     unfinished = Origin(source.site_id)
     _replace_origin(target, origin, unfinished)
     for number in range(_ROUNDS):
         settle()
         round_ = Round(number, progress)
-        for kind in RECORD_TYPES:
-            round_.copy(kind, source, target)
+        for record_type in RECORD_TYPES:
+            round_.copy(record_type, source, target)
         round_.unsettled += waiting()
         if not round_.unsettled:
             _replace_origin(target, unfinished, Origin(source.site_id, str(round_.digest)))
@@ -136,14 +137,14 @@ class Round:
         self.digest = Digest()
         self.unsettled: list[str] = []
 
-    def copy(self, kind: RecordType[R], source: Store, target: Store) -> None:
-        wanted, table = source.bulk.table(kind), target.bulk.table(kind)
+    def copy(self, record_type: RecordType[R], source: Store, target: Store) -> None:
+        wanted, table = source.bulk.table(record_type), target.bulk.table(record_type)
         tally = _Tally(self._verb, wanted, self.digest, self._progress)
         differences = mirror(records(wanted), table, tally.add)
-        self.counts[kind.name] = tally.done
-        # The stores' own counts would show a record that paging has passed over in both.
+        self.counts[record_type.name] = tally.done
+        # Compare the stores' own counts too: they reveal a record that paging skipped in both.
         if differences or not tally.total == tally.done == table.count():
-            self.unsettled.append(kind.name)
+            self.unsettled.append(record_type.name)
 
 
 class _Tally:

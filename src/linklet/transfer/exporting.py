@@ -24,22 +24,24 @@ class Exporter:
     def chunks(
         self,
         user: Actor,
-        kind: ExportFormat,
+        file_format: ExportFormat,
         query: str = "",
         tag: str | None = None,
         flagged: bool = False,
     ) -> Iterator[str]:
-        """Whole lines, read as the iterator advances. A refusal comes from this call itself.
+        """Return the export as chunks of whole lines. A refusal is raised before any output.
 
         The oldest link is first, so that an import leaves the links in the same order.
         """
-        if kind not in get_args(ExportFormat):
-            raise InvalidInput(f"{quoted(str(kind))} is not a format: csv or jsonl.", "format")
+        if file_format not in get_args(ExportFormat):
+            raise InvalidInput(
+                f"{quoted(str(file_format))} is not a format: csv or jsonl.", "format"
+            )
         where = self._links.filter_for(user, query, tag, flagged)
-        pages = self._pages(where, with_hashes=may_administer(user) and kind == "jsonl")
-        # With the store down, an answer that has not begun can still say so.
+        pages = self._pages(where, with_hashes=may_administer(user) and file_format == "jsonl")
+        # Read a page now, so that a store failure is reported before the response begins.
         first = next(pages, [])
-        if kind == "jsonl":
+        if file_format == "jsonl":
             return map(as_jsonl, chain([first], pages))
         return chain([CSV_HEADER + as_csv(first)], map(as_csv, pages))
 

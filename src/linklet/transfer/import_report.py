@@ -1,4 +1,4 @@
-"""What an import is asked to do, and what it tells of each row and of the whole."""
+"""The options of an import, and its report on each row and on the whole."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,12 +19,12 @@ class ImportOptions:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ImportedRow:
-    """What became of a row, or in a dry run what would.
+    """What happened to a row, or in a dry run what would happen.
 
-    `old_codes` are as the row gave them, with their domain if it had one: `menu@bit.ly`.
-    `code` and `url` are those of its link here. A failed row has a `reason` and no `code`. A row
-    whose link was deleted here has no `code` either, nor in a dry run has one that is to get a new
-    one.
+    `old_codes` are as the row gave them, with their domain if it had one: `menu@bit.ly`. `code` and
+    `url` are those of the row's link on this site. A failed row has a `reason`. `code` is None for
+    a failed row, for a row whose link was deleted here, and in a dry run for a row that would get a
+    generated code.
     """
 
     line: int
@@ -47,11 +47,12 @@ class ImportProblem:
 
 @dataclass(slots=True, kw_only=True)
 class ImportReport:
-    """Each row is counted once. `existing` ones had their link already, which was left alone.
+    """The result of an import. Each row is counted once, under its outcome.
 
-    `deleted` ones were left out, because their link was deleted here.
-    `clicks` are those of the created links, and `problems` the first 100 of the failed rows.
-    `notes` say how the file was read, and `warnings` what did not come in as it was.
+    `existing` rows already had their link, which was left alone. `deleted` rows were skipped,
+    because their link was deleted here. `clicks` are those of the created links, and `problems` are
+    the first 100 failed rows. `notes` say how the file was read, and `warnings` what could not be
+    imported as it was.
     """
 
     format: str
@@ -72,7 +73,7 @@ class ImportReport:
 
 
 def summary(report: ImportReport) -> str:
-    """The counts as a sentence or two, for people."""
+    """Return the report's counts as one sentence."""
     would = report.dry_run
     created = f"{'Would import' if would else 'Imported'} {counted(report.created, 'link')}"
     parts = [created + (f" with {counted(report.clicks, 'click')}" if report.clicks else "")]

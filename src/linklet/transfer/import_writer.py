@@ -1,8 +1,8 @@
-"""Give imported drafts their places: a new link, the one that is there already, or a refusal.
+"""Store an import's rows: create each link, match it to an existing link, or refuse the row.
 
-Nothing is remembered between runs but the links themselves. A link and its clicks are one write,
-so whenever a run is cut short, the next finds each row either done or not begun. Only aliases come
-in further writes, and a link that lacks some is given them.
+Nothing is remembered between runs but the links themselves. A link and its clicks are one write, so
+after an interrupted run the next finds each row either done or not begun. Only aliases take further
+writes, and a later run adds any that a link lacks.
 """
 
 import re
@@ -30,31 +30,31 @@ from linklet.transfer.import_drafts import Draft
 from linklet.transfer.overwriting import overwritten
 
 NO_CODE = "/"
-"""Starts what a dry run puts in place of a generated code. No real one has it."""
+"""The prefix of a dry run's placeholder for a generated code. No real code contains it."""
 
 _MAX_ROUNDS = 100
-_MAX_BESIDE = 10_000
+_MAX_UNSTORED = 10_000
 
 
-class _Held:
-    """Who has the codes that a round asks for, and their other spellings."""
+class _TakenCodes:
+    """The links and tombstones that have the codes a round asks for, exactly or in other case."""
 
-    def __init__(self, holders: Iterable[LinkOrTombstone]) -> None:
+    def __init__(self, records: Iterable[LinkOrTombstone]) -> None:
         self.exact: dict[str, LinkOrTombstone] = {}
         self.folded: dict[str, tuple[str, LinkOrTombstone]] = {}
-        for holder in holders:
-            self.add(holder)
+        for existing in records:
+            self.add(existing)
 
-    def add(self, holder: LinkOrTombstone) -> None:
-        names = holder.names if isinstance(holder, LinkRecord) else [holder]
+    def add(self, existing: LinkOrTombstone) -> None:
+        names = existing.names if isinstance(existing, LinkRecord) else [existing]
         for name in names:
-            self.exact[name.code] = holder
+            self.exact[name.code] = existing
             if name.kind.ignores_case:
-                self.folded[fold(name.code)] = name.code, holder
+                self.folded[fold(name.code)] = name.code, existing
 
 
 class _Ids:
-    """A set of link ids at a bit each, since they lie close together."""
+    """A set of link ids that takes one bit for each, since the ids lie close together."""
 
     def __init__(self) -> None:
         self._blocks: defaultdict[int, int] = defaultdict(int)
@@ -67,11 +67,11 @@ class _Ids:
 
 
 class ImportWriter:
-    """Serves one import. In a dry run, `links` is a rehearsal that changes nothing."""
+    """Writes the rows of one import. In a dry run, `links` is a stand-in that stores nothing."""
 
     def __init__(
         self,
-        describing: Links,
+        link_service: Links,
         lookup: Lookup,
         editor: Editor,
         generator: CodeGenerator,
@@ -83,7 +83,7 @@ class ImportWriter:
         overwrite: bool,
         dry_run: bool,
     ) -> None:
-        self._describe = describing.describe
+        self._describe = link_service.describe
         self._lookup = lookup
         self._editor = editor
         self._generator = generator
@@ -96,21 +96,21 @@ class ImportWriter:
         self._overwrites = overwrite
         self._is_dry = dry_run
         # The links of earlier rows, which a later one must not overwrite.
-        self._met = _Ids()
-        # The new links that lead to this site, and that `lookup` cannot see yet.
-        self._beside: dict[str, LinkRecord] = {}
+        self._seen = _Ids()
+        # New links that point at this site and that `lookup` cannot see yet, for finding loops.
+        self._unstored: dict[str, LinkRecord] = {}
 
     def place(self, drafts: Sequence[Draft]) -> None:
-        """Give each its outcome, and its link as stored. Only a failure of the store is raised."""
+        """Store the drafts, and set each one's outcome and link. Only StoreError is raised."""
         for waiting in _rounds([draft for draft in drafts if draft.codes]):
             self._place_coded(waiting)
         for attempt, waiting in enumerate(_rounds([draft for draft in drafts if not draft.codes])):
             self._place_codeless(waiting, attempt)
-        if not self._is_dry or len(self._beside) > _MAX_BESIDE:
-            self._beside.clear()
+        if not self._is_dry or len(self._unstored) > _MAX_UNSTORED:
+            self._unstored.clear()
 
     def _place_coded(self, drafts: list[Draft]) -> None:
-        held = _Held(self._links.find_alike([code for one in drafts for code in one.codes]))
+        taken = _TakenCodes(self._links.find_alike([code for one in drafts for code in one.codes]))
         tried: list[tuple[Draft, Claim]] = []
         asked: set[str] = set()
         for draft in drafts:
@@ -118,68 +118,71 @@ class ImportWriter:
                 continue
             link = draft.link
             folded = fold(link.code)
-            is_free = link.code not in held.exact and folded not in held.folded
+            is_free = link.code not in taken.exact and folded not in taken.folded
             try:
                 if is_free and len(draft.codes) == 1:
                     self._refuse_loop(link)
                     claim: Claim | None = Claim(link)
                 else:
-                    claim = self._claim(draft, held)
+                    claim = self._claim(draft, taken)
                 if claim:
                     tried.append((draft, claim))
                     asked.update(draft.codes)
-                    held.folded.setdefault(folded, (link.code, link))
+                    taken.folded.setdefault(folded, (link.code, link))
                 elif len(draft.codes) > 1 and draft.outcome != "deleted":
-                    held.add(draft.link)
+                    taken.add(draft.link)
             except StoreError:
                 raise
             except LinkletError as error:
                 draft.fail(error)
         self._add(tried)
 
-    def _claim(self, draft: Draft, held: _Held) -> Claim | None:
-        """None for a row whose link is there already or was deleted, which is then dealt with."""
-        link = held.exact.get(draft.codes[0])
+    def _claim(self, draft: Draft, taken: _TakenCodes) -> Claim | None:
+        """Return the claim for a new link, or settle the row and return None if it needs none."""
+        link = taken.exact.get(draft.codes[0])
         if isinstance(link, Tombstone) and self._stays_deleted(draft, link):
             draft.outcome = "deleted"
             return None
         if isinstance(link, LinkRecord) and may_manage(self._user, link.owner):
             missing = [code for code in draft.codes if code not in link.codes]
             for code in missing:
-                self._name(code, held)
-            self._meet(draft, link)
+                self._available_code(code, taken)
+            self._keep_or_overwrite(draft, link)
             self._add_aliases(draft, missing)
             return None
-        names = [self._name(code, held) for code in draft.codes]
+        names = [self._available_code(code, taken) for code in draft.codes]
         name, replaces = names[0]
         new = draft.link if name.kind is draft.link.kind else replace(draft.link, kind=name.kind)
         self._refuse_loop(new, [alias for alias, _ in names[1:]])
         return Claim(new, replaces)
 
-    def _stays_deleted(self, draft: Draft, left: Tombstone) -> bool:
-        """An old export must not undo a deletion. A row that was made since is another link."""
+    def _stays_deleted(self, draft: Draft, tombstone: Tombstone) -> bool:
+        """Whether to skip a row, so that an old export does not undo a deletion.
+
+        A row that was created after the deletion is a different link, and is imported.
+        """
         made = draft.row.created_at
-        is_newer = made is not None and made > left.ended_at
-        return not (self._overwrites or is_newer) and may_manage(self._user, left.owner)
+        is_newer = made is not None and made > tombstone.ended_at
+        return not (self._overwrites or is_newer) and may_manage(self._user, tombstone.owner)
 
-    def _name(self, code: str, held: _Held) -> tuple[LinkCode, Tombstone | None]:
-        """How the user can have a code, and what must make way. Raises Conflict."""
-        holder = held.exact.get(code)
-        if isinstance(holder, LinkRecord):
-            is_met = holder.id in self._met
-            raise _repeated(code) if is_met else Conflict(f"The code {quoted(code)} is taken.")
-        if holder and not self._may_follow(holder):
+    def _available_code(self, code: str, taken: _TakenCodes) -> tuple[LinkCode, Tombstone | None]:
+        """Return a code that the user may take, and any tombstone to replace. Raises Conflict."""
+        existing = taken.exact.get(code)
+        if isinstance(existing, LinkRecord):
+            is_seen = existing.id in self._seen
+            raise _repeated(code) if is_seen else Conflict(f"The code {quoted(code)} is taken.")
+        if existing and not self._may_reuse_code(existing):
             raise Conflict(f"The code {quoted(code)} was used by someone else's link.")
-        twin, its_holder = held.folded.get(fold(code), (code, None))
-        if its_holder is None or twin == code:
-            return LinkCode(code, CodeKind.CUSTOM), holder
-        # A twin takes the visitors who would have reached the other code by retyping it.
-        if holder is None and not may_manage(self._user, its_holder.owner):
+        twin, twin_link = taken.folded.get(fold(code), (code, None))
+        if twin_link is None or twin == code:
+            return LinkCode(code, CodeKind.CUSTOM), existing
+        # A code that differs only in case takes over the visitors who retype the other code.
+        if existing is None and not may_manage(self._user, twin_link.owner):
             raise Conflict(f"The code {quoted(code)} is taken by {quoted(twin)}.")
-        return LinkCode(code, CodeKind.TWIN), holder
+        return LinkCode(code, CodeKind.TWIN), existing
 
-    def _may_follow(self, left: Tombstone) -> bool:
-        return may_manage(self._user, left.owner) or self._lookup.is_free(left, self._now)
+    def _may_reuse_code(self, tombstone: Tombstone) -> bool:
+        return may_manage(self._user, tombstone.owner) or self._lookup.is_free(tombstone, self._now)
 
     def _place_codeless(self, drafts: list[Draft], attempt: int) -> None:
         keys = [draft.link.extras.import_key for draft in drafts]
@@ -190,14 +193,14 @@ class ImportWriter:
                 first.setdefault(key, draft)
                 continue
             try:
-                self._meet(draft, known[key])
+                self._keep_or_overwrite(draft, known[key])
             except StoreError:
                 raise
             except LinkletError as error:
                 draft.fail(error)
         links = [draft.link for draft in first.values()]
         if self._is_dry:
-            # A counter must not move.
+            # A dry run must not advance the counter of codes.
             claims = [Claim(replace(one, code=NO_CODE + one.extras.import_key)) for one in links]
         else:
             claims = self._generator.propose(links, attempt) if links else []
@@ -224,20 +227,20 @@ class ImportWriter:
             if link is None:
                 continue
             draft.link, draft.outcome = link, "created"
-            self._met.add(link.id)
+            self._seen.add(link.id)
             if len(draft.codes) > 1:
                 try:
                     self._add_aliases(draft, draft.codes[1:])
                 except Conflict as error:
                     draft.fail(f"The link is in, but not all its aliases. {error}")
 
-    def _meet(self, draft: Draft, link: LinkRecord) -> None:
-        """Leave a link as it is, or overwrite it. Raises Conflict if the row is another link."""
-        is_met, given = link.id in self._met, set()
-        if self._overwrites and not is_met:
+    def _keep_or_overwrite(self, draft: Draft, link: LinkRecord) -> None:
+        """Keep or overwrite an existing link. Raises Conflict if the row is a different link."""
+        is_seen, given = link.id in self._seen, set()
+        if self._overwrites and not is_seen:
             given = self._to_overwrite(draft, link)
         elif draft.codes and link.url != draft.link.url:
-            if is_met:
+            if is_seen:
                 raise _repeated(draft.codes[0])
             raise Conflict(
                 f"The code {quoted(draft.codes[0])} is here already, with another destination. "
@@ -245,27 +248,27 @@ class ImportWriter:
             )
         new = link
         if given and (new := overwritten(link, draft.link, given)) != link:
-            # The editor must know of these two to keep a title, and to rank the link.
-            told = {name: getattr(new, name) for name in given & {"title", "public"}}
+            # The editor needs these two fields explicitly, to keep a title and to rank the link.
+            edited = {name: getattr(new, name) for name in given & {"title", "public"}}
             source = draft.link
             self._editor.overwrite(
                 self._user,
                 link,
-                LinkEdit.parse(told),
+                LinkEdit.parse(edited),
                 lambda latest: overwritten(latest, source, given),
                 dry_run=self._is_dry,
             )
             if self._is_dry:
                 new = self._links.recode(link, new) or new
-        self._met.add(new.id)
+        self._seen.add(new.id)
         draft.link, draft.outcome = new, "existing" if new == link else "overwritten"
 
     def _to_overwrite(self, draft: Draft, link: LinkRecord) -> set[str]:
         given = draft.given | {"url"}
-        return given - {"imported_visits"} if self._has_counted(draft, link) else given
+        return given - {"imported_visits"} if self._has_our_visits(draft, link) else given
 
-    def _has_counted(self, draft: Draft, link: LinkRecord) -> bool:
-        """Whether a row's further clicks are visits that were counted here, as in an export."""
+    def _has_our_visits(self, draft: Draft, link: LinkRecord) -> bool:
+        """Whether a row's extra clicks are visits that were counted here, as in our own export."""
         row, imported = draft.row, link.extras.imported_visits
         return (
             row.clicks > imported
@@ -281,14 +284,14 @@ class ImportWriter:
                     break
 
     def _add_alias(self, draft: Draft, code: str) -> bool:
-        """False if it lost to a parallel change, and must be tried again."""
-        held = _Held(self._links.find_alike([draft.link.code, code]))
-        link = held.exact.get(draft.link.code)
+        """Add an alias. Return False if a concurrent change won, and it must be tried again."""
+        taken = _TakenCodes(self._links.find_alike([draft.link.code, code]))
+        link = taken.exact.get(draft.link.code)
         if not isinstance(link, LinkRecord) or link.id != draft.link.id:
             raise Conflict(f"The link {quoted(draft.link.code)} was deleted meanwhile.")
         if code in link.codes:
             return True
-        name, replaces = self._name(code, held)
+        name, replaces = self._available_code(code, taken)
         # Someone has taken this alias off the link since an earlier run.
         if replaces and replaces.link_id == link.id and not self._overwrites:
             return True
@@ -296,7 +299,7 @@ class ImportWriter:
         self._refuse_loop(new)
         if stored := self._links.recode(link, new, replaces=replaces):
             draft.link = stored
-            self._met.add(stored.id)
+            self._seen.add(stored.id)
         return stored is not None
 
     def _refuse_loop(self, link: LinkRecord, aliases: Sequence[LinkCode] = ()) -> None:
@@ -309,14 +312,17 @@ class ImportWriter:
             return
         if aliases:
             link = replace(link, extras=replace(link.extras, aliases=tuple(aliases)))
-        if url := looping_url(self._lookup, self._address, link, self._now, self._beside):
+        if url := looping_url(self._lookup, self._address, link, self._now, self._unstored):
             raise loop_error(link, url)
         for code in link.codes:
-            self._beside.setdefault(fold(code), link)
+            self._unstored.setdefault(fold(code), link)
 
 
 def _rounds(drafts: list[Draft]) -> Iterator[list[Draft]]:
-    """A claim can lose to a parallel one, or wait for an earlier row. The next round sees why."""
+    """Yield the drafts that have no outcome yet, until none is left.
+
+    A claim can lose to a concurrent write, or wait for an earlier row with the same code.
+    """
     for _ in range(_MAX_ROUNDS):
         if not drafts:
             return

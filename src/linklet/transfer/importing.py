@@ -1,4 +1,4 @@
-"""Take a source's rows into the site in batches, and account for each of them."""
+"""Import a source's rows in batches, and report the outcome of every row."""
 
 import pickle
 import time
@@ -47,14 +47,14 @@ class Importer:
         self,
         store: Store,
         settings: Settings,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         drafts: Callable[..., Drafts],
         writer: Callable[..., ImportWriter],
         clock: Clock,
     ) -> None:
         self._store = store
-        self._counts_codes = settings.codes not in ("readable", "hash")
-        self._access = access
+        self._uses_counter = settings.codes not in ("readable", "hash")
+        self._guest_policy = guest_policy
         self._drafts = drafts
         self._new_writer = writer
         self._clock = clock
@@ -72,9 +72,9 @@ class Importer:
     ) -> ImportReport:
         """Import the rows as the user's links. A bad row is reported, and the others go in.
 
-        `each` is told what became of every row, once that is stored, and `progress` how many rows
-        are done. `bad_rows` is called at the first bad row, for the file to set them aside in.
-        `each_link` gets the codes of every good row, and its link as that is or would be stored.
+        `each` gets the outcome of every row, once that is stored, and `progress` the number of rows
+        done. `bad_rows` is called at the first bad row, and returns the file to write bad rows to.
+        `each_link` gets the codes of every good row, and its link as it is or would be stored.
         """
         require_account(user, "An import needs an account. Sign in first.")
         now = to_millisecond(self._clock())
@@ -90,7 +90,7 @@ class Importer:
                 links, user, now, overwrite=options.overwrite, dry_run=options.dry_run
             )
             tally = stack.enter_context(closing(_Tally(source, options.dry_run, each, bad_rows)))
-            rows = _codeless_last(source) if self._counts_codes else iter(source)
+            rows = _codeless_last(source) if self._uses_counter else iter(source)
             size = _SMALLEST_BATCH
             while batch := [_checked(row, drafts) for row in islice(rows, min(size, BATCH))]:
                 start = time.monotonic()
@@ -107,10 +107,10 @@ class Importer:
             return tally.finished()
 
     def _admitted(self, user: Actor, drafts: list[Draft]) -> list[Draft]:
-        """Rows past a member's rate limit are bad rows, which can be imported later."""
+        """Return the drafts within the user's rate limit. The rest fail, to be imported later."""
         for number in range(len(drafts)):
             try:
-                self._access.admit(user)
+                self._guest_policy.admit(user)
             except TooManyRequests as error:
                 for refused in drafts[number:]:
                     refused.fail(error)
@@ -135,7 +135,7 @@ def _checked(row: Incoming | BadRow, drafts: Drafts) -> Draft | BadRow:
 
 
 def _codeless_last(rows: Iterable[Incoming | BadRow]) -> Iterator[Incoming | BadRow]:
-    """A counter's next code may be the very one that a later row has printed."""
+    """Yield rows with no code last, so that a generated code cannot take a later row's code."""
     with TemporaryFile() as waiting:
         count = 0
         for row in rows:
@@ -213,7 +213,7 @@ class _Tally:
 
     def _warn(self, draft: Draft) -> None:
         for text in draft.warnings:
-            # Only those that name a domain can be many.
+            # Only warnings that quote a domain can be numerous, so only those are capped.
             if text in self._warnings or len(self._warnings) < _MAX_WARNINGS or "'" not in text:
                 self._warnings[text] += 1
                 self._first_lines.setdefault(text, draft.row.line)

@@ -1,4 +1,4 @@
-"""Links on their way in, as a file or another site gives them."""
+"""The input of an import: a source of rows, which is a file or another site's API."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -15,11 +15,11 @@ from linklet.base.errors import InvalidInput
 
 
 class Incoming(Struct, gc=False):
-    """One link. Its values have been read, but not checked against this site's rules."""
+    """One link to import. Its values have been parsed, but not checked against the site's rules."""
 
     # Where a person finds it: a line of a file, a row of a sheet, or the number of an item.
     line: int
-    # As it was read, for `Source.set_aside`.
+    # The row as it was read, for `Source.write_rejected`.
     raw: object
     url: str
     # Its own code, and then its aliases. One on a known short domain is `menu@go.example`.
@@ -29,13 +29,13 @@ class Incoming(Struct, gc=False):
     created_at: float | None = None
     expires_at: float | None = None
     clicks: int = 0
-    # Whatever else it has, by the names and in the forms of the API: `max_visits`, `rules`.
-    # A field that has its default value is left out.
-    # `protected` says that it had a password, and `password_hash` is one that Linklet made.
+    # Its other fields, named and typed as in the API: `max_visits`, `rules`. A field with its
+    # default value is left out. `protected` says that the link had a password, and `password_hash`
+    # is a hash that Linklet made.
     fields: Mapping[str, object] | None = None
     # The fields for which no value means the default, and not "unknown": an overwrite resets them.
     stated: frozenset[str] = frozenset()
-    # What the report should say of it. Each is followed there by how many links it concerns.
+    # Warnings for the report, which adds to each how many links it concerns.
     warnings: tuple[str, ...] = ()
 
 
@@ -46,7 +46,7 @@ class BadRow(Struct, gc=False):
 
 
 class RejectWriter(Protocol):
-    """Writes bad rows in a form that can be mended and imported."""
+    """Writes bad rows in a form that can be corrected and imported again."""
 
     def add(self, row: BadRow) -> None: ...
 
@@ -54,17 +54,17 @@ class RejectWriter(Protocol):
 
 
 class Source(Protocol):
-    """Opening one raises InvalidInput for what concerns all of it, so nothing is half read."""
+    """Rows to import. Problems with the whole source raise InvalidInput when it is opened."""
 
-    # For people: "Bitly's CSV".
+    # The format's name for the report, such as "Bitly's CSV".
     @property
     def name(self) -> str: ...
 
-    # What people should know of how it is read: which column is what, and which are left out.
+    # Notes on how the source is read: which column is which field, and which are left out.
     @property
     def notes(self) -> list[str]: ...
 
-    # What may be missing or wrong in all of it, which people should know before they import.
+    # Warnings about the whole source, which people should see before they import.
     @property
     def warnings(self) -> list[str]: ...
 
@@ -72,7 +72,7 @@ class Source(Protocol):
     @property
     def total(self) -> int | None: ...
 
-    # Of a file that `set_aside` writes: ".csv".
+    # The suffix of the file that `write_rejected` writes, such as ".csv".
     @property
     def suffix(self) -> str: ...
 
@@ -83,7 +83,10 @@ class Source(Protocol):
 
 @contextmanager
 def seekable(given: str | PathLike[str] | BinaryIO) -> Iterator[BinaryIO]:
-    """What is left to read of a file. One that was open already stays open."""
+    """Yield the rest of a file as a seekable file. A file that was already open stays open.
+
+    An import reads its file more than once, so input from a pipe is copied first.
+    """
     if isinstance(given, io.TextIOBase | bytes):
         raise InvalidInput("Expected a path, or a file that is open in binary mode.", "file")
     with ExitStack() as stack:

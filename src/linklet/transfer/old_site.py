@@ -1,4 +1,4 @@
-"""Requests to the shortener that is being left, at the address that the operator has named."""
+"""Requests to the shortener that links are imported from, at an address the operator gives."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -20,9 +20,9 @@ class OldSiteFailed(LinkletError):
 
 
 class OldSite:
-    """Safe to share between threads. Only the command line may make one.
+    """A thread-safe client for the old site. Only the command line may create one.
 
-    It may be on a private address, since it connects to no other host and follows no redirect.
+    The site may have a private address: the client contacts no other host, and follows no redirect.
     """
 
     def __init__(self, address: str, sleep: Callable[[float], object] = time.sleep) -> None:
@@ -38,19 +38,19 @@ class OldSite:
     def ask(
         self, method: str, path: str, headers: Mapping[str, str] = {}, content: bytes | None = None
     ) -> FetchResponse:
-        """The answer of any status, after a few tries if the site is busy or failing."""
+        """Return the response of any status. Retry a few times if the site is unavailable."""
         for pause in _PAUSES:
             try:
-                answer = self._once(method, path, headers, content)
+                response = self._once(method, path, headers, content)
             except OldSiteFailed:
                 # An address that has never answered is most likely mistyped.
                 if not self._has_answered:
                     raise
             else:
-                if not answer.is_unavailable or answer.status == 501:
-                    return answer
-                if answer.retry_after is not None:
-                    pause = min(answer.retry_after, _MAX_PAUSE)
+                if not response.is_unavailable or response.status == 501:
+                    return response
+                if response.retry_after is not None:
+                    pause = min(response.retry_after, _MAX_PAUSE)
             self._sleep(pause)
         return self._once(method, path, headers, content)
 
@@ -58,17 +58,17 @@ class OldSite:
         self, method: str, path: str, headers: Mapping[str, str], content: bytes | None
     ) -> FetchResponse:
         try:
-            answer = self._http_client.ask(
+            response = self._http_client.ask(
                 self.url + path, method, headers, content, seconds=MAX_SECONDS, max_bytes=MAX_BYTES
             )
         except RequestFailed as error:
             raise OldSiteFailed(f"{self.url} cannot be reached. {error}") from None
         self._has_answered = True
-        return answer
+        return response
 
 
 def _parse(address: str) -> URL:
-    """A refusal does not quote it, as it may hold a token."""
+    """Parse the site's address. Errors do not quote the address, which may contain a token."""
     try:
         url = URL(address if "://" in address else f"https://{address}")
     except ValueError:

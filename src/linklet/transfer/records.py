@@ -1,4 +1,4 @@
-"""All of a site's records, as streams in bounded memory."""
+"""Read, compare and mirror all of a site's records, as streams in bounded memory."""
 
 import hashlib
 import heapq
@@ -28,9 +28,9 @@ from linklet.store.record_types import (
 _encode = msgspec.msgpack.Encoder(enc_hook=int).encode
 
 Progress = Callable[[str, int, int], None]
-"""Is told the step, and how many of how many records it has done."""
+"""A callback for the step's name, the records done, and the total."""
 
-# What a site has by only being started, signed in to, and asked for codes that it lacks.
+# Records that a site gets from only being started, signed in to, or asked for unknown codes.
 _INCIDENTAL: dict[RecordType[Any], Callable[[Any], bool]] = {
     USERS: lambda account: account == FIRST_ACCOUNT,
     TOKENS: lambda token: token.kind in (TokenKind.SIGN_IN, TokenKind.SESSION),
@@ -40,7 +40,7 @@ _INCIDENTAL: dict[RecordType[Any], Callable[[Any], bool]] = {
 
 
 def pages(table: BulkTable[R], after: Key | None = None) -> Iterator[list[R]]:
-    """In key order."""
+    """Yield a table's records in pages, in key order."""
     while page := table.read(after, table.kind.page):
         yield page
         after = table.kind.key_of(page[-1])
@@ -51,23 +51,24 @@ def records(table: BulkTable[R], after: Key | None = None) -> Iterator[R]:
 
 
 def is_empty(store: Store) -> bool:
-    """Whether it has only what every new store has."""
+    """Whether the store has only the records that every new store has."""
     return all(
-        store.bulk.table(kind).read(None, 2) in ([], [FIRST_ACCOUNT]) for kind in RECORD_TYPES
+        store.bulk.table(record_type).read(None, 2) in ([], [FIRST_ACCOUNT])
+        for record_type in RECORD_TYPES
     )
 
 
-def first_kind_in_use(store: Store) -> RecordType[Any] | None:
-    """None for a store with nothing to lose."""
-    for kind in (CODES, *RECORD_TYPES):
-        is_incidental = _INCIDENTAL.get(kind, lambda record: False)
-        if not all(map(is_incidental, records(store.bulk.table(kind)))):
-            return kind
+def first_type_in_use(store: Store) -> RecordType[Any] | None:
+    """Return a record type that has data worth keeping, or None if the store has none."""
+    for record_type in (CODES, *RECORD_TYPES):
+        is_incidental = _INCIDENTAL.get(record_type, lambda record: False)
+        if not all(map(is_incidental, records(store.bulk.table(record_type)))):
+            return record_type
     return None
 
 
 class Digest:
-    """A fingerprint of a run of records."""
+    """A hash of a sequence of records."""
 
     def __init__(self) -> None:
         self._hash = hashlib.blake2b(digest_size=16)
@@ -80,10 +81,10 @@ class Digest:
 
 
 def mirror(wanted: Iterable[R], table: BulkTable[R], on_record: Callable[[R], None]) -> int:
-    """Make the shelf hold exactly these records, given in key order. Return how many differed.
+    """Make the table hold exactly these records, given in key order. Return how many differed.
 
-    Only differences are written, so a second call goes on where an interrupted one stopped, and a
-    call that returns 0 has checked every record. `on_record` gets each, as the shelf has it.
+    Only differences are written, so a second call resumes an interrupted one, and a call that
+    returns 0 has verified every record. `on_record` gets each record as the table now holds it.
     """
     writes: list[R] = []
     removals: list[R] = []
@@ -95,7 +96,7 @@ def mirror(wanted: Iterable[R], table: BulkTable[R], on_record: Callable[[R], No
                 change(batch)
                 batch.clear()
 
-    for new, old in _side_by_side(table.kind, wanted, records(table)):
+    for new, old in _paired_by_key(table.kind, wanted, records(table)):
         if old is not None and old == new:
             on_record(old)
             continue
@@ -111,12 +112,12 @@ def mirror(wanted: Iterable[R], table: BulkTable[R], on_record: Callable[[R], No
     return differences
 
 
-def _side_by_side(
-    kind: RecordType[R], left: Iterable[R], right: Iterable[R]
+def _paired_by_key(
+    record_type: RecordType[R], left: Iterable[R], right: Iterable[R]
 ) -> Iterator[tuple[R | None, R | None]]:
-    def keyed(side: int, run: Iterable[R]) -> Iterator[tuple[Key, int, R]]:
-        return ((kind.key_of(record), side, record) for record in run)
+    def keyed(index: int, run: Iterable[R]) -> Iterator[tuple[Key, int, R]]:
+        return ((record_type.key_of(record), index, record) for record in run)
 
     for _, group in groupby(heapq.merge(keyed(0, left), keyed(1, right)), lambda item: item[0]):
-        sides = {side: record for _, side, record in group}
-        yield sides.get(0), sides.get(1)
+        pair = {index: record for _, index, record in group}
+        yield pair.get(0), pair.get(1)

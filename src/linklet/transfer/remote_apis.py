@@ -1,4 +1,4 @@
-"""How Shlink, YOURLS and Kutt give a page of their links."""
+"""Clients for the APIs with which Shlink, YOURLS and Kutt list their links."""
 
 import re
 from collections.abc import Mapping
@@ -16,16 +16,16 @@ Item = dict[str, Any]
 
 class Page(NamedTuple):
     items: list[Item]
-    # Of all the site's links, at that moment.
+    # How many links the site had when it sent this page.
     total: int
 
 
 class Api:
     name: ClassVar[str]
     page_size: ClassVar[int]
-    # The members that tell one link from another.
+    # The JSON members that together identify a link.
     identity: ClassVar[tuple[str, ...]]
-    # What people paste after the site's address.
+    # A pattern for API paths that people paste with the site's address. They are removed.
     ending: ClassVar[str]
     warnings: ClassVar[tuple[str, ...]] = ()
 
@@ -37,16 +37,16 @@ class Api:
         self._token = token
 
     def page(self, number: int, size: int, *, by_date: bool) -> Page:
-        """Pages count from 0, newest link first. Without `by_date`, any order will do."""
-        answer = self._ask_page(number, size, by_date)
+        """Fetch a page, numbered from 0. With `by_date` the newest link is first."""
+        response = self._ask_page(number, size, by_date)
         try:
-            items, total = self._read_page(self._document(answer))
+            items, total = self._read_page(self._document(response))
             return Page(msgspec.convert(items, list[Item]), int(total))
         except (AttributeError, LookupError, TypeError, ValueError):
-            raise self._stranger("Its answer is not a list of links") from None
+            raise self._wrong_product("Its answer is not a list of links") from None
 
     def complete(self, item: Item) -> None:
-        """Add what a page leaves out, or gives in an odd form."""
+        """Add to an item what the list leaves out, and fix values that it gives in an odd form."""
 
     def _ask_page(self, number: int, size: int, by_date: bool) -> FetchResponse:
         raise NotImplementedError
@@ -58,36 +58,36 @@ class Api:
         headers = {"accept": "application/json", "x-api-key": self._token}
         return self.site.ask("GET", path + (f"?{urlencode(query)}" if query else ""), headers)
 
-    def _document(self, answer: FetchResponse) -> Any:
-        url, status = self.site.url, answer.status
+    def _document(self, response: FetchResponse) -> Any:
+        url, status = self.site.url, response.status
         if status in (401, 403):
             raise OldSiteFailed(f"{url} refuses the token ({status}). Is it one of {self.name}'s?")
         if 300 <= status < 400:
-            place = answer.headers.get("location", "").partition("?")[0].replace(self._token, "…")
+            place = response.headers.get("location", "").partition("?")[0].replace(self._token, "…")
             raise OldSiteFailed(
                 f"{url} redirects to {quoted(place)}, and the token is not sent on. "
                 f"Give the address at which {self.name} itself answers."
             )
-        if answer.is_unavailable:
+        if response.is_unavailable:
             raise OldSiteFailed(f"{url} keeps answering {status}. Try again later.")
         if status != 200:
-            raise self._stranger(f"It answers {status}")
-        if len(answer.body) >= MAX_BYTES:
+            raise self._wrong_product(f"It answers {status}")
+        if len(response.body) >= MAX_BYTES:
             raise OldSiteFailed(f"An answer of {url} is over the limit of {MAX_BYTES >> 20} MiB.")
         try:
             # PHP files that were saved with a BOM send it first.
-            return msgspec.json.decode(answer.body.removeprefix(b"\xef\xbb\xbf"))
+            return msgspec.json.decode(response.body.removeprefix(b"\xef\xbb\xbf"))
         except (ValueError, RecursionError):
-            raise self._stranger("Its answer is not JSON") from None
+            raise self._wrong_product("Its answer is not JSON") from None
 
-    def _stranger(self, sign: str) -> OldSiteFailed:
+    def _wrong_product(self, sign: str) -> OldSiteFailed:
         return OldSiteFailed(f"{self.site.url} does not seem to be {self.name}. {sign}.")
 
 
 class Shlink(Api):
     name, page_size, identity = "Shlink", 200, ("shortCode", "domain")
     ending = r"/rest(/v[123](/short-urls)?)?"
-    # Such a key gets a total that matches its short list, and no route tells its roles.
+    # A limited key gets a total that matches its shorter list, and no route reveals the limit.
     warnings = ("If the key is limited to an author or a domain, other links may be missing.",)
 
     _prefix = ""
@@ -97,10 +97,10 @@ class Shlink(Api):
         order = "dateCreated-DESC" if by_date else "shortCode-ASC"
         query = {"page": number + 1, "itemsPerPage": size, "orderBy": order}
         for prefix in [self._prefix] if self._prefix else ["/rest/v3", "/rest/v2"]:
-            if (answer := self._get(f"{prefix}/short-urls", query)).status != 404:
+            if (response := self._get(f"{prefix}/short-urls", query)).status != 404:
                 self._prefix = prefix
                 break
-        return answer
+        return response
 
     def _read_page(self, document: Any) -> tuple[object, Any]:
         return document["shortUrls"]["data"], document["shortUrls"]["pagination"]["totalItems"]
@@ -111,10 +111,10 @@ class Shlink(Api):
             return
         path = f"{self._prefix}/short-urls/{quote(str(item.get('shortCode')), safe='')}"
         domain = {"domain": item["domain"]} if item.get("domain") else {}
-        answer = self._get(f"{path}/redirect-rules", domain)
-        if answer.status in (400, 404):
-            self._has_rules = b"short-url-not-found" in answer.body
-        elif isinstance(document := self._document(answer), dict):
+        response = self._get(f"{path}/redirect-rules", domain)
+        if response.status in (400, 404):
+            self._has_rules = b"short-url-not-found" in response.body
+        elif isinstance(document := self._document(response), dict):
             item["redirectRules"] = document.get("redirectRules")
 
 
@@ -143,12 +143,12 @@ class Kutt(Api):
         # An admin gets everyone's links from Kutt 2 with `all`, and from Kutt 3 at another path.
         query = {"limit": size, "skip": number * size, "all": "true"}
         if not self._path:
-            answer = self._get("/api/v2/links/admin", query)
-            if answer.status == 200 and answer.media_type == "application/json":
+            response = self._get("/api/v2/links/admin", query)
+            if response.status == 200 and response.media_type == "application/json":
                 self._path = "/api/v2/links/admin"
-                return answer
-            if answer.is_unavailable:
-                return answer
+                return response
+            if response.is_unavailable:
+                return response
             self._path = "/api/v2/links"
             self.notes.append("Unless the key is an admin's, these are only its user's links.")
         return self._get(self._path, query)
@@ -157,7 +157,7 @@ class Kutt(Api):
         return document["data"], document["total"]
 
     def complete(self, item: Item) -> None:
-        """An admin's list has these two as its pages show them."""
+        """Normalise `link` and `visit_count`, which the admin's list formats for display."""
         if isinstance(item.get("link"), dict):
             item["link"] = item["link"].get("url")
         if isinstance(item.get("visit_count"), str):

@@ -1,8 +1,8 @@
-"""Pull the links of a running site through its API, as a source for an import.
+"""Download the links of a running shortener through its API, as a source for an import.
 
 These APIs page by position, in an order that has ties, while links come and go. So pages are read
-newest first, where a new link only repeats one that was seen, and the result is held against the
-site's own count.
+newest first, where a new link can only cause a repeat and not a gap, and the result is compared
+with the site's own count.
 """
 
 import re
@@ -24,15 +24,15 @@ from linklet.transfer.remote_rules import rules_of
 
 MAX_LINKS = 5_000_000
 _MAX_NOTES = 1000
-# Links with one date can swap places between requests, and so slip through where pages meet.
-# Each further pass cuts the pages elsewhere: by how much they shrink, and whether it is by date.
+# Links with the same date can swap places between requests, and be missed at a page boundary. So
+# further passes move the boundaries. Each is (how much smaller pages are, whether sorted by date).
 _PASSES = ((0, True), (3, True), (0, False), (7, False))
 
 Progress = Callable[[int, int], object]
 
 
 class Download:
-    """A site's items, each once. They wait in a file, so that the oldest can go in first."""
+    """A site's links, without repeats. They are kept in a file, and iterated oldest first."""
 
     def __init__(self, api: Api, file: BinaryIO) -> None:
         self.api = api
@@ -51,7 +51,7 @@ class Download:
 
     @property
     def missing(self) -> int:
-        """How many links the site counts that it never gave."""
+        """How many links the site counts but never returned."""
         return max(0, self._total - len(self))
 
     def fetch(self, progress: Progress | None) -> None:
@@ -74,7 +74,7 @@ class Download:
             self._total = page.total
             yield page.items
             if number and last and page.total < last.total:
-                # Each deleted link may have drawn an unread one onto a page that was read.
+                # Each deleted link may have shifted an unread link onto a page already read.
                 number = max(0, number - ceil((last.total - page.total) / size))
             elif not page.items or (number + 1) * size >= page.total:
                 return
@@ -86,7 +86,7 @@ class Download:
         new = []
         for item in items:
             identity = [item.get(name) for name in self.api.identity]
-            # A number takes a third of the memory of a code.
+            # Remember a hash, which takes a third of the memory of a code.
             key = hash(repr(identity if any(identity) else item))
             if key not in self._seen:
                 self._seen.add(key)
@@ -99,14 +99,14 @@ class Download:
 
 @contextmanager
 def download(
-    kind: str,
+    product: str,
     address: str,
     token: str,
     progress: Progress | None = None,
     sleep: Callable[[float], object] = time.sleep,
 ) -> Iterator[Download]:
-    """Every page is read before the first link goes in, so a failure changes nothing."""
-    api = APIS[kind]
+    """Download every link before any is imported, so that a failure changes nothing."""
+    api = APIS[product]
     site = OldSite(re.sub(rf"(?<!/)(?:{api.ending})/?\Z", "", address.strip()), sleep)
     with TemporaryFile() as file:
         items = Download(api(site, token), file)
@@ -115,7 +115,7 @@ def download(
 
 
 class Pulled:
-    """A download as a `Source`. Its notes gain each rule that is left behind."""
+    """A download as an import's `Source`. Each rule that cannot be imported adds a note."""
 
     suffix = ".jsonl"
 
@@ -133,7 +133,7 @@ class Pulled:
         for number, item in enumerate(self._items, 1):
             rules, reasons = rules_of(item, self._destination)
             if rules:
-                # In the item, so that a file of bad rows keeps them.
+                # Stored in the item, so that a file of bad rows keeps the rules.
                 item["rules"] = rules
             for reason in reasons:
                 if (lost := lost + 1) <= _MAX_NOTES:

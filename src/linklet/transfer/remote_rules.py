@@ -1,4 +1,4 @@
-"""The redirect rules of a link from Shlink. One that cannot come does not hold its link back."""
+"""Import a Shlink link's redirect rules. If a rule cannot be converted, the link still comes in."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ class _Rule(msgspec.Struct, rename="camel"):
 
 
 def rules_of(item: Item, destination: Destination) -> tuple[list[Any], list[str]]:
-    """Its rules as the API takes them, and a sentence for each that is left behind."""
+    """Return an item's rules in the form of Linklet's API, and a note for each dropped rule."""
     link = quoted(str(item.get("shortUrl") or item.get("shortCode")))
     given = item.get("redirectRules", _device_rules(item))
     if not isinstance(given, list):
@@ -37,7 +37,7 @@ def rules_of(item: Item, destination: Destination) -> tuple[list[Any], list[str]
         except StoreError:
             raise
         except LinkletError as error:
-            # The number in a refusal is not the one that the old site shows.
+            # Drop the error's own rule number, which is not the one that the old site shows.
             reason = str(error).partition(": ")[2] if str(error).startswith("Rule ") else error
             reasons.append(f"Rule {number} of {link} was left behind. {reason}")
     rules = [{name: v for name, v in rule.items() if v} for rule in msgspec.to_builtins(kept)]
@@ -54,7 +54,7 @@ def _converted(given: object) -> Rule:
 
 
 def _device_rules(item: Item) -> list[object] | None:
-    """Shlink 3 had a destination for each device, in place of rules."""
+    """Convert Shlink 3's destination for each device to rules. None if rules were not fetched."""
     if item.get("hasRedirectRules"):
         return None
     urls = item.get("deviceLongUrls")

@@ -1,10 +1,10 @@
-"""Redirect rules, between Shlink's form and Linklet's. Nothing is dropped in either direction.
+"""Convert redirect rules between Shlink's form and Linklet's, dropping nothing either way.
 
 All of a Shlink rule's conditions must hold, and each has one value. So a Linklet rule that takes
-any of several values is several of Shlink's, one after another.
+any of several values becomes several Shlink rules, one after another.
 
-Shlink cannot tell phones from tablets. Such a rule is shown with Linklet's name for the device, and
-a save must bring it back as it is, since a client may drop what it does not know.
+Shlink cannot tell phones from tablets. A rule that does is shown with Linklet's name for the
+device. Saving rules without it is refused, since a client may drop what it does not know.
 """
 
 import math
@@ -38,7 +38,7 @@ class ShlinkRule(NamedTuple):
 
 
 def to_shlink(rules: Sequence[Rule]) -> list[list[ShlinkRule]]:
-    """Shlink's rules for each of these. Raises InvalidInput if they would be too many."""
+    """Return the Shlink rules for each Linklet rule. Raises InvalidInput if they are too many."""
     runs, room = [], MAX_SHOWN_RULES
     for rule in rules:
         choices = [one for one in _choices(rule) if one]
@@ -49,19 +49,22 @@ def to_shlink(rules: Sequence[Rule]) -> list[list[ShlinkRule]]:
 
 
 def from_shlink(given: Sequence[ShlinkRule], current: Sequence[Rule]) -> list[Rule]:
-    """The rules to replace `current` with. One that comes back as it was shown stays whole."""
+    """Convert Shlink rules that are to replace `current`.
+
+    A current rule whose Shlink rules all come back unchanged is kept as one rule.
+    """
     shown = list(zip(current, to_shlink(current), strict=True))
-    rules, place = [], 0
-    while place < len(given):
+    rules, index = [], 0
+    while index < len(given):
         for rule, run in shown:
-            if list(given[place : place + len(run)]) == run:
+            if list(given[index : index + len(run)]) == run:
                 rules.append(rule)
-                place += len(run)
+                index += len(run)
                 break
         else:
-            with blaming("rules", f"Rule {place + 1}"):
-                rules.append(_rule(given[place]))
-            place += 1
+            with blaming("rules", f"Rule {index + 1}"):
+                rules.append(_rule(given[index]))
+            index += 1
     for rule in current:
         if _tells_mobiles_apart(rule) and rule not in rules:
             raise _beyond_shlink(f"The rule for {quoted(rule.url)} tells phones from tablets")
@@ -79,7 +82,7 @@ def _beyond_shlink(cause: str) -> InvalidInput:
 
 
 def _choices(rule: Rule) -> list[list[Condition]]:
-    """For each kind of condition, those of which a visitor must meet one."""
+    """Return, for each type of condition, the alternatives of which a visitor must meet one."""
     times = ((kind, getattr(rule, field)) for kind, field in _TIMES.items())
     devices = [name for name, its in _DEVICES.items() if its[0] in rule.device]
     if _tells_mobiles_apart(rule):

@@ -1,7 +1,8 @@
-"""Gather a site that is in use, record by record, even if the store has no snapshots.
+"""Copy a site that is in use into a backup, record by record, even if the store has no snapshots.
 
-Each link is read whole, and what hangs on it after it. Then the codes show which links have gone
-meanwhile. What refers to something that was not gathered is left out, and counters come last.
+Links are read first, and then the records that depend on them. A pass over the codes then finds
+links that were added or deleted meanwhile. Records whose parent was not copied are left out, and
+counters are copied last.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,11 +18,12 @@ from linklet.store import record_types
 from linklet.store.protocols import LinkFilter, Store
 from linklet.store.record_types import Code, Part, R, RecordType
 from linklet.store.url_parts import split_url
-from linklet.transfer.consistency import attached, totals_faults
+from linklet.transfer.consistency import totals_faults, without_orphans
 from linklet.transfer.records import Progress, pages, records
 from linklet.visits.days import Summary
 
-# In the order of reading. A ledger's events move to packs and rollups, and need their labels.
+# In the order of reading: pending events move on to roll-ups and chunks, which need dimension
+# values.
 _STATS: tuple[RecordType[Any], ...] = (record_types.VISIT_TOTALS, record_types.ROLLUPS)
 _OF_LINKS: tuple[RecordType[Any], ...] = (
     record_types.EVENT_CHUNKS,
@@ -34,7 +36,7 @@ _TRIES = 20
 
 
 class SnapshotWriter:
-    """`source` gives whole URLs. `target` is empty, and nobody else uses it."""
+    """Fills `target`, an empty store that nobody else uses. `source` must return whole URLs."""
 
     def __init__(self, source: Store, target: Store, now: float, progress: Progress) -> None:
         self._source = source
@@ -46,40 +48,37 @@ class SnapshotWriter:
     def run(self) -> None:
         self._copy_links()
         self._copy(record_types.TRASH)
-        for kind in _STATS:
-            self._copy(kind)
+        for record_type in _STATS:
+            self._copy(record_type)
         for page in pages(self._target.bulk.table(record_types.VISIT_TOTALS)):
             for stats_key in totals_faults(self._target, page):
                 self._copy_stats_again(stats_key)
-        for kind in _OF_LINKS:
-            self._copy(kind)
+        for record_type in _OF_LINKS:
+            self._copy(record_type)
         for codes in self._pages(record_types.CODES):
             self._catch_up(codes)
         self._drop_restored()
-        for kind in record_types.RECORD_TYPES:
-            if kind not in (
-                record_types.PARTS,
-                record_types.CODES,
-                record_types.TRASH,
-                *_STATS,
-                *_OF_LINKS,
-            ):
-                self._copy(kind)
+        done = (record_types.PARTS, record_types.CODES, record_types.TRASH, *_STATS, *_OF_LINKS)
+        for record_type in record_types.RECORD_TYPES:
+            if record_type not in done:
+                self._copy(record_type)
 
-    def _pages(self, kind: RecordType[R]) -> Iterator[list[R]]:
-        table, step, done = self._source.bulk.table(kind), f"Saving {kind.name}", 0
+    def _pages(self, record_type: RecordType[R]) -> Iterator[list[R]]:
+        table, step, done = self._source.bulk.table(record_type), f"Saving {record_type.name}", 0
         self._progress(step, 0, total := table.count())
         for page in pages(table):
             yield page
             self._progress(step, done := done + len(page), total)
 
-    def _copy(self, kind: RecordType[Any]) -> None:
-        for page in self._pages(kind):
-            kept = self._rolled_up(page) if kind is record_types.EVENT_CHUNKS else page
-            self._target.bulk.table(kind).write(attached(self._target, kind, kept))
+    def _copy(self, record_type: RecordType[Any]) -> None:
+        for page in self._pages(record_type):
+            kept = self._rolled_up(page) if record_type is record_types.EVENT_CHUNKS else page
+            self._target.bulk.table(record_type).write(
+                without_orphans(self._target, record_type, kept)
+            )
 
     def _copy_links(self) -> None:
-        """By id, since a link can change its codes and so escape a pass over them."""
+        """Copy links by id. A link that changes its code could escape a pass over the codes."""
         total, done, before = self._source.bulk.table(record_types.CODES).count(), 0, None
         self._progress("Saving links", 0, total)
         while links := self._source.links.page(LinkFilter(), before, record_types.CODES.page):
@@ -88,9 +87,9 @@ class SnapshotWriter:
             self._progress("Saving links", done, total)
 
     def _put_links(self, links: Sequence[LinkRecord]) -> None:
-        """A link that has lost a code to one of these is read again."""
-        holders = self._source.links.reusable([one.reuse_key for one in links if one.reuse_key])
-        reusable = {link.id for link in holders.values()}
+        """Write these links. If two claim one code, the code has moved: reread the other link."""
+        by_key = self._source.links.reusable([one.reuse_key for one in links if one.reuse_key])
+        reusable = {link.id for link in by_key.values()}
         codes: dict[str, Code] = {}
         losers: set[int] = set()
         for link in links:
@@ -117,49 +116,53 @@ class SnapshotWriter:
 
     def _catch_up(self, page: Sequence[Code]) -> None:
         """Add the tombstones and the newest links, and take out links that have gone."""
-        holders = self._target.links.find_all([one.code for one in page])
-        held = {code: one for one in holders if isinstance(one, LinkRecord) for code in one.codes}
-        changes, doubted = [], {}
+        found = self._target.links.find_all([one.code for one in page])
+        copied = {code: one for one in found if isinstance(one, LinkRecord) for code in one.codes}
+        changes, maybe_deleted = [], {}
         for one in page:
-            if (link := held.get(one.code)) is None:
+            if (link := copied.get(one.code)) is None:
                 changes.append(self._newcomer(one))
             elif one.link is None or one.link.id != link.id:
-                doubted[link.id] = link
+                maybe_deleted[link.id] = link
             elif one.is_folded != link.names[link.codes.index(one.code)].kind.ignores_case:
                 changes.append(Code.of(one.code, link, one.is_folded))
-        for link in self._source.links.by_ids(doubted):
-            del doubted[link.id]
-        self._put_codes([one for one in changes if not (one.link and one.link.id in doubted)])
-        deleted = {record.id: record for record in self._source.trash.by_ids(doubted)}
-        for link in doubted.values():
-            # One that is not in the trash has been erased.
+        for link in self._source.links.by_ids(maybe_deleted):
+            del maybe_deleted[link.id]
+        self._put_codes([one for one in changes if not (one.link and one.link.id in maybe_deleted)])
+        deleted = {record.id: record for record in self._source.trash.by_ids(maybe_deleted)}
+        for link in maybe_deleted.values():
+            # A deleted link that is not in the trash has been erased.
             record = deleted.get(link.id)
-            left = link.tombstone(record.deleted_at if record else self._now, expired=False)
-            self._target.links.remove([(link, left)], record.deleted_by if record else None)
+            tombstone = link.tombstone(record.deleted_at if record else self._now, expired=False)
+            self._target.links.remove([(link, tombstone)], record.deleted_by if record else None)
 
     def _drop_restored(self) -> None:
-        """A link that was restored meanwhile has been read twice."""
+        """Remove from the trash any link that was restored during the backup, so read twice."""
         table = self._target.bulk.table(record_types.TRASH)
         for page in pages(table):
             live = {link.id for link in self._target.links.by_ids([one.id for one in page])}
             table.remove([record for record in page if record.id in live])
 
     def _newcomer(self, code: Code) -> Code:
-        """An alias that has come since its link was read is only kept from strangers."""
+        """Return a code that appeared during the backup. An alias is saved as a tombstone.
+
+        Its link was read without the alias, so the backup can only keep others from taking the
+        code.
+        """
         if (link := code.link) is None or link.extras.aliases is None:
             return code
         name = link.names[link.codes.index(code.code)]
         return Code.of(code.code, link.tombstone(self._now, expired=False, of=name), code.is_folded)
 
     def _copy_stats_again(self, stats_key: int) -> None:
-        """Its journal was rolled up between the reading of its ledger and that of its rollups."""
+        """Recopy a key's totals and roll-ups, after a roll-up ran between the two reads."""
         source, target = self._source, self._target.bulk
         last: VisitTotals | None = None
         for _ in range(_TRIES):
             totals = source.visit_totals.get([stats_key], with_pending=True).get(stats_key)
             if totals is None:
                 return self._target.visit_totals.remove([stats_key])
-            # It is damaged at the source, and a backup keeps it as it is.
+            # Nothing has changed, so the source itself is damaged. The backup keeps it as it is.
             if totals == last:
                 return None
             later = records(source.bulk.table(record_types.ROLLUPS), after=(stats_key, -1))
@@ -171,14 +174,12 @@ class SnapshotWriter:
                 return None
         raise StoreError("The figures change faster than they can be read. Try again.")
 
-    def _rolled_up(self, event_chunks: Sequence[EventChunk]) -> list[EventChunk]:
-        """A later pack has events that are still in the journal, or that came after it was read."""
-        rollups = self._target.rollups.rollups_at(
-            {(chunk.stats_key, chunk.day) for chunk in event_chunks}
-        )
+    def _rolled_up(self, chunks: Sequence[EventChunk]) -> list[EventChunk]:
+        """Return the chunks that the copied roll-ups count.
+
+        Later chunks hold events that the backup has as pending, or that came after it read the
+        totals.
+        """
+        rollups = self._target.rollups.rollups_at({(one.stats_key, one.day) for one in chunks})
         ends = {place: Summary.of(one).chunk_end for place, one in rollups.items()}
-        return [
-            chunk
-            for chunk in event_chunks
-            if chunk.start < ends.get((chunk.stats_key, chunk.day), 0)
-        ]
+        return [one for one in chunks if one.start < ends.get((one.stats_key, one.day), 0)]

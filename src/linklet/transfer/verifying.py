@@ -1,4 +1,4 @@
-"""Compare each imported link with the old site's redirect, by HEAD and without following it.
+"""Compare each imported link with the old site's redirect, using HEAD and not following it.
 
 Many exports cannot say that a link was protected or had ended. So a live link that the old site
 does not openly redirect is switched off.
@@ -44,15 +44,16 @@ class _Result(NamedTuple):
     """What the old site said of one code."""
 
     difference: str | None
-    # Whether it gives a visitor the destination. None if there was no answer.
+    # Whether the old site reveals the destination to any visitor. None if it did not answer.
     is_open: bool | None
 
 
 @dataclass(slots=True)
 class Verdict:
-    """Each old code is counted once. `guarded` and `codeless` ones were not asked for.
+    """The result of verifying. Each old code is counted once.
 
-    `switched_off` counts links, and in a dry run those that would be.
+    `guarded` links (with a password or a visit limit) and `codeless` rows were not requested.
+    `switched_off` counts links, and in a dry run those that would be switched off.
     """
 
     same: int = 0
@@ -63,7 +64,7 @@ class Verdict:
 
     @property
     def has_passed(self) -> bool:
-        """Rows with no old code prove nothing."""
+        """Whether nothing differed. An import of only rows with no old code proves nothing."""
         return not self.different and bool(self.same or self.guarded)
 
     def __str__(self) -> str:
@@ -76,7 +77,10 @@ class Verdict:
 
 
 class Verifier:
-    """Notes an import's rows in `file`, and asks afterwards: a site may count a HEAD as a click."""
+    """Collects an import's rows in `file`, and verifies them after the import.
+
+    The old site may count a HEAD as a click, so it is asked only once the clicks have been read.
+    """
 
     def __init__(self, site: OldSite, file: BinaryIO, clock: Clock = time.time) -> None:
         self.total = 0
@@ -89,7 +93,7 @@ class Verifier:
         if not old_codes:
             self._verdict.codeless += 1
         elif link.restrictions.is_guarded:
-            # Asking could use up one of its visits there.
+            # A request could use up one of the link's visits on the old site.
             self._verdict.guarded += len(old_codes)
         else:
             state, fallback = (
@@ -108,9 +112,9 @@ class Verifier:
         switch_off: Callable[[str], object],
         progress: Callable[[int], object] | None = None,
     ) -> Verdict:
-        """`tell` gets a line for each difference, and `switch_off` the code of each link to stop.
+        """Verify all links. Raises OldSiteFailed if the old site stops answering.
 
-        Raises OldSiteFailed if the site gives out.
+        `tell` gets a line for each difference, and `switch_off` the code of each link to disable.
         """
         verdict, failures, is_right_site = self._verdict, 0, False
         closed: list[str] = []
@@ -133,7 +137,7 @@ class Verifier:
                     tell(result.difference)
                 else:
                     verdict.same += 1
-            # One open code makes the link open, and no answer proves nothing.
+            # Switch off only if every code is known to be closed. No answer proves nothing.
             if check.is_live and all(result.is_open is False for result in results):
                 closed.append(check.code)
             is_right_site |= any(result.is_open for result in results)
@@ -159,62 +163,62 @@ class Verifier:
 
     def _compare(self, old_code: str, check: _Check) -> _Result:
         try:
-            answer = self._answer_for(old_code, check)
+            response = self._response_for(old_code, check)
         except OldSiteFailed as error:
             return _Result(f"{old_code}: {error}", None)
-        difference = _difference(check, answer)
-        return _Result(difference and f"{old_code}: {difference}", _reveals(answer, check.urls))
+        difference = _difference(check, response)
+        return _Result(difference and f"{old_code}: {difference}", _reveals(response, check.urls))
 
-    def _answer_for(self, old_code: str, check: _Check) -> FetchResponse:
+    def _response_for(self, old_code: str, check: _Check) -> FetchResponse:
         code, domain = split_code(old_code)
         path = "/" + quote(code, safe="")
-        answer = self._head(path, {})
+        response = self._head(path, {})
         # A site with several domains tells them apart by this header.
         is_elsewhere = domain.isascii() and domain not in ("", self._site.hostname)
-        if is_elsewhere and not _leads_to(answer, check.urls):
+        if is_elsewhere and not _leads_to(response, check.urls):
             again = self._head(path, {"host": domain})
-            answer = again if _location(again) else answer
-        return answer
+            response = again if _location(again) else response
+        return response
 
     def _head(self, path: str, headers: dict[str, str]) -> FetchResponse:
-        answer = self._site.ask("HEAD", path, headers)
-        if answer.is_unavailable:
-            raise OldSiteFailed(f"the old site keeps answering {answer.status}")
-        return answer
+        response = self._site.ask("HEAD", path, headers)
+        if response.is_unavailable:
+            raise OldSiteFailed(f"the old site keeps answering {response.status}")
+        return response
 
 
-def _difference(check: _Check, answer: FetchResponse) -> str | None:
-    location, is_ours = _location(answer), _leads_to(answer, check.urls)
-    there = f"redirects to {location}" if location else f"answers {answer.status}"
+def _difference(check: _Check, response: FetchResponse) -> str | None:
+    location, is_ours = _location(response), _leads_to(response, check.urls)
+    there = f"redirects to {location}" if location else f"answers {response.status}"
     if check.state:
         return f"the old site {there}, and here it is {check.state}" if is_ours else None
     return None if is_ours else f"the old site {there}, and here it leads to {check.urls[0]}"
 
 
-def _leads_to(answer: FetchResponse, urls: list[str]) -> bool:
-    location = _location(answer)
-    return location is not None and _meaning(location) in map(_meaning, urls)
+def _leads_to(response: FetchResponse, urls: list[str]) -> bool:
+    location = _location(response)
+    return location is not None and _comparable(location) in map(_comparable, urls)
 
 
-def _reveals(answer: FetchResponse, urls: list[str]) -> bool:
-    """As `_leads_to`, but the old site may add parameters of its own, such as a click's id."""
-    if (location := _location(answer)) is None:
+def _reveals(response: FetchResponse, urls: list[str]) -> bool:
+    """As `_leads_to`, but allow extra query parameters, such as the old site's click id."""
+    if (location := _location(response)) is None:
         return False
-    place, pairs = _meaning(location)
-    return any(place == ours and {*own} <= {*pairs} for ours, own in map(_meaning, urls))
+    place, pairs = _comparable(location)
+    return any(place == ours and {*own} <= {*pairs} for ours, own in map(_comparable, urls))
 
 
-def _location(answer: FetchResponse) -> str | None:
-    if answer.status not in REDIRECTS or not answer.headers.get("location"):
+def _location(response: FetchResponse) -> str | None:
+    if response.status not in REDIRECTS or not response.headers.get("location"):
         return None
     try:
-        return URL(answer.headers["location"], answer.urls[0]).href
+        return URL(response.headers["location"], response.urls[0]).href
     except ValueError:
         return None
 
 
-def _meaning(text: str) -> tuple[list[str], list[tuple[str, str]]]:
-    """Shlink writes a query anew, so `+` and `%20` must be the same."""
+def _comparable(text: str) -> tuple[list[str], list[tuple[str, str]]]:
+    """Decode a URL for comparing. Shlink re-encodes queries, so `+` must equal `%20`."""
     rest, _, fragment = text.partition("#")
     start, _, query = rest.partition("?")
     pairs = parse_qsl(query, True, encoding="latin-1")

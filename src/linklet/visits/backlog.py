@@ -35,7 +35,7 @@ def spool_folder(settings: Settings, site_id: str) -> Path:
 
 
 def spool_limit(settings: Settings) -> int:
-    """Return the spool's limit in bytes. A worker needs two segments: one open, one being counted."""
+    """Return the spool's limit in bytes: at least an open and a closed segment per worker."""
     return max(settings.spool_mb << 20, 2 * settings.workers * SEGMENT_BYTES)
 
 

@@ -1,4 +1,4 @@
-"""Read links from a file, whichever program wrote it. Its content decides how, not its name."""
+"""Read links from a file, whichever program wrote it. The content decides the format."""
 
 import re
 from typing import BinaryIO
@@ -29,9 +29,9 @@ _MARKUP = re.compile(r"\s*<(!|\?xml|(html|head|meta|title|h1|dl|dt|a|table)[\s>]
 
 
 def open_file(file: BinaryIO, name: str, hints: Hints) -> Source:
-    """`file` must be seekable, and stay open while the source is read. `name` is for messages.
+    """Open a file as an import's source. Raises InvalidInput for problems with the whole file.
 
-    Raises InvalidInput for whatever concerns all of the file.
+    `file` must be seekable, and stay open while the source is read. `name` is used in messages.
     """
     try:
         return _open(file, hints)

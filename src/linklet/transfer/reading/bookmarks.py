@@ -48,9 +48,9 @@ def _rows(text: Text) -> Iterator[Row]:
         try:
             parser.feed(_BARE_AMPERSAND.sub("&amp;", "".join(some)))
         except AssertionError:
-            # This is how the parser refuses a declaration that it does not know.
+            # HTMLParser raises this for a <! declaration that it does not know.
             raise InvalidInput(f"Line {parser.getpos()[0]} is not HTML.") from None
-        # The parser reads an open tag again at every feed.
+        # The parser rescans an unclosed tag at every feed, which would take quadratic time.
         if len(parser.rawdata) > MAX_LINE_LENGTH or parser.rawdata.count("\n") > _MAX_TAG_LINES:
             raise _never_closed(parser)
         yield from parser.rows

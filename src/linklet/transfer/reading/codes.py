@@ -1,4 +1,4 @@
-"""A row's codes, from a code, a short URL, a domain, or several of them."""
+"""Work out a row's code from its code, short URL and domain columns."""
 
 import re
 from contextlib import suppress
@@ -9,17 +9,17 @@ from linklet.base.errors import InvalidInput, quoted
 
 # What a spreadsheet makes of 1234567890123456 or 12e45, of -abc, and of a sum that went wrong.
 _LOST = re.compile(r"\d([.,]\d+)?E[-+]\d\d+|#[A-Z/0]+[?!]|#N/A")
-# And of 3-4 or mar4.
+# The dates that a spreadsheet makes of codes such as 3-4 or mar4.
 _DATE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d\d|\d+[-/.]\d\d?[-/.]\d+( [\d:]+)?")
-# Nothing in it is escaped, and it is not 1E-05.
+# Matches a code that needs no decoding, and is not a mangled number such as 1E-05.
 _is_plain = re.compile(r"(?!\dE-)[\w-]+").fullmatch
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 
 def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = False) -> str:
-    """As `menu@go.example`, if the row shows its domain. Empty if the row has no code.
+    """Return the row's code, as `menu@go.example` if it has a domain. "" if it has no code.
 
-    With `is_one_segment`, all but the end of the short URL's path is that of the site.
+    With `is_one_segment`, only the last segment of the short URL's path is the code.
     """
     host = ""
     if short_url:
@@ -27,7 +27,7 @@ def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = F
         # Nearly every short URL is a site and a plain code, and the sites are few.
         host, folder = _site(start)
         if folder or not (host and (path == code or _is_plain(path))):
-            host, path = _parted(short_url, is_one_segment)
+            host, path = _host_and_code(short_url, is_one_segment)
         if not code or (code != path and _was_mangled(code, path)):
             code = path
         if not code:
@@ -41,7 +41,7 @@ def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = F
                 "Type it again, in a column that is formatted as text."
             )
         if "/" in code:
-            named, code = _parted(code, is_one_segment)
+            named, code = _host_and_code(code, is_one_segment)
             host = named or host
         elif "%" in code:
             # Shlink's web client writes café as caf%C3%A9, and no code has a % of its own.
@@ -55,7 +55,7 @@ def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = F
 
 @lru_cache(maxsize=256)
 def _site(text: str) -> tuple[str, str]:
-    """The host and the path of an address, with or without its scheme."""
+    """Return the host and the path of an address, which may lack its scheme."""
     try:
         url = urlsplit(text if "://" in text else f"//{text}")
     except ValueError:
@@ -66,7 +66,7 @@ def _site(text: str) -> tuple[str, str]:
     return "", text.strip("/")
 
 
-def _parted(short_url: str, is_one_segment: bool) -> tuple[str, str]:
+def _host_and_code(short_url: str, is_one_segment: bool) -> tuple[str, str]:
     if "/" not in short_url:
         return "", short_url
     host, path = _site(short_url)
@@ -74,7 +74,7 @@ def _parted(short_url: str, is_one_segment: bool) -> tuple[str, str]:
 
 
 def _was_mangled(code: str, original: str) -> bool:
-    """Whether a spreadsheet made one from the other. A code that a person has changed stands."""
+    """Whether a spreadsheet turned `original` into `code`, as opposed to a person editing it."""
     if _NUMBER.fullmatch(code):
         try:
             value = float(original)

@@ -1,4 +1,4 @@
-"""The rows of CSV, each with its line. One that is broken takes no other with it."""
+"""Read CSV rows with their line numbers. A broken row does not spoil the rows after it."""
 
 import csv
 import re
@@ -17,21 +17,22 @@ _BLOCK_LENGTH = 1 << 14
 _QUOTED_FORMULA = re.compile(r'="([^"]*)"')
 # An apostrophe that may have been put before a formula.
 _GUARD = re.compile(r"'[-'=+@－＝＋＠\s]")
-# It ends a table that was copied from a chat.
+# A Markdown code fence, which ends a table that was copied from a chat.
 _FENCE = "```"
-# So many rows with all their cells show that a program wrote the file.
+# This many rows with all their cells suggest that a program wrote the file.
 _TELLING_ROWS = 2
 
 
 def csv_rows(text: Text, skipped: int, separator: str) -> Iterator[Row]:
-    """Those that are not empty, after the `skipped` lines."""
+    """Return the rows that are not empty, after the first `skipped` lines."""
     return chain.from_iterable(_Blocks(text.lines(), skipped, separator))
 
 
 def with_cut_row_broken(rows: Iterable[Row], layout: Layout, text: Text) -> Iterator[Row]:
-    """A file that was cut off ends in a row that lacks cells, and its last cell may be half a URL.
+    """Yield the rows, marking the last as Broken if the file seems to have been cut off.
 
-    People leave out empty cells too, so the row must also be unlike the rest of its file.
+    A cut-off row lacks cells, and its last cell may be half a URL. People leave out empty cells
+    too, so the row must also be unlike the rest of its file.
     """
     header, is_export = layout.columns.header, bool(layout.columns.maker.name)
     width = max((place + 1 for place, name in enumerate(header) if name.strip()), default=0)
@@ -56,7 +57,7 @@ def with_cut_row_broken(rows: Iterable[Row], layout: Layout, text: Text) -> Iter
 
 
 class _Blocks:
-    """Nearly always each line of a block is one row, and then no Python runs for any of them."""
+    """Parses CSV a block at a time. Where each line is one plain row, no Python runs per row."""
 
     def __init__(self, file: TextIO, skipped: int, separator: str) -> None:
         self._file = file
@@ -66,7 +67,7 @@ class _Blocks:
         )
         for _ in range(skipped):
             file.readline()
-        # The lines that have been read and are no rows yet, and the number of the first.
+        # The lines that have been read but not parsed, and the line number of the first.
         self._lines: list[str] = []
         self._number = skipped + 1
         # Lines before this one were passed in search of a closing quote. Searching again from
@@ -103,7 +104,7 @@ class _Blocks:
         self._lines, self._number = lines[index:], self._number + index
 
     def _further(self, lines: list[str], start: int, taken: list[str]) -> Iterator[str]:
-        """Lines for a row that goes on. They are added to `taken`, and if new to `lines`."""
+        """Yield further lines for a row with an open quote, adding them to `taken` and `lines`."""
         length = 0
         for index in count(start):
             if index == len(lines) and (line := self._file.readline()):
@@ -122,7 +123,7 @@ class _Blocks:
         escaped = line.count('\\"')
         if (line.count('"') - escaped) % 2:
             return Broken(line.split(self._separator), "A cell opens a quote that is not closed.")
-        # Text after a closing quote is part of the cell, as spreadsheets have it.
+        # Text after a closing quote is part of the cell, as it is in spreadsheets.
         return _unguarded(next(self._parse([line], escapechar="\\" if escaped else None)))
 
 

@@ -19,8 +19,8 @@ _SPREADSHEET_DAYS = range(25_569, 80_000)
 # Unix time by its number of digits: seconds, milliseconds and microseconds.
 _PER_SECOND = {9: 1, 10: 1, 12: 1e3, 13: 1e3, 15: 1e6, 16: 1e6}
 _MAX_LENGTH = 100
-# A file whose first dates all leave no doubt is not searched further for some that do.
-_CONVINCING = 1000
+# If this many first dates are all in unambiguous formats, the rest of the file is not searched.
+_SEARCHED_DATES = 1000
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
     spelling: number
@@ -62,16 +62,16 @@ class Dates:
         return self._order
 
     def settle(self, dates: Iterable[tuple[int, str]]) -> None:
-        """Learn from a file's dates, each with its line, whether the day or the month is first.
+        """Infer from a file's (line, date) pairs whether the day or the month comes first.
 
-        Raises InvalidInput if that matters and they do not show it.
+        Raises InvalidInput if the order matters and the dates do not show it.
         """
         shown: dict[DateOrder, tuple[int, str]] = {}
         doubtful, is_numbered = None, False
         for number, (line, text) in enumerate(dates):
             if not number and self._zone is UTC and self._lacks_zone(text):
                 self.notes.append("Dates that name no zone are read as UTC. --tz names another.")
-            if self._order or (number == _CONVINCING and not is_numbered):
+            if self._order or (number == _SEARCHED_DATES and not is_numbered):
                 break
             if match := _YEAR_LAST.match(text):
                 is_numbered, first, second = True, int(match[1]), int(match[3])
@@ -95,7 +95,7 @@ class Dates:
             )
 
     def read(self, text: str) -> float | None:
-        """None for what programs write for no date. Raises InvalidInput as `values` does."""
+        """Return a cell's date as Unix time, or None if it means "no date". Raises InvalidInput."""
         try:
             # Without the dash, some Unix times would pass as dates.
             moment = datetime.fromisoformat(text) if text[4:5] == "-" else self._spelled(text)
@@ -142,7 +142,7 @@ class Dates:
             raise InvalidInput(_UNREADABLE) from None
 
 
-# The days of a file repeat.
+# Cached, because many rows of a file share a day.
 @lru_cache(maxsize=4096)
 def _day(text: str, order: DateOrder | None) -> datetime:
     text = _WEEKDAY.sub("", text.strip(" ,."))

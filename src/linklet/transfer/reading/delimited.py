@@ -42,9 +42,9 @@ def open_delimited(text: Text, hints: Hints) -> Source:
         )
         below = {one: [row for row in some if row[0] > line] for one, some in tried.items()}
         separator, known_names, width = _best(below, hints)
-        # Above several columns, "Links" is a title.
+        # A lone "Links" above rows with several columns is a title, not a header.
         if key(name) == "url" or width < 2 or _is_list(below[separator]):
-            # Nothing parts the lines of a single column, so a URL keeps its commas.
+            # A single column is not split at all, so a URL keeps its commas.
             listed = partial(_listed, text, skipped, has_header=True)
             layout = find_layout(list(islice(listed(), SEARCHED_ROWS)) or first, hints.columns)
             return Table("list of URLs", listed, layout, hints, text.line_count)
@@ -67,7 +67,7 @@ def _first(rows: Iterator[Row]) -> list[Row]:
 
 
 def _best(tried: Mapping[str, Sequence[Row]], hints: Hints) -> tuple[str, int, int]:
-    """The separator that gives most of a table, with its `likeness`."""
+    """Return the separator that makes the rows most like a table, and its `likeness`."""
     scores = {separator: likeness(rows, hints.columns) for separator, rows in tried.items()}
     best = max(scores, key=scores.__getitem__)
     return best, *scores[best]

@@ -1,4 +1,4 @@
-"""Find a table's header among its first rows, or do without one."""
+"""Find a table's header among its first rows, or work out the columns without one."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from linklet.transfer.reading.inference import inferred_columns
 from linklet.transfer.reading.values import looks_like_url
 
 Row = tuple[int, list[str]]
-"""The line on which it starts, and its cells."""
+"""A row: the line on which it starts, and its cells."""
 
 SEARCHED_ROWS = 50
 _YOURLS_TABLE = ("keyword", "url", "title", "timestamp", "ip", "clicks")
@@ -31,14 +31,14 @@ class Layout:
 
 
 def likeness(rows: Sequence[Row], chosen: Mapping[str, str]) -> tuple[int, int]:
-    """How much these look like a table of links, to compare ways of parting the lines."""
+    """Score how much the rows look like a table of links: (known column names, width)."""
     if (index := _named_header(rows, chosen)) is not None:
         return columns.likeness(rows[index][1], chosen), _width(rows[index][1])
     return 0, max((_width(cells) for _, cells in rows if _has_url(cells)), default=0)
 
 
 def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout:
-    """`rows` are the first that are not empty. Raises InvalidInput."""
+    """Find the header and the columns in a file's first non-empty rows. Raises InvalidInput."""
     if (index := _named_header(rows, chosen)) is not None:
         return _below(rows, index, chosen)
     refuse_joined_rows(rows)
@@ -78,13 +78,13 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout:
 
 
 def _named_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
-    """The row with the most known names, of those that have no link of its table above them."""
+    """Return the index of the row with the most known column names, above the first link."""
     best, most = None, (0, 0)
     # The width of the widest row with a URL so far. A narrow one may be a detail of the export.
     widest = 0
     for index, (_, cells) in enumerate(rows):
         if _has_url(cells):
-            # Below a title, "Site,https://old.example" is such a detail too.
+            # Under a title, a row such as "Site,https://old.example" is an export detail too.
             if best is not None and (most[1] > 1 or looks_like_url(cells[0])):
                 break
             widest = max(widest, _filled(cells))
@@ -96,7 +96,7 @@ def _named_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int | None:
 
 
 def refuse_joined_rows(rows: Sequence[Row]) -> None:
-    """A spreadsheet that expects another separator puts each line into one cell."""
+    """Refuse a file with each row in one cell, as a spreadsheet with another separator saves it."""
     if rows and _filled(rows[0][1]) == 1 and not _has_url(rows[0][1]):
         line, cells = rows[0]
         names = re.split(r"[,;\t]", "".join(cells))
@@ -110,7 +110,7 @@ def refuse_joined_rows(rows: Sequence[Row]) -> None:
 def _below(rows: Sequence[Row], index: int, chosen: Mapping[str, str]) -> Layout:
     line, header = rows[index]
     if header[0] == PROBLEM:
-        # The header of rows that were set aside has what --column said the first time.
+        # A file of rejected rows already names its columns as --column did the first time.
         chosen = {
             name: column
             for name, column in chosen.items()
@@ -126,12 +126,12 @@ def _is_of_yourls(cells: Sequence[str]) -> bool:
         return False
     code, url, _, time, address, clicks = (cell.strip() for cell in cells[:6])
     is_address = not address or bool(re.fullmatch(r"[\da-fA-F]*[.:][\da-fA-F.:]+", address))
-    has_figures = bool(_DIGIT.search(time) and _DIGIT.match(clicks))
-    return "/" not in code and looks_like_url(url) and is_address and has_figures
+    has_numbers = bool(_DIGIT.search(time) and _DIGIT.match(clicks))
+    return "/" not in code and looks_like_url(url) and is_address and has_numbers
 
 
 def _has_url(cells: Sequence[str]) -> bool:
-    # Such as meta.validSince, which is a name and no host.
+    # A known column name such as meta.validSince can look like a host name.
     return any(looks_like_url(cell) and not columns.is_known(cell) for cell in cells) and (
         columns.likeness(cells, {}) < 3 or any("://" in cell for cell in cells)
     )

@@ -1,4 +1,4 @@
-"""What a person says about a file, where the file cannot say it."""
+"""The user's options for reading a file: columns, time zone, date order, encoding and sheet."""
 
 import codecs
 from collections.abc import Iterable, Mapping
@@ -14,11 +14,11 @@ from linklet.transfer.import_report import DateOrder
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Hints:
-    """A refusal that one of these settles has its flag's name as `field`: "column", "dates"."""
+    """If one of these options would fix an InvalidInput, the error's `field` names its flag."""
 
     # From a field, such as "url", to a column's name or number. An empty one reads no column.
     columns: Mapping[str, str] = field(default_factory=dict)
-    # Of dates that name no zone.
+    # The zone of dates that name none.
     tz: tzinfo = UTC
     dates: DateOrder | None = None
     encoding: str | None = None
@@ -34,7 +34,7 @@ class Hints:
         encoding: str | None = None,
         sheet: str | None = None,
     ) -> Self:
-        """From flags or a form, where blank means not given. A column is `url=Target`."""
+        """Parse flags or a form, where blank means not given. A column is written `url=Target`."""
         return cls(
             columns=dict(_column(text) for text in columns or () if text.strip()),
             tz=parse_zone(tz) if tz else UTC,
@@ -44,13 +44,13 @@ class Hints:
         )
 
     def saved(self) -> str:
-        """As a file of bad rows records them, so that its corrected rows are read the same way."""
+        """Encode the hints for a file of bad rows, so that its corrected rows are read alike."""
         pairs = [("tz", "" if self.tz is UTC else str(self.tz)), ("dates", self.dates or "")]
         pairs += [("column", f"{name}={column}") for name, column in self.columns.items()]
         return urlencode([pair for pair in pairs if pair[1]], safe="/=")
 
     def with_saved(self, text: str) -> Self:
-        """Completed by what `saved` gave. Whatever a person has said this time stands."""
+        """Return these hints with gaps filled from `text`, which `saved` wrote."""
         values = parse_qs(text.strip())
         tz, dates = (values.get(name, [None])[0] for name in ("tz", "dates"))
         saved = Hints.parse(columns=values.get("column"), tz=tz, dates=dates)
@@ -77,7 +77,7 @@ def _order(text: str) -> DateOrder:
 
 def _encoding(name: str) -> str:
     try:
-        # Unlike a look-up, this refuses the codecs that are not for text, such as zlib.
+        # Unlike `codecs.lookup`, this refuses codecs that are not for text, such as zlib.
         "a".encode(name)
         return codecs.lookup(name).name
     except (LookupError, ValueError):

@@ -7,7 +7,7 @@ from linklet.base.errors import InvalidInput
 from linklet.transfer.reading.columns import PROBLEM, VAGUE, Columns, ambiguous, key, match
 from linklet.transfer.reading.values import looks_like_url
 
-# A name such as "Long URL" leaves no doubt: its bad values are bad rows.
+# Only columns with these names are questioned. Under "Long URL", a bad value is a bad row.
 _DOUBTFUL = frozenset({*VAGUE, "destination", "target"})
 _REDIRECT = re.compile(r"redirect|forward|dest|target|long|(go|points|leads)?to$")
 _PICTURE = re.compile(r"image|img|icon|logo|thumb|photo|picture|avatar|qr")
@@ -18,7 +18,7 @@ _is_word = re.compile(r"\S+").fullmatch
 def inferred_columns(
     header: Sequence[str], rows: Sequence[Sequence[str]], chosen: Mapping[str, str]
 ) -> dict[str, int]:
-    """The fields that the first `rows` place better than the header does, with their columns.
+    """Return the column of each field that the first `rows` identify better than the header.
 
     `chosen` is `Hints.columns`. Raises InvalidInput if two columns may hold the destinations.
     """
@@ -26,7 +26,7 @@ def inferred_columns(
         named = match(header, chosen)
     except InvalidInput:
         return {}
-    # Bad rows are no sample: they may be set aside for their very URLs.
+    # Rejected rows are a misleading sample: their URLs may be why they were rejected.
     if named.maker.name or PROBLEM in header:
         return {}
     values = [
@@ -45,7 +45,7 @@ def inferred_columns(
 
 
 def _destinations(named: Columns, values: Sequence[Sequence[str]]) -> int | None:
-    """None if the column that was chosen by its name stands."""
+    """Return a better column for the destinations than the one found by name, or None."""
     url, keys = named.places["url"], [key(name) for name in named.header]
     if keys[url] not in _DOUBTFUL or not values[url]:
         return None

@@ -32,13 +32,13 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Unparsed(str):
-    """A line that is no JSON, as the `raw` of a bad row."""
+    """A line that is not valid JSON, kept as the `raw` of a bad row."""
 
     __slots__ = ()
 
 
 class ItemReader:
-    """Reads the items of Shlink, Kutt, YOURLS and others, as rows whose members are the columns."""
+    """Reads JSON objects from Shlink, Kutt, YOURLS and others as rows, with members as columns."""
 
     def __init__(self, hints: Hints) -> None:
         check_fields(hints.columns)
@@ -50,7 +50,7 @@ class ItemReader:
         try:
             members = _members(item)
             (columns, reader), cells = self._shape(members), _cells(members)
-            # For every other field, false says as much as an empty cell.
+            # In any other field, false means the same as an empty cell.
             place = columns.places.get("enabled")
             if place is not None and members[columns.header[place]] is False:
                 cells[place] = "false"
@@ -62,11 +62,11 @@ class ItemReader:
         return ItemRejectWriter(out, replace(self._hints, dates=self.dates.order).saved())
 
     def columns(self, item: object) -> Columns:
-        """Raises InvalidInput."""
+        """Match an item's members to link fields. Raises InvalidInput."""
         return self._shape(_members(item))[0]
 
     def date_cells(self, item: object) -> Iterator[str]:
-        """Raises InvalidInput."""
+        """Return the values of an item's date fields. Raises InvalidInput."""
         members = _members(item)
         places, cells = self._shape(members)[0].places, _cells(members)
         return filter(None, (cells[places[name]] for name in DATE_FIELDS if name in places))
@@ -89,7 +89,7 @@ class ItemReader:
 
 
 def completed_hints(hints: Hints, first: Iterable[object]) -> Hints:
-    """With what the first items show: the settings that they were set aside with, or columns."""
+    """Add to the hints what the first items show: saved hints, and inferred columns."""
     rows = []
     for item in first:
         with suppress(InvalidInput):

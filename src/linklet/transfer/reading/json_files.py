@@ -22,7 +22,7 @@ from linklet.transfer.reading.values import MAX_NESTING
 
 MAX_DOCUMENT_BYTES = 64 << 20
 MAX_DOCUMENT_ITEMS = 500_000
-# Items can be counted only once each has an object, at 25 times the size of the smallest.
+# Checked before parsing, because parsed items can take 25 times their size in the file.
 _MAX_DOCUMENT_COMMAS = 4_000_000
 
 _Piece = tuple[int, str | Raw]
@@ -46,7 +46,7 @@ def open_json(text: Text, hints: Hints) -> Source:
     if text.size > MAX_DOCUMENT_BYTES:
         raise _too_large(f"{MAX_DOCUMENT_BYTES >> 20} MiB")
     whole = text.open(newline=None).read()
-    # A code fence goes, and its lines stay.
+    # Remove Markdown code fences, but keep their lines so that line numbers stay right.
     data = _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), whole).encode()
     del whole
     if data.count(b",") > _MAX_DOCUMENT_COMMAS:
@@ -77,7 +77,7 @@ class _Items:
     suffix = ".jsonl"
 
     def __init__(
-        self, kind: str, pieces: Callable[[], Iterator[_Piece]], size: int, hints: Hints
+        self, format_name: str, pieces: Callable[[], Iterator[_Piece]], size: int, hints: Hints
     ) -> None:
         self._pieces = pieces
         first = list(islice(pieces(), SEARCHED_ROWS))
@@ -87,7 +87,11 @@ class _Items:
         columns = self._columns(items, hints)
         if columns:
             self._reader.dates.settle(self._date_cells())
-        self.name = f"{columns.maker.name}'s {kind}" if columns and columns.maker.name else kind
+        self.name = (
+            f"{columns.maker.name}'s {format_name}"
+            if columns and columns.maker.name
+            else format_name
+        )
         self.notes = [*(columns.notes() if columns else ()), *self._reader.dates.notes]
         self.warnings = columns.warnings() if columns else []
 
@@ -106,7 +110,7 @@ class _Items:
         return self._reader.write_rejected(out)
 
     def _columns(self, first: Sequence[object], hints: Hints) -> Columns | None:
-        """Those of the fullest of the first items. Raises InvalidInput if all lack a URL."""
+        """Return the columns of the fullest of the first items. Raises if none has a URL."""
         found, refusal = [], None
         for item in first:
             try:
@@ -137,7 +141,7 @@ def _decoded(pieces: Sequence[_Piece]) -> Iterator[object]:
 
 
 def _has_lines(text: Text) -> bool:
-    """Whether one of the first two lines is a link by itself, and not the start of a list."""
+    """Whether the file is JSONL: one of its first two lines is a whole link, not a list."""
     if text.start.startswith("# Line "):
         return True
     lines = iter(partial(text.open().readline, MAX_LINE_LENGTH), "")
@@ -164,7 +168,7 @@ def _lines(text: Text) -> Iterator[_Piece]:
 
 
 def _lines_of(items: Sequence[Raw], data: bytes) -> list[int] | None:
-    """The line on which each item starts. None if two share one."""
+    """Return the line on which each item starts, or None if two items share a line."""
     lines: list[int] = []
     line, counted, end = 1, 0, 0
     for item in items:

@@ -1,4 +1,4 @@
-"""Where a JSON document keeps its links: in a list, or in a map from codes to destinations."""
+"""Find the links in a JSON document: in a list, or in a map from codes to destinations."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -30,7 +30,7 @@ _decode_outer = msgspec.json.Decoder(list[Raw] | dict[str, Raw]).decode
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """The items are not decoded yet."""
+    """A document's links, each still as raw JSON."""
 
     items: list[Raw]
     # The items' keys, if they are those of a map.
@@ -41,7 +41,7 @@ class Listing:
 
 
 def find_listing(data: bytes | Raw, depth: int = 0) -> Listing:
-    """Raises one of DAMAGE."""
+    """Find the links, looking inside wrappers such as {"data": ...}. Raises one of DAMAGE."""
     outer = _decode_outer(data)
     if isinstance(outer, list):
         return Listing(outer)
@@ -75,7 +75,7 @@ def is_map(members: Mapping[str, object]) -> bool:
 
 
 def with_code(key: str, item: Raw) -> Raw:
-    """An item of a map as a link by itself. A code that it has already stands."""
+    """Turn a map's entry into a link whose code is the key, unless it already has a code."""
     with suppress(*DAMAGE):
         value = _decode(item)
         link = value if isinstance(value, dict) else {"url": value}
@@ -85,7 +85,7 @@ def with_code(key: str, item: Raw) -> Raw:
 
 
 def _wrapper(outer: Mapping[str, Raw], nested: list[str]) -> str | None:
-    """The member that has the links, if they are not the object's own members."""
+    """Return the name of the member that holds the links, or None if `outer` itself does."""
     if len(outer) == 1:
         [(name, value)] = outer.items()
         is_object = memoryview(value)[0] == ord("{")
@@ -99,7 +99,7 @@ def _wrapper(outer: Mapping[str, Raw], nested: list[str]) -> str | None:
 
 
 def _sample(outer: list[Raw] | Mapping[str, Raw]) -> dict[str, object]:
-    """The first members, decoded. A large one is no link, and is not worth the memory."""
+    """Decode an object's first members. A large one cannot be a link, and is given as None."""
     members = [] if isinstance(outer, list) else list(islice(outer.items(), _SAMPLE))
     return {name: _decode(raw) if len(raw) < 1 << 16 else None for name, raw in members}
 

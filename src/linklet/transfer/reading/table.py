@@ -1,4 +1,4 @@
-"""Links in rows and columns, and the CSV file to which bad rows are set aside."""
+"""Read links from rows and columns, and write rejected rows to a CSV file."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +22,7 @@ _DECIMAL = re.compile(r"\d+[.,]0+")
 
 
 class Broken(list[str]):
-    """The cells of a row that could not be read, as far as they can be told, and the reason."""
+    """A row that could not be parsed: a best guess at its cells, and the reason."""
 
     def __init__(self, cells: Iterable[str], reason: str) -> None:
         super().__init__(cells)
@@ -30,12 +30,17 @@ class Broken(list[str]):
 
 
 class Table:
-    """A source. `rows` gives those that are not empty, from the start each time."""
+    """An import's `Source` for a table. Each call of `rows` yields all non-empty rows again."""
 
     suffix = ".csv"
 
     def __init__(
-        self, kind: str, rows: Callable[[], Iterator[Row]], layout: Layout, hints: Hints, size: int
+        self,
+        format_name: str,
+        rows: Callable[[], Iterator[Row]],
+        layout: Layout,
+        hints: Hints,
+        size: int,
     ) -> None:
         self._rows = rows
         self._layout = layout
@@ -45,7 +50,7 @@ class Table:
         self._dates = Dates(hints)
         if self._date_places:
             self._dates.settle(self._date_cells())
-        self.name = f"{columns.maker.name}'s {kind}" if columns.maker.name else kind
+        self.name = f"{columns.maker.name}'s {format_name}" if columns.maker.name else format_name
         self.notes = [*columns.notes(), *self._dates.notes]
         self.warnings = columns.warnings()
         if layout.skipped:
@@ -64,7 +69,7 @@ class Table:
                 yield read(line, cells, cells)
 
     def write_rejected(self, out: BinaryIO) -> RejectWriter:
-        # The header stands in for --column, and the dates that were readable for --dates.
+        # Only the zone needs saving: the header replaces --column, and ISO dates replace --dates.
         settings = Hints(tz=self._hints.tz).saved()
         return _RejectWriter(out, self._plain_header(), settings, self._with_plain_dates)
 
@@ -81,7 +86,7 @@ class Table:
         return [] if place is None else self._cells_at(place)
 
     def _cells_at(self, place: int) -> list[str]:
-        """Those of the first rows that are not empty."""
+        """Return the non-empty cells of a column in the first rows."""
         first = islice(self._links(), SEARCHED_ROWS)
         return [cell for _, cells in first for cell in cells[place : place + 1] if cell]
 
@@ -91,7 +96,7 @@ class Table:
         return len(starts) > 1 and len(set(starts)) == 1 and "/" in starts[0]
 
     def _refuse_decimal_codes(self) -> None:
-        """2.0 may be a code, but a column of nothing else was one of numbers."""
+        """Refuse codes that all look like 2.0, since a program has turned them into numbers."""
         codes = [] if "short_url" in self._columns.places else self._first_cells("code")
         if codes[1:] and all(map(_DECIMAL.fullmatch, codes)):
             raise InvalidInput(
@@ -106,7 +111,7 @@ class Table:
                     yield line, cells[place]
 
     def _plain_header(self) -> list[str]:
-        """One that is read in the same way without --column."""
+        """Return a header that selects the same columns without --column."""
         columns, chosen = self._layout.columns, {*self._hints.columns, *self._layout.inferred}
         fields = {place: name for name, place in columns.places.items()}
         header = []
@@ -118,7 +123,7 @@ class Table:
         return header
 
     def _with_plain_dates(self, cells: list[str]) -> list[str]:
-        """The rows that showed the order of day and month may not be among the bad ones."""
+        """Rewrite a row's dates as ISO, since the rejected rows may not show the date order."""
         cells = list(cells)
         for place in self._date_places:
             with suppress(InvalidInput, IndexError):
@@ -128,26 +133,26 @@ class Table:
 
 
 class _RejectWriter:
-    """The reason comes first, so that a row with too many cells keeps them all."""
+    """Writes bad rows as CSV. The reason comes first, so a row with extra cells keeps them all."""
 
     def __init__(
         self,
         out: BinaryIO,
         header: list[str],
         settings: str,
-        mend: Callable[[list[str]], list[str]],
+        normalise: Callable[[list[str]], list[str]],
     ) -> None:
         self._out = out
-        self._mend = mend
+        self._normalise = normalise
         self._width = len(header)
         self._settings = [settings] if settings else []
-        # A file that was set aside before has these columns already.
+        # A file of rows that were rejected before has these columns already.
         self._dropped = {i for i, name in enumerate(header) if name in (PROBLEM, SETTINGS)}
         out.write(BOM.encode())
         self._write([PROBLEM, SETTINGS] if settings else [PROBLEM], header)
 
     def add(self, row: BadRow) -> None:
-        cells = self._mend(cast(list[str], row.raw))
+        cells = self._normalise(cast(list[str], row.raw))
         while len(cells) > self._width and not cells[-1]:
             cells.pop()
         self._write([f"Line {row.line}: {row.reason}", *self._settings], cells)

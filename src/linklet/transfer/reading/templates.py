@@ -1,4 +1,4 @@
-"""Destinations that are templates: golink's, which are Go templates, and those with {1} or {*}."""
+"""Convert destinations that are templates: golink's Go templates, and those with {1} or {*}."""
 
 import re
 
@@ -11,7 +11,7 @@ _ESCAPES = ("PathEscape", "QueryEscape", "urlquery")
 
 
 def split_template(text: str, *, is_golink: bool) -> tuple[str, str | None]:
-    """The URL for a visit with no path, and the template for one with a path, if there is one.
+    """Return the URL for a visit with no path, and any template for a visit with a path.
 
     Raises InvalidInput. Other braces are left alone: ad networks fill in {{campaign.name}}.
     """
@@ -44,7 +44,7 @@ def _expanded(text: str, *, has_path: bool) -> str:
         elif branches and words == ["end"]:
             branches.pop()
         elif [word for word in words if word not in _ESCAPES] in ([".Path"], ["."]):
-            # {*} keeps slashes, which in a path an escaped value must not.
+            # {*} keeps slashes, but a value that Go escapes within a path must stay one segment.
             is_one_part = len(words) > 1 and "?" not in result
             result += ("{1}" if is_one_part else "{*}") * (has_path and all(branches))
         else:

@@ -1,7 +1,7 @@
 """Refuse a workbook that would take too much memory, before openpyxl opens it.
 
-It holds an object for each XML element but those of the rows and texts that it has passed, so a
-file of 100 KB could take gigabytes.
+openpyxl keeps an object for every XML element, except those of rows and shared strings that it has
+finished with. So a file of 100 KB could take gigabytes.
 """
 
 import zipfile
@@ -22,7 +22,7 @@ _NEVER_READ = ("xl/media/", "xl/calcChain.xml")
 
 
 def check_size(file: BinaryIO) -> None:
-    """No part can unpack to more than the size that it states."""
+    """Raise InvalidInput if the workbook is too large. zipfile enforces each part's stated size."""
     archive = zipfile.ZipFile(file)
     parts = archive.infolist()
     if not any(part.filename.lower().endswith("workbook.xml") for part in parts):

@@ -1,4 +1,4 @@
-"""The values in cells. Each function raises InvalidInput with words that follow the quoted cell."""
+"""Parse the values in cells. An error's message continues a sentence that quotes the cell."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from linklet.base.errors import InvalidInput
 
 MAX_COUNT = 10**12
 MAX_NESTING = 16
-# A spreadsheet keeps no more.
+# A spreadsheet keeps only this many digits of a number.
 _EXACT_DIGITS = 15
 _NESTED = (dict, list)
 
@@ -40,7 +40,7 @@ def is_nothing(text: str) -> bool:
 
 
 def looks_like_url(text: str) -> bool:
-    """Enough to tell data from a header. Whether it is a destination is decided on import."""
+    """A rough test, enough to tell data from a header. The import validates the URL later."""
     return _URL.match(text.strip()[:300]) is not None
 
 
@@ -59,7 +59,7 @@ def count(text: str) -> int:
 
 
 def number_cell(number: float) -> str:
-    """A number that came as one, written so that its point passes for no thousands separator."""
+    """Format a number as a cell, so that its decimal point is not read as a thousands separator."""
     if not abs(number) < 10**_EXACT_DIGITS:
         return f"{number:.{_EXACT_DIGITS}E}"
     return str(int(number)) if number == int(number) else _fraction(number)
@@ -78,17 +78,17 @@ def flag(text: str) -> bool:
 
 
 def is_set(text: str) -> bool:
-    """For a cell that has either a password or only whether there is one."""
+    """Whether a password cell, which holds either the password or a yes/no, says there is one."""
     return text.strip().lower() not in ("", "0", "false", "no", "null", "\\n")
 
 
 def is_off_status(text: str) -> bool:
-    """Any other word may be a stage of someone's work. An archived link still redirects."""
+    """Whether a status means that the link is off. Other words, such as "archived", do not."""
     return text.strip().lower() in _OFF_STATUSES
 
 
 def is_marked(text: str) -> bool:
-    """For a cell that has either a date or only whether something has happened."""
+    """Whether a cell that holds either a date or a yes/no says that something has happened."""
     word = text.strip().lower()
     return word not in _NO and word not in _NOTHING and not word.startswith("0000-00-00")
 
@@ -113,7 +113,7 @@ def is_too_deep(value: object, room: int = MAX_NESTING) -> bool:
 
 
 def names(text: str, separators: str) -> tuple[str, ...]:
-    """Tags or codes: a JSON list, or parted by the first of `separators` that is there."""
+    """Parse tags or codes: a JSON list, or text split at the first of `separators` that it has."""
     if text[0] == "[" and text[-1] == "]" and ('"' in text or text.count("]") == 1):
         return _listed(text)
     for separator in separators:

@@ -1,4 +1,4 @@
-"""A sheet of an xlsx workbook."""
+"""Read links from a sheet of an xlsx workbook."""
 
 import warnings
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from linklet.transfer.reading.table import Table
 from linklet.transfer.reading.unpacking import MAX_ROWS, check_size, too_many_rows
 from linklet.transfer.reading.values import number_cell
 
-# It warns of each feature that it could not write back.
+# openpyxl warns of each feature that it could not write back, but nothing is written here.
 warnings.filterwarnings("ignore", module=r"openpyxl\.")
 
 
@@ -87,7 +87,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
 
 
 def _text(cell: Any) -> str:
-    """The cell as the sheet would give it in a CSV file, but with dates in one form."""
+    """Return a cell as the sheet would save it to CSV, but with dates always in ISO form."""
     value = cell.value
     if value is None:
         return ""
