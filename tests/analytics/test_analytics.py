@@ -160,7 +160,7 @@ def test_what_a_visitor_wrote_stays_text_in_a_spreadsheet(app):
     ]
 
 
-def test_members_see_only_their_own_figures(app):
+def test_members_see_only_their_own_stats(app):
     visits = {ADMIN: 1, OWNER: 2, OUTSIDER: 4}
     for user, size in visits.items():
         count(app, crowd(make(app, f"by-{user.name}", user, tags=["food"]), size))
@@ -194,7 +194,7 @@ def test_a_live_public_link_shows_anyone_its_views_shares_and_trend(app, clock):
             app.analytics.for_viewer(None, code, ALWAYS)
 
 
-def test_a_code_that_is_claimed_again_inherits_no_figures(app):
+def test_a_code_that_is_claimed_again_inherits_no_stats(app):
     old = make(app, public=True)
     count(app, crowd(old, 600))
     count(app, crowd(old, 5))

@@ -1,4 +1,4 @@
-"""The figures of a tag, a member and the site agree with those of their links."""
+"""The stats of a tag, a member and the site agree with those of their links."""
 
 import csv
 

@@ -37,7 +37,7 @@ def read(app, page=(), user=ADMIN, **query):
 def test_pages_hold_each_visit_of_several_links_once_and_latest_first(app):
     busy, quiet, rng = link(app, "busy"), link(app, "quiet", user=OUTSIDER), random.Random(1)
     made = []
-    # The busy link ends with some visits rolled up and some in its journal, on the same days.
+    # The busy link ends with some visits rolled up and some pending, on the same days.
     for one, size in ((busy, 600), (quiet, 40), (busy, 100)):
         visits = [(NOON - rng.randrange(300) * 701, rng.random() < 0.2) for _ in range(size)]
         count(app, [hit(one, at, **{"agent": CRAWLER} if bot else {}) for at, bot in visits])
@@ -85,7 +85,7 @@ def test_only_a_pages_own_days_are_read_and_those_have_a_bound(app, clock, monke
     with pytest.raises(InvalidInput, match="more than 599 single visits"):
         read(app, (1, 10))
     monkeypatch.setattr("linklet.visits.visit_log.MAX_SCANNED_ROLLUPS", 1)
-    with pytest.raises(InvalidInput, match="more than 1 daily figures"):
+    with pytest.raises(InvalidInput, match="more than 1 daily stats"):
         read(app, (1, 1))
     assert read(app, start=NOON - 60)[1] == 3
     clock.now += 90 * DAY

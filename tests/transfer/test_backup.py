@@ -161,7 +161,7 @@ def test_what_changes_during_a_backup_is_there_whole_or_not_at_all(
         assert there.links.expand("new") == "https://example.com/new"
         with pytest.raises(Gone):
             there.links.expand("지도")
-    # Later visits are numbered on from the ledger, and so would meet what had run ahead of it.
+    # Later visits are numbered on from the totals, and so would meet what had run ahead of it.
     before = there.links.get(FIRST_ADMIN, "Menu").visits
     visit(there, "Menu", 700)
     there.aggregator.drain()

@@ -74,7 +74,7 @@ def test_each_kind_of_damage_to_the_database_is_named(app, secrets, mongod):
         "The collection comments has lost its index author_1.",
         "The user 'member' cannot be found by name.",
         "The link 'Wide' has no code that leads to it.",
-        "The figures of the site have",
+        "The stats of the site have",
         "The codes cannot be read after",
     ):
         assert message in faults

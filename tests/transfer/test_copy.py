@@ -59,7 +59,7 @@ def test_the_salt_stays_behind(app, secrets, open_app, target, clock):
     assert open_app(store=target).store.salts.settle(today, b"target") == b"target" != salt
 
 
-def test_visits_of_an_interrupted_fold_count_once(app, open_app, target, monkeypatch):
+def test_visits_of_an_interrupted_drain_count_once(app, open_app, target, monkeypatch):
     shorten(app, code="menu")
     visit(app, "menu", 3)
     with monkeypatch.context() as patch:

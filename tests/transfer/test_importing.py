@@ -114,7 +114,7 @@ def test_bad_rows_are_set_aside_with_their_reasons_and_the_others_go_in(app):
     assert listed(app) == ["good"]
 
 
-def test_a_title_or_a_tag_is_mended_and_the_report_says_so(app):
+def test_a_title_or_a_tag_is_corrected_and_the_report_says_so(app):
     report = run(app, row("a", title="x" * 600, tags=("News, [old]",)))
     assert (len(get(app, "a").title), get(app, "a").tags) == (512, ["News (old)"])
     assert len(report.warnings) == 2

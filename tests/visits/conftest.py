@@ -48,11 +48,11 @@ def spool(app):
 
 @pytest.fixture
 def counted(app):
-    """Folds the spool, and gives a link's people and bots."""
+    """Aggregates the spool, and gives a link's people and bots."""
 
-    def fold_and_count(code="menu"):
+    def drain_and_count(code="menu"):
         app.aggregator.drain()
         link = app.links.get(FIRST_ADMIN, code)
         return link.visits, link.bots
 
-    return fold_and_count
+    return drain_and_count

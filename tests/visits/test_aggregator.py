@@ -14,7 +14,7 @@ class Crash(BaseException):
 
 
 def crashes_at(step, work, module="linklet.visits.", function=None):
-    """Run `work`, and stop it at its `step`th entry to or exit from a function of the fold."""
+    """Run `work`, and stop it at its `step`th call or return in the code for visits."""
     steps = count()
 
     def watch(frame, event, _):
@@ -47,7 +47,7 @@ def test_people_and_bots_are_counted_apart_for_each_link(app, new_worker, counte
     assert (counted("menu"), counted("other")) == ((5, 1), (1, 0))
 
 
-def test_each_fold_adds_only_what_is_new(worker, counted):
+def test_each_drain_adds_only_what_is_new(worker, counted):
     assert counted() == (0, 0)
     worker.visit(times=2)
     assert counted() == counted() == (2, 0)
@@ -55,7 +55,7 @@ def test_each_fold_adds_only_what_is_new(worker, counted):
     assert counted() == (3, 0)
 
 
-def test_a_fold_interrupted_at_any_step_counts_each_visit_once(app, new_worker, counted):
+def test_a_drain_interrupted_at_any_step_counts_each_visit_once(app, new_worker, counted):
     running = new_worker()
     for step in count():
         stopped = new_worker()
@@ -80,16 +80,16 @@ def test_visits_wait_while_the_store_is_down(worker, open_app, counted, caplog):
     assert counted() == (4, 0)
 
 
-def test_folds_that_race_each_other_and_the_writers_count_once(new_worker, open_app, counted):
+def test_aggregators_that_race_each_other_and_the_writers_count_once(new_worker, open_app, counted):
     apps = [open_app() for _ in range(4)]
     workers = [new_worker(app) for app in apps]
 
-    def visit_and_fold(n):
+    def visit_and_aggregate(n):
         for _ in range(5):
             workers[n].visit(times=100)
             apps[n].aggregator.drain()
 
-    at_once(4, visit_and_fold)
+    at_once(4, visit_and_aggregate)
     assert counted() == (2000, 0)
 
 
@@ -111,7 +111,7 @@ def test_another_store_in_the_same_folder_leaves_the_spool_alone(
     assert counted() == (1, 0)
 
 
-def test_a_running_fold_counts_visits_as_they_come(app, worker):
+def test_a_running_aggregator_counts_visits_as_they_come(app, worker):
     stop = threading.Event()
     aggregator = threading.Thread(target=app.aggregator.run, args=(stop.wait,))
     aggregator.start()

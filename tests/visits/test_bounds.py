@@ -66,7 +66,7 @@ def test_a_long_range_of_ever_new_referrers_still_adds_up(app, clock):
     assert sum(referrers.values()) == 45 * 262
 
 
-def test_only_so_many_labels_are_remembered(app, clock, monkeypatch):
+def test_only_so_many_dimension_values_are_remembered(app, clock, monkeypatch):
     monkeypatch.setattr(dimensions, "_REMEMBERED", 100)
     saver = dimensions.DimensionValues(app.store.rollups, clock)
     for start in range(0, 500, 50):

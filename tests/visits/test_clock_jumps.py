@@ -1,4 +1,4 @@
-"""A clock that runs far ahead and is corrected leaves the figures as a right clock would."""
+"""A clock that runs far ahead and is corrected leaves the stats as a right clock would."""
 
 from contextlib import closing, suppress
 from itertools import count as steps

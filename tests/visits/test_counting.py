@@ -67,7 +67,7 @@ def writes(app, monkeypatch):
     return Writes(app, monkeypatch)
 
 
-def write_ledgers_singly(monkeypatch):
+def write_totals_singly(monkeypatch):
     monkeypatch.setattr("linklet.store.sqlite.visit_totals._KEYS_PER_TRANSACTION", 1)
     monkeypatch.setattr("linklet.store.mongo.visit_totals._KEYS_PER_WRITE", 1)
 
@@ -89,7 +89,7 @@ def busy_night(link):
     ]
 
 
-def figures(app, name):
+def stats_of(app, name):
     """All that is known of a link and of the tag of the same name."""
     [ranked] = [one for one in app.ranking.links("day", 100) if one.code == name]
     [tag] = [one for one in app.ranking.tags("day", 100) if one.name == name]
@@ -109,7 +109,7 @@ def figures(app, name):
 def expected(app, clock):
     clock.now = MIDNIGHT + HOUR
     count(app, busy_night(new_link(app, "plain")))
-    return figures(app, "plain")
+    return stats_of(app, "plain")
 
 
 def unrolled(app, stats_key):
@@ -122,16 +122,16 @@ def test_a_repeated_batch_changes_no_figure(app, open_app, expected):
     hits = [*busy_night(new_link(app, "menu")), Hit(MISSED, int(NOON), False, "", source="mneu")]
     for process in (app, app, open_app()):
         process.counting.count_hits("batch", hits)
-        assert figures(app, "menu") == expected
+        assert stats_of(app, "menu") == expected
         assert [one.requests for one in group_stats(app).not_found] == [1]
 
 
-def test_a_batch_stopped_between_any_two_ledgers_is_completed(app, expected, writes, monkeypatch):
+def test_a_batch_stopped_between_any_two_totals_is_completed(app, expected, writes, monkeypatch):
     apply = app.store.visit_totals.apply
     monkeypatch.setattr(
         app.store.visit_totals, "apply", lambda b, s, c: apply(b, s, writes.watched(c))
     )
-    write_ledgers_singly(monkeypatch)
+    write_totals_singly(monkeypatch)
     for step in steps():
         link = new_link(app, f"link{step}")
         writes.before(step, crash)
@@ -141,7 +141,7 @@ def test_a_batch_stopped_between_any_two_ledgers_is_completed(app, expected, wri
             app.counting.count_hits(link.code, busy_night(link))
         crashed = writes.happened()
         app.store.visit_totals.finish(link.code)
-        assert figures(app, link.code) == expected, step
+        assert stats_of(app, link.code) == expected, step
         assert group_stats(app).visits == 600 * (step + 2)
         assert unrolled(app, link.id) == unrolled(app, SITE) == 0
         if not crashed:
@@ -149,10 +149,10 @@ def test_a_batch_stopped_between_any_two_ledgers_is_completed(app, expected, wri
     assert step > 12
 
 
-def test_figures_are_right_in_the_middle_of_a_roll_up(app, expected, writes):
+def test_stats_are_right_in_the_middle_of_a_roll_up(app, expected, writes):
     for step in (1, 2, 3):
         link, found = new_link(app, f"link{step}"), []
-        writes.before(step, lambda code=link.code, found=found: found.append(figures(app, code)))
+        writes.before(step, lambda code=link.code, found=found: found.append(stats_of(app, code)))
         count(app, busy_night(link))
         assert found == [expected]
 
@@ -189,7 +189,9 @@ def test_a_collector_stopped_at_any_step_changes_no_figure(app, writes, clock):
     assert step == 3
 
 
-def test_a_full_journal_is_rolled_up_even_if_the_store_refuses_the_batch(app, writes, monkeypatch):
+def test_many_pending_events_are_rolled_up_even_if_the_store_refuses_the_batch(
+    app, writes, monkeypatch
+):
     link = add(app.store)
     writes.before(2, crash)
     with pytest.raises(Crash):
@@ -212,18 +214,20 @@ def test_a_full_journal_is_rolled_up_even_if_the_store_refuses_the_batch(app, wr
     assert link_stats(app).visits == group_stats(app).visits == 1200
 
 
-def test_folds_on_two_nodes_lose_nothing_and_repeat_nothing(app, open_app, new_worker, tmp_path):
+def test_aggregators_on_two_nodes_lose_nothing_and_repeat_nothing(
+    app, open_app, new_worker, tmp_path
+):
     store = app.settings.store
     store = f"sqlite:{app.store.location}" if store == "sqlite" else store
     nodes = [open_app(data_dir=tmp_path / f"node{n}", store=store) for n in range(2)]
     workers = [new_worker(node) for node in nodes]
 
-    def visit_and_fold(n):
+    def visit_and_aggregate(n):
         for _ in range(15):
             workers[n].visit(times=300, headers={"referer": f"https://node{n}.example/"})
             nodes[n].aggregator.drain()
 
-    at_once(2, visit_and_fold)
+    at_once(2, visit_and_aggregate)
     for stats in (link_stats(app), group_stats(app)):
         assert (stats.visits, stats.visitors) == (9000, 1)
         assert named(stats.referrers) == {"node0.example": 4500, "node1.example": 4500}

@@ -17,7 +17,7 @@ VISIT_AND_DIE = """
 import os, signal, sys, time
 from linklet.app import App
 from linklet.settings import Settings
-from linklet.web.asgi import AsgiHeaders
+from linklet.web.server.asgi import AsgiHeaders
 data_dir, store, agent = sys.argv[1:]
 app = App(Settings.parse({"data_dir": data_dir, "store": store, "fetch_pages": False}))
 recorder, link = app.new_recorder(), app.store.links.find("menu")

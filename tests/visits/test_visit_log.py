@@ -89,7 +89,7 @@ def test_a_bad_limit_or_cursor_is_named(app, link, limit, cursor, field):
 
 
 @pytest.mark.parametrize("size", [3, 600], ids=["quiet", "busy"])
-def test_old_single_visits_go_and_their_figures_stay(open_app, link, clock, size):
+def test_old_single_visits_go_and_their_stats_stay(open_app, link, clock, size):
     app = open_app(keep_visits="7d")
     count(app, crowd(link, size, referrer="old.example"))
     clock.now += 7 * DAY - 1

@@ -107,7 +107,7 @@ class Analytics:
         link = self._links.public_record(code)
         if link is None or (user and may_manage(user, link.owner)):
             if user is None:
-                raise Unauthorized("Only a public link's figures need no API key or sign-in.")
+                raise Unauthorized("Only a public link's stats need no API key or sign-in.")
             return self.for_link(user, code, period)
         [shown] = self._links.describe([link])
         return PublicStats(visits=shown.visits, shares=shown.shares, trend=shown.trend)
@@ -168,7 +168,7 @@ class Analytics:
     ) -> _Report:
         owner, key, now = visible_owner(user), tag_filter(tag), self._clock()
         if owner == FIRST_ADMIN_ID:
-            raise Forbidden("The first admin's figures are the site's, and need the scope admin.")
+            raise Forbidden("The first admin's stats are the site's, and need the scope admin.")
         cache_key = owner, key, period, needs_all_links or key is not None
         if report := self._reusable(cache_key, now):
             return report

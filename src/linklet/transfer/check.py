@@ -124,7 +124,7 @@ class _Check:
         faults = totals_faults(self._store, page)
         names = {link.id: quoted(link.code) for link in self._store.links.by_ids(faults)}
         names |= {key: "a tag or a user" for key in faults if key < 0} | {SITE: "the site"}
-        return [f"The figures of {names[s]} {fault}." for s, fault in faults.items() if s in names]
+        return [f"The stats of {names[s]} {fault}." for s, fault in faults.items() if s in names]
 
     def _note(self, record_type: RecordType[Any], page: Sequence[Any]) -> None:
         if orphans := len(page) - len(without_orphans(self._store, record_type, page)):

@@ -172,7 +172,7 @@ class SnapshotWriter:
             target.table(record_types.VISIT_TOTALS).write([last := totals])
             if not totals_faults(self._target, [totals]):
                 return None
-        raise StoreError("The figures change faster than they can be read. Try again.")
+        raise StoreError("The stats change faster than they can be read. Try again.")
 
     def _rolled_up(self, chunks: Sequence[EventChunk]) -> list[EventChunk]:
         """Return the chunks that the copied roll-ups count.

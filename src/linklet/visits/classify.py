@@ -69,7 +69,7 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     pack = EVENT.pack
     clients: dict[tuple[str, str], tuple[int, bytes]] = {}
     origins: dict[tuple[str, str], bytes] = {}
-    sides: dict[tuple[bytes, str], bytes] = {}
+    variants: dict[tuple[bytes, str], bytes] = {}
 
     def key_of(value: DimensionValue) -> bytes:
         result.dimension_values[key := dimension_key(value)] = value
@@ -97,9 +97,11 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
                 origin = key_of((hit.referrer or "direct", hit.source or "none"))
                 origins[hit.referrer, hit.source] = origin
             if hit.side:
-                if (origin, hit.side) not in sides:
-                    sides[origin, hit.side] = key_of((*result.dimension_values[origin], hit.side))
-                origin = sides[origin, hit.side]
+                if (origin, hit.side) not in variants:
+                    variants[origin, hit.side] = key_of(
+                        (*result.dimension_values[origin], hit.side)
+                    )
+                origin = variants[origin, hit.side]
             flags = (BOT if hit.is_automatic else client[0]) | (SCAN if hit.is_scan else 0)
             code = hit.country
             country = code.encode() if code and len(code) == 2 and code.isascii() else NO_COUNTRY

@@ -159,11 +159,11 @@ class Day:
             add(_DEVICES, device, count)
             add(_LANGUAGES, language, count)
         for key, count in Counter([event[4] for event in events]).items():
-            referrer, source, *side = names.origin(key)
+            referrer, source, *variant = names.origin(key)
             add(_REFERRERS, referrer, count)
             add(_SOURCES, source, count)
-            if side:
-                add(_SIDES, side[0], count)
+            if variant:
+                add(_SIDES, variant[0], count)
 
 
 def _cut_tail(breakdown: dict[str, dict[int, int]], latest: Collection[int]) -> None:

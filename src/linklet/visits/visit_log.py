@@ -147,7 +147,7 @@ class VisitLogReader:
 
 
 def _budgets() -> tuple[Budget, Budget]:
-    return Budget(MAX_SCANNED_ROLLUPS, "daily figures"), Budget(MAX_SCANNED_VISITS, "single visits")
+    return Budget(MAX_SCANNED_ROLLUPS, "daily stats"), Budget(MAX_SCANNED_VISITS, "single visits")
 
 
 def _locate(indexes: range, counts: Mapping[int, int]) -> tuple[range, range]:

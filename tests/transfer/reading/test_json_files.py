@@ -51,7 +51,7 @@ def test_column_names_a_member():
     ]
 
 
-def test_a_broken_line_is_a_bad_row_that_can_be_mended():
+def test_a_broken_line_is_a_bad_row_that_can_be_corrected():
     deep = '{"url": "a.example", "tags": %s}'
     lines = [LINES[0][:-1], LINES[1], "5", *(deep % ("[" * n + "]" * n) for n in (20, 5000))]
     source = opened("\n".join(lines))

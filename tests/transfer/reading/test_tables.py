@@ -190,7 +190,7 @@ def test_a_row_may_run_from_one_block_of_lines_into_the_next(monkeypatch, block_
     assert rows == [(line + 7 * n, title) for n in range(30) for line, title in each]
 
 
-def test_rows_that_are_set_aside_stay_text_and_can_be_mended_twice():
+def test_rows_that_are_set_aside_stay_text_and_can_be_corrected_twice():
     source = opened(f"url;title;created;clicks\n{URL};=1+1;03/04/2026;x\n{URL};;25/04/2026;1")
     rejects = source.write_rejected(out := io.BytesIO())
     rejects.add(next(iter(source)))
