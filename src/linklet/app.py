@@ -133,7 +133,8 @@ class App:
         )
         self.blocklist = Blocklist(store.blocks, clock)
         self.lookup = Lookup(store.links, settings, self.blocklist)
-        self.links = Links(store, settings, self.address, self.lookup, clock)
+        self.outbox = outbox = Outbox(store, self.address, clock)
+        self.links = Links(store, settings, self.address, self.lookup, outbox, clock)
         self.exporter = Exporter(store, self.links, self.address)
         self.versions = Versions(store.versions, self.links, self.users, clock)
         self.editor = editor = Editor(
@@ -175,11 +176,10 @@ class App:
             store, self.links, self.http_client, self.address, settings.check_interval, clock
         )
 
-        self.outbox = outbox = Outbox(store, self.links, self.address, clock)
-        self.links.announce, self.counting.on_visits = outbox.announce, outbox.announce_visits
+        self.counting.on_visits = outbox.queue_visits
         to_receivers = self._http_client(settings.webhook_networks)
         self.webhooks = Webhooks(store.webhooks, outbox, to_receivers, clock)
-        self.webhook_sender = WebhookSender(store.webhooks, to_receivers, clock)
+        self.webhook_sender = WebhookSender(store.webhooks, outbox, to_receivers, clock)
 
         links, users = self.links, self.users
         self.comments = Comments(store, links, users, access, self.counting, clock)
@@ -215,7 +215,7 @@ class App:
         ]
         self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
         self.collector.start_clock()
-        self.collector.chores += [self.deletion.finish, self.bans.settle]
+        self.collector.chores += [self.deletion.finish, self.bans.settle, outbox.catch_up]
         self.administration = Administration(
             store,
             self.users,

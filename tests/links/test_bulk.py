@@ -1,4 +1,5 @@
 import dataclasses
+import json
 
 import pytest
 
@@ -36,7 +37,10 @@ def test_each_action_does_what_its_dry_run_said_to_the_members_matching_links_al
     shorten(app, user=OUTSIDER, tags=["Sale"], title="Spring")
     others = list(app.links.every(ADMIN))[:3]
     told, forgotten = [], []
-    app.links.announce = lambda change, links: told.extend((change, one.code) for one in links)
+    app.outbox.wants = lambda action: True
+    app.outbox.read = lambda events: told.extend(
+        (event.action, json.loads(event.subject)["code"]) for event in events
+    )
     app.links.on_change = forgotten.append
     hosts = {"from_host": "example.com", "to_host": "example.org"}
     for action, fields, name, expected in [

@@ -17,6 +17,7 @@ from linklet.models.link import LinkHealth
 from linklet.models.popularity import WINDOWS
 from linklet.models.posts import BanRecord
 from linklet.models.webhooks import EVENT_TYPES, WebhookRecord
+from linklet.store.record_types import EVENTS
 from linklet.transfer.import_report import ImportOptions
 from linklet.transfer.reading import Hints, open_file
 from tests.visits.conftest import Worker
@@ -92,6 +93,9 @@ def fill(app, clock):
     for fields in ({"reuse": False}, {"code": "Old"}):
         app.links.delete(FIRST_ADMIN, shorten(app, **fields).code)
     clock.now += 120
+    # An event whose writer died before it could queue it.
+    stranded = app.links.events.draft(MEMBER.id, "link.changed", [app.store.links.find("지도")])
+    app.store.bulk.table(EVENTS).write(stranded)
     visit(app, "지도", 3)
     visit(app, "🎉", 2)
     app.users.change(FIRST_ADMIN.id, lambda old: replace(old, password_hash="hash", epoch=3))

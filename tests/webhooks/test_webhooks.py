@@ -144,14 +144,6 @@ def test_a_batch_that_is_cut_short_is_told_again_under_the_same_id(app, mock, mo
     assert app.links.get(OWNER, "menu").visits == 1
 
 
-@once
-def test_a_change_stands_when_its_event_cannot_be_queued(app, mock, monkeypatch, caplog):
-    add(app, mock.url)
-    monkeypatch.setattr(app.store.webhooks, "enqueue", fail)
-    assert app.links.expand(shorten(app).code) == URL
-    assert "link.created) may be lost" in caplog.text
-
-
 def test_a_message_is_retried_on_schedule_under_one_id_and_then_dropped(app, mock, clock):
     add(app, mock.page("/", status=500))
     shorten(app)

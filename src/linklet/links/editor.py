@@ -25,6 +25,7 @@ from linklet.links.sharing import edited_by
 from linklet.links.targeting.utm import with_campaign
 from linklet.links.targeting.validation import check_options, options_after
 from linklet.models.account import Actor
+from linklet.models.events import Event
 from linklet.models.link import Link, LinkRecord, names_beyond
 from linklet.models.trash import COLLECTOR
 from linklet.settings import Settings
@@ -97,7 +98,7 @@ class Editor:
         self, user: Actor, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
     ) -> None:
         """An import's edit, of which no webhook is told. `change` sets what is checked already."""
-        self._edit(user, link.code, edit, change, dry_run=dry_run, is_announced=False)
+        self._edit(user, link.code, edit, change, dry_run=dry_run, has_event=False)
 
     def restore(
         self, user: Actor, code: str, number: int, if_match: Collection[str] | None = None
@@ -154,7 +155,7 @@ class Editor:
         seen: LinkRecord | None = None,
         if_match: Collection[str] | None = None,
         dry_run: bool = False,
-        is_announced: bool = True,
+        has_event: bool = True,
     ) -> LinkRecord:
         changes = self._changes(edit)
         if edit.password:
@@ -185,26 +186,30 @@ class Editor:
             # entry in the change log was lost.
             if new != old:
                 new = self._versions.stamped(user, old, replace(new, reuse_key=None))
-            if stored := self._save(user, old, new):
+            event = None
+            if has_event and new != old:
+                [event] = self._links.events.draft(user.id, "link.changed", [new], old)
+            if stored := self._save(user, old, new, event):
                 self._links.forget([old])
-                self._links.announce(
-                    "link.changed", [stored] if is_announced and new != old else []
-                )
+                self._links.events.deliver([event])
                 if "public" in changes:
                     self._links.set_ranked([stored.id], is_ranked=stored.public)
                 return stored
 
-    def _save(self, user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+    def _save(
+        self, user: Actor, old: LinkRecord, new: LinkRecord, event: Event | None
+    ) -> LinkRecord | None:
         """None if the edit must start again."""
         links, now = self._store.links, self._clock()
         if new.codes == old.codes:
-            return links.update(old, new)
+            return links.update(old, new, event)
         if lost := names_beyond(old, new):
-            return links.recode(old, new, leaves=old.tombstone(now, expired=False, of=lost[0]))
+            tombstone = old.tombstone(now, expired=False, of=lost[0])
+            return links.recode(old, new, leaves=tombstone, event=event)
         if not (gained := names_beyond(new, old)):
-            return links.recode(old, new)
+            return links.recode(old, new, event=event)
         if gained[0].kind is CodeKind.TWIN and links.find(gained[0].code) is None:
-            return links.recode(old, new)
+            return links.recode(old, new, event=event)
         try:
             holder = last_holder(links, self._lookup, user, gained[0].code, now)
         except Conflict:
@@ -214,7 +219,7 @@ class Editor:
                 return None
             raise
         if not isinstance(holder, LinkRecord):
-            return links.recode(old, new, replaces=holder)
+            return links.recode(old, new, replaces=holder, event=event)
         if holder.id != old.id:
             self._links.remove([holder], COLLECTOR)
         return None

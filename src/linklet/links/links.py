@@ -20,6 +20,7 @@ from linklet.base.paging import (
 from linklet.base.text import tag_filter, tag_key
 from linklet.base.times import Clock
 from linklet.links import restrictions
+from linklet.links.events import EventReader, Events
 from linklet.links.lookup import Lookup, read_again
 from linklet.links.versions import entity_tag
 from linklet.links.view import link_view
@@ -28,7 +29,6 @@ from linklet.models.link import Link, LinkPage, LinkRecord, Tombstone
 from linklet.models.search import FLAGGED, query_words
 from linklet.models.trash import COLLECTOR
 from linklet.models.visit_totals import Leaderboard, VisitTotals, group_key
-from linklet.models.webhooks import Change
 from linklet.settings import Settings
 from linklet.store.protocols import LinkFilter, Store
 
@@ -42,6 +42,7 @@ class Links:
         settings: Settings,
         address: SiteAddress,
         lookup: Lookup,
+        event_reader: EventReader,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -53,8 +54,7 @@ class Links:
         self._clock = clock
         self.on_change: Callable[[str], None] = lambda code: None
         """Told the code of each changed link, so that this process's cache need not poll for it."""
-        self.announce: Callable[[Change, Sequence[LinkRecord]], None] = lambda change, links: None
-        """Told of each create, edit and removal once it is stored, for the webhooks."""
+        self.events = Events(event_reader, self.describe, clock)
 
     def destination(self, text: str) -> str:
         url = parse_destination(text, self._schemes, self._max_url_bytes)
@@ -172,9 +172,12 @@ class Links:
         `by` is a user's id, or COLLECTOR for links that have expired.
         """
         tombstones = [link.tombstone(self._clock(), expired=by == COLLECTOR) for link in links]
-        done = self._store.links.remove(list(zip(links, tombstones, strict=True)), by)
+        events = self.events.draft(by, "link.deleted", links)
+        removals = list(zip(links, tombstones, strict=True))
+        done = self._store.links.remove(removals, by, [event for event in events if event])
         self.forget(links)
-        self.announce("link.deleted", removed := list(compress(links, done)))
+        self.events.deliver(compress(events, done))
+        removed = compress(links, done)
         self.set_ranked([link.id for link in removed if link.public], is_ranked=False)
         return list(compress(tombstones, done))
 
@@ -209,9 +212,8 @@ class Links:
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
         """The links with their figures."""
-        visit_totals = (
-            self._store.visit_totals.get([record.id for record in records]) if records else {}
-        )
+        ids = [record.id for record in records if record.id]
+        visit_totals = self._store.visit_totals.get(ids) if ids else {}
         return [self.view(record, visit_totals.get(record.id)) for record in records]
 
     def view(self, record: LinkRecord, totals: VisitTotals | None) -> Link:

@@ -234,13 +234,27 @@ class Shortener:
             else:
                 beside.setdefault(fold(new.code), new)
         if sound := [(job, claim) for job, claim in tried if job.result is None]:
-            stored = self._store.links.add([claim for _, claim in sound])
+            stored = self._add(user, [claim for _, claim in sound])
             for (job, _), link in zip(sound, stored, strict=True):
                 job.result = link
-            self._links.announce("link.created", [link for link in stored if link])
         lost = [(job, claim) for job, claim in tried if not isinstance(job.result, LinkRecord)]
         if unused := [claim for job, claim in lost if not job.draft.code]:
             generator.take_back(unused)
+
+    def _add(self, user: Actor, claims: list[Claim]) -> list[LinkRecord | None]:
+        """Store the links, each with its event. None for a claim that lost."""
+        events = self._links.events.draft(user.id, "link.created", [one.link for one in claims])
+        if not any(events):
+            return self._store.links.add(claims)
+        stored = self._store.links.add(
+            [replace(claim, event=event) for claim, event in zip(claims, events, strict=True)]
+        )
+        self._links.events.deliver(
+            replace(event, link_id=link.id)
+            for event, link in zip(events, stored, strict=True)
+            if event and link
+        )
+        return stored
 
     def _custom(self, user: Actor, draft: LinkRecord, now: float) -> Claim | LinkletError:
         try:
@@ -251,7 +265,7 @@ class Shortener:
             return Claim(draft, holder)
         if url := looping_url(self._lookup, self._address, draft, now):
             return loop_error(draft, url)
-        return Claim(draft, *self._links.remove([holder], COLLECTOR))
+        return Claim(draft, next(iter(self._links.remove([holder], COLLECTOR)), None))
 
 
 def _is_set(value: object) -> bool:

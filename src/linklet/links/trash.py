@@ -94,8 +94,9 @@ class Trash:
             link, replaces = self._with_free_codes(user, self._revived(user, record.link), wanted)
             if url := looping_url(self._lookup, self._address, link, self._clock()):
                 raise loop_error(link, url)
-            if stored := self._store.links.restore(record, link, replaces):
-                self._links.announce("link.created", [stored])
+            [event] = self._links.events.draft(user.id, "link.created", [link])
+            if stored := self._store.links.restore(record, link, replaces, event):
+                self._links.events.deliver([event])
                 self._links.set_ranked([stored.id] * stored.public, is_ranked=True)
                 return self._links.describe([stored])[0]
         raise Conflict("Someone else is restoring this link. Try again in a few minutes.")

@@ -6,8 +6,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-Change = Literal["link.created", "link.changed", "link.deleted"]
-EventType = Literal[Change, "link.visited"]
+from linklet.models.events import Action
+
+EventType = Literal[Action, "link.visited"]
 EVENT_TYPES: tuple[EventType, ...] = get_args(EventType)
 
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from linklet.base.hosts import BlockedHost
 from linklet.models.account import Account, Token
 from linklet.models.bulk_changes import BulkChange
+from linklet.models.events import Event
 from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, VersionRecord
 from linklet.models.lists import ItemRecord, ListRecord
 from linklet.models.posts import BanRecord, CommentRecord, ReportRecord
@@ -108,6 +109,7 @@ LIST_ITEMS = RecordType("list items", ItemRecord, ("list_id", "code"))
 COMMENTS = RecordType("comments", CommentRecord, ("id",))
 REPORTS = RecordType("reports", ReportRecord, ("id",))
 BANS = RecordType("bans", BanRecord, ("client",))
+EVENTS = RecordType("events", Event, ("id",), page=250)
 WEBHOOKS = RecordType("webhooks", WebhookRecord, ("id",))
 OUTBOX = RecordType("webhook messages", Message, ("id",), page=250)
 VISIT_TOTALS = RecordType("ledgers", VisitTotals, ("scope",), page=250)
@@ -132,6 +134,7 @@ RECORD_TYPES: tuple[RecordType[Any], ...] = (
     COMMENTS,
     REPORTS,
     BANS,
+    EVENTS,
     WEBHOOKS,
     OUTBOX,
     VISIT_TOTALS,

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from linklet.base.errors import StoreError
 from linklet.base.times import MINUTE, Clock
+from linklet.models.events import Event
 from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, UrlParts
 from linklet.models.trash import TrashRecord
 from linklet.store.protocols import Claim, Expired, LinkFilter, LinkStore, PartStore
@@ -83,8 +84,10 @@ class SplitLinks:
     def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
         return self._join(self._links.expired(where, limit))
 
-    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
-        stored = self._links.update(old, self._edited(old, new))
+    def update(
+        self, old: LinkRecord, new: LinkRecord, event: Event | None = None
+    ) -> LinkRecord | None:
+        stored = self._links.update(old, self._edited(old, new), event)
         self._replace_erased_parts([stored] if new.url != old.url else [])
         return stored
 
@@ -95,21 +98,31 @@ class SplitLinks:
         *,
         replaces: Tombstone | None = None,
         leaves: Tombstone | None = None,
+        event: Event | None = None,
     ) -> LinkRecord | None:
-        stored = self._links.recode(old, self._edited(old, new), replaces=replaces, leaves=leaves)
+        stored = self._links.recode(
+            old, self._edited(old, new), replaces=replaces, leaves=leaves, event=event
+        )
         self._replace_erased_parts([stored] if new.url != old.url else [])
         return stored
 
     def remove(
-        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+        self,
+        removals: Sequence[tuple[LinkRecord, Tombstone]],
+        by: int | None = None,
+        events: Sequence[Event] = (),
     ) -> list[bool]:
         self._let_go(link for link, _ in removals)
-        return self._links.remove(removals, by)
+        return self._links.remove(removals, by, events)
 
     def restore(
-        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+        self,
+        record: TrashRecord,
+        link: LinkRecord,
+        replaces: Mapping[str, Tombstone],
+        event: Event | None = None,
     ) -> LinkRecord | None:
-        stored = self._links.restore(record, self._as_stored([link])[0], replaces)
+        stored = self._links.restore(record, self._as_stored([link])[0], replaces, event)
         self._replace_erased_parts([stored])
         return stored
 

@@ -1,59 +1,60 @@
-"""Turn what happens to links into messages, for the webhooks that have asked for them."""
+"""Turn events and counted visits into messages, for the webhooks that subscribe to them."""
 
 import logging
 import math
-import secrets
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import msgspec
 
 from linklet.base.address import SiteAddress
 from linklet.base.errors import StoreError
 from linklet.base.times import Clock, to_datetime, to_millisecond
-from linklet.links.links import Links
-from linklet.models.link import LinkRecord
-from linklet.models.webhooks import Change, EventType, Message, WebhookRecord
+from linklet.models.events import Action, Event
+from linklet.models.webhooks import EventType, Message, WebhookRecord
 from linklet.store.protocols import Store
 from linklet.visits.events import tally
 
 CAPACITY = 10_000
-"""Of each lane of each webhook."""
+"""How many changes, and how many visit messages, can wait for one webhook."""
+STRANDED_SECONDS = 5
+"""An event still in the stream after this long was left by a writer that died or failed."""
 LINKS_PER_MESSAGE = 100
 _LINKS_PER_WRITE = 10 * LINKS_PER_MESSAGE
-# A network store is asked this seldom, so that creates do not each pay a round trip.
+# The list of webhooks is cached this long, so that a create pays no round trip to a network store.
 _FRESH_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
 
 class Outbox:
-    def __init__(self, store: Store, links: Links, address: SiteAddress, clock: Clock) -> None:
+    def __init__(self, store: Store, address: SiteAddress, clock: Clock) -> None:
         self._store = store
-        self._links = links
         self._address = address
         self._clock = clock
         self._known: tuple[float, list[WebhookRecord]] = (-math.inf, [])
 
     def refresh(self) -> None:
-        """Catch up with the webhooks that were added or removed."""
+        """Read the list of webhooks again."""
         self._known = (time.monotonic(), self._store.webhooks.all())
 
-    def announce(self, change: Change, links: Sequence[LinkRecord]) -> None:
-        """The change is stored already, so a failure here is logged and does not fail it."""
-        try:
-            if links and (webhooks := self._subscribers(change)):
-                now = self._clock()
-                bodies = {
-                    secrets.token_hex(12): (link.id, _body(change, now, data))
-                    for link, data in zip(links, self._describe(change, links), strict=True)
-                }
-                self._enqueue(webhooks, bodies, is_visits=False)
-        except StoreError as error:
-            log.error("%d webhook events (%s) may be lost: %s", len(links), change, error)
+    def wants(self, action: Action) -> bool:
+        return bool(self._subscribers(action))
 
-    def announce_visits(self, batch: str, events: Mapping[int, bytearray]) -> None:
-        """A batch that is folded again gives the same ids, so its receiver can tell."""
+    def read(self, events: Sequence[Event]) -> None:
+        """Queue new events. A failure does not fail their change: `catch_up` queues them later."""
+        try:
+            self._queue(events)
+        except StoreError as error:
+            log.warning("%d webhook events will be queued later: %s", len(events), error)
+
+    def catch_up(self) -> None:
+        """Queue the stranded events. Newer ones are left to their writers, to avoid duplicates."""
+        now = self._clock()
+        self._queue_stored(lambda event: abs(now - event.at) >= STRANDED_SECONDS)
+
+    def queue_visits(self, batch: str, events: Mapping[int, bytearray]) -> None:
+        """Queue a batch's counts. Aggregating it again gives the same message ids."""
         if not (events and (webhooks := self._subscribers("link.visited"))):
             return
         for ids in _chunks(sorted(events), _LINKS_PER_WRITE):
@@ -71,17 +72,32 @@ class Outbox:
                 self._enqueue(webhooks, bodies, is_visits=True)
 
     def erase_urls(self, link_ids: Collection[int]) -> None:
-        """Of the waiting events about erased links, keep only the deletions, with no URL."""
+        """Remove what waits to be sent about erased links. A deletion stays, without its URL."""
+        erased = set(link_ids)
+        self._queue_stored(lambda event: event.link_id in erased)
         for message in self._store.webhooks.about(link_ids):
             event, body = msgspec.json.decode(message.body), None
             if event["type"] == "link.deleted":
                 body = msgspec.json.encode(event | {"data": event["data"] | {"url": ""}}).decode()
             self._store.webhooks.rewrite(message, body)
 
-    def _describe(self, change: Change, links: Sequence[LinkRecord]) -> Sequence[object]:
-        if change != "link.deleted":
-            return self._links.describe(links)
-        return [{**self._names(link.code), "url": link.url} for link in links]
+    def _queue_stored(self, is_chosen: Callable[[Event], bool]) -> None:
+        if any(map(is_chosen, self._store.events.all())):
+            # Finishing an interrupted create may undo it, and then its event goes too.
+            self._store.tidy()
+            self.refresh()
+            self._queue(list(filter(is_chosen, self._store.events.all())))
+
+    def _queue(self, events: Sequence[Event]) -> None:
+        """Move events from the stream to the outbox. A repeat gives the same message ids."""
+        for action in dict.fromkeys(event.action for event in events):
+            bodies = {
+                event.id: (event.link_id, _body(action, event.at, _data(event)))
+                for event in events
+                if event.action == action
+            }
+            self._enqueue(self._subscribers(action), bodies, is_visits=False)
+        self._store.events.remove(events)
 
     def _names(self, code: str) -> dict[str, str]:
         return {"code": code, "short_url": self._address.short_url(code)}
@@ -104,6 +120,13 @@ class Outbox:
             for event_id, (link_id, body) in bodies.items()
         ]
         self._store.webhooks.enqueue(messages, CAPACITY)
+
+
+def _data(event: Event) -> object:
+    if event.action != "link.deleted":
+        return msgspec.Raw(event.subject.encode())
+    link = msgspec.json.decode(event.subject)
+    return {name: link[name] for name in ("code", "short_url", "url")}
 
 
 def _body(event: EventType, at: float, data: object) -> str:

@@ -15,6 +15,7 @@ from linklet.fetching.response import FetchResponse
 from linklet.models.clock_skew import BackwardJumps
 from linklet.models.webhooks import DeliveryFailure, Message, WebhookRecord
 from linklet.store.protocols import WebhookStore
+from linklet.webhooks.outbox import Outbox
 
 # Far longer than a request can take, or than nodes' clocks differ.
 CLAIM_SECONDS = MINUTE
@@ -24,8 +25,11 @@ log = logging.getLogger(__name__)
 
 
 class WebhookSender:
-    def __init__(self, store: WebhookStore, http_client: SafeHttpClient, clock: Clock) -> None:
+    def __init__(
+        self, store: WebhookStore, outbox: Outbox, http_client: SafeHttpClient, clock: Clock
+    ) -> None:
         self._store = store
+        self._outbox = outbox
         self._http_client = http_client
         self._clock = clock
 
@@ -41,7 +45,9 @@ class WebhookSender:
                 if is_set_back:
                     self._resume_all()
                     is_set_back = False
-                for id_ in [one.id for one in self._ready() if one.id not in threads]:
+                if ready := self._ready():
+                    self._outbox.catch_up()
+                for id_ in [one.id for one in ready if one.id not in threads]:
                     if self._store.first_due(id_, self._clock()):
                         threads[id_] = self._start(id_, lambda: stopped_within(0))
                 is_failing = False

@@ -13,6 +13,7 @@ from linklet.store.mongo.checks import MongoChecks
 from linklet.store.mongo.comments import MongoComments
 from linklet.store.mongo.counters import MongoCounters
 from linklet.store.mongo.database import connect, guarded, location, prompt
+from linklet.store.mongo.events import MongoEvents
 from linklet.store.mongo.limits import MongoLimits
 from linklet.store.mongo.link_query import MongoLinkQuery
 from linklet.store.mongo.links import MongoLinks
@@ -51,6 +52,7 @@ class MongoStore:
         self._links = MongoLinks(db, self.counters, self.trash)
         self.links: LinkStore = self._links
         self.link_query = MongoLinkQuery(db)
+        self.events = MongoEvents(db)
         self.parts = MongoParts(db)
         self.accounts = MongoAccounts(db, self._outage)
         self.users = MongoUsers(db, self._outage)

@@ -66,6 +66,7 @@ class MongoBulk:
             Documents(db, record_types.COMMENTS, "comments"),
             Documents(db, record_types.REPORTS, "reports"),
             Documents(db, record_types.BANS, "bans"),
+            Documents(db, record_types.EVENTS, "events"),
             Documents(db, record_types.WEBHOOKS, "webhooks"),
             Documents(db, record_types.OUTBOX, "outbox"),
             TotalsDocuments(db, record_types.VISIT_TOTALS),

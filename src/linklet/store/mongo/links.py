@@ -14,11 +14,13 @@ from pymongo.cursor import Cursor
 from linklet.base.code_schemes import decode
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.models.account import FIRST_ADMIN_ID
+from linklet.models.events import Event
 from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, each_once, names_beyond
 from linklet.models.trash import TrashRecord
 from linklet.store.leases import Lease
 from linklet.store.mongo.changes import log_changes
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
+from linklet.store.mongo.events import HAS_MARKER, marker, publish
 from linklet.store.mongo.link_documents import (
     READ,
     is_moving,
@@ -63,19 +65,25 @@ class MongoLinks:
         ids = self._ids.take(len(claims))
         links = [replace(claim.link, id=id_) for claim, id_ in zip(claims, ids, strict=True)]
         replaced = {link.id: claim.replaces for link, claim in zip(links, claims, strict=True)}
-        return self._add(links, replaced)
+        markers = {id_: marker(claim.event, id_) for claim, id_ in zip(claims, ids, strict=True)}
+        return self._add(links, replaced, markers)
 
     def _add(
-        self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]
+        self,
+        links: list[LinkRecord],
+        replaced: dict[int, Tombstone | None],
+        markers: dict[int, Document],
     ) -> list[LinkRecord | None]:
         self._sweep_under([tombstone for tombstone in replaced.values() if tombstone])
-        placed = self._place(links, replaced)
+        placed = self._place(links, replaced, markers)
         lost = self._folded.claim(placed)
         lost |= self._reuse.claim([link for link in placed if link.id not in lost])
         if lost:
             self._undo([link for link in placed if link.id in lost], replaced)
         kept = {link.id for link in placed} - lost
-        self._unmark([link for link in placed if link.id in kept and link.kind is CodeKind.CUSTOM])
+        marked = [one for one in placed if one.id in kept and _is_marked(one, markers[one.id])]
+        self._unmark(marked)
+        publish(self._db, [{"_id": link.code, **markers[link.id]} for link in marked])
         return [link if link.id in kept else None for link in links]
 
     @prompt
@@ -180,8 +188,10 @@ class MongoLinks:
         return [to_tombstone(document) for document in free]
 
     @guarded
-    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
-        return self._replace(old, new, {})
+    def update(
+        self, old: LinkRecord, new: LinkRecord, event: Event | None = None
+    ) -> LinkRecord | None:
+        return self._replace(old, new, {}, event)
 
     @guarded
     def recode(
@@ -191,20 +201,21 @@ class MongoLinks:
         *,
         replaces: Tombstone | None = None,
         leaves: Tombstone | None = None,
+        event: Event | None = None,
     ) -> LinkRecord | None:
         if (link := self._move(old) if old.extras.aliases is None else old) is None:
             return None
         if leaves:
             mark = {"unswept": link.id, "dropped": [tombstone_document(leaves)]}
-            if stored := self._replace(link, new, mark):
+            if stored := self._replace(link, new, mark, event):
                 self._end_dropped({"_id": link.id, "version": stored.version, **mark})
             return stored
         if not (gained := names_beyond(new, link)):
-            return self._replace(link, new, {})
+            return self._replace(link, new, {}, event)
         self._sweep_under([replaces] if replaces else [])
         if not self._pointers.reserve(link, gained[0], replaces):
             return None
-        if stored := self._replace(link, new, {}):
+        if stored := self._replace(link, new, {}, event):
             self._pointers.confirm(link, gained[0])
         else:
             self._pointers.cancel(link, gained[0], replaces)
@@ -212,7 +223,10 @@ class MongoLinks:
 
     @guarded
     def remove(
-        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+        self,
+        removals: Sequence[tuple[LinkRecord, Tombstone]],
+        by: int | None = None,
+        events: Sequence[Event] = (),
     ) -> list[bool]:
         # The mark tells `sweep` what is left to do, and this call which tombstones are its own.
         mark = self._ids.take(1)[0]
@@ -222,7 +236,10 @@ class MongoLinks:
         if by is not None:
             for link, tombstone in removals:
                 left[link.id]["trashed"] = to_document(TrashRecord.of(link, tombstone.ended_at, by))
+        for event in events:
+            left[event.link_id] |= marker(event, event.link_id)
         links = [link for link, _ in removals]
+        self._publish_markers(links)
         _, matched = write_all(
             self._links, [ReplaceOne(_unchanged(one), left[one.id]) for one in links]
         )
@@ -236,20 +253,30 @@ class MongoLinks:
 
     @guarded
     def restore(
-        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+        self,
+        record: TrashRecord,
+        link: LinkRecord,
+        replaces: Mapping[str, Tombstone],
+        event: Event | None = None,
     ) -> LinkRecord | None:
         if not self._trash.begin_restore(record, link.code):
             return None
         if link.extras.aliases is None:
             link = replace(link, version=record.version + 1)
-            [stored] = self._add([link], {link.id: replaces.get(link.code)})
+            [stored] = self._add(
+                [link], {link.id: replaces.get(link.code)}, {link.id: marker(event, link.id)}
+            )
         else:
-            stored = self._restore_with_aliases(record, link, replaces)
+            stored = self._restore_with_aliases(record, link, replaces, event)
         self._trash.end_restore(record)
         return stored
 
     def _restore_with_aliases(
-        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+        self,
+        record: TrashRecord,
+        link: LinkRecord,
+        replaces: Mapping[str, Tombstone],
+        event: Event | None,
     ) -> LinkRecord | None:
         """As with a new alias, the pointers come first, and one write makes them all lead to it."""
         self._sweep(list(self._links.find({"_id": link.id, "unswept": {"$gt": 0}, "id": None})))
@@ -271,17 +298,19 @@ class MongoLinks:
             )
         )
         link = replace(link, version=waiting.version + 1)
+        document = link_document(link) | marker(event, link.id)
         is_placed = len(reserved) == len(link.names) and bool(
-            self._links.replace_one(
-                place | {"version": waiting.version}, link_document(link)
-            ).matched_count
+            self._links.replace_one(place | {"version": waiting.version}, document).matched_count
         )
         for name in reserved:
             if is_placed:
                 self._pointers.confirm(waiting, name)
             else:
                 self._pointers.cancel(waiting, name, replaces.get(name.code))
-        return link if is_placed else None
+        if not is_placed:
+            return None
+        publish(self._db, [document])
+        return link
 
     @guarded
     def sweep(self) -> None:
@@ -297,6 +326,13 @@ class MongoLinks:
                     self._end_dropped(document)
                 elif "id" in document:
                     self._settle(to_link(document), document["unswept"])
+        # A document that is `unswept` by now belongs to a create that may still be undone.
+        publish(self._db, self._links.find(HAS_MARKER | {"unswept": None}, ["event"]))
+
+    def _publish_markers(self, links: Sequence[LinkRecord]) -> None:
+        """Save the events of earlier changes before these links' documents are replaced."""
+        where = {"_id": {"$in": [place_of(link) for link in links]}, **HAS_MARKER}
+        publish(self._db, self._links.find(where, ["event"]))
 
     def _as_stored(self, codes: Collection[str]) -> list[LinkOrTombstone]:
         """One for each code, with no pointer followed."""
@@ -313,11 +349,21 @@ class MongoLinks:
                 finish_move(self._db, document)
         return [to_link(document) for document in found]
 
-    def _replace(self, old: LinkRecord, new: LinkRecord, mark: Document) -> LinkRecord | None:
+    def _replace(
+        self, old: LinkRecord, new: LinkRecord, mark: Document, event: Event | None
+    ) -> LinkRecord | None:
         new = replace(new, version=old.version + 1)
-        before = self._links.find_one_and_replace(
-            _unchanged(old), link_document(new) | mark, ["unswept", "dropped", "version"]
+        document, fields = (
+            link_document(new) | mark | marker(event, new.id),
+            ["unswept", "dropped", "version"],
         )
+        # The usual update meets no marker, and then needs no read.
+        before = self._links.find_one_and_replace(
+            _unchanged(old) | {"event": None}, document, fields
+        )
+        if before is None:
+            self._publish_markers([old])
+            before = self._links.find_one_and_replace(_unchanged(old), document, fields)
         if before is None:
             return None
         log_changes(self._db, list(new.codes))
@@ -327,6 +373,7 @@ class MongoLinks:
             self._folded.claim([new])
         if new.reuse_key is None:
             self._reuse.release([old])
+        publish(self._db, [document])
         return new
 
     def _move(self, link: LinkRecord) -> LinkRecord | None:
@@ -364,6 +411,7 @@ class MongoLinks:
         if codes := [one["_id"] for one in remains if "dropped" not in one]:
             log_changes(self._db, codes)
         self._pointers.end_dropped(remains)
+        publish(self._db, remains)
         self._trash.put_in([one["trashed"] for one in remains if "trashed" in one])
         erase_dependents(self._db, [one["last_id"] for one in remains if "trashed" not in one])
         # The mark tells this removal from a later one of the same link, restored in between.
@@ -372,10 +420,10 @@ class MongoLinks:
 
     def _settle(self, link: LinkRecord, replaced_id: int) -> None:
         """Do what `add` does after it has placed a link. It may be doing so at this moment."""
-        for holder in self.find_folded(fold(link.code)):
+        for holder in self.find_folded(fold(link.code)) if link.kind.ignores_case else ():
             if isinstance(holder, Tombstone) and holder.link_id == replaced_id:
                 self._links.delete_one(this_tombstone(holder))
-        if self._folded.claim([link]):
+        if self._folded.claim([link]) or self._reuse.claim([link]):
             self._undo([link], {link.id: None})
         else:
             self._unmark([link])
@@ -384,13 +432,16 @@ class MongoLinks:
         write_all(self._links, [UpdateOne(_unchanged(link), _SWEPT) for link in links])
 
     def _place(
-        self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]
+        self,
+        links: list[LinkRecord],
+        replaced: dict[int, Tombstone | None],
+        markers: dict[int, Document],
     ) -> list[LinkRecord]:
         """Write each link under its code, and return those that got it."""
         inserted, inserts, swapped, swaps = [], [], [], []
         for link in links:
             tombstone = replaced[link.id]
-            document = _new_document(link, tombstone)
+            document = _new_document(link, tombstone, markers[link.id])
             if tombstone and tombstone.code == link.code:
                 swapped.append(link)
                 swaps.append(ReplaceOne(this_tombstone(tombstone), document))
@@ -441,14 +492,20 @@ class MongoLinks:
         self._folded.claim(displaced)
 
 
-def _new_document(link: LinkRecord, replaces: Tombstone | None) -> Document:
-    """Whoever chose a code will use it even if its create was cut short, so `sweep` finishes that.
+def _is_marked(link: LinkRecord, event_marker: Document) -> bool:
+    """Whether `sweep` must finish this create if it is interrupted.
 
-    A generated code whose create was cut short is known to nobody, and is spared the extra write.
+    Whoever chose a code will use it even then, and an event will make a generated code known. Any
+    other code is known to nobody, so its create is spared the extra write.
     """
-    if link.kind is not CodeKind.CUSTOM:
+    return link.kind is CodeKind.CUSTOM or bool(event_marker)
+
+
+def _new_document(link: LinkRecord, replaces: Tombstone | None, event_marker: Document) -> Document:
+    if not _is_marked(link, event_marker):
         return link_document(link)
-    return link_document(link) | {"unswept": replaces.link_id if replaces else link.id}
+    unswept = replaces.link_id if replaces else link.id
+    return link_document(link) | event_marker | {"unswept": unswept}
 
 
 def _remains(link: LinkRecord, tombstone: Tombstone) -> Document:

@@ -48,6 +48,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("rests_until"),
         _where_set("free_on", "free_rank"),
         _where_set("unswept"),
+        _where_set("event.at"),
         _where_set("twin_of"),
         _where_set("extras.client", "id"),
         _where_set("extras.import_key"),
@@ -71,6 +72,7 @@ INDEXES: dict[str, list[IndexModel]] = {
     ],
     "bans": [IndexModel("created_at"), IndexModel("link_id"), IndexModel("is_settled")],
     "check_run": [],
+    "events": [],
     "webhooks": [],
     "outbox": [
         IndexModel(["webhook", "is_visits", "due_at", "number"]),

@@ -16,6 +16,7 @@ from linklet.store.protocols.links import (
     CheckStore,
     Claim,
     CounterStore,
+    EventStore,
     Expired,
     LinkFilter,
     LinkQueryStore,
@@ -42,6 +43,7 @@ __all__ = [
     "Claim",
     "CommentStore",
     "CounterStore",
+    "EventStore",
     "Expired",
     "LimitStore",
     "LinkFilter",
@@ -72,6 +74,9 @@ class Store(Protocol):
 
     @property
     def link_query(self) -> LinkQueryStore: ...
+
+    @property
+    def events(self) -> EventStore: ...
 
     @property
     def parts(self) -> PartStore: ...

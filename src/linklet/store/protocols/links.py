@@ -8,6 +8,7 @@ from msgspec import Struct
 from linklet.base.hosts import BlockedHost
 from linklet.models.bulk_changes import BulkChange
 from linklet.models.checks import CheckRun
+from linklet.models.events import Event
 from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, VersionRecord
 from linklet.models.link_query import Selection, TagUse
 from linklet.models.trash import TrashRecord
@@ -18,6 +19,7 @@ class Claim(Struct, frozen=True):
 
     link: LinkRecord
     replaces: Tombstone | None = None
+    event: Event | None = None
 
 
 class LinkFilter(Struct, frozen=True):
@@ -42,6 +44,8 @@ class Expired(Struct, frozen=True):
 
 
 class LinkStore(Protocol):
+    """A method that is given an event stores it if, and only if, it makes the change."""
+
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
         """Store each link and give it an id.
 
@@ -88,7 +92,9 @@ class LinkStore(Protocol):
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         """A domain's tombstones whose `free_at` has come, shortest and earliest code first."""
 
-    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
+    def update(
+        self, old: LinkRecord, new: LinkRecord, event: Event | None = None
+    ) -> LinkRecord | None:
         """Replace a link, and log the change. None if it was changed or removed since `old`.
 
         The codes stay as they are, and a reuse key can only be dropped.
@@ -101,6 +107,7 @@ class LinkStore(Protocol):
         *,
         replaces: Tombstone | None = None,
         leaves: Tombstone | None = None,
+        event: Event | None = None,
     ) -> LinkRecord | None:
         """An update to a link with no reuse key, which reorders its codes, or gains or loses one.
 
@@ -112,7 +119,10 @@ class LinkStore(Protocol):
         """Index links anew, and replace their tags and extras. One that has changed is left."""
 
     def remove(
-        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+        self,
+        removals: Sequence[tuple[LinkRecord, Tombstone]],
+        by: int | None = None,
+        events: Sequence[Event] = (),
     ) -> list[bool]:
         """Put a tombstone in place of each link and of each alias, and log the change.
 
@@ -122,11 +132,24 @@ class LinkStore(Protocol):
         """
 
     def restore(
-        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+        self,
+        record: TrashRecord,
+        link: LinkRecord,
+        replaces: Mapping[str, Tombstone],
+        event: Event | None = None,
     ) -> LinkRecord | None:
         """Take a link out of the trash, under its old id. `replaces` has a tombstone for each of
         its codes that needs to displace one. None if a code is held, or `record` is out of date.
         """
+
+
+class EventStore(Protocol):
+    """The event stream. `LinkStore` adds to it. It is short, since events are removed when read."""
+
+    def all(self) -> list[Event]:
+        """Oldest first. Call `Store.tidy` before acting on an event of an interrupted write."""
+
+    def remove(self, events: Sequence[Event]) -> None: ...
 
 
 class PartStore(Protocol):

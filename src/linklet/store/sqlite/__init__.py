@@ -13,6 +13,7 @@ from linklet.store.sqlite.checks import SqliteChecks
 from linklet.store.sqlite.comments import SqliteComments
 from linklet.store.sqlite.counters import SqliteCounters
 from linklet.store.sqlite.database import Database
+from linklet.store.sqlite.events import SqliteEvents
 from linklet.store.sqlite.limits import SqliteLimits
 from linklet.store.sqlite.link_query import SqliteLinkQuery
 from linklet.store.sqlite.links import SqliteLinks
@@ -52,6 +53,7 @@ class SqliteStore:
         self.bulk_changes = SqliteBulkChanges(self._database)
         self.submissions = SqliteSubmissions(self._database)
         self.maintenance = SqliteMaintenance(self._database)
+        self.events = SqliteEvents(self._database)
         self.parts = SqliteParts(self._database)
         self.blocks = SqliteBlocks(self._database)
         self.counters = SqliteCounters(self._database)

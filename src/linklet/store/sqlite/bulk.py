@@ -41,6 +41,7 @@ class SqliteBulk:
             Table(database, record_types.COMMENTS, "comments", as_json=["tags"]),
             Table(database, record_types.REPORTS, "reports"),
             Table(database, record_types.BANS, "bans"),
+            Table(database, record_types.EVENTS, "events", as_json=["changes"]),
             Table(database, record_types.WEBHOOKS, "webhooks", as_json=["events"]),
             Table(database, record_types.OUTBOX, "outbox"),
             TotalsTables(database, record_types.VISIT_TOTALS),

@@ -13,7 +13,9 @@ from linklet.base.codes import CodeKind, fold
 from linklet.base.text import tag_key
 from linklet.models.link import NO_EXTRAS, LinkRecord
 from linklet.models.search import link_words
+from linklet.store.protocols import Claim
 from linklet.store.sqlite.database import Database, Row, as_list
+from linklet.store.sqlite.events import add_event
 from linklet.store.sqlite.search import indexed_text
 
 _ROWS_PER_STATEMENT = 50
@@ -45,9 +47,11 @@ def link_values(link: LinkRecord) -> Row:
     )
 
 
-def add_many(database: Database, links: Sequence[LinkRecord]) -> list[LinkRecord | None]:
+def add_many(database: Database, claims: Sequence[Claim]) -> list[LinkRecord | None]:
     """`LinkStore.add`, for claims that replace no tombstone."""
     # Other processes wait while the write lock is held, so all that can be is done before.
+    links = [claim.link for claim in claims]
+    events = [(i, claim.event) for i, claim in enumerate(claims) if claim.event]
     values = [link_values(link) for link in links]
     texts = [indexed_text(link, link_words(link)) for link in links]
     tags = [(tag_key(tag), i, link.public) for i, link in enumerate(links) for tag in link.tags]
@@ -63,6 +67,9 @@ def add_many(database: Database, links: Sequence[LinkRecord]) -> list[LinkRecord
         _insert(db, _CODES, [(codes[i], ids[i], folds[i]) for i in order if ids[i]])
         _insert(db, "link_tags", [(key, ids[i], public) for key, i, public in tags if ids[i]])
         _insert(db, _WORDS, [row for row in zip(ids, texts, strict=True) if row[0]])
+        for i, event in events:
+            if link_id := ids[i]:
+                add_event(db, event, link_id)
         return ids
 
     ids = database.write(work)

@@ -11,6 +11,7 @@ from linklet.base.code_schemes import decode
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.base.text import tag_key
 from linklet.models.account import ANONYMOUS_ID
+from linklet.models.events import Event
 from linklet.models.link import (
     NO_EXTRAS,
     Extras,
@@ -27,6 +28,7 @@ from linklet.models.trash import TrashRecord
 from linklet.store.protocols import Claim, Expired, LinkFilter
 from linklet.store.sqlite.changes import log_change
 from linklet.store.sqlite.database import IN_LIST, Database, Row, as_list
+from linklet.store.sqlite.events import add_event
 from linklet.store.sqlite.link_rows import add_many, link_values
 from linklet.store.sqlite.schema import HAS_IMPORT_KEY, IMPORT_KEY, NOTABLE
 from linklet.store.sqlite.search import indexed_text, is_quick, match_query
@@ -59,7 +61,7 @@ class SqliteLinks:
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
         if len(claims) > _FEW and not any(claim.replaces for claim in claims):
-            return add_many(self._database, [claim.link for claim in claims])
+            return add_many(self._database, claims)
         # Words are cut here, so that it does not happen under the write lock.
         work = [(claim, link_words(claim.link)) for claim in claims]
         return self._database.write(lambda db: [_add(db, *item) for item in work])
@@ -186,8 +188,10 @@ class SqliteLinks:
         )
         return [_tombstone(row) for row in rows]
 
-    def update(self, old: LinkRecord, new: LinkRecord) -> LinkRecord | None:
-        return self.recode(old, new)
+    def update(
+        self, old: LinkRecord, new: LinkRecord, event: Event | None = None
+    ) -> LinkRecord | None:
+        return self.recode(old, new, event=event)
 
     def recode(
         self,
@@ -196,6 +200,7 @@ class SqliteLinks:
         *,
         replaces: Tombstone | None = None,
         leaves: Tombstone | None = None,
+        event: Event | None = None,
     ) -> LinkRecord | None:
         new = replace(new, version=old.version + 1)
 
@@ -211,6 +216,7 @@ class SqliteLinks:
             insert_row(db, new, link_words(new))
             for code in new.codes:
                 log_change(db, code)
+            add_event(db, event, new.id)
             return new
 
         return self._database.write(work)
@@ -224,12 +230,24 @@ class SqliteLinks:
         self._database.write(work)
 
     def remove(
-        self, removals: Sequence[tuple[LinkRecord, Tombstone]], by: int | None = None
+        self,
+        removals: Sequence[tuple[LinkRecord, Tombstone]],
+        by: int | None = None,
+        events: Sequence[Event] = (),
     ) -> list[bool]:
-        return self._database.write(lambda db: [_remove(db, *removal, by) for removal in removals])
+        by_link = {event.link_id: event for event in events}
+        return self._database.write(
+            lambda db: [
+                _remove(db, link, left, by, by_link.get(link.id)) for link, left in removals
+            ]
+        )
 
     def restore(
-        self, record: TrashRecord, link: LinkRecord, replaces: Mapping[str, Tombstone]
+        self,
+        record: TrashRecord,
+        link: LinkRecord,
+        replaces: Mapping[str, Tombstone],
+        event: Event | None = None,
     ) -> LinkRecord | None:
         link = replace(link, version=record.version + 1)
 
@@ -240,17 +258,21 @@ class SqliteLinks:
             )
             if is_done:
                 insert_row(db, link, link_words(link))
+                add_event(db, event, link.id)
             db.execute(f"{'' if is_done else 'ROLLBACK TO restoring;'} RELEASE restoring")
             return link if is_done else None
 
         return self._database.write(work)
 
 
-def _remove(db: apsw.Connection, link: LinkRecord, tombstone: Tombstone, by: int | None) -> bool:
+def _remove(
+    db: apsw.Connection, link: LinkRecord, tombstone: Tombstone, by: int | None, event: Event | None
+) -> bool:
     if not delete_row(db, link):
         return False
     for left in link.tombstones(tombstone):
         _end_code(db, left)
+    add_event(db, event, link.id)
     if by is None:
         erase_dependents(db, [link.id])
     else:
@@ -281,6 +303,7 @@ def _add(db: apsw.Connection, claim: Claim, words: list[str]) -> LinkRecord | No
         return None
     link = replace(link, id=insert_row(db, link, words))
     db.execute(_NEW_CODE, (link.code, link.id, _folded(name)))
+    add_event(db, claim.event, link.id)
     return link
 
 

@@ -71,3 +71,13 @@ UPDATE outbox
 SET link_id = coalesce((SELECT link_id FROM codes WHERE code = body ->> '$.data.code'), 0)
 WHERE NOT is_visits;
 CREATE INDEX outbox_by_link ON outbox (link_id) WHERE link_id > 0;
+
+CREATE TABLE events (
+    id TEXT PRIMARY KEY,
+    at REAL NOT NULL,
+    actor INTEGER NOT NULL,
+    action TEXT NOT NULL,
+    link_id INTEGER NOT NULL,
+    subject TEXT NOT NULL,  -- JSON
+    changes TEXT NOT NULL  -- JSON
+) STRICT;
