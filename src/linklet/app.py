@@ -163,7 +163,7 @@ class App:
         self.visit_log = VisitLog(store, settings, self.links, self.link_query, visits, clock)
         self.ranking = Ranking(store, self.links, self.lookup, clock)
 
-        drafts = partial(Drafts, self.links, editor, self.address)
+        drafts = partial(Drafts, self.links, self.address)
         writer = partial(ImportWriter, self.links, self.lookup, editor, self._codes[""], settings)
         self.importer = Importer(store, settings, access, drafts, writer, clock)
 

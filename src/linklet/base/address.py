@@ -141,9 +141,17 @@ def parse_domain_url(text: str) -> str:
     return url.origin
 
 
+def split_path(path: str) -> tuple[str, str, str]:
+    """Split a request path, less its leading slash, into the code, a slash or "", and the rest.
+
+    `Lookup.find` then finds the link that the code means.
+    """
+    return path.partition("/")
+
+
 def path_on(domain: str, path: str) -> str:
     """Add the domain to the code that starts a path: menu/x becomes menu@go.example/x."""
-    code, slash, rest = path.partition("/")
+    code, slash, rest = split_path(path)
     if not domain or code in OWN_SEGMENTS:
         return path
     if code.endswith("+"):

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import Hasher
 from linklet.base.codes import CodeKind, normalise
-from linklet.base.errors import Conflict, blaming
-from linklet.base.text import parse_tags, parse_title
-from linklet.base.times import Clock, to_millisecond
+from linklet.base.errors import Conflict
+from linklet.base.times import Clock
 from linklet.links import restrictions
 from linklet.links.codes.aliases import last_holder, renamed, with_alias, without_alias
 from linklet.links.comment_tags import after_edit
+from linklet.links.field_table import parse_values, with_values
 from linklet.links.fields import LinkEdit, NewLink
 from linklet.links.health import without_outdated
 from linklet.links.history import Versions
@@ -121,23 +121,11 @@ class Editor:
         stored = self._edit(user, code, edit, keeping_count, if_match=if_match)
         return self._links.describe([stored])[0]
 
-    def restriction_changes(self, fields: NewLink | LinkEdit) -> dict[str, Any]:
-        """What was given of the gate's fields, for `with_gate`. A password is slow to hash."""
-        given = fields.model_fields_set
-        changes: dict[str, Any] = {}
-        if "starts_at" in given:
-            changes["starts_at"] = fields.starts_at and to_millisecond(fields.starts_at.timestamp())
-        if "max_visits" in given:
-            changes["max_visits"] = fields.max_visits
-        if "confirm" in given:
-            changes["confirm"] = fields.confirm
-        if "disabled" in given:
-            changes["disabled"] = bool(fields.disabled)
-        if "fallback_url" in given:
-            changes["fallback_url"] = self._fallback(fields.fallback_url)
-        if "password" in given:
-            changes["password_hash"] = fields.password and self._hasher.hash(fields.password)
-        return changes
+    def password_change(self, fields: NewLink | LinkEdit) -> dict[str, str | None]:
+        """The password's hash for `with_values`, if a password was given. Hashing is slow."""
+        if "password" not in fields.model_fields_set:
+            return {}
+        return {"password_hash": fields.password and self._hasher.hash(fields.password)}
 
     def _giving(self, change: Callable[[LinkRecord, str], LinkRecord], text: str) -> _Recode:
         """A code that the link has already need not pass for a custom one: it may be generated."""
@@ -161,21 +149,16 @@ class Editor:
         if edit.password:
             # Before the hashing, which must not be had for someone else's link.
             self._links.record(user, code)
-        restriction_changes = self.restriction_changes(edit)
+        changes |= self.password_change(edit)
         while True:
             old = self._links.record(user, code)
             require_as_seen(old, seen, if_match)
-            new = restrictions.with_restrictions(
-                replace(recode(old), **changes), restriction_changes
-            )
-            new = self._with_options(user, new, edit)
+            new = self._with_options(with_values(recode(old), changes), edit)
             new = without_outdated(old, new, title_is_given="title" in changes)
             new = edited_by(user, old, after_edit(new))
             if new.expires_at != old.expires_at:
                 new = replace(new, extras=replace(new.extras, has_default_ttl=False, is_kept=False))
             restrictions.check_span(new)
-            if "mode" in edit.model_fields_set:
-                new = replace(new, extras=replace(new.extras, mode=edit.mode or self._default_mode))
             check_options(new, self._address)
             could_loop = new.destinations != old.destinations or names_beyond(new, old)
             if could_loop and (url := looping_url(self._lookup, self._address, new, self._clock())):
@@ -224,28 +207,18 @@ class Editor:
             self._links.remove([holder], COLLECTOR)
         return None
 
-    def _with_options(self, user: Actor, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
+    def _with_options(self, link: LinkRecord, edit: LinkEdit) -> LinkRecord:
         redirect_options = options_after(
-            link.extras.redirect_options, edit, user, self._links.destination, self._clock()
+            link.extras.redirect_options, edit, self._links.destination, self._clock()
         )
         link = replace(link, extras=replace(link.extras, redirect_options=redirect_options))
         return with_campaign(link, edit.utm_changes, self._links.destination)
 
-    def _fallback(self, text: str | None) -> str | None:
-        with blaming("fallback_url", "fallback_url"):
-            return None if text is None else self._links.destination(text)
-
     def _changes(self, edit: LinkEdit) -> dict[str, Any]:
-        given = edit.model_fields_set
         changes: dict[str, Any] = {}
-        if "url" in given:
+        if "url" in edit.model_fields_set:
             changes["url"] = self._links.destination(edit.url or "")
-        if "title" in given:
-            changes["title"] = parse_title(edit.title)
-        if "tags" in given:
-            changes["tags"] = parse_tags(edit.tags or ())
-        if "public" in given:
-            changes["public"] = bool(edit.public)
-        if given & {"ttl", "expires_at"}:
-            changes["expires_at"] = edit.expiry(self._clock())
+        changes |= parse_values(edit, self._links.destination, self._clock())
+        if "mode" in changes:
+            changes["mode"] = edit.mode or self._default_mode
         return changes

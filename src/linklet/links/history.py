@@ -40,8 +40,8 @@ class Versions:
 
         What is kept is true whether or not `new` is then stored, so no transaction is needed.
         """
-        fields = self._fields(old)
-        if self._fields(new) == fields:
+        fields = fields_of(old)
+        if fields_of(new) == fields:
             return new
         kept = _latest(old, fields)
         self._store.keep(kept)
@@ -84,24 +84,21 @@ class Versions:
         if not found:
             raise NotFound(f"The link {quoted(link.code)} was deleted.")
         wanted = msgspec.json.decode(found[0].fields)
-        return restoring_edit(link, self._fields(link), wanted, self._clock())
+        return restoring_edit(link, fields_of(link), wanted, self._clock())
 
     def restore_preview(self, link: LinkRecord, number: int) -> list[FieldChange]:
         """What going back to a version would change."""
-        edit, present = self.way_back(link, number), self._fields(link)
+        edit, present = self.way_back(link, number), fields_of(link)
         wanted = edit.model_dump(mode="json", exclude_unset=True)
         return changes(
             present, {name: value or None for name, value in {**present, **wanted}.items()}
         )
 
     def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
-        latest = _latest(link, self._fields(link))
+        latest = _latest(link, fields_of(link))
         if number is not None and number <= latest.number:
             return self._store.before(link.id, number, limit)
         return [latest, *self._store.before(link.id, latest.number, limit)][:limit]
-
-    def _fields(self, link: LinkRecord) -> Fields:
-        return fields_of(link, self._links.view(link, None))
 
 
 def _latest(link: LinkRecord, fields: Fields) -> VersionRecord:

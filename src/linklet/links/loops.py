@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from linklet.base.address import SiteAddress
+from linklet.base.address import SiteAddress, split_path
 from linklet.base.codes import fold, spellings
 from linklet.base.errors import InvalidInput
 from linklet.links import restrictions
@@ -34,7 +34,7 @@ def looping_url(
         for url, start in urls.items():
             if path := address.code_in(url):
                 # Only the first part of a path is a code. The link may take the rest, now or later.
-                reached.setdefault(path.partition("/")[0], start)
+                reached.setdefault(split_path(path)[0], start)
         if (followed := followed + len(reached)) > _MAX_FOLLOWED:
             break
         urls = {}

@@ -10,16 +10,16 @@ from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.policy import require_account
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.base.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, StoreError
-from linklet.base.text import parse_tags, parse_title
 from linklet.base.times import LAST_MOMENT, Clock, to_millisecond
 from linklet.links.codes.aliases import last_holder
 from linklet.links.codes.generators import CodeGenerator
 from linklet.links.editor import Editor
+from linklet.links.field_table import parse_values, require_allowed_fields, with_values
 from linklet.links.fields import NEVER, NewLink
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
-from linklet.links.restrictions import check_span, with_restrictions
+from linklet.links.restrictions import check_span
 from linklet.links.sharing import joined_by
 from linklet.links.targeting.utm import with_campaign, with_utm
 from linklet.links.targeting.validation import check_options, options_after
@@ -118,12 +118,10 @@ class Shortener:
         try:
             new = NewLink.parse(fields)
             self._access.require_shortening(user, custom_code=new.code is not None)
-            # A guest cannot edit, so could never switch a link on. A password costs the server a
-            # hash, and a fallback lets its poster swap a destination that others have looked at.
-            if new.password or new.fallback_url or new.disabled:
-                require_account(
-                    user, "A password, a fallback URL or the off switch needs an account."
-                )
+            require_allowed_fields(user, new)
+            # Hashing a password is slow on purpose, so guests must not be able to ask for it.
+            if new.password:
+                require_account(user, "A password needs an account.")
             if new.ttl == NEVER:
                 require_account(user, "A link that never expires needs an account.")
             domain = self._address.parse_domain(new.domain or "")
@@ -139,20 +137,22 @@ class Shortener:
     def _draft(self, user: Actor, new: NewLink, domain: str, now: float) -> LinkRecord:
         url = with_utm(self._links.destination(new.url), new.utm_changes, self._links.destination)
         is_lasting = new.ttl == NEVER and self._settings.default_ttl is not None
-        redirect_options = options_after(None, new, user, self._links.destination, now)
+        redirect_options = options_after(None, new, self._links.destination, now)
         code = "" if new.code is None else self._address.parse_code(new.code, new.domain)
-        title, tags = parse_title(new.title), parse_tags(new.tags or ())
-        expires_at = new.expiry(now)
+        values = parse_values(new, self._links.destination, now)
+        expires_at = values.get("expires_at")
         if expires_at is not None and expires_at <= now:
             raise InvalidInput("expires_at: that time has passed.", "expires_at")
         mode = new.mode or ("redirect" if redirect_options else self._settings.default_mode)
-        has_options = code or title or tags or expires_at or mode != self._settings.default_mode
-        restrictions = self._editor.restriction_changes(new)
+        values |= self._editor.password_change(new)
+        values.pop("mode", None)
+        # Only a link with no options is reused when the same URL is shortened again.
         is_plain = new.reuse and not (
-            has_options
+            code
             or is_lasting
             or redirect_options
-            or any(map(_is_set, restrictions.values()))
+            or mode != self._settings.default_mode
+            or any(_is_set(value) for name, value in values.items() if name != "public")
         )
         is_shared = bool(is_plain and new.public and self._access.is_open)
         key = None
@@ -169,8 +169,9 @@ class Shortener:
         )
         if expires_at is None and self._settings.default_ttl and not is_lasting:
             extras = replace(extras, has_default_ttl=True)
-            start = max(now, restrictions.get("starts_at") or now)
-            expires_at = min(to_millisecond(start + self._settings.default_ttl), LAST_MOMENT)
+            start = max(now, values.get("starts_at") or now)
+            end = to_millisecond(start + self._settings.default_ttl)
+            values["expires_at"] = min(end, LAST_MOMENT)
         draft = LinkRecord(
             id=0,
             version=0,
@@ -179,16 +180,10 @@ class Shortener:
             kind=CodeKind.CUSTOM,
             url=url,
             created_at=now,
-            expires_at=expires_at,
-            title=title,
-            tags=tags,
-            public=bool(new.public),
             reuse_key=key,
             extras=extras,
         )
-        draft = with_campaign(
-            with_restrictions(draft, restrictions), new.utm_changes, self._links.destination
-        )
+        draft = with_campaign(with_values(draft, values), new.utm_changes, self._links.destination)
         check_span(draft)
         return draft
 
@@ -269,7 +264,7 @@ class Shortener:
 
 
 def _is_set(value: object) -> bool:
-    return value is not None and value is not False
+    return value is not None and value is not False and value != ()
 
 
 def _first_of_each_url(jobs: list[_Job]) -> list[_Job]:

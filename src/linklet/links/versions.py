@@ -12,8 +12,10 @@ from typing import Any
 import msgspec
 
 from linklet.base.text import MAX_TAGS, tag_key
+from linklet.links.codes.aliases import shown_aliases
+from linklet.links.field_table import LINK_FIELDS, api_values
 from linklet.links.fields import LinkEdit
-from linklet.models.link import Edit, Link, LinkRecord
+from linklet.models.link import Edit, LinkRecord
 from linklet.models.redirect_options import NO_OPTIONS
 
 Fields = Mapping[str, Any]
@@ -58,19 +60,26 @@ def last_edit(link: LinkRecord) -> Edit:
     return link.extras.edit or Edit(1, link.owner, link.created_at)
 
 
-def fields_of(link: LinkRecord, view: Link) -> Fields:
-    """What people have set. A fetched title and the tags of comments are nobody's edit."""
-    fields = {name: getattr(view, name, None) for name in _NAMES if name != "ttl"}
-    fields["tags"] = [tag for tag in link.tags if tag not in link.extras.comment_tags]
+def fields_of(link: LinkRecord) -> Fields:
+    """The fields that a user has set. A fetched title and tags from comments do not count."""
+    fields = api_values(link) | {
+        "url": link.url,
+        "code": link.code,
+        "aliases": shown_aliases(link),
+        "password": password_mark(link),
+        "tags": [tag for tag in link.tags if tag not in link.extras.comment_tags],
+    }
     if link.extras.title_is_fetched:
         fields["title"] = None
-    if view.redirect_status == NO_OPTIONS.redirect_status:
+    if fields["redirect_status"] == NO_OPTIONS.redirect_status:
         fields["redirect_status"] = None
-    fields["password"] = password_mark(link)
     as_json: Fields = msgspec.json.decode(msgspec.json.encode(fields))
-    # Only what was set: its default follows max_visits.
-    confirm = {} if link.restrictions.confirm is None else {"confirm": link.restrictions.confirm}
-    return {name: value for name, value in as_json.items() if value and name != "confirm"} | confirm
+    # False is worth keeping only where it differs from the default.
+    return {
+        name: value
+        for name, value in as_json.items()
+        if value or (value is False and LINK_FIELDS[name].default is None)
+    }
 
 
 def password_mark(link: LinkRecord) -> str | None:

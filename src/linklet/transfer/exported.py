@@ -1,89 +1,72 @@
-"""A link as an export has it, and the two forms of that."""
+"""The columns of an exported link, and how they are written as CSV and as JSON Lines."""
 
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 import msgspec
-from msgspec import UNSET, Struct, UnsetType
 
-from linklet.base.choices import Mode
 from linklet.base.spreadsheet import as_text_cell, csv_text
-from linklet.base.times import optional_datetime, to_datetime
+from linklet.base.times import to_datetime
 from linklet.links.codes.aliases import shown_aliases
+from linklet.links.field_table import LINK_FIELDS, FieldType, api_values
 from linklet.models.link import LinkRecord
-from linklet.models.redirect_options import NO_OPTIONS, Preview, Rule, Side, Status
 
 ExportFormat = Literal["csv", "jsonl"]
+Exported = dict[str, Any]
+"""Names and types are those of the API. No value changes only because time passes."""
 
 _json = msgspec.json.Encoder()
+# The columns that are not in the table of link fields.
+_OTHER_TYPES: dict[str, FieldType] = {
+    "code": "text",
+    "short_url": "url",
+    "url": "url",
+    "created_at": "time",
+    "visits": "number",
+    "aliases": "tags",
+    "visits_left": "number",
+    "protected": "flag",
+}
+# Released exports start with these columns. The table's other fields follow.
+_FIRST = """code short_url url title tags created_at visits aliases public mode starts_at
+            expires_at max_visits visits_left disabled fallback_url protected"""
+_COLUMNS = dict.fromkeys([*_FIRST.split(), *LINK_FIELDS])
+CSV_HEADER = csv_text([_COLUMNS])
 
-
-class Exported(Struct, gc=False):
-    """Names and forms are those of the API. Nothing here changes by the passing of time alone."""
-
-    code: str
-    short_url: str
-    url: str
-    title: str | None
-    tags: Sequence[str]
-    created_at: datetime
-    visits: int
-    aliases: Sequence[str]
-    public: bool
-    mode: Mode
-    starts_at: datetime | None
-    expires_at: datetime | None
-    max_visits: int | None
-    visits_left: int | None
-    disabled: bool
-    fallback_url: str | None
-    protected: bool
-    forward_query: bool
-    forward_path: bool
-    template: str | None
-    redirect_status: Status
-    preview: Preview | None
-    rules: Sequence[Rule]
-    split: Sequence[Side]
-    # None where it follows max_visits.
-    confirm: bool | None
-    password_hash: str | UnsetType = UNSET
-
-
-CSV_HEADER = csv_text([Exported.__struct_fields__[:-1]])
+# A URL starts with its scheme and JSON with a bracket, so neither can be a spreadsheet formula.
+_CELL_WRITERS: dict[FieldType, Callable[[Any], str]] = {
+    "text": as_text_cell,
+    "url": str,
+    "choice": str,
+    "number": str,
+    "flag": lambda value: "true" if value else "false",
+    "time": lambda value: _json.encode(value)[1:-1].decode(),
+    "tags": lambda value: as_text_cell(", ".join(value)) if value else "",
+    "json": lambda value: _json.encode(value).decode() if value else "",
+}
+_WRITERS = [_CELL_WRITERS[_OTHER_TYPES.get(name) or LINK_FIELDS[name].type] for name in _COLUMNS]
 
 
 def exported(link: LinkRecord, short_url: str, visits: int, *, with_hash: bool) -> Exported:
-    restrictions, redirect_options = link.restrictions, link.extras.redirect_options or NO_OPTIONS
-    return Exported(
-        link.code,
-        short_url,
-        link.url,
-        link.title,
-        link.tags,
-        to_datetime(link.created_at),
-        visits,
-        shown_aliases(link) if link.extras.aliases else (),
-        link.public,
-        link.extras.mode,
-        optional_datetime(restrictions.starts_at),
-        optional_datetime(link.expires_at),
-        restrictions.max_visits,
-        restrictions.visits_left,
-        restrictions.disabled or restrictions.banned,
-        restrictions.fallback_url if link.can_fall_back else None,
-        restrictions.password_hash is not None,
-        redirect_options.forward_query,
-        redirect_options.forward_path,
-        redirect_options.template,
-        redirect_options.redirect_status,
-        redirect_options.preview,
-        redirect_options.rules,
-        redirect_options.split,
-        restrictions.confirm,
-        restrictions.password_hash if with_hash and restrictions.password_hash else UNSET,
-    )
+    restrictions = link.restrictions
+    row = {
+        **_COLUMNS,
+        **api_values(link),
+        "code": link.code,
+        "short_url": short_url,
+        "url": link.url,
+        "created_at": to_datetime(link.created_at),
+        "visits": visits,
+        "aliases": shown_aliases(link) if link.extras.aliases else (),
+        "visits_left": restrictions.visits_left,
+        "protected": restrictions.password_hash is not None,
+    }
+    # A banned user's link must not come back to life through an import.
+    if restrictions.banned:
+        row |= {"disabled": True, "fallback_url": None}
+    if with_hash and restrictions.password_hash:
+        row["password_hash"] = restrictions.password_hash
+    return row
 
 
 def as_jsonl(links: Sequence[Exported]) -> str:
@@ -91,39 +74,10 @@ def as_jsonl(links: Sequence[Exported]) -> str:
 
 
 def as_csv(links: Sequence[Exported]) -> str:
-    return csv_text(map(_cells, links))
-
-
-def _cells(link: Exported) -> tuple[object, ...]:
-    # A URL starts with its scheme and JSON with a bracket, so neither can be a formula.
-    return (
-        as_text_cell(link.code),
-        link.short_url,
-        link.url,
-        link.title and as_text_cell(link.title),
-        as_text_cell(", ".join(link.tags)) if link.tags else "",
-        _time(link.created_at),
-        link.visits,
-        as_text_cell(", ".join(link.aliases)) if link.aliases else "",
-        "true" if link.public else "false",
-        link.mode,
-        link.starts_at and _time(link.starts_at),
-        link.expires_at and _time(link.expires_at),
-        link.max_visits,
-        link.visits_left,
-        "true" if link.disabled else "false",
-        link.fallback_url,
-        "true" if link.protected else "false",
-        "true" if link.forward_query else "false",
-        "true" if link.forward_path else "false",
-        link.template,
-        link.redirect_status,
-        _json.encode(link.preview).decode() if link.preview else "",
-        _json.encode(link.rules).decode() if link.rules else "",
-        _json.encode(link.split).decode() if link.split else "",
-        "" if link.confirm is None else "true" if link.confirm else "false",
+    return csv_text(
+        [
+            "" if value is None else write(value)
+            for write, value in zip(_WRITERS, link.values(), strict=True)
+        ]
+        for link in links
     )
-
-
-def _time(moment: datetime) -> str:
-    return _json.encode(moment)[1:-1].decode()

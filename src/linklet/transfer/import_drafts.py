@@ -4,9 +4,9 @@ import hashlib
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from linklet.accounts.hashing import is_own_hash
 from linklet.accounts.policy import may_administer
@@ -24,28 +24,20 @@ from linklet.base.text import (
 )
 from linklet.base.times import LAST_MOMENT, to_millisecond
 from linklet.links.codes.aliases import MAX_ALIASES
-from linklet.links.editor import Editor
+from linklet.links.field_table import LINK_FIELDS, parse_values, with_values
 from linklet.links.fields import LinkEdit
 from linklet.links.links import Links
-from linklet.links.restrictions import check_span, with_restrictions
+from linklet.links.restrictions import check_span
 from linklet.links.targeting.validation import check_options, options_after
 from linklet.models.account import Actor
 from linklet.models.link import NO_EXTRAS, Extras, LinkRecord
-from linklet.models.redirect_options import OPTION_FIELDS, RedirectOptions
 from linklet.transfer.import_report import Outcome
 from linklet.transfer.incoming import Incoming
 
 MAX_CLICKS = 10**12
 
-_API_FIELDS = OPTION_FIELDS | {
-    "public",
-    "mode",
-    "starts_at",
-    "max_visits",
-    "confirm",
-    "disabled",
-    "fallback_url",
-}
+# `Incoming` has attributes for the other three.
+_API_FIELDS = LINK_FIELDS.keys() - {"title", "tags", "expires_at"}
 _OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
 _HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
 _NOT_IN_TAGS = str.maketrans(",[]", " ()")
@@ -95,7 +87,6 @@ class Drafts:
     def __init__(
         self,
         links: Links,
-        editor: Editor,
         address: SiteAddress,
         user: Actor,
         now: float,
@@ -103,14 +94,13 @@ class Drafts:
         keep_domains: bool,
     ) -> None:
         self._destination = links.destination
-        self._editor = editor
         self._address = address
         self._user = user
         self._now = now
         self._keeps_domains = keep_domains
         self._domain = lru_cache(256)(self._read_domain)
         self._tags = lru_cache(1024)(_read_tags)
-        self._last_checked: tuple[str, LinkEdit, RedirectOptions | None] | None = None
+        self._last_checked: tuple[str, dict[str, Any]] | None = None
 
     def of(self, row: Incoming) -> Draft:
         """Raises InvalidInput or Forbidden with the reason why the row is bad."""
@@ -191,36 +181,29 @@ class Drafts:
     def _add_fields(self, draft: Draft, fields: Mapping[str, object]) -> None:
         # Every row of a Shlink CSV has the same fields, and checking them is slow.
         if self._last_checked is None or self._last_checked[0] != repr(fields):
-            self._last_checked = repr(fields), *self._checked(fields)
-        _, edit, redirect_options = self._last_checked
-        restrictions = self._editor.restriction_changes(edit)
-        if edit.max_visits:
-            restrictions["used"] = _used(
-                edit.max_visits, fields.get("visits_left"), draft.row.clicks
-            )
+            self._last_checked = repr(fields), self._checked(fields)
+        values = dict(self._last_checked[1])
+        if max_visits := values.get("max_visits"):
+            values["used"] = _used(max_visits, fields.get("visits_left"), draft.row.clicks)
         is_protected = fields.get("protected")
         if not isinstance(is_protected, bool | None):
             raise InvalidInput("protected: expected true or false.", "protected")
         if fields.get("password_hash") is not None:
-            restrictions["password_hash"] = self._password_hash(fields["password_hash"])
+            values["password_hash"] = self._password_hash(fields["password_hash"])
         elif is_protected:
-            restrictions["disabled"] = True
+            values["disabled"] = True
             draft.warnings += (SWITCHED_OFF,)
-        extras = replace(
-            draft.link.extras, redirect_options=redirect_options, mode=edit.mode or "redirect"
-        )
-        draft.link = with_restrictions(
-            replace(draft.link, public=bool(edit.public), extras=extras), restrictions
-        )
+        draft.link = with_values(draft.link, values)
         check_span(draft.link)
         check_options(draft.link, self._address)
 
-    def _checked(self, fields: Mapping[str, object]) -> tuple[LinkEdit, RedirectOptions | None]:
+    def _checked(self, fields: Mapping[str, object]) -> dict[str, Any]:
         if unknown := fields.keys() - _API_FIELDS - _OWN_FIELDS:
             raise InvalidInput(f"Unknown field {quoted(min(unknown))}.")
         edit = LinkEdit.parse({name: fields[name] for name in fields.keys() & _API_FIELDS})
+        values = parse_values(edit, self._destination, self._now)
         # A rule whose end has passed is kept, as an expired link is.
-        return edit, options_after(None, edit, self._user, self._destination, now=-1)
+        return values | {"redirect_options": options_after(None, edit, self._destination, now=-1)}
 
     def _password_hash(self, value: object) -> str:
         if not may_administer(self._user):

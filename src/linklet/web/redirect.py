@@ -8,7 +8,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from linklet.app import App
-from linklet.base.address import path_on
+from linklet.base.address import path_on, split_path
 from linklet.base.codes import OWN_SEGMENTS, is_sentence_end
 from linklet.base.errors import LinkletError, NotFound, StoreError
 from linklet.redirects.compiled_rules import no_path_error
@@ -98,7 +98,7 @@ class Redirects:
         else:
             return None
         if route is None:
-            code, slash, rest = code.partition("/")
+            code, slash, rest = split_path(code)
             if code in OWN_SEGMENTS or (code.endswith("+") and not slash):
                 return None
             try:

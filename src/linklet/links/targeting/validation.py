@@ -4,8 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from linklet.accounts.policy import require_account
-from linklet.base.address import SiteAddress
+from linklet.base.address import SiteAddress, split_path
 from linklet.base.destination import Destination, parse_destination
 from linklet.base.errors import InvalidInput, blaming, quoted
 from linklet.base.text import MAX_TITLE_LENGTH, parse_line
@@ -13,20 +12,16 @@ from linklet.links.fields import LinkEdit, NewLink
 from linklet.links.targeting.forwarding import origin_of
 from linklet.links.targeting.rules import parse_rules, parse_split
 from linklet.links.targeting.templates import parse_template
-from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
 from linklet.models.redirect_options import NO_OPTIONS, OPTION_FIELDS, Preview, RedirectOptions
 
 MAX_DESCRIPTION_LENGTH = 1000
 _MAX_IMAGE_BYTES = 2048
-# The others could show a reader, or an admin, something else than where visitors land.
-_FOR_GUESTS = ("forward_query", "forward_path")
 
 
 def options_after(
     old: RedirectOptions | None,
     fields: NewLink | LinkEdit,
-    user: Actor,
     destination: Destination,
     now: float,
 ) -> RedirectOptions | None:
@@ -35,12 +30,9 @@ def options_after(
     if not (given or old):
         return None
     old = old or NO_OPTIONS
-    changes: dict[str, Any] = {}
-    for name in sorted(given):
-        value, default = getattr(fields, name), getattr(NO_OPTIONS, name)
-        changes[name] = value or default
-        if changes[name] != default and name not in _FOR_GUESTS:
-            require_account(user, f"The field {quoted(name)} needs an account. Sign in first.")
+    changes: dict[str, Any] = {
+        name: getattr(fields, name) or getattr(NO_OPTIONS, name) for name in given
+    }
     if fields.template:
         with blaming("template", "Template"):
             changes["template"] = parse_template(fields.template, destination)
@@ -67,7 +59,7 @@ def check_options(link: LinkRecord, address: SiteAddress) -> None:
     # A visitor who could name the next code could also name this one, and go round for ever.
     if (
         redirect_options.template
-        and "{" in (address.code_in(redirect_options.template) or "").partition("/")[0]
+        and "{" in split_path(address.code_in(redirect_options.template) or "")[0]
     ):
         raise InvalidInput("Template: It could loop, as it fills in a code here.", "template")
     for url in (

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from linklet.base.errors import InvalidInput, quoted
+from linklet.links.field_table import LINK_FIELDS
 
 MAX_COLUMNS = 256
 PROBLEM = "import_problem"
@@ -24,32 +25,21 @@ _USUAL = {
     "short_url": "shortlink bitlink shortenedurl shortenedlink tinyurl short",
     "aliases": "customlink custombitlink custombitlinks customlinks",
     "domain": "shortdomain domainfullname",
-    "title": "linktitle pagetitle name label description notes note comment",
-    "tags": "tag labels categories category",
     "created_at": """created datecreated createddate creationdate createdon createdtime dateadded
                      creationtime createdatutc createdutc added adddate timeadded timestamp date""",
-    "expires_at": """expires expiry expiration expirydate expirationdate expirytime expirein
-                     expireson expirationtime validuntil metavaliduntil""",
     "clicks": """visits totalclicks totalvisits visitssummarytotal visitscount visitcount clickcount
                  clickstotal numberofclicks hits engagements totalengagements""",
-    "starts_at": "validsince metavalidsince",
-    "max_visits": "metamaxvisits maxclicks clickslimit clicklimit",
+    **{name: one.synonyms for name, one in LINK_FIELDS.items() if one.synonyms is not None},
     "visits_left": "",
-    "confirm": "",
-    "disabled": "banned isdisabled isbanned blocked inactive",
     "enabled": "isenabled active isactive",
     "deleted": "isdeleted deletedat disabledat",
     "status": "linkstatus",
-    "fallback_url": "expiredurl",
     "protected": "password haspassword passwordprotected ispasswordprotected secretkey",
-    "public": "",
-    "forward_query": "redirectwithquery",
-    "forward_path": "",
     "ios_url": "iphoneurl",
     "android_url": "",
 }
 # Elsewhere a column with one of these names means something else.
-_RARE = ("password_hash", "mode", "template", "redirect_status", "preview", "rules", "split", "geo")
+_RARE = ("password_hash", *(name for name in LINK_FIELDS if name not in _USUAL), "geo")
 FIELDS = (*_USUAL, *_RARE)
 # These name the destination only where no other column does.
 VAGUE = (
@@ -204,7 +194,9 @@ def field_named(name: str) -> str | None:
 def check_fields(chosen: Mapping[str, str]) -> None:
     for name in chosen:
         if name not in FIELDS:
-            known = ", ".join(FIELDS[: FIELDS.index("clicks") + 1])
+            known = (
+                "url, code, short_url, aliases, domain, title, tags, created_at, expires_at, clicks"
+            )
             raise InvalidInput(f"{quoted(name)} is not a field such as {known}.", "column")
 
 

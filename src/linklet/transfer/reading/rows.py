@@ -7,7 +7,7 @@ from typing import Any
 from linklet.base.codes import split_code
 from linklet.base.errors import InvalidInput, quoted
 from linklet.base.times import to_datetime
-from linklet.models.redirect_options import OPTION_FIELDS
+from linklet.links.field_table import LINK_FIELDS, FieldType
 from linklet.transfer.incoming import BadRow, Incoming
 from linklet.transfer.reading import values
 from linklet.transfer.reading.codes import own_code
@@ -15,7 +15,7 @@ from linklet.transfer.reading.columns import BITLY, GOLINK, LINKLET, SHLINK, YOU
 from linklet.transfer.reading.dates import Dates
 from linklet.transfer.reading.templates import split_template
 
-DATE_FIELDS = ("created_at", "expires_at", "starts_at")
+DATE_FIELDS = ("created_at", *(name for name, one in LINK_FIELDS.items() if one.type == "time"))
 _PLAIN = (
     "url",
     "code",
@@ -28,10 +28,6 @@ _PLAIN = (
     "expires_at",
     "clicks",
 )
-_RESETTABLE = OPTION_FIELDS.union(
-    ("title", "tags", "public", "mode"),
-    ("starts_at", "expires_at", "max_visits", "confirm", "disabled", "fallback_url"),
-)
 # As databases write no value.
 _NULLS = ("NULL", "\\N")
 _NO_SHORT_URLS = frozenset({"-", "N/A", "n/a", *_NULLS})
@@ -39,7 +35,7 @@ _NO_SHORT_URLS = frozenset({"-", "N/A", "n/a", *_NULLS})
 _NO_TEXTS = (*_NULLS, "null", "undefined")
 # It is followed by how many links it concerns.
 _MARKED_OFF = "Switched off, as the file marks them as deleted or not active"
-_DEFAULTS = {"mode": "redirect", "redirect_status": 302}
+_DEFAULTS = {name: field.default for name, field in LINK_FIELDS.items()}
 
 
 class RowReader:
@@ -60,7 +56,7 @@ class RowReader:
             for name, value in columns.maker.defaults.items()
             if name not in columns.places
         }
-        self._stated = _RESETTABLE.intersection(columns.places if self._is_own else ())
+        self._stated = frozenset(LINK_FIELDS).intersection(columns.places if self._is_own else ())
         # A field that has no column is read from an empty cell after the last.
         self._plain = itemgetter(*(columns.places.get(name, width) for name in _PLAIN))
         parsers = self._parsers()
@@ -184,20 +180,26 @@ class RowReader:
         def limit(text: str) -> int | None:
             return None if values.is_nothing(text) else values.count(text)
 
+        by_type: dict[FieldType, Callable[[str], Any]] = {
+            "text": str,
+            "choice": str,
+            "url": url,
+            "flag": values.flag,
+            "number": limit,
+            "time": moment,
+            "json": values.structure,
+        }
         return {
-            "starts_at": moment,
-            "max_visits": limit,
+            **{name: by_type[one.type] for name, one in LINK_FIELDS.items() if name not in _PLAIN},
             "status": values.is_off_status,
             "deleted": values.is_marked,
             "enabled": lambda text: values.is_nothing(text) or values.flag(text),
             "protected": values.is_set,
-            **dict.fromkeys(("visits_left", "redirect_status"), values.count),
-            **dict.fromkeys(
-                ("confirm", "disabled", "public", "forward_query", "forward_path"), values.flag
-            ),
-            **dict.fromkeys(("fallback_url", "ios_url", "android_url"), url),
-            **dict.fromkeys(("password_hash", "mode", "template"), str),
-            **dict.fromkeys(("preview", "rules", "split", "geo"), values.structure),
+            "visits_left": values.count,
+            "password_hash": str,
+            "geo": values.structure,
+            "ios_url": url,
+            "android_url": url,
         }
 
 
