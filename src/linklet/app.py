@@ -77,7 +77,7 @@ from linklet.webhooks.sender import WebhookSender
 from linklet.webhooks.subscriptions import Webhooks
 
 Job = Callable[[Callable[[float], bool]], None]
-"""Runs until its argument, which waits for up to that many seconds, returns True."""
+"""A background loop. Its argument waits up to the given seconds, and returns True to stop it."""
 
 
 class App:
@@ -205,7 +205,7 @@ class App:
             store, links, self.comments, users, access, self.blocklist, self.bans, clock
         )
 
-        # All that a user can own.
+        # One function for each kind of record that a user can own, run when the account is deleted.
         self.account_clean_ups: list[CleanUp] = [
             lambda account: store.accounts.remove_tokens_of(account.id),
             lambda account: self.lists.remove_all_of(account.id),
@@ -248,7 +248,7 @@ class App:
         )
 
     def background_jobs(self) -> list[Job]:
-        """What a site runs beside its requests, each in a thread of its own."""
+        """The background jobs of a server. Each runs in its own thread."""
         jobs: list[Job] = [self.aggregator.run, partial(self.collector.run, report=self._meter_run)]
         if self.settings.fetch_pages:
             jobs += [self.webhook_sender.run, self.checker.run]
@@ -256,7 +256,7 @@ class App:
 
     def close(self) -> None:
         self.metadata_fetcher.close()
-        # With the store down, the unused codes of this process's block are only passed over.
+        # If the store is down, the codes that this process reserved are simply never used.
         with suppress(StoreError):
             for generator in self._codes.values():
                 generator.close()

@@ -25,7 +25,7 @@ from linklet.visits.rollups import Rollups
 
 _BATCH = 500
 _SCRUB_SECONDS = 10 * MINUTE
-# Scrubbing rewrites the search index, so on a large site it gets this share of the time at most.
+# Scrubbing erased text rewrites the search index, so it may take at most this share of the time.
 _SCRUB_SHARE = 0.02
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Collector:
         self._next_scrub = -math.inf
         self._has_warned = False
         self.chores: list[Callable[[], None]] = []
-        """What other services need done in each run."""
+        """Clean-up functions of other services, called on each run."""
 
     def run(
         self,
@@ -76,8 +76,8 @@ class Collector:
                 return
 
     def start_clock(self) -> None:
-        """Record the time of a new, restored or upgraded store's last use. Call it before any
-        write, which a wrong clock would date."""
+        """Record the current time for a store that has no clock record yet. Call it before any
+        write, so that the record is not based on data written under a wrong clock."""
         with suppress(StoreError):
             if self._store.maintenance.clock() is None:
                 self._store.maintenance.set_clock(self._last_use(self._clock()))
@@ -100,9 +100,9 @@ class Collector:
     def collect(
         self, is_stopped: Callable[[], bool] = lambda: False, when: ClockRecord | None = None
     ) -> Collected:
-        """Remove all that is due `when`, or else by the clock as it stands.
+        """Remove everything that is due at `when`, which by default is now.
 
-        `is_stopped` is asked after each batch.
+        It stops early if `is_stopped`, which is called after each batch, returns True.
         """
         when = when or ClockRecord(self._clock(), self._clock())
         self._store.maintenance.set_clock(when)
@@ -123,7 +123,8 @@ class Collector:
         collected.erased = self._trash.erase_old(now)
         self._rollups.forget_old_visits(now)
         if when.jumped_at is None or when.doubted > DAY:
-            # Were the clock corrected today, today's visitors would count twice without it.
+            # Keep the salt of the clock's current day, or a corrected clock would count visitors
+            # twice.
             self._store.salts.keep_only(day_number(self._clock(), self._settings.zone))
         self._store.accounts.remove_ended_tokens(now)
         self._store.limits.remove_full(self._clock())
@@ -137,7 +138,7 @@ class Collector:
         settings = self._settings
         if (kept := settings.seconds_to_keep_expired()) is None:
             return []
-        # Setting default_ttl or codes must not delete the links that had expired before.
+        # Turning on default_ttl or shortest codes must not delete links that had already expired.
         where = Expired(
             when.trusted - kept,
             with_default_ttl=settings.keep_expired is None,
@@ -145,7 +146,7 @@ class Collector:
         )
         if when.jumped_at is None:
             return [where]
-        # A link that was made since the jump has had its whole life, right or wrong as the date is.
+        # Links made since the clock jumped expire by the new clock, whether or not it is right.
         return [where, replace(where, at=when.seen - kept, made_since=when.jumped_at - MINUTE)]
 
     def _last_use(self, now: float) -> ClockRecord:

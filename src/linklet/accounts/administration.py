@@ -1,4 +1,4 @@
-"""What an admin does to users, by name. Anyone else is refused before a name is looked up."""
+"""Admin actions on users, who are given by name. Non-admins are refused before any look-up."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -62,7 +62,7 @@ class Administration:
     def add(
         self, actor: Actor, name: str, role: Role, password: str | None = None
     ) -> tuple[UserInfo, OneTimeLink | None]:
-        """Without a password, the user gets a link with which to choose one."""
+        """Create a user. If no password is given, also return a one-time link for choosing one."""
         require_admin(actor)
         hashed = None if password is None else self._passwords.new_hash(password)
         user = self._users.add(name, admin=role == "admin", password_hash=hashed)
@@ -111,7 +111,7 @@ class Administration:
 
     def _to_reset(self, actor: Actor, name: str) -> Actor:
         user_id = self.account(actor, name).id
-        # Nobody could take that account back.
+        # No other admin may reset the first admin, who would have no way to recover the account.
         if user_id == FIRST_ADMIN_ID != actor.id:
             raise Forbidden("Only `linklet user reset` resets the first admin's password.")
         return self._users.active_account(user_id).user

@@ -1,4 +1,4 @@
-"""Tell a browser in which someone has signed in before, so that guessers cannot shut it out."""
+"""Recognise a browser that has signed in before, so that password guessing cannot lock it out."""
 
 import hmac
 import re
@@ -9,11 +9,11 @@ from linklet.store.protocols import SecretStore
 
 _SECRET = "browsers"
 MAX_PROOFS = 5
-"""A browser keeps those of this many accounts."""
+"""A browser's cookie holds proofs for at most this many accounts."""
 
 
 class KnownBrowsers:
-    """A proof is no way in: it only picks the rate limit that a password is tried under."""
+    """A proof does not sign anyone in. It only selects the rate limit for password attempts."""
 
     def __init__(self, site_secrets: SecretStore) -> None:
         self._secrets = site_secrets
@@ -25,7 +25,7 @@ class KnownBrowsers:
         return self._secrets.find(_SECRET) is not None
 
     def with_proof(self, proofs: str, account: Account) -> str:
-        """What a browser that had `proofs` keeps once it has signed in."""
+        """The cookie's new value after a sign-in: the old `proofs` plus one for this account."""
         new = _proof(self._key(), account)
         return ".".join([new, *(old for old in _split(proofs) if old != new)][:MAX_PROOFS])
 
@@ -40,7 +40,7 @@ class KnownBrowsers:
 
 
 def _proof(key: bytes, account: Account) -> str:
-    """A password reset voids it, since an intruder's browser has one too."""
+    """A password reset invalidates the proof, since an intruder's browser may hold one too."""
     return hmac.digest(key, f"{account.id} {account.keys_epoch}".encode(), "sha256")[:16].hex()
 
 

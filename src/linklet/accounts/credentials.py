@@ -22,7 +22,7 @@ SESSION_SECONDS = 30 * DAY
 MAX_KEYS = 100
 MAX_KEY_NAME_LENGTH = 64
 _SIGN_IN_SECONDS = HOUR
-# The name of a sign-in link that went to a log.
+# Names a sign-in link that was printed in the server's log.
 _LOGGED = "log"
 
 
@@ -51,9 +51,9 @@ class Accounts:
         expires_at: float | None = None,
         parent: str | None = None,
     ) -> str:
-        """The new key. This is the only time that it can be seen.
+        """Create an API key and return its secret, which cannot be read again later.
 
-        `parent` is the key that asked for it, which it may not outlive.
+        `parent` is the key that made the request. The new key expires no later than its parent.
         """
         name, granted = self._check_new_key(user, name, scopes, expires_at)
         # Read before the parent is checked, so that a reset in between suspends the new key too.
@@ -70,9 +70,9 @@ class Accounts:
         scopes: Iterable[str] | None = None,
         expires_at: float | None = None,
     ) -> ApiKey:
-        """Make another shortener's token a key. By default it cannot manage accounts.
+        """Store another shortener's token as an API key. By default it cannot manage accounts.
 
-        It is for the operator alone, since a refusal tells whether a token is someone's key.
+        Only the operator may call this, since a refusal reveals that a token is someone's key.
         """
         token = parse_imported_key(token)
         if scopes is None:
@@ -88,7 +88,7 @@ class Accounts:
         return ApiKey.of(*self._bearer(key))
 
     def api_keys(self) -> list[Token]:
-        """Everyone's, for the operator."""
+        """The API keys of all users, for the operator."""
         return self._tokens.live(TokenKind.KEY)
 
     def keys_of(self, owner: Actor) -> list[ApiKey]:
@@ -106,9 +106,10 @@ class Accounts:
         return ApiKey.of(replace(key, epoch=account.epoch), account)
 
     def find_key(self, id_or_name: str, *, owner: Actor | None) -> Token:
-        """With no owner, it may be anyone's."""
+        """Find an API key among those of `owner`, or among all keys if `owner` is None."""
         keys = self._tokens.live(TokenKind.KEY, None if owner is None else owner.id)
-        # An id goes first, so that no key can be shielded by another that is named after it.
+        # Match ids before names, so that naming a key after another's id cannot hide that other
+        # key.
         keys = [key for key in keys if key.id == id_or_name] or [
             key for key in keys if key.name == id_or_name
         ]
@@ -120,25 +121,27 @@ class Accounts:
         return keys[0]
 
     def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> Actor:
-        """A short key is slow to check, and a wrong one counts against `client`."""
+        """Authenticate an API key. A wrong key that is short enough to guess counts against
+        `client`."""
         token, account = self._bearer(key, client)
         return acting_user(account.user, token.scopes, needed)
 
     def sign_in_link(self, user: Actor, name: str = "") -> str:
-        """An address that signs `user` in, once and within the hour."""
+        """Create a URL that signs `user` in. It works once, within an hour."""
         account, end = self._users.active_account(user.id), self._tokens.after(_SIGN_IN_SECONDS)
         secret, _ = self._tokens.issue(TokenKind.SIGN_IN, account, end, name)
         return f"{self._address.url}/-/login/{secret}"
 
     def first_sign_in_link(self) -> str | None:
-        """The first admin's, for a log. Others may read that, so it lasts only until anyone has
-        signed in, and after that there is none."""
+        """A sign-in link for the first admin, to print in the log. Other people may read a log, so
+        the link works only until the first sign-in, after which this returns None."""
         if self._browsers.has_anyone_signed_in():
             return None
         return self.sign_in_link(FIRST_ADMIN, _LOGGED)
 
     def sign_in_holder(self, secret: str) -> Held:
-        """Whom a sign-in link is for. Asking uses nothing up, so it survives a chat preview."""
+        """Whom a sign-in link is for. The link is not used up, so a chat app's preview is
+        harmless."""
         held = self._tokens.held(secret, TokenKind.SIGN_IN)
         if held is None or (held.token.name == _LOGGED and self._browsers.has_anyone_signed_in()):
             raise _ended_link()
@@ -152,7 +155,8 @@ class Accounts:
         return account
 
     def start_session(self, account: Account) -> str:
-        """`account` is as it was when its holder gave proof, so a later sign-out ends this too."""
+        """Start a session. Pass `account` as it was read at authentication, so that a concurrent
+        "sign out everywhere" ends this session too."""
         self._browsers.note_sign_in()
         end = self._tokens.after(SESSION_SECONDS)
         return self._tokens.issue(TokenKind.SESSION, account, end)[0]
@@ -169,11 +173,11 @@ class Accounts:
         return held.account.user if held else None
 
     def sign_out(self, session: str) -> bool:
-        """False if that is no session."""
+        """End a session. Returns False if there was no such session."""
         return bool(self._tokens.use_up(session, TokenKind.SESSION, TokenKind.API_SESSION))
 
     def sign_out_everywhere(self, user: Actor) -> None:
-        """End the user's sessions and one-time links. Keys go on."""
+        """End the user's sessions and one-time links. API keys keep working."""
         self._users.change(user.id, lambda old: replace(old, epoch=old.epoch + 1))
 
     def _check_new_key(
@@ -190,7 +194,7 @@ class Accounts:
         return name, granted
 
     def _bearer(self, key: str, client: str = "") -> Held:
-        # Before the look-up, or a client over the limit would still learn of a right guess.
+        # Check the limit before the look-up, or a limited client could still spot a right guess.
         if is_short(key):
             self._limits.check(Limit.SHORT_KEYS, client)
         if held := self._tokens.held(key, *BEARER_KINDS):

@@ -16,13 +16,14 @@ from linklet.store.protocols.maintenance import SCRUB_SECONDS
 CleanUp = Callable[[Account], object]
 """Removes all of one kind that an account owns. It must be safe to repeat."""
 
-# A request that was let in before the deletion began has ended by then.
+# By then, every request that started before the deletion has ended.
 SETTLE_SECONDS = 120
 _BATCH = 100
 
 
 class Deletion:
-    """The account is marked first, which locks it. It goes last, so no work is ever forgotten."""
+    """Marks the account first, which locks it, and removes it last, so that an interrupted deletion
+    is found and finished later."""
 
     def __init__(
         self,
@@ -45,7 +46,7 @@ class Deletion:
         self._store.maintenance.scrub(SCRUB_SECONDS)
 
     def delete(self, user: Actor, *, skips_trash: bool = False) -> None:
-        """The user's links go to the trash, or are erased. It checks nobody's right to do so."""
+        """Delete the account, and trash or erase its links. The caller checks permission."""
         spare_first_admin(user.id, "deleted")
         ended = {"deleted_at": to_millisecond(self._clock()), "skips_trash": skips_trash}
         self._clean_up(
@@ -53,7 +54,8 @@ class Deletion:
         )
 
     def finish(self) -> None:
-        """Remove what an interruption or a late request has left, and then free the names."""
+        """Finish interrupted deletions, remove what late requests added, and free the user
+        names."""
         settled = self._clock() - SETTLE_SECONDS
         while accounts := self._store.users.deleted(settled, _BATCH):
             for account in accounts:

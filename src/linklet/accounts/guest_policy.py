@@ -1,4 +1,4 @@
-"""What may be written without an account, and how much with one that anyone can make."""
+"""What guests may write, and the write limit for members on sites with open registration."""
 
 from linklet.accounts.policy import may_administer, require_account
 from linklet.accounts.rate_limits import Limits
@@ -25,7 +25,7 @@ class GuestPolicy:
         return self._comments == "anyone" or (self._comments == "members" and is_member)
 
     def may_report(self, user: Actor) -> bool:
-        """Where only members post, a stranger writes nothing at all."""
+        """Whether the user may report abuse. Guests may only on a site where guests can post."""
         return self.may_shorten(user) or self.may_comment(user)
 
     def require_shortening(self, user: Actor, *, custom_code: bool = False) -> None:
@@ -41,7 +41,7 @@ class GuestPolicy:
             raise Unauthorized("Only members comment on this site. Sign in first.")
 
     def admit(self, user: Actor) -> None:
-        """Call it once before each write, which counts against the user's rate limit."""
+        """Count one write against the user's rate limit. Call it once, before the write."""
         if isinstance(user, Guest):
             self.refuse_banned(user.client)
             self._limits.spend(Limit.ANONYMOUS_WRITES, user.client)
@@ -49,7 +49,7 @@ class GuestPolicy:
             self._limits.spend(Limit.MEMBER_WRITES, str(user.id))
 
     def write_limit(self, member: Actor) -> Rate | None:
-        """Where anyone can register, an account is no proof of good will."""
+        """A member's write limit. There is one only where anyone can register."""
         is_limited = self._limits_members and not may_administer(member)
         return self._limits.rate(Limit.MEMBER_WRITES) if is_limited else None
 

@@ -1,4 +1,4 @@
-"""Argon2id, within a bound on the memory and threads that one process gives to it."""
+"""Hash passwords with Argon2id, with a limit on the memory and threads that a process uses."""
 
 import re
 import threading
@@ -24,7 +24,8 @@ _HASH = re.compile(
 
 
 def is_own_hash(text: str) -> bool:
-    """Whether a Hasher could have made it. Another could cost any memory and time to check."""
+    """Whether a hash has Linklet's own parameters. Others could take any time and memory to
+    check."""
     found = _HASH.fullmatch(text)
     return bool(found and 8 <= int(found[1]) <= _MEMORY_KIB and 1 <= int(found[2]) <= _PASSES)
 
@@ -41,7 +42,8 @@ class Hasher:
             return argon.hash(password_bytes(password))
 
     def matches(self, stored: str | None, password: str) -> bool:
-        """With nothing stored it takes as long, so that its time does not tell who has a name."""
+        """Check a password. With no stored hash it takes as long, to hide which user names
+        exist."""
         from argon2.exceptions import VerifyMismatchError
 
         if stored is None:
@@ -78,7 +80,7 @@ def check_password(password: str) -> None:
 
 
 def password_bytes(password: str) -> bytes:
-    """The same however a keyboard composes its letters."""
+    """Normalise and encode a password, so that it matches however a keyboard composes accents."""
     # Normalising can take quadratic time. No spelling of a valid password is this long.
     typed = password[: 32 * MAX_PASSWORD_LENGTH]
     return unicodedata.normalize("NFKC", typed).encode(errors="surrogatepass")

@@ -4,14 +4,14 @@ import re
 
 from linklet.base.errors import InvalidInput
 
-# That of YOURLS's tokens up to 1.10, which are 40 bits.
+# The length of YOURLS's tokens up to version 1.10, which hold 40 bits.
 MIN_LENGTH = 10
 MAX_LENGTH = 256
 SAFE_LENGTH = 32
 
 
 def parse_imported_key(text: str) -> str:
-    """A refusal never quotes the token."""
+    """Validate another shortener's token. Errors never quote the token."""
     token = text.strip().removeprefix("\ufeff")
     if not MIN_LENGTH <= len(token) <= MAX_LENGTH:
         raise InvalidInput(f"A token has {MIN_LENGTH} to {MAX_LENGTH} characters.", "token")
@@ -21,5 +21,5 @@ def parse_imported_key(text: str) -> str:
 
 
 def is_short(key: str) -> bool:
-    """Whether it could be a key that is within reach of guessing. Linklet makes none so short."""
+    """Whether a key is short enough to be guessed. Only imported keys can be."""
     return MIN_LENGTH <= len(key) < SAFE_LENGTH

@@ -1,4 +1,4 @@
-"""Check, change and reset passwords. `client` is whom an attempt is counted against."""
+"""Check, change and reset passwords. Attempts are rate limited by `client`."""
 
 from msgspec.structs import replace
 
@@ -40,12 +40,12 @@ class Passwords:
         return self._hasher.hash(password)
 
     def authenticate(self, name: str, password: str, client: str, proofs: str = "") -> Account:
-        """`proofs` is what the browser has kept from its earlier sign-ins."""
+        """Check a name and password. `proofs` is the browser's cookie from earlier sign-ins."""
         account = self._users.find(name)
         if account and self._browsers.knows(proofs, account):
             is_right = self._check(account, password, f"known {account.id}", f"known {account.id}")
         else:
-            # An unknown name is limited alike, or the refusals would tell who has an account.
+            # Limit unknown names too, or the refusals would reveal which names exist.
             subject = str(account.id) if account else f"name {name_key(name[:MAX_NAME_LENGTH])!a}"
             is_right = self._check(account, password, subject, client)
         if account is None or not is_right or account.deleted_at is not None:
@@ -57,9 +57,10 @@ class Passwords:
     def confirm(
         self, user: Actor, password: str | None, client: str, field: str = "password"
     ) -> Account:
-        """Have a user prove who they are again. None will do for one who has no password.
+        """Check a signed-in user's password again. None is accepted if the user has no password.
 
-        Only a session may pass None: a key can outlive a reset, and must not undo one.
+        Pass None only for a session, not an API key: a key can survive a reset and must not undo
+        it.
         """
         account = self._users.account(user.id)
         if account.password_hash is not None:
@@ -70,7 +71,7 @@ class Passwords:
         return account
 
     def change(self, user: Actor, current: str | None, password: str, client: str) -> Account:
-        """It ends all of the user's sessions."""
+        """Change the user's password, and end all of their sessions."""
         check_password(password)
         account = self.confirm(user, current, client, "current_password")
         return self._store(account, self.new_hash(password))
@@ -78,8 +79,8 @@ class Passwords:
     def reset(
         self, user: Actor, password: str | None = None, *, keep_keys: bool = False
     ) -> Account:
-        """Replace or remove a password, end all sessions, and suspend the user's keys, which an
-        intruder may have made. It checks nobody's right to do so."""
+        """Replace or remove a password, end all sessions, and suspend the user's API keys, which an
+        intruder may have made. The caller checks permission."""
         hashed = None if password is None else self.new_hash(password)
 
         def edit(old: Account) -> Account:
@@ -89,7 +90,8 @@ class Passwords:
         return self._users.change(user.id, edit)
 
     def reset_link(self, account: Account) -> OneTimeLink:
-        """Opening it uses nothing up, so it survives a chat program's preview."""
+        """Create a password reset link. Opening it does not use it up, so chat previews are
+        harmless."""
         end = self._tokens.after(_RESET_SECONDS)
         secret, token = self._tokens.issue(TokenKind.RESET, account, end)
         return OneTimeLink.of(token, secret, f"{self._address.url}/-/reset/")
@@ -100,11 +102,13 @@ class Passwords:
         raise NotFound("This password link is used up or has expired. Ask an admin for another.")
 
     def finish_reset(self, secret: str, password: str) -> Account:
-        """The new epoch uses up the link."""
+        """Set the new password. That raises the account's epoch, which invalidates the reset
+        link."""
         return self._store(self.reset_holder(secret), self.new_hash(password))
 
     def _check(self, account: Account | None, password: str, subject: str, client: str) -> bool:
-        """A client can forge its address, so wrong passwords also count against their `subject`."""
+        """Check a password. Failures count against `client` and also against `subject`, the
+        account, because a client can change its address."""
         self._limits.spend(Limit.SIGN_INS, client)
         self._limits.spend(Limit.ACCOUNT_FAILURES, subject)
         if is_right := self._hasher.matches(account.password_hash if account else None, password):
@@ -113,7 +117,8 @@ class Passwords:
 
     def _store(self, proven: Account, hashed: str) -> Account:
         def edit(old: Account) -> Account:
-            # The proof may be the very password or link that was replaced during the hashing.
+            # The password or reset link that authorised this may have been replaced during the
+            # hashing.
             if old.epoch != proven.epoch:
                 raise Unauthorized("The account was signed out meanwhile. Sign in, and try again.")
             return _with_hash(old, hashed)

@@ -1,8 +1,7 @@
-"""Who may do what. Services ask here, and never compare roles or owners themselves.
+"""Who may do what. Services call this module, and never compare roles or owners themselves.
 
-An admin may do everything. A member may edit and delete what they own. A guest may only delete
-what their browser posted. What a site's settings allow guests is in `guest_policy`, and what a key
-may do in `scopes`.
+An admin may do everything. A member may edit and delete what they own. A guest may only delete what
+their browser posted. `guest_policy` has the settings for guests, and `scopes` those for API keys.
 """
 
 from linklet.base.errors import Forbidden, Unauthorized
@@ -28,7 +27,7 @@ def require_account(actor: Actor, message: str) -> None:
 
 
 def spare_first_admin(user_id: int, done: str) -> None:
-    """Refuse to have this `done` to the first admin."""
+    """Refuse an action on the first admin. `done` names it in the error, as in "disabled"."""
     if user_id == FIRST_ADMIN_ID:
         raise Forbidden(f"The first admin cannot be {done}, so that the site always has an admin.")
 
@@ -54,7 +53,8 @@ def may_see_hidden(actor: Actor, link: LinkRecord) -> bool:
 
 
 def may_delete_link(actor: Actor, link: LinkRecord) -> bool:
-    """Once others have shared or discussed a shared link, it is no longer its poster's to end."""
+    """Whether the actor may delete a link. Its poster may not once others have shared or discussed
+    it."""
     return actor.admin or (is_poster(actor, link) and not link.extras.is_joined)
 
 
@@ -64,7 +64,8 @@ def require_deletable(actor: Actor, link: LinkRecord) -> None:
 
 
 def may_restore(actor: Actor, deleted: TrashRecord) -> bool:
-    """Of a link that the actor manages. A member cannot bring back what a moderator deleted."""
+    """Whether the actor may restore a link that they manage. Only admins undo an admin's
+    deletion."""
     return actor.admin or deleted.deleted_by in (COLLECTOR, actor.id)
 
 

@@ -10,10 +10,10 @@ from linklet.base.times import Clock
 from linklet.settings.rate_limits import Limit, Rate, refusal
 from linklet.store.protocols import Store
 
-# Clients share this many buckets of each limit, which bounds the rows however many there are.
-# Nobody can choose a neighbour, because a client's name is a keyed hash.
+# Clients are hashed into this many buckets for each limit, which bounds the number of rows. The
+# hash is keyed, so nobody can choose whose bucket they share.
 BUCKETS = 1 << 20
-# Nodes' clocks differ a little, and a refusal should not cost a write for that.
+# Tolerate this much difference between nodes' clocks, so that a refusal needs no write.
 _SKEW_SECONDS = 5
 
 
@@ -25,7 +25,7 @@ class Limits:
         self._secret: bytes | None = None
 
     def client(self, address: str) -> str:
-        """A lasting name for whoever has this address. It may be stored; the address may not."""
+        """A stable, keyed hash of a client's IP address. Unlike the address, it may be stored."""
         if self._secret is None:
             self._secret = self._store.secrets.settle("clients", secrets.token_bytes(32))
         return hashlib.blake2b(network_of(address), key=self._secret, digest_size=16).hexdigest()
@@ -45,7 +45,7 @@ class Limits:
                 raise refusal(limit, rate.wait(full_at, now))
 
     def check(self, limit: Limit, client: str) -> None:
-        """Raise TooManyRequests if no use is left. With `charge`, it counts only failures."""
+        """Raise TooManyRequests if no use is left. Pair it with `charge` to count only failures."""
         rate, bucket, now = self._rates.get(limit), bucket_of(limit, client), self._clock()
         if rate and (full_at := self._store.limits.full_at(bucket)):
             full_at = self._capped(bucket, full_at, rate.deepest(now))
@@ -53,7 +53,8 @@ class Limits:
                 raise refusal(limit, wait)
 
     def charge(self, limit: Limit, client: str) -> None:
-        """Count a use that has happened. A burst that passed `check` together waits longer."""
+        """Count a use after the fact. Parallel requests that all passed `check` make the wait
+        longer."""
         if rate := self._rates.get(limit):
             self._store.limits.charge({bucket_of(limit, client): rate.cost}, self._clock())
 
@@ -63,7 +64,7 @@ class Limits:
             self._store.limits.charge({bucket_of(limit, client): -rate.cost}, self._clock())
 
     def _capped(self, bucket: str, full_at: float, latest: float) -> float:
-        """A clock that is set back would otherwise lock a client out for as long."""
+        """Cap the wait. Otherwise, setting the clock back would lock clients out for that long."""
         if full_at > latest + _SKEW_SECONDS:
             self._store.limits.cap(bucket, latest)
             return latest

@@ -1,4 +1,4 @@
-"""Who may make themselves an account, and the invitations that let them."""
+"""Self-registration, and the invitations that allow it on a closed site."""
 
 from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import check_password
@@ -40,7 +40,7 @@ class Registration:
         self._address = address
 
     def admit(self, invitation: str) -> Token | None:
-        """Raise Forbidden unless its bearer may register. An empty invitation is none."""
+        """Raise Forbidden unless registration is open or the invitation is valid."""
         if self.mode == "closed":
             raise Forbidden("Registration is closed. Ask an admin of the site for an account.")
         if not invitation:
@@ -60,7 +60,7 @@ class Registration:
         self._limits.spend(Limit.REGISTRATIONS, client)
         self._users.free_name(name)
         hashed = self._passwords.new_hash(password)
-        # In this order an interruption can waste an invitation, but never let it be used twice.
+        # Use up the invitation first: a crash may then waste it, but never lets it be used twice.
         if token and not self._tokens.remove(token):
             raise _ended_invitation()
         try:
@@ -72,7 +72,8 @@ class Registration:
         return self._users.account(user.id)
 
     def invite(self, actor: Actor, fields: NewInvitation) -> OneTimeLink:
-        """It is good for one account, and for as long as `actor` is an active admin."""
+        """Create an invitation for one account. It is valid only while `actor` is an active
+        admin."""
         pending = self.invitations(actor)
         note = parse_line(fields.note, "note", MAX_NOTE_LENGTH)
         if self.mode == "closed":

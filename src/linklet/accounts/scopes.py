@@ -13,7 +13,7 @@ class Scope(enum.StrEnum):
     READ = "read"
     WRITE = "write"
     ADMIN = "admin"
-    # Whoever manages an account can give themselves any other scope, so it includes them.
+    # This scope includes all others, since whoever manages an account can create any key.
     ACCOUNT = "account"
 
 
@@ -21,7 +21,7 @@ USUAL_SCOPES = (Scope.READ, Scope.WRITE)
 
 
 def scopes_of(user: Actor) -> tuple[Scope, ...]:
-    """All that this user can grant."""
+    """The scopes that this user can give to a key."""
     return tuple(scope for scope in Scope if user.admin or scope is not Scope.ADMIN)
 
 
@@ -40,7 +40,8 @@ def parse_scopes(names: Iterable[str], holder: Actor) -> tuple[Scope, ...]:
 
 
 def acting_user(holder: Actor, scopes: Collection[str], needed: Scope | None) -> Actor:
-    """Whom the services see. Without `admin` that is a member, so none of them can forget it."""
+    """The actor for a request with an API key. Without the `admin` scope an admin acts as a member,
+    so that services need not check scopes."""
     if needed and needed not in scopes:
         raise Forbidden(f"This needs a key with the scope {needed}.")
     return holder if Scope.ADMIN in scopes else replace(holder, admin=False)

@@ -1,7 +1,7 @@
-"""Remember the answer to a form, so that a double click or a reload gets it again, on any node.
+"""Remember the response to a form, so that a double click or a reload gets the same response.
 
-An answer can hold a new key or a session, so it is encrypted under a key that only the sender of
-the form has. That key is used for one message, so a SHAKE-256 key stream is enough.
+A response can hold a new API key or a session, so it is encrypted with a key that only the form's
+sender has. That key is used for one message, so a SHAKE-256 key stream is enough.
 """
 
 import hashlib
@@ -13,18 +13,19 @@ from linklet.base.times import HOUR, MINUTE, Clock
 from linklet.store.protocols import SubmissionStore
 
 ANSWER_SECONDS = 10 * MINUTE
-"""After this a repeat is refused, and no longer answered as before."""
+"""How long a response is kept. After that, a repeated submission is refused."""
 
 
 class Submissions:
-    """A `secret` stands for one form with all that was typed into it."""
+    """Each `secret` identifies one submission: a form's token together with all its values."""
 
     def __init__(self, store: SubmissionStore, clock: Clock) -> None:
         self._store = store
         self._clock = clock
 
     def begin(self, secret: bytes, *, is_signed_in: bool) -> bool:
-        """Whether it is the first time. A member can reload for as long as a session lasts."""
+        """Record a submission, and return whether it is new. A member's is remembered for as long
+        as a session lasts."""
         now = self._clock()
         return self._store.claim(
             _key(secret), now, now + (SESSION_SECONDS if is_signed_in else HOUR)
@@ -34,11 +35,12 @@ class Submissions:
         self._store.set_answer(_key(secret), _ciphered(secret, zlib.compress(answer)))
 
     def abandon(self, secret: bytes) -> None:
-        """The form was refused, so it may be sent again."""
+        """Forget a submission that was refused, so that it can be sent again."""
         self._store.remove(_key(secret))
 
     def answer(self, secret: bytes) -> bytes | None:
-        """None while there is none yet. Raises Conflict once it is no longer kept."""
+        """The saved response, or None while there is none yet. Raises Conflict once it has
+        expired."""
         stored = self._store.answer(_key(secret))
         if stored == b"":
             raise Conflict("This form was sent earlier, so nothing was done again.")

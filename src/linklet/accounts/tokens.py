@@ -34,15 +34,17 @@ class Tokens:
         name: str = "",
         scopes: Sequence[str] = (),
     ) -> tuple[str, Token]:
-        """The secret, and what is kept of it. It has the epoch of `account` as that was read."""
-        # The prefix lets secret scanners know a key, and keeps it from looking like an option.
+        """Create a secret, and return it with its stored token. The token has the account's epoch,
+        so that raising the epoch invalidates it."""
+        # The prefix lets secret scanners recognise a key, and stops it looking like a command
+        # option.
         secret = ("lk_" if kind in BEARER_KINDS else "") + secrets.token_hex(20)
         return secret, self._add(_digest(secret), kind, account, expires_at, name, scopes)
 
     def adopt(
         self, key: str, account: Account, expires_at: float | None, name: str, scopes: Sequence[str]
     ) -> Token:
-        """Keep a key that was made elsewhere."""
+        """Store an API key that another shortener issued."""
         digest = self._key_digest(key)
         if found := self._store.find_token(digest):
             if self._is_live(old := found[0]):
@@ -54,7 +56,7 @@ class Tokens:
         return to_millisecond(self._clock()) + seconds
 
     def held(self, secret: str, *kinds: TokenKind) -> Held | None:
-        """None unless the secret is of one of these kinds, and good now."""
+        """The token and account of a secret. None unless it is valid and of one of these kinds."""
         digest = self._key_digest(secret) if TokenKind.KEY in kinds else _digest(secret)
         found = self._store.find_token(digest)
         if found is None:
@@ -70,12 +72,12 @@ class Tokens:
         return Held(token, account) if is_good and not token.is_suspended(account) else None
 
     def use_up(self, secret: str, *kinds: TokenKind) -> Held | None:
-        """As `held`, but for only one of any number of callers."""
+        """Check a one-time secret and remove it. Of parallel callers, only one succeeds."""
         held = self.held(secret, *kinds)
         return held if held and self.remove(held.token) else None
 
     def live(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
-        """One user's, or everyone's. Oldest first."""
+        """The valid tokens of one user, or of all users, oldest first."""
         return list(filter(self._is_live, self._store.tokens(kind, user_id)))
 
     def remove(self, token: Token) -> bool:
@@ -85,7 +87,7 @@ class Tokens:
         self._store.add_token(token)
 
     def renew(self, token: Token, account: Account) -> None:
-        """End its suspension."""
+        """End the suspension of an API key after a password reset."""
         self._store.set_epoch(token.digest, account.epoch)
 
     def _add(
@@ -103,7 +105,8 @@ class Tokens:
         return token
 
     def _key_digest(self, key: str) -> str:
-        """A fast hash would give a short key away to whoever has a backup, or just the key's id."""
+        """Hash an API key. Short keys get a slow hash, or a backup or a key's id would let them be
+        guessed."""
         if not is_short(key):
             return _digest(key)
         self._salt = self._salt or self._site_secrets.settle("keys", secrets.token_bytes(32))

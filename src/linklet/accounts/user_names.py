@@ -15,7 +15,8 @@ _LOOK_ALIKES = [regex.compile(rf"\p{{{script}}}") for script in ("Latin", "Greek
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case, compatibility forms or invisible characters."""
+    """The form in which names are compared: without case, Unicode variants or invisible
+    characters."""
     plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", name))
     return unicodedata.normalize("NFKC", plain.casefold()).strip()
 

@@ -23,12 +23,12 @@ class Users:
         self._clock = clock
 
     def named(self, name: str) -> Actor | None:
-        """Whoever has this name in any spelling, disabled or not."""
+        """The user with this name in any spelling, even if disabled."""
         account = self.find(name)
         return None if account is None else account.user
 
     def by_ids(self, ids: Collection[int]) -> dict[int, Actor]:
-        """Those that exist, disabled or not."""
+        """The users with these ids, even if disabled. Unknown ids are left out."""
         return {user_id: account.user for user_id, account in self.accounts(ids).items()}
 
     def accounts(self, ids: Collection[int]) -> dict[int, Account]:
@@ -39,7 +39,7 @@ class Users:
         return self._users.named(name_key(name)) if len(name) <= 32 * MAX_NAME_LENGTH else None
 
     def add(self, name: str, *, admin: bool = False, password_hash: str | None = None) -> Actor:
-        """It checks nobody's right to do so."""
+        """Create a user. The caller checks permission."""
         name = self.free_name(name)
         [user_id] = self._counters.take(USER_IDS, 1, _IDS)
         now = to_millisecond(self._clock())
@@ -64,7 +64,7 @@ class Users:
         ).user
 
     def change(self, user_id: int, edit: Callable[[Account], Account]) -> Account:
-        """`edit` runs again if someone else changes the account meanwhile."""
+        """Apply `edit` to an account, and retry if the account changes meanwhile."""
         while True:
             old = self.account(user_id)
             new = replace(edit(old), version=old.version + 1)

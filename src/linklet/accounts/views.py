@@ -1,4 +1,4 @@
-"""Users, keys and invitations as callers see them. None has a secret but one that is new."""
+"""Users, API keys and invitations as the API returns them. Only new ones include their secret."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -45,7 +45,7 @@ class UserPage:
 
 @dataclass(frozen=True, slots=True)
 class ApiKey:
-    """A `suspended` key is older than a password reset, and is refused until it is kept."""
+    """An API key. A password reset makes it `suspended`: refused until its owner keeps it."""
 
     id: str
     name: str

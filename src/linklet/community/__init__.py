@@ -1,1 +1,1 @@
-"""The box, panels, comments and moderation."""
+"""The text box, info panels, comments and moderation."""

@@ -1,4 +1,4 @@
-"""Bans. A ban stops all that someone has posted, and lifting it brings all of that back."""
+"""Bans. A ban disables a poster's links and hides their comments, and lifting it restores them."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from linklet.store.protocols import LinkFilter, Store
 
 _SHOWN_BANS = 1000
 _CAUSE_LENGTH = 80
-# A request that was let in before a ban has ended by then.
+# By then, every request that started before the ban has ended.
 _SETTLE_SECONDS = 120
 
 
@@ -37,7 +37,8 @@ class Bans:
         self._clock = clock
 
     def ban(self, admin: Actor, poster: Poster, link_id: int, cause: str) -> None:
-        """It is recorded first, so that the collector finishes one that is cut short."""
+        """Ban a poster. The ban is recorded first, so that the collector can finish an interrupted
+        one."""
         require_admin(admin)
         if poster.user_id == admin.id:
             raise InvalidInput("You posted this, and cannot ban yourself.", "verdict")
@@ -48,7 +49,8 @@ class Bans:
             self._apply(poster, is_banned=True)
 
     def lift(self, admin: Actor, ban_id: str) -> None:
-        """The record goes last, so one that is cut short is still listed, to be lifted again."""
+        """Lift a ban. Its record is removed last, so an interrupted call can be repeated from the
+        list."""
         require_admin(admin)
         if not (ban_id.isascii() and self._store.moderation.settle_ban(ban_id)):
             raise NotFound("There is no such ban.")
@@ -60,14 +62,15 @@ class Bans:
             self.lift(admin, Poster(user_id).id)
 
     def settle(self) -> None:
-        """Stop the posts that were on their way during a ban, or that an interruption has left."""
+        """Apply recent bans again, to catch posts that were in flight or that an interruption
+        left."""
         for ban in self._store.moderation.unsettled_bans(self._clock() - _SETTLE_SECONDS):
             self._apply(poster := Poster.from_id(ban.client), is_banned=True)
             if not self._store.moderation.settle_ban(ban.client):
                 self._apply(poster, is_banned=False)
 
     def latest(self, admin: Actor) -> list[Ban]:
-        """Newest first."""
+        """The latest bans, newest first."""
         require_admin(admin)
         return self._views(self._store.moderation.bans(_SHOWN_BANS))
 
@@ -77,7 +80,7 @@ class Bans:
         return self._views([record])[0] if record else None
 
     def links_of(self, admin: Actor, poster_id: str, limit: int, cursor: str = "") -> LinkPage:
-        """Newest first, whether or not the poster is banned."""
+        """A page of a poster's links, newest first, whether or not the poster is banned."""
         where = _links_of(_poster(admin, poster_id, limit))
         found = self._store.links.page(where, parse_cursor(cursor), limit + 1)
         shown, next_cursor = cut_page(found, limit)
@@ -86,7 +89,8 @@ class Bans:
     def comments_of(
         self, admin: Actor, poster_id: str, limit: int, cursor: str = ""
     ) -> PostedComments:
-        """Likewise. Those on links in the trash are left out."""
+        """A page of a poster's comments, newest first. Comments on links in the trash are left
+        out."""
         poster = _poster(admin, poster_id, limit)
         found = self._store.comments.by_poster(poster, parse_cursor(cursor), limit + 1)
         shown, next_cursor = cut_page(found, limit)

@@ -1,4 +1,4 @@
-"""Do what a line in the box asks, or say what it would do."""
+"""Run a line typed into the text box, or say what it would do."""
 
 from dataclasses import replace
 from typing import assert_never
@@ -32,7 +32,8 @@ from linklet.models.search import query_words
 
 
 class Box:
-    """`code` names the link in whose panel the box is. Without one it is the home page's."""
+    """The text box. Methods take `code` for the box in a link's panel, and none for the home
+    page's."""
 
     def __init__(
         self,
@@ -51,7 +52,7 @@ class Box:
         self._community = community
 
     def hint(self, user: Actor, text: str, code: str = "") -> BoxHint:
-        """It changes nothing, and looks up no link."""
+        """Say what the line would do, without changing anything or looking up any link."""
         match command := self._parse(text, code):
             case Shorten():
                 fields, remark = self._plan(user, command)
@@ -119,7 +120,8 @@ class Box:
         return parse_box(text, self._address, self._links.destination)
 
     def _plan(self, user: Actor, command: Shorten) -> tuple[dict[str, object], Remark]:
-        """The link's fields and its first comment. What would refuse the comment comes first."""
+        """The new link's fields and its first comment. The comment is validated first, so that no
+        link is made if the comment would be refused."""
         self._access.require_shortening(user, custom_code=bool(command.code))
         public = self._access.is_open if command.public is None else command.public
         fields: dict[str, object] = {"url": command.url, "public": public}

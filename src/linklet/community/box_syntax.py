@@ -79,7 +79,7 @@ SYNTAX = {
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """`name: text [tag, tag]`"""
+    """A comment as it is typed into the box: `name: text [tag, tag]`."""
 
     name: str | None = None
     text: str = ""
@@ -153,7 +153,7 @@ def parse_panel_box(text: str, code: str) -> Say | Help:
 
 
 def parse_box(text: str, address: SiteAddress, destination: Destination) -> Command:
-    """The box on the home page."""
+    """Parse a line typed into the box on the home page."""
     if len(text) > _MAX_BOX_LENGTH:
         raise InvalidInput(f"text: the limit is {_MAX_BOX_LENGTH} characters.", "text")
     words = text.split()
@@ -206,7 +206,8 @@ def _take_options(words: list[str]) -> tuple[dict[str, str], list[str]]:
 
 
 def _leading_url(word: str, destination: Destination) -> str | None:
-    """None for a plain word. What is plainly meant as a URL is refused if it is not a good one."""
+    """The URL that a line starts with, or None for a plain word. An invalid URL raises
+    InvalidInput."""
     try:
         return destination(word)
     except InvalidInput:
@@ -219,13 +220,13 @@ def _leading_url(word: str, destination: Destination) -> str | None:
 
 
 def _is_name(word: str) -> bool:
-    """Whether it only looks like a host, as node.js does: no domain has its ending."""
+    """Whether a word only looks like a host, as node.js does: its ending is no top-level domain."""
     found = regex.fullmatch(r"[\w.-]+\.([A-Za-z]+)", word)
     return bool(found and found[1].lower() not in tld_set | _PRIVATE_ENDINGS)
 
 
 def _refuse_cut_url(typed: str, remark: Remark) -> None:
-    """Taken as a comment, the rest of a URL with a space would leave a link to half of it."""
+    """Refuse a URL with a space in it. Otherwise half would become the link, and half a comment."""
     has_path = "/" in typed.split("://")[-1]
     if remark.name or not has_path or _URL_END.search(typed.partition("?")[0].rstrip("/")):
         return
@@ -239,7 +240,8 @@ def _refuse_cut_url(typed: str, remark: Remark) -> None:
 
 
 def _refuse_misspelt_option(words: list[str]) -> None:
-    """Taken as a comment, a misspelt /unlisted would leave the link public."""
+    """Refuse a misspelt option. Taken as a comment, a misspelt /unlisted would leave the link
+    public."""
     for word in words:
         if word.startswith("/") and (near := get_close_matches(word.lower(), _OPTIONS, 1, 0.8)):
             raise InvalidInput(f"{quoted(word)} is not an option. Did you mean {near[0]}?", "text")

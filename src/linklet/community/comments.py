@@ -1,4 +1,4 @@
-"""Comments, and the tags that they lend to their links."""
+"""Comments, and the tags that they add to their links."""
 
 from collections.abc import Iterator, Sequence
 
@@ -45,7 +45,7 @@ class Comments:
         self._clock = clock
 
     def page(self, user: Actor, code: str, limit: int, cursor: str | None = None) -> CommentPage:
-        """Newest first."""
+        """A page of a link's comments, newest first."""
         check_limit(limit)
         link = self._discussed(user, code)
         found = self._store.comments.page(link.id, parse_cursor(cursor), limit + 1)
@@ -57,13 +57,14 @@ class Comments:
     def post(self, user: Actor, code: str, remark: Remark) -> Comment:
         self.signature(user, remark)
         link = self._discussed(user, code)
-        # Refuses more tags than a link can have.
+        # Raises if the link would have too many tags.
         parse_tags((*link.tags, *remark.tags))
         self._access.admit(user)
         return self.add(user, link, remark)
 
     def signature(self, user: Actor, remark: Remark) -> tuple[str | None, bool]:
-        """The name that a remark goes under, and whether it is the user's own. Or a refusal."""
+        """The name to show with a comment, and whether it is the user's account name. Raises if
+        refused."""
         self._access.require_commenting(user)
         if remark.is_empty:
             raise InvalidInput("The comment is empty. Write some text, or [a tag].", "text")
@@ -80,7 +81,8 @@ class Comments:
         return remark.name, False
 
     def add(self, user: Actor, link: LinkRecord, remark: Remark) -> Comment:
-        """For a user who has been admitted, and may see the link."""
+        """Store a comment. The caller has checked the rate limit, and that the user may see the
+        link."""
         name, is_registered = self.signature(user, remark)
         [comment_id] = self._store.counters.take(COMMENT_IDS, 1, _IDS)
         comment = CommentRecord(
@@ -95,7 +97,8 @@ class Comments:
             text=_whole_text(user, remark),
             tags=remark.tags,
         )
-        # Joining comes first, so that no comment is lost to a withdrawal that follows it.
+        # Mark the link as joined first, so that its poster cannot delete it, and this comment,
+        # meanwhile.
         joined = self._links.amend(link, lambda old: joined_by(user, old))
         if joined is None or not self._store.comments.add(comment):
             raise Gone(f"The link {quoted(link.code)} was deleted.")
@@ -120,7 +123,7 @@ class Comments:
     def to_delete(
         self, user: Actor, code: str, comment_id: int
     ) -> tuple[LinkRecord, CommentRecord]:
-        """Raises unless the user may delete it."""
+        """Find a link and its comment. Raises unless the user may delete the comment."""
         link, comment = self.find(user, code, comment_id)
         if not may_delete_comment(user, link.owner, comment):
             raise Forbidden("Only its author, the link's owner or an admin can delete a comment.")
@@ -131,7 +134,8 @@ class Comments:
         self.remove([link], comment)
 
     def remove_all_by(self, account: Account) -> None:
-        """Those on the user's own links stay if the trash keeps those links."""
+        """Delete an account's comments. Those on its own links stay for as long as the trash keeps
+        them."""
         for comment in self.by_poster(Poster(account.id)):
             links = self._store.links.by_ids([comment.link_id])
             owners = [link.extras.former_owner for link in links]
@@ -140,27 +144,30 @@ class Comments:
                 self.remove(links, comment)
 
     def by_poster(self, poster: Poster) -> Iterator[CommentRecord]:
-        """Latest first."""
+        """All comments by a poster, newest first."""
         before = None
         while found := self._store.comments.by_poster(poster, before, _BATCH):
             yield from found
             before = found[-1].id
 
     def set_hidden(self, comment: CommentRecord, is_hidden: bool) -> None:
-        """A hidden comment lends no tags and no words to its link. It is safe to repeat."""
+        """Hide or show a comment. A hidden one adds no tags or search words to its link."""
         self._store.comments.set_hidden(comment, is_hidden)
         links = self._store.links.by_ids([comment.link_id])
         self._refresh(links, new_tags=() if is_hidden else comment.tags)
 
     def remove(self, link: Sequence[LinkRecord], comment: CommentRecord) -> None:
-        """`link` is empty if that is gone."""
-        # Before, in case this is interrupted; and after, in case another removal counted on it.
+        """Delete a comment. `link` holds the comment's link, or is empty if the link has been
+        deleted."""
+        # Update the link before the removal, in case of a crash, and after it, in case a parallel
+        # removal still saw this comment.
         self._refresh(link, but=comment.id)
         self._store.comments.remove(comment)
         self._refresh(link)
 
     def with_discussion(self, link: LinkRecord, but: int = 0) -> LinkRecord:
-        """The link with the search words of its comments, and no tag of one that has gone."""
+        """The link with its search words and comment tags rebuilt from its comments, except
+        `but`."""
         stored = self._store.comments
         latest = [one for one in stored.page(link.id, None, SEARCHED_COMMENTS) if one.id != but]
         if link.extras.comment_tags:
@@ -171,7 +178,8 @@ class Comments:
         self, links: Sequence[LinkRecord], new_tags: Sequence[str] = (), but: int = 0
     ) -> None:
         for link in links:
-            # Written even if nothing changes, so that a parallel change of comments looks again.
+            # Write even if nothing changed, so that a parallel change of comments conflicts and
+            # retries.
             self._links.amend(
                 link,
                 lambda old: self.with_discussion(with_comment_tags(old, new_tags), but),
@@ -200,7 +208,7 @@ def view(user: Actor, link_owner: int, comment: CommentRecord) -> Comment:
 
 
 def _whole_text(user: Actor, remark: Remark) -> str:
-    """A member has a name already, so the `Warning:` of `Warning: it is slow` is text."""
+    """The comment's text. For a member, `Warning:` in `Warning: it is slow` is text, not a name."""
     name = remark.name
     if (
         name is None

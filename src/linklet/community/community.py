@@ -21,10 +21,10 @@ from linklet.models.search import matches_openly, query_words
 from linklet.models.stats import PublicLink
 from linklet.store.protocols import LinkFilter, Store
 
-# How many more links to look through when some of a page are left out.
+# How many more links to examine to fill a page when some are filtered out.
 _DEEPEST = 200
-# Anyone can search, so the work has a bound: the index is asked for only a few words, each of
-# them quick to find, and only so many of the links that it gives are checked for the others.
+# Anyone can search, so the work is bounded: only this many words go to the index, and a limited
+# number of its results are checked for the other words.
 _INDEXED_WORDS = 4
 _DEEPEST_IN_SEARCH = 1000
 
@@ -51,7 +51,8 @@ class Community:
         self._clock = clock
 
     def panel(self, user: Actor, code: str) -> Panel:
-        """The first view starts the fetch of the destination's title and framing."""
+        """A link's info panel. The first view starts fetching the destination's title and frame
+        policy."""
         record = self._links.visible(user, code)
         self._pages.request(record)
         [link] = self._links.describe([record])
@@ -98,7 +99,7 @@ class Community:
         cursor: str | None = None,
         but: Actor | None = None,
     ) -> PublicPage:
-        """Live public links, newest first. A page leaves out blocked ones, and those of `but`."""
+        """Live public links, newest first, without blocked ones and those in `but`."""
         check_limit(limit)
         words, now = query_words(query), self._clock()
         longest = sorted(words, key=len, reverse=True)[:_INDEXED_WORDS]
@@ -130,7 +131,8 @@ class Community:
         return bool(page.items or page.next_cursor)
 
     def member(self, user: Actor, name: str) -> Actor:
-        """A private site does not tell strangers of members who have made nothing public."""
+        """Find a member by name. On a private site, strangers find only members with public
+        links."""
         member = self._users.named(name)
         is_known = member is not None and not member.disabled
         if member and is_known and (self._access.may_shorten(user) or self._has_posted(member)):

@@ -1,4 +1,4 @@
-"""Reports, and the admins' queue of them."""
+"""Abuse reports, and the admins' queue of them."""
 
 import hashlib
 import re
@@ -34,7 +34,8 @@ _SHOWN_REASONS = 3
 
 
 class Moderation:
-    """A case is a link or comment with reports. Its id is the link's id and the comment's, or 0."""
+    """Reports are grouped into one case for each link or comment. A case's id is the link's id and
+    the comment's id, which is 0 for the link itself."""
 
     def __init__(
         self,
@@ -59,7 +60,7 @@ class Moderation:
     def subject(
         self, user: Actor, code: str, comment_id: int | None
     ) -> tuple[LinkRecord, CommentRecord | None]:
-        """What `user` would report."""
+        """Find the link, and the comment if any, that `user` wants to report."""
         if not self._access.may_report(user):
             raise Unauthorized("This site is private. Sign in to report something.")
         if comment_id is None:
@@ -67,7 +68,7 @@ class Moderation:
         return self._comments.find(user, code, comment_id)
 
     def report(self, user: Actor, code: str, comment_id: int | None, reason: str) -> None:
-        """Someone's second report of one thing takes the place of their first."""
+        """Report a link or comment. A user's second report of it replaces their first."""
         link, comment = self.subject(user, code, comment_id)
         reason = parse_line(reason, "reason", MAX_REASON_LENGTH)
         self._access.admit(user)
@@ -94,7 +95,7 @@ class Moderation:
     def decide(self, admin: Actor, case_id: str, verdict: Verdict) -> None:
         reports = self._reports(admin, case_id)
         case, first = self._view(admin, reports), reports[0]
-        # Whatever can refuse the verdict comes before its first change.
+        # Do everything that can refuse the verdict before making any change.
         host = _only_host(case.destinations) if verdict in ("block", "ban_and_block") else None
         if verdict in ("ban", "ban_and_block"):
             said = case.comment and (case.comment.text or ", ".join(case.comment.tags))
@@ -132,7 +133,7 @@ class Moderation:
         return replace(report, poster=poster, code=link.code, evidence=evidence.decode())
 
     def _view(self, admin: Actor, reports: list[ReportRecord]) -> Report:
-        """It shows the post as it was reported, and every destination that it has gained since."""
+        """Describe a case: the post as it was reported, and every destination added since."""
         first = reports[0]
         live = self._store.links.by_ids([first.link_id])
         links = live or [record.link for record in self._store.trash.by_ids([first.link_id])]
@@ -162,7 +163,8 @@ class Moderation:
 
 
 def _only_host(urls: list[str]) -> str:
-    """Of several hosts, the first may be an innocent one that the link shows as a front."""
+    """The one host of these URLs. Raises if there are several, as the first may be an innocent
+    decoy."""
     if not urls:
         raise InvalidInput("This link is erased, so its host is not known.", "verdict")
     by_host = {parse_host(url): url for url in urls if origin_of(url)}

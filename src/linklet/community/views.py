@@ -1,4 +1,4 @@
-"""Comments, reports and bans as stored, and the public side of a site as callers see it."""
+"""Panels, comments, reports and bans as the API returns them."""
 
 from datetime import datetime
 from typing import Literal
@@ -64,7 +64,7 @@ class BoxHint(Model):
 
 
 class BoxResult(Model):
-    """Each action fills the fields that it has something for."""
+    """The result of a line in the box. Which fields are set depends on `action`."""
 
     action: Action
     code: str | None = Field(

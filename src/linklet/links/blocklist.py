@@ -15,9 +15,9 @@ from linklet.models.account import Actor
 from linklet.store.protocols import BlockStore
 
 MAX_BLOCKED_HOSTS = 10_000
-# A server's upkeep refreshes more often than this, so its requests do not have to.
+# A server refreshes the list more often than this in the background, so requests never wait.
 _FRESH_SECONDS = 0.5
-# A change on MongoDB can be cut short before it raises the revision.
+# On MongoDB, a crash can change the list without raising its revision, so reload it anyway.
 _RELOAD_SECONDS = 60
 
 
@@ -51,7 +51,7 @@ class Blocklist:
         """Called when this process learns that the list has changed."""
 
     def blocks(self, url: str) -> bool:
-        """From memory, but for one small read of the store at most twice a second."""
+        """Whether the URL's host is blocked. It reads the store at most twice a second."""
         return self._blocking(url) is not None
 
     def refuse(self, url: str) -> None:
@@ -82,7 +82,7 @@ class Blocklist:
         raise NotFound(f"The host {quoted(host)} is not blocked.")
 
     def list(self, admin: Actor) -> list[Block]:
-        """Newest first."""
+        """All blocked hosts, newest first."""
         require_admin(admin)
         stored = sorted(self._store.all(), key=lambda one: (-one.blocked_at, one.host))
         return [_view(one) for one in stored]
@@ -96,7 +96,7 @@ class Blocklist:
             hosts, loaded_at = frozenset(one.host for one in self._store.all()), now
         with self._lock:
             last = self._copy
-            # A parallel refresh that began later has seen more.
+            # Keep the result of a parallel refresh that started later.
             if now < last.checked_at:
                 return
             self._copy = _Copy(hosts, revision, loaded_at, now)

@@ -1,4 +1,4 @@
-"""A comment lends its tags to its link. They go with the last comment that has them."""
+"""A comment adds its tags to its link. A tag is removed with the last comment that has it."""
 
 from collections.abc import Collection, Sequence
 
@@ -15,7 +15,8 @@ def with_comment_tags(link: LinkRecord, tags: Sequence[str]) -> LinkRecord:
 
 
 def without_comment_tags(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
-    """`kept` are the tags of the comments that remain."""
+    """Remove the tags that came from comments, except `kept`, which remaining comments still
+    have."""
     keys = set(map(tag_key, kept))
     gone = {tag for tag in link.extras.comment_tags if tag_key(tag) not in keys}
     return _tagged(
@@ -26,7 +27,8 @@ def without_comment_tags(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
 
 
 def after_edit(link: LinkRecord) -> LinkRecord:
-    """A lent tag that the owner has left on the link stays lent, in whatever case they typed it."""
+    """Update `comment_tags` after an edit. A tag that the owner kept, in any case, stays a comment
+    tag."""
     from_comments = set(map(tag_key, link.extras.comment_tags))
     return _tagged(
         link, link.tags, tuple(tag for tag in link.tags if tag_key(tag) in from_comments)

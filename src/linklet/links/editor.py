@@ -1,4 +1,4 @@
-"""Edit links: every change of their fields and codes goes through one checked path."""
+"""Edit links. Every change of a link's fields or codes is validated and saved here."""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -70,8 +70,11 @@ class Editor:
         dry_run: bool = False,
         is_admitted: bool = False,
     ) -> LinkRecord:
-        """Raises Outdated unless the link is still as `seen`, and has one of the entity tags in
-        `if_match`. A bulk job `is_admitted` as one write."""
+        """Edit a link. Raises Outdated if it has changed since `seen`, or no entity tag in
+        `if_match` is current.
+
+        `is_admitted` skips the rate limit, as a bulk job counts as one write.
+        """
         if not (dry_run or is_admitted):
             self._access.admit(user)
         is_rename = "code" in edit.model_fields_set
@@ -89,7 +92,7 @@ class Editor:
     def remove_alias(
         self, user: Actor, code: str, alias: str, if_match: Collection[str] | None = None
     ) -> Link:
-        """It leaves a tombstone."""
+        """Remove an alias, which leaves a tombstone."""
         recode = partial(without_alias, code=normalise(self._address.code_or_short_url(alias)))
         stored = self._edit(user, code, LinkEdit.parse({}), recode, if_match=if_match)
         return self._links.describe([stored])[0]
@@ -97,13 +100,13 @@ class Editor:
     def overwrite(
         self, user: Actor, link: LinkRecord, edit: LinkEdit, change: _Recode, *, dry_run: bool
     ) -> None:
-        """An import's edit, of which no webhook is told. `change` sets what is checked already."""
+        """Edit a link for an import, with no webhook event. `change` sets validated values."""
         self._edit(user, link.code, edit, change, dry_run=dry_run, has_event=False)
 
     def restore(
         self, user: Actor, code: str, number: int, if_match: Collection[str] | None = None
     ) -> Link:
-        """Go back to a version. That is an edit like any other, and makes a new one."""
+        """Restore an earlier version. This is an ordinary edit, so it creates a new version."""
         self._access.admit(user)
         edit = self._versions.way_back(self._links.record(user, code), number)
 
@@ -128,7 +131,8 @@ class Editor:
         return {"password_hash": fields.password and self._hasher.hash(fields.password)}
 
     def _giving(self, change: Callable[[LinkRecord, str], LinkRecord], text: str) -> _Recode:
-        """A code that the link has already need not pass for a custom one: it may be generated."""
+        """A function that gives a link this code. One of the link's own codes skips the rules for
+        custom codes, since it may be a generated one."""
         known = self._address.code_or_short_url(text)
         return lambda link: change(
             link, known if known in link.codes else self._address.parse_code(known)
@@ -147,7 +151,7 @@ class Editor:
     ) -> LinkRecord:
         changes = self._changes(edit)
         if edit.password:
-            # Before the hashing, which must not be had for someone else's link.
+            # Check permission before the slow hashing.
             self._links.record(user, code)
         changes |= self.password_change(edit)
         while True:
@@ -165,8 +169,8 @@ class Editor:
                 raise loop_error(new, url, old)
             if dry_run:
                 return new
-            # An edit that changes nothing is written too: it may be the retry of one whose
-            # entry in the change log was lost.
+            # Save even an edit that changes nothing: it may be a retry of one whose change log
+            # entry was lost, which other processes' caches still need.
             if new != old:
                 new = self._versions.stamped(user, old, replace(new, reuse_key=None))
             event = None
@@ -182,7 +186,7 @@ class Editor:
     def _save(
         self, user: Actor, old: LinkRecord, new: LinkRecord, event: Event | None
     ) -> LinkRecord | None:
-        """None if the edit must start again."""
+        """Store the edit, claiming or releasing codes. None if it lost a race."""
         links, now = self._store.links, self._clock()
         if new.codes == old.codes:
             return links.update(old, new, event)

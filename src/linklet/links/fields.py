@@ -26,7 +26,7 @@ def _lifetime(value: object, check: ValidatorFunctionWrapHandler) -> object:
     return NEVER if isinstance(value, str) and value.strip().lower() == NEVER else check(value)
 
 
-# Checked as a Lifetime alone, so that a refusal names one reason and not one for each member.
+# Validated as a Lifetime only, so that an error gives one reason, not one for each union member.
 if TYPE_CHECKING:
     LinkLifetime = int | Literal["never"]
 else:

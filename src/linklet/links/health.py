@@ -1,4 +1,4 @@
-"""What an answer says of a destination, and the flag that this leaves on its link."""
+"""Judge a destination by its HTTP response, and flag the links whose destinations are dead."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _WORST_FIRST = ("dead", "failing", "unknown", "alive")
 class Finding:
     verdict: Verdict
     reason: str
-    # The host would not say, so what was known before stands.
+    # The host gave no clear answer, so the link keeps its earlier flag.
     is_put_off: bool = False
 
 
@@ -32,9 +32,9 @@ PUT_OFF = Finding("unknown", "Its host answered 429, and is left alone for this 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Checked:
-    """What a check found of one link. `unknown`: the destination could not be judged.
+    """The result of checking one link. `unknown` means that the destination could not be judged.
 
-    Of a link with rules or a split, `url` is the one that fared worst.
+    For a link with rules or a split, `url` is the destination with the worst result.
     """
 
     code: str
@@ -53,7 +53,8 @@ class CheckStatus:
 
 
 def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
-    """The web pages that visitors can land on now: each URL to request, and as the link has it."""
+    """The web pages that visitors can land on now: each URL to request, mapped to the link's own
+    form of it."""
     if hides_destination(link, now):
         return {}
     redirect_options = replace(link.extras.redirect_options or NO_OPTIONS, template=None)
@@ -62,7 +63,8 @@ def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
 
 
 def worst(link: LinkRecord, findings: Mapping[str, Finding]) -> tuple[str, Finding]:
-    """The URL that decides the link's flag. The reason names one that is not the link's own."""
+    """The worst finding, which decides the link's flag. Its reason names the URL unless that is
+    `link.url`."""
     url, found = min(
         findings.items(),
         key=lambda one: (_WORST_FIRST.index(one[1].verdict), not one[1].is_put_off),
@@ -73,7 +75,7 @@ def worst(link: LinkRecord, findings: Mapping[str, Finding]) -> tuple[str, Findi
 
 
 def judge(status: int) -> Finding:
-    """Of an answer that is not followed any further."""
+    """The finding for a final HTTP status, after any redirects."""
     answered = f"It answered {status}"
     if 200 <= status < 300:
         return Finding("alive", f"{answered}.")
@@ -113,7 +115,7 @@ def with_fetched(link: LinkRecord, title: str | None, can_be_framed: bool) -> Li
 
 
 def without_outdated(old: LinkRecord, new: LinkRecord, *, title_is_given: bool) -> LinkRecord:
-    """The edit `new`, without what was fetched from a destination that it no longer has."""
+    """If an edit changed the destination, remove what was fetched from the old one."""
     if set(new.landings()) != set(old.landings()):
         new = with_flag(new, None)
     if new.url != old.url:

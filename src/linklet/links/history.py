@@ -36,9 +36,9 @@ class Versions:
         self._clock = clock
 
     def stamped(self, user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
-        """Keep the version that `new` is about to replace, and mark `new` as the next one.
+        """Store `old` as a version, and return `new` with the next version number.
 
-        What is kept is true whether or not `new` is then stored, so no transaction is needed.
+        The stored version is correct even if `new` is never saved, so no transaction is needed.
         """
         fields = fields_of(old)
         if fields_of(new) == fields:

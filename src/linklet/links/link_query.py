@@ -1,4 +1,4 @@
-"""A user's links and tags by page number, in any order. What needs a scan has a bound."""
+"""A user's links and tags by page number, in any order. Queries that scan have a size limit."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -80,7 +80,7 @@ class LinkQuery:
         return Numbered(self._links.describe([found[id_] for id_ in ids if id_ in found]), total)
 
     def sample(self, user: Actor, size: int) -> list[Link]:
-        """Links at random. Of very many, they come from one stretch of time, chosen at random."""
+        """A random sample of links. On a large site they come from one randomly chosen period."""
         where = _theirs(user, Selection())
         total = self._store.link_query.count(where)
         size = len(Offset(0, size).places(total, MAX_PAGE_SIZE))
@@ -92,11 +92,11 @@ class LinkQuery:
         return self._links.describe(links)
 
     def imported_visits(self, user: Actor) -> int:
-        """Of all the user's links. `totals` has none of them."""
+        """The imported visits of all the user's links, which `totals` does not include."""
         return self._store.link_query.imported_visits(visible_owner(user))
 
     def ids(self, user: Actor, where: Selection, purpose: str) -> list[int]:
-        """All that match, for a scan. `purpose` starts the refusal when there are too many."""
+        """The ids of all matching links. If there are too many, the error starts with `purpose`."""
         ids = self._store.link_query.ids(_theirs(user, where), MAX_SCANNED_LINKS + 1)
         if len(ids) > MAX_SCANNED_LINKS:
             raise InvalidInput(
@@ -105,8 +105,8 @@ class LinkQuery:
         return ids
 
     def like(self, user: Actor, new: NewLink) -> Link | None:
-        """The user's oldest working link with this URL and domain, and with whichever of code,
-        tags, start, expiry and limit `new` has."""
+        """The user's oldest live link with the URL and domain of `new`, and with its code, tags,
+        start, expiry and limit where those are given."""
         url, now = self._links.destination(new.url), self._clock()
         code = None if new.code is None else self._address.parse_code(new.code, new.domain)
         tags = set(map(tag_key, parse_tags(new.tags or ())))
@@ -139,7 +139,7 @@ class LinkQuery:
         return self._links.describe([found])[0] if found else None
 
     def tags(self, user: Actor, containing: str = "") -> list[Tag]:
-        """In the order of their names, ignoring case."""
+        """The user's tags that contain some text, sorted by name, ignoring case."""
         uses = self._store.link_query.tags(
             visible_owner(user), tag_key(containing), MAX_LISTED_TAGS + 1
         )
@@ -150,7 +150,8 @@ class LinkQuery:
         return [Tag(names.get((use.newest_id, use.key), use.key), use.links) for use in uses]
 
     def totals(self, user: Actor, tags: Sequence[str | None]) -> list[Totals]:
-        """The figures of each tag, as `Analytics.for_group` has them. None is all links."""
+        """The visit totals of each tag, as in `Analytics.for_group`. The tag None means all
+        links."""
         owner, keys = visible_owner(user), [tag and tag_key(tag) for tag in tags]
         if owner == FIRST_ADMIN_ID:
             return self._added_up(user, keys)
@@ -163,7 +164,8 @@ class LinkQuery:
         return sum((totals for _, totals in self._figures(stats_keys)), Totals())
 
     def _added_up(self, user: Actor, keys: list[str | None]) -> list[Totals]:
-        """No figures are kept of the first admin's own links as a group."""
+        """Add up the totals link by link, since no group totals are kept for the first admin's
+        links."""
         sums = dict.fromkeys(keys, Totals())
         where = Selection() if None in sums else Selection(tags=list(filter(None, keys)))
         purpose = "With no scope admin, the first admin's key gets totals"
@@ -176,7 +178,7 @@ class LinkQuery:
     def _keyed(self, ids: list[int], order: Order) -> list[tuple[Any, int]]:
         if order in _KEYS:
             return [(_KEYS[order](link), link.id) for link in self._records(ids)]
-        # The totals that are shown have the imported visits too.
+        # Include imported visits, as the totals that are shown do.
         counted = {id_: getattr(totals, order) for id_, totals in self._figures(ids)}
         links = self._records(ids)
         return [(counted[link.id] + link.extras.imported_visits, link.id) for link in links]

@@ -34,7 +34,7 @@ from linklet.store.protocols import LinkFilter, Store
 
 
 class Links:
-    """Admins manage every link, and others their own. Someone else's link is NotFound."""
+    """Admins manage every link, and members their own. Someone else's link raises NotFound."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Links:
         self._lookup = lookup
         self._clock = clock
         self.on_change: Callable[[str], None] = lambda code: None
-        """Told the code of each changed link, so that this process's cache need not poll for it."""
+        """Called with each changed link's code, so that this process's cache drops it at once."""
         self.events = Events(event_reader, self.describe, clock)
 
     def destination(self, text: str) -> str:
@@ -80,7 +80,7 @@ class Links:
         return holder
 
     def visible(self, user: Actor, typed: str) -> LinkRecord:
-        """The link that a redirect finds. Whoever manages it also finds one that has ended."""
+        """Find a link as a redirect would. A user who manages it also finds one that has ended."""
         try:
             return self._lookup.leading(typed, self._clock())
         except Gone:
@@ -141,7 +141,7 @@ class Links:
         if_match: Collection[str] | None = None,
         dry_run: bool = False,
     ) -> LinkRecord:
-        """Move a link to the trash, and return it. The options are as for an edit."""
+        """Move a link to the trash, and return it. The options are those of `Editor.save`."""
         while True:
             link = self.record(user, code)
             require_as_seen(link, seen, if_match)
@@ -152,9 +152,9 @@ class Links:
     def amend(
         self, link: LinkRecord, change: Callable[[LinkRecord], LinkRecord], *, always: bool = False
     ) -> LinkRecord | None:
-        """Make a change that is nobody's edit, and that no redirect sees. None if the link is gone.
+        """Change a link without creating a version or clearing caches. None if it has been deleted.
 
-        With `always` it is written even if it changes nothing.
+        Use it only for what redirects ignore. With `always`, it writes even if nothing changed.
         """
         while True:
             new = change(link)
@@ -167,7 +167,7 @@ class Links:
             link = holder
 
     def remove(self, links: Sequence[LinkRecord], by: int) -> list[Tombstone]:
-        """Move links to the trash, but for those that changed since they were read.
+        """Move links to the trash, except any that changed since they were read.
 
         `by` is a user's id, or COLLECTOR for links that have expired.
         """
@@ -182,7 +182,7 @@ class Links:
         return list(compress(tombstones, done))
 
     def set_ranked(self, link_ids: Collection[int], *, is_ranked: bool) -> None:
-        """A link's scores are always kept, so one that is ranked again enters at its true place."""
+        """Add links to the popularity rankings, or remove them. Scores are kept either way."""
 
         def set_leaderboard(totals: VisitTotals) -> None:
             totals.leaderboard = Leaderboard.LINKS if is_ranked else Leaderboard.NONE
@@ -191,16 +191,19 @@ class Links:
             self._store.visit_totals.apply(None, link_ids, set_leaderboard)
 
     def remove_all_of(self, owner: int) -> None:
-        """Move a user's links to the trash, and remove the figures kept of them as a group."""
+        """Move a user's links to the trash, and remove the analytics of their tags and their
+        totals."""
         while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
-            # Before the links, whose tags find these again if their removal is cut short.
+            # Remove the tags' analytics first: after a crash, the links are the only way to find
+            # them.
             tags = {tag_key(tag) for link in links for tag in link.tags}
             self._store.visit_totals.remove([group_key(owner, tag) for tag in tags])
             self.remove(links, owner)
         self._remove_stats_of(owner)
 
     def _remove_stats_of(self, owner: int) -> None:
-        """No index finds those of tags that they no longer use, so every group is looked at."""
+        """Remove an owner's group analytics. Tags no longer in use have no index, so scan all
+        groups."""
         visit_totals, below = self._store.visit_totals, 0
         while groups := visit_totals.groups(below, MAX_PAGE_SIZE):
             if theirs := [
@@ -211,7 +214,7 @@ class Links:
         visit_totals.remove([group_key(owner, None)])
 
     def describe(self, records: Sequence[LinkRecord]) -> list[Link]:
-        """The links with their figures."""
+        """The links as the API returns them, with their visit totals."""
         ids = [record.id for record in records if record.id]
         visit_totals = self._store.visit_totals.get(ids) if ids else {}
         return [self.view(record, visit_totals.get(record.id)) for record in records]

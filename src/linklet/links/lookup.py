@@ -1,4 +1,4 @@
-"""Find the link that someone means, however its code was retyped."""
+"""Find the link that a code means, however the code was retyped."""
 
 from collections.abc import Collection
 
@@ -13,7 +13,7 @@ from linklet.store.protocols import LinkStore
 
 
 class Mistyped(NotFound):
-    """The code fails the check that every generated code passes."""
+    """The code has a wrong check character, so it cannot be a generated code."""
 
     def __init__(self, typed: str) -> None:
         super().__init__(f"The code {quoted(typed)} looks mistyped: it fails its check.")
@@ -21,7 +21,8 @@ class Mistyped(NotFound):
 
 
 def read_again(links: LinkStore, code: str, link_id: int) -> LinkRecord | None:
-    """A link as it is now. The code is the quick way to it, but may have been taken from it."""
+    """Read a link's current state: by its code, which is quicker, or by id if the code has
+    moved."""
     holder = links.find(code)
     if isinstance(holder, LinkRecord) and holder.id == link_id:
         return holder
@@ -36,7 +37,8 @@ class Lookup:
         self._readable_length = settings.code_length if settings.codes == "readable" else None
 
     def find(self, typed: str) -> LinkOrTombstone | None:
-        """Exactly; then without trailing punctuation; then ignoring case, if one code matches."""
+        """Find a code: exactly; then without trailing punctuation; then ignoring case, if one
+        matches."""
         # Nearly every request is a plain code, spelled right.
         is_plain = typed.isascii() and typed.isalnum()
         codes = [typed] if is_plain else spellings(typed)
@@ -56,19 +58,22 @@ class Lookup:
         return link
 
     def leading(self, typed: str, now: float) -> LinkRecord:
-        """A link that is live, will be, or leads to its fallback. Raises NotFound or Gone."""
+        """Find a link that is live, is scheduled or has a fallback URL. Raises NotFound or Gone."""
         link = self.reached(typed, now)
         if isinstance(reason := restrictions.refusal(link, now), Gone) and not link.can_fall_back:
             raise reason
         return link
 
     def printable_code(self, typed: str, now: float) -> str:
-        """The code of a `leading` link as it is stored. An alias stays that alias."""
+        """The stored spelling of a code or alias, for a QR code. Raises as `leading` does."""
         link = self.leading(typed, now)
         return link.spelling_of(typed) or link.code
 
     def reached(self, typed: str, now: float) -> LinkRecord:
-        """The link whose gate, if it has one, decides the rest. Raises NotFound or Gone."""
+        """Find a link that is not deleted, expired or blocked. Raises NotFound or Gone.
+
+        The caller checks its restrictions.
+        """
         holder = self.find(typed)
         if holder is None or self.is_free(holder, now):
             if self._mistyped_code(typed):
@@ -83,7 +88,7 @@ class Lookup:
         return holder
 
     def is_free(self, holder: LinkOrTombstone, now: float) -> bool:
-        """Whether the code is back among those that `shortest` hands out."""
+        """Whether the `shortest` scheme may give this code to a new link."""
         free_at = holder.free_at if isinstance(holder, Tombstone) else None
         return self._frees_keys and free_at is not None and now >= free_at
 
@@ -99,7 +104,7 @@ class Lookup:
         return any(map(self.blocklist.blocks, link.destinations))
 
     def suggestions(self, typed: str, now: float) -> list[str]:
-        """The codes of public links that are one slip away from a mistyped code."""
+        """The codes of public links that are one typing error away from a mistyped code."""
         bare, domain = split_code(self._mistyped_code(typed) or "")
         near = [on_domain(code, domain) for code in readable.corrections(bare)] if bare else []
         links = self.all_live(near, now) if near else []

@@ -23,9 +23,9 @@ def looping_url(
     now: float,
     beside: Mapping[str, LinkRecord] = {},
 ) -> str | None:
-    """The one of a link's destinations that comes back to it, if one does.
+    """The link's destination that leads back to the link, or None.
 
-    `beside` has the links that are being made with it, by folded code.
+    `beside` has the other links being created in the same batch, by case-folded code.
     """
     # Each URL to follow, and the destination that has led to it.
     urls, followed = {url: url for url in link.destinations}, 0
@@ -33,7 +33,8 @@ def looping_url(
         reached: dict[str, str] = {}
         for url, start in urls.items():
             if path := address.code_in(url):
-                # Only the first part of a path is a code. The link may take the rest, now or later.
+                # Ignore what follows the code: the link may forward that path, now or after an
+                # edit.
                 reached.setdefault(split_path(path)[0], start)
         if (followed := followed + len(reached)) > _MAX_FOLLOWED:
             break
@@ -56,7 +57,8 @@ def looping_url(
 
 
 def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> InvalidInput:
-    """It blames the field that has `url`, or the new code if the `old` link led there too."""
+    """The error for a loop. It names the field with `url`, or the code if `old` had that URL
+    too."""
     if old and url in old.destinations and link.codes != old.codes:
         return InvalidInput(_LOOPS, "code")
     redirect_options = link.extras.redirect_options or NO_OPTIONS
@@ -72,7 +74,7 @@ def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> Inv
 
 
 def _onward(link: LinkRecord, other: LinkRecord, now: float) -> Collection[str]:
-    # The refusal would tell a stranger where a hidden destination is.
+    # Follow only visible destinations of other users' links, or the error would reveal hidden ones.
     if other.owner == link.owner != ANONYMOUS_ID:
         return other.destinations
     fallbacks = [other.restrictions.fallback_url] if other.restrictions.fallback_url else []

@@ -1,4 +1,4 @@
-"""The gate: who may learn a link's destination, and when."""
+"""A link's restrictions: whether it is live, and who may see its destination."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -34,7 +34,7 @@ def state(link: LinkRecord, now: float) -> State:
 
 
 def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
-    """Why nobody gets to the destination now. None for a live link."""
+    """The error that visitors get now, or None for a live link."""
     current = state(link, now)
     if current == "live":
         return None
@@ -46,7 +46,7 @@ def refusal(link: LinkRecord, now: float) -> Gone | NotStarted | None:
 
 
 def fallback(link: LinkRecord, now: float) -> str | None:
-    """Where everyone goes now that the link has ended, if it has and there is such a place."""
+    """The link's fallback URL, if the link has ended and has one."""
     return (
         link.restrictions.fallback_url
         if link.can_fall_back and state(link, now) in _ENDINGS
@@ -63,24 +63,26 @@ def hides_destination(link: LinkRecord, now: float) -> bool:
 
 
 def is_discoverable(link: LinkRecord, now: float) -> bool:
-    """To strangers, a public link is an unlisted one while it hides its destination."""
+    """Whether strangers may find the link in lists. Not while it hides its destination."""
     return link.public and not hides_destination(link, now)
 
 
 def open_destination(link: LinkRecord, now: float) -> str | None:
-    """What a stranger may be told of where the link leads."""
+    """The URL that a stranger may be shown for the link, if any."""
     return fallback(link, now) if hides_destination(link, now) else link.url
 
 
 def open_destinations(link: LinkRecord, now: float) -> list[str]:
-    """The same, with the link's aim. A rule hides its URL outside its time, as a link does."""
+    """All URLs that a stranger may be shown for the link. A rule's is hidden outside its time
+    span."""
     if hides_destination(link, now):
         return [url] if (url := fallback(link, now)) else []
     return link.landings(at=now)
 
 
 def with_restrictions(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
-    """The link with these fields of its gate changed. One that sets nothing is plain again."""
+    """The link with these restrictions changed. With none left, it stores None and is plain
+    again."""
     if not changes:
         return link
     restrictions, used_before = replace(link.restrictions, **changes), link.extras.used_before
@@ -99,7 +101,8 @@ def with_restrictions(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecor
 
 
 def with_ban(link: LinkRecord, is_banned: bool) -> LinkRecord:
-    """A stopped link must not be handed to others who shorten its URL."""
+    """Mark or unmark a link as banned. It loses its reuse key, so nobody else is given this
+    link."""
     if link.restrictions.banned == is_banned:
         return link
     return replace(with_restrictions(link, {"banned": is_banned}), reuse_key=None)

@@ -1,7 +1,7 @@
-"""What a user may do with a link that is theirs, or everyone's.
+"""Shared links, which belong to everyone.
 
-On an open site a plain public link is *shared*: whoever shortens its URL gets it. Its first poster
-may withdraw it until someone else has *joined*, by sharing it or commenting.
+On an open site, a public link with no options is *shared*: whoever shortens its URL gets it. Its
+first poster may delete it until someone else has *joined*, by shortening the URL or commenting.
 """
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from linklet.models.link import LinkRecord
 
 
 def may_see(user: Actor, link: LinkRecord, now: float) -> bool:
-    """Whether `user` may know more of a link than `gate.open_destination`."""
+    """Whether `user` may see more of a link than `restrictions.open_destination` gives."""
     return is_discoverable(link, now) or may_see_hidden(user, link)
 
 
@@ -25,7 +25,8 @@ def joined_by(user: Actor, link: LinkRecord) -> LinkRecord:
 
 
 def edited_by(user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
-    """The edit of a shared link, if it is allowed. Unlisted or gated, it is no longer shared."""
+    """Check an edit of a shared link, and return it. Unlisted or restricted, it stops being
+    shared."""
     if not old.extras.is_shared:
         return new
     # A fallback is a destination too, as soon as the link ends.

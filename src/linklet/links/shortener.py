@@ -42,7 +42,7 @@ class Shortened:
 
 @dataclass(slots=True)
 class _Job:
-    """One requested link on its way to a result. An empty code is still to be generated."""
+    """A requested link and its result so far. An empty code is still to be generated."""
 
     draft: LinkRecord
     domain: str
@@ -75,19 +75,19 @@ class Shortener:
         self._clock = clock
 
     def shorten(self, user: Actor, fields: object) -> Shortened:
-        """`fields` is a NewLink, or a mapping with its fields."""
+        """Create or reuse a link. `fields` is a NewLink, or a mapping with its fields."""
         [result] = self.shorten_all(user, [fields])
         if isinstance(result, LinkletError):
             raise result
         return result
 
     def shorten_all(self, user: Actor, items: Sequence[object]) -> list[Shortened | LinkletError]:
-        """A link, or the reason why not, for each item. Only a failure of the store is raised."""
+        """A link or an error for each item. Only a failure of the store is raised."""
         now = to_millisecond(self._clock())
         entries = [self._prepare(user, fields, now) for fields in items]
         jobs = [entry for entry in entries if isinstance(entry, _Job)]
 
-        # A claim can lose to a parallel one, or to a code in use. The next round sees why.
+        # A claim of a code fails if the code is in use or a parallel claim wins, so retry.
         attempt = 0
         while waiting := [job for job in jobs if job.result is None]:
             self._reuse(user, waiting, now)
@@ -198,7 +198,7 @@ class Shortener:
     def _renewed(
         self, user: Actor, link: LinkRecord, draft: LinkRecord, now: float
     ) -> LinkRecord | None:
-        """The link, living at least as long as a new one would. None if it cannot be reused."""
+        """Extend a link's expiry to that of the draft, for reuse. None if it cannot be reused."""
         if link.has_ended(now):
             self._store.links.update(link, replace(link, reuse_key=None))
             return None

@@ -31,7 +31,7 @@ _NEWEST = (math.inf, 0)
 
 
 class Trash:
-    """Admins have every deleted link, and members their own."""
+    """Admins see every deleted link, and members their own."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Trash:
         return self._describe([self._record(user, trash_id)])[0]
 
     def id_of(self, user: Actor, code: str) -> str:
-        """Of the link that last had this code, or this alias."""
+        """The trash id of the link that last had this code or alias."""
         code = normalise(self._address.code_or_short_url(code))
         found = []
         if could_be_code(code):
@@ -86,7 +86,7 @@ class Trash:
         Raises Conflict if its code is taken. An alias that is taken is left out.
         """
         wanted = None if code is None else self._address.parse_code(code)
-        # A try can lose to a parallel claim of a code. The next one sees why.
+        # Retry if a parallel request claims one of the codes.
         for _ in range(3):
             record = self._record(user, trash_id)
             if not may_restore(user, record):
@@ -113,7 +113,8 @@ class Trash:
         return count
 
     def erase_all(self, owner: int | None, before: tuple[float, int] = _NEWEST) -> int:
-        """It checks nobody's right to do so, and leaves the scrubbing to its caller."""
+        """Erase an owner's deleted links, or everyone's. The caller checks permission, and
+        scrubs."""
         count = 0
         while records := self._store.trash.page(owner, before, _BATCH):
             count += self._erase(records)
@@ -121,17 +122,17 @@ class Trash:
         return count
 
     def erase_old(self, now: float) -> int:
-        """What has been kept for `keep_deleted`."""
+        """Erase the links that have been in the trash for `keep_deleted`."""
         self._store.bulk_changes.remove_older(now - self._keep_seconds)
         return self.erase_all(None, (now - self._keep_seconds, 2**62))
 
     def erase_all_of(self, account: Account) -> None:
-        """The links of an account that its holder has deleted."""
+        """Erase the links of an account, if its user deleted it themselves."""
         if account.skips_trash:
             self.erase_all(account.id)
 
     def _erase(self, records: Sequence[TrashRecord]) -> int:
-        # First, since nothing would lead to these once the records have gone.
+        # Erase these first: once the trash records are gone, nothing could find them after a crash.
         self._erase_events([record.id for record in records])
         erase_parts(self._store.parts, [record.link.url for record in records], self._clock())
         return len(self._store.trash.erase(records))
@@ -144,7 +145,8 @@ class Trash:
         raise NotFound("That link is not in the trash. It may have been restored or erased.")
 
     def _revived(self, user: Actor, link: LinkRecord) -> LinkRecord:
-        """The link, brought up to date with what has happened since it was deleted."""
+        """The link, updated for bans, comments and its owner's deletion since it went into the
+        trash."""
         is_banned = self._store.moderation.ban(Poster.of(link).id) is not None
         link = self._with_discussion(with_ban(link, is_banned))
         extras = replace(link.extras, is_kept=link.has_lapsed(self._clock()))
@@ -156,7 +158,8 @@ class Trash:
     def _with_free_codes(
         self, user: Actor, link: LinkRecord, wanted: str | None
     ) -> tuple[LinkRecord, dict[str, Tombstone]]:
-        """The link with the codes that it can have, and the tombstones that those displace."""
+        """The link with those of its codes that are free, and the tombstones that they will
+        replace."""
         if wanted is not None:
             link = renamed(link, wanted)
         names, replaces = [], {}
@@ -174,7 +177,8 @@ class Trash:
         return link, replaces
 
     def _tombstone_for(self, user: Actor, link: LinkRecord, name: LinkCode) -> Tombstone | None:
-        """Raises Conflict if the code is taken."""
+        """The tombstone to replace for one of the link's codes, if any. Raises Conflict if it is
+        taken."""
         holder = self._store.links.find(name.code)
         if isinstance(holder, Tombstone) and holder.link_id == link.id:
             return holder

@@ -20,7 +20,7 @@ from linklet.models.redirect_options import NO_OPTIONS
 
 Fields = Mapping[str, Any]
 
-# Going back must not lift a password, revive one that leaked, or break a printed code.
+# Restoring a version must not remove a password, revive a leaked one, or break a printed code.
 _NEVER_RESTORED = ("code", "aliases", "password")
 _NAMES = tuple(dict.fromkeys(("url", *LinkEdit.model_fields, *_NEVER_RESTORED)))
 
@@ -83,13 +83,13 @@ def fields_of(link: LinkRecord) -> Fields:
 
 
 def password_mark(link: LinkRecord) -> str | None:
-    """It changes with the password. Without the hash's random salt, it cannot confirm a guess."""
+    """A hash that changes with the password. It lacks the salt, so it cannot confirm a guess."""
     hashed = link.restrictions.password_hash
     return hashed and hashlib.blake2b(hashed.encode(), digest_size=8).hexdigest()
 
 
 def entity_tag(link: LinkRecord) -> str:
-    """It changes with all that can be edited, but not with a visit."""
+    """The link's ETag. It changes with every edit, but not with a visit."""
     state = (link.id, last_edit(link).number, link.title, link.tags, link.expires_at)
     return hashlib.blake2b(msgspec.json.encode(state), digest_size=8).hexdigest()
 
@@ -106,10 +106,10 @@ def restoring_edit(link: LinkRecord, present: Fields, wanted: Fields, now: float
     edit = {one.field: one.after for one in changes(present, wanted)}
     for name in _NEVER_RESTORED:
         edit.pop(name, None)
-    # It would end the link at once, and the collector might then delete it.
+    # A past expiry would end the link at once, and the collector might then delete it.
     if _has_passed(edit.get("expires_at"), now):
         del edit["expires_at"]
-    # Such a rule can match nobody, and would be refused.
+    # A rule whose end has passed can match nobody, and would be refused.
     if edit.get("rules"):
         edit["rules"] = [one for one in edit["rules"] if not _has_passed(one.get("ends_at"), now)]
     if "tags" in edit:

@@ -16,7 +16,7 @@ from linklet.models.redirect_options import Preview, RedirectOptions, Rule, Side
 State = Literal["live", "scheduled", "expired", "used_up", "disabled"]
 FlagState = Literal["dead", "failing"]
 
-# A deleted `shortest` key rests until no cache can still hold its last link.
+# A deleted `shortest` code is not reused until every cache has forgotten its old link.
 _REST_SECONDS = 60
 
 
@@ -28,25 +28,26 @@ class UrlParts(Struct, frozen=True, gc=False):
 
 
 class Restrictions(Struct, frozen=True, omit_defaults=True, gc=False):
-    """A link's life and password. See `gate`."""
+    """When, how often and with which password a link opens. The rules are in
+    `links.restrictions`."""
 
     starts_at: float | None = None
     max_visits: int | None = None
-    # The visits that have passed since the link was given a limit.
+    # The visits counted against `max_visits`.
     used: int = 0
     disabled: bool = False
     fallback_url: str | None = None
     password_hash: str | None = None
-    # None leaves it to `needs_confirmation`.
+    # None means the default: see `needs_confirmation`.
     confirm: bool | None = None
-    # Its poster is banned. Only the end of the ban clears this.
+    # The link's poster is banned. Only lifting the ban clears this.
     banned: bool = False
-    # When each of the latest forms that used a visit was sent, by a hash of its token.
+    # The hash and time of the latest forms that used a visit, so that a double click uses only one.
     admitted: tuple[tuple[str, float], ...] = ()
 
     @property
     def needs_confirmation(self) -> bool:
-        """Whether a visitor must press a button. A mail scanner would use up a one-time link."""
+        """Whether a visitor must press a button first, so that a mail scanner uses up no visit."""
         return self.max_visits == 1 if self.confirm is None else self.confirm
 
     @property
@@ -55,7 +56,7 @@ class Restrictions(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def is_guarded(self) -> bool:
-        """Whether the link is protected or limited."""
+        """Whether the link has a password or a visit limit."""
         return self.password_hash is not None or self.max_visits is not None
 
 
@@ -86,7 +87,7 @@ class LinkCode(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What few links have and no index needs. It is stored by name, without the defaults."""
+    """A link's rarely used, unindexed fields. They are stored together, leaving out defaults."""
 
     # Whether the destination lets another site frame it. None until it has been fetched.
     can_be_framed: bool | None = None
@@ -94,30 +95,30 @@ class Extras(Struct, frozen=True, omit_defaults=True, gc=False):
     mode: Mode = "redirect"
     restrictions: Restrictions | None = field(default=None, name="gate")
     redirect_options: RedirectOptions | None = field(default=None, name="aim")
-    # Those of its tags that came from comments.
+    # The link's tags that came from comments.
     comment_tags: tuple[str, ...] = field(default=(), name="lent_tags")
-    # Of the guest who made it.
+    # If a guest made the link: hashes of their browser's cookie and of their IP address.
     browser: str = ""
     client: str = ""
-    # See `sharing`.
+    # A shared link is given to all who shorten its URL. See `links.sharing`.
     is_shared: bool = False
     is_joined: bool = False
-    # A title that came from the destination goes when the destination changes.
+    # A fetched title is removed when the destination changes.
     title_is_fetched: bool = False
-    # None until it first has one, and never again: MongoDB keeps such a link in another place.
+    # Never None again after the first alias: MongoDB stores links with aliases differently.
     aliases: tuple[LinkCode, ...] | None = None
     edit: Edit | None = None
-    # Counted by the site that it was imported from. They are in no ledger.
+    # Visits counted by the site that the link was imported from. They are not in `VisitTotals`.
     imported_visits: int = 0
-    # Of the row without a code that it was imported from, by which that row finds it again.
+    # A hash of the imported row, if that had no code, so that importing it again finds this link.
     import_key: str = ""
     # Its expiry came from `default_ttl`, so the collector deletes it once it has expired.
     has_default_ttl: bool = False
     # It was restored after it had expired, so the collector leaves it.
     is_kept: bool = False
-    # The removed user from whom an admin inherited it, by restoring it.
+    # The link's deleted owner, if an admin took the link over by restoring it.
     former_owner: int | None = None
-    # The visits that it had used when going back to an earlier version took its limit away.
+    # The visits used before restoring a version removed the limit. A new limit starts from them.
     used_before: int = 0
     # The words of its comments, for search.
     comment_words: str = ""
@@ -140,14 +141,14 @@ class LinkRecord(Struct, frozen=True, gc=False):
     title: str | None = None
     tags: tuple[str, ...] = ()
     public: bool = False
-    # Held only by a link that was made with no options and has not been edited.
+    # Finds the link when its URL is shortened again. Only unedited links with no options have one.
     reuse_key: bytes | None = None
     split: UrlParts | None = None
     extras: Extras = NO_EXTRAS
 
     @property
     def names(self) -> tuple[LinkCode, ...]:
-        """Its own code, and then its aliases."""
+        """The link's own code, and then its aliases."""
         return LinkCode(self.code, self.kind), *(self.extras.aliases or ())
 
     @property
@@ -156,7 +157,7 @@ class LinkRecord(Struct, frozen=True, gc=False):
         return (self.code, *(alias.code for alias in aliases)) if aliases else (self.code,)
 
     def spelling_of(self, code: str) -> str | None:
-        """The one of its codes that is `code`, or that `code` finds in another case."""
+        """The link's code or alias that matches `code`: exactly, or else ignoring case."""
         if code in self.codes:
             return code
         folding = (name.code for name in self.names if name.kind.ignores_case)
@@ -168,7 +169,8 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     @property
     def destinations(self) -> tuple[str, ...]:
-        """Every URL that it can lead to. A template has the scheme and host of all it gives."""
+        """Every URL that the link can lead to. A template counts as one, since its host is
+        fixed."""
         urls = (
             tuple(dict.fromkeys([self.url, *self.landings()]))
             if self.extras.redirect_options
@@ -179,7 +181,7 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     @property
     def lapses_at(self) -> float | None:
-        """From when it leads nowhere, and may be collected. With a fallback that is never."""
+        """When the link stops leading anywhere. None if it never expires, or has a fallback URL."""
         return None if self.restrictions.fallback_url else self.expires_at
 
     @property
@@ -190,21 +192,23 @@ class LinkRecord(Struct, frozen=True, gc=False):
         return self.lapses_at is not None and now >= self.lapses_at
 
     def has_ended(self, now: float) -> bool:
-        """Whether it has expired. `gate.state` knows the other ways to end."""
+        """Whether the link has expired. `restrictions.state` covers the other ways to end."""
         return self.expires_at is not None and now >= self.expires_at
 
     @property
     def opens_in_panel(self) -> bool:
-        """A guarded link's panel would not show the destination to one who has passed the gate."""
+        """Whether visitors land in the info panel. Never with a password or limit, since the panel
+        hides such a link's destination."""
         return self.extras.mode == "panel" and not self.restrictions.is_guarded
 
     @property
     def is_conditional(self) -> bool:
-        """Whether its redirect is more than a plain 302."""
+        """Whether the link has restrictions or redirect options, and so needs more than a plain
+        302."""
         return self.extras.restrictions is not None or self.extras.redirect_options is not None
 
     def landings(self, at: float | None = None) -> list[str]:
-        """Where those who pass its gate can land: at one moment, or at any."""
+        """The URLs that an admitted visitor can be sent to: at the time `at`, or at any time."""
         return (
             self.extras.redirect_options.landings(self.url, at)
             if self.extras.redirect_options
@@ -212,14 +216,14 @@ class LinkRecord(Struct, frozen=True, gc=False):
         )
 
     def tombstone(self, now: float, *, expired: bool, of: LinkCode | None = None) -> "Tombstone":
-        """That of its own code, unless it is `of` an alias."""
+        """The tombstone for the link's own code, or for the alias `of`."""
         name, free_at = of or self.names[0], None
         if name.kind is CodeKind.SHORTEST:
             free_at = now if expired else now + _REST_SECONDS
         return Tombstone(self.id, self.owner, name.code, name.kind, now, expired, free_at)
 
     def tombstones(self, own: "Tombstone") -> list["Tombstone"]:
-        """That of its own code, and one like it for each alias."""
+        """The tombstone `own`, and a matching one for each alias."""
         aliases = self.extras.aliases or ()
         return [own, *(self.tombstone(own.ended_at, expired=own.expired, of=a) for a in aliases)]
 
@@ -233,7 +237,7 @@ class Tombstone(Struct, frozen=True, gc=False):
     kind: CodeKind
     ended_at: float
     expired: bool
-    # From when `shortest` may hand out the code again. None is never.
+    # When the `shortest` scheme may give the code to a new link. None is never.
     free_at: float | None = None
 
     @property
@@ -242,7 +246,7 @@ class Tombstone(Struct, frozen=True, gc=False):
 
 
 LinkOrTombstone = LinkRecord | Tombstone
-"""Whatever has a code."""
+"""What a look-up by code can find."""
 
 
 def is_twin(holder: LinkOrTombstone, code: str) -> bool:
@@ -251,7 +255,7 @@ def is_twin(holder: LinkOrTombstone, code: str) -> bool:
 
 
 def each_once(holders: Iterable[LinkOrTombstone]) -> list[LinkOrTombstone]:
-    """Several codes can lead to one link."""
+    """Remove duplicates, which occur when several codes lead to one link."""
     return list(
         {one.id if isinstance(one, LinkRecord) else one.code: one for one in holders}.values()
     )
@@ -322,7 +326,7 @@ class LinkPage:
 
 
 class VersionRecord(Struct, frozen=True, gc=False):
-    """`fields` is JSON."""
+    """An earlier version of a link. `fields` is a JSON object."""
 
     link_id: int
     number: int

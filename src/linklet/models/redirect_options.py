@@ -1,4 +1,4 @@
-"""The aim of a link: where a visitor is sent, and how. Stored and shown in the same shapes."""
+"""A link's redirect options: where a visitor is sent, and how. The API and the store share them."""
 
 import math
 from dataclasses import dataclass
@@ -54,7 +54,8 @@ class Rule:
 @_checked
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Side:
-    """One side of a split. Its figures go by `name`, which by default is A, B, C and so on."""
+    """One variant of a split. Analytics show it by `name`, which by default is A, B, C and so
+    on."""
 
     name: StrictStr = ""
     weight: StrictInt = 1
@@ -72,7 +73,7 @@ class Preview:
 
 
 class RedirectOptions(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Its names are those of the link's fields."""
+    """Each attribute has the name of its field in the API."""
 
     forward_query: bool = False
     forward_path: bool = False
@@ -87,7 +88,7 @@ class RedirectOptions(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.forward_path or self.template is not None
 
     def landings(self, url: str, at: float | None = None) -> list[str]:
-        """Where a link with this aim and `url` leads. A split takes the place of `url`."""
+        """The destinations of a link with these options and `url`. A split replaces `url`."""
         urls = [side.url for side in self.split] or [url]
         urls += [rule.url for rule in self.rules if at is None or rule.start <= at < rule.end]
         return list(dict.fromkeys([*urls, self.template] if self.template else urls))

@@ -1,4 +1,7 @@
-"""An aim, compiled once, that leads each visitor to a destination. "Try it" runs the same code."""
+"""A link's redirect options, compiled once, which pick each visitor's destination.
+
+Real redirects and "Try it" both run this code.
+"""
 
 from bisect import bisect_right
 from collections.abc import Container
@@ -19,7 +22,7 @@ def no_path_error() -> NotFound:
 
 
 class Visitor(Struct, gc=False):
-    """What rules ask about. `parameters` are those of `forwarding.parameters`."""
+    """The traits of a visitor that rules test. `parameters` come from `forwarding.parameters`."""
 
     now: float
     parameters: Container[str] = ()
@@ -70,11 +73,12 @@ class CompiledRules:
         self._max_bytes = max_bytes
         self._bounds = list(accumulate(side.weight for side in redirect_options.split))
         self._split_key = split_key
-        # A visitor's side of one link says nothing of their side of another.
+        # Salted by link, so that a visitor's variants of different links are independent.
         self._salt = link_id.to_bytes(8)
 
     def filled(self, path: str) -> str | None:
-        """The template's destination for a path, if it has both. Raises NotFound."""
+        """Fill the template from a path. None if either is missing. Raises NotFound on a
+        mismatch."""
         path = checked_path(path)
         if path and not self.redirect_options.takes_path:
             raise no_path_error()
@@ -89,13 +93,15 @@ class CompiledRules:
         return None
 
     def side_for(self, identity: bytes) -> Side:
-        """A visitor has a fixed place between 0 and 1, so new weights move as few as they can."""
+        """Pick a visitor's variant. Each hashes to a fixed point from 0 to 1, so changing the
+        weights moves as few visitors as possible."""
         digest = blake2b(identity, digest_size=8, key=self._split_key, salt=self._salt).digest()
         place = int.from_bytes(digest) * self._bounds[-1] >> 64
         return self.redirect_options.split[bisect_right(self._bounds, place)]
 
     def forwarded(self, url: str, path: str, query: str) -> str:
-        """`url` with what is forwarded, after `filled(path)`. Raises InvalidInput if too long."""
+        """Add the forwarded path and query to `url`. Raises InvalidInput if the result is too
+        long."""
         if not (path or query):
             return url
         if (path := path.lstrip("/")) and not self._template:

@@ -25,7 +25,7 @@ class NotFoundLimiter:
         self._store = store
         self._rate = rate
         self._clock = clock
-        # By bucket, least recently counted first.
+        # When each client's allowance is full again, least recently counted first.
         self._full_at: dict[str, float] = {}
         self._unshared: dict[str, float] = {}
         self._lock = threading.Lock()
@@ -36,7 +36,7 @@ class NotFoundLimiter:
         with self._lock:
             full_at = max(self._full_at.get(bucket, now), now)
             if full_at > self._rate.deepest(now):
-                # The clock was set back. The next batch tells what the store makes of that.
+                # The clock was set back. The next batch fetches the store's count.
                 full_at = now
             if (wait := self._rate.wait(full_at, now)) > 0:
                 raise refusal(Limit.GUESSES, wait)

@@ -16,14 +16,13 @@ from linklet.store.protocols import ChangeFeed
 from linklet.visits.hit import source_in_url
 
 _FRESH_SECONDS = 60
-# What an entry costs beside the characters of its code and URL, with the room that a table takes
-# as it grows.
+# The memory of a cache entry, apart from its code and URL, including the dict's spare room.
 _ENTRY_BYTES = 348
 _COMPILED_BYTES = 600
 
 
 class Route(Struct, frozen=True, gc=False):
-    """All that a redirect needs. After `fresh_until` the link is looked up again."""
+    """A cached link: all that a redirect needs. After `fresh_until` it is looked up again."""
 
     link_id: int
     url: str
@@ -31,9 +30,9 @@ class Route(Struct, frozen=True, gc=False):
     fresh_until: float
     # The utm_source of the link's own URL, found once so that no redirect parses it.
     source: str
-    # Only of a link that needs more than a plain 302.
+    # Set only for a link that needs more than a plain 302.
     link: LinkRecord | None = None
-    # Only of a link with an aim.
+    # Set only for a link with redirect options.
     compiled: CompiledRules | None = None
 
 
@@ -45,10 +44,10 @@ def _size(route: Route) -> int:
 
 
 class Resolver:
-    """Holds only exact codes that exist, so a new link works at once on every worker.
+    """Caches only exact codes that exist, so a new link works at once on every worker.
 
-    Entries go into the young generation. When that is full it becomes the old one, and the old
-    one is dropped: close to least-recently-used, with no bookkeeping on a hit.
+    New entries go into the young generation. When that is full it replaces the old generation. This
+    approximates least-recently-used, with no bookkeeping on a hit.
     """
 
     def __init__(
@@ -73,12 +72,13 @@ class Resolver:
         self._lock = threading.Lock()
 
     def cached(self, code: str, now: float) -> Route | None:
-        """A route that is good now, without touching the store."""
+        """The cached route, if it is still fresh. It never reads the store."""
         route = self._young.get(code) or self._old.get(code)
         return route if route is not None and now < route.fresh_until else None
 
     def resolve(self, typed: str, now: float) -> Route:
-        """Ask the store. Raises NotFound or Gone, or StoreError if there is no stale route."""
+        """Look a code up in the store and cache it. Raises NotFound or Gone. If the store is down
+        it returns a stale route, or raises StoreError."""
         forgets = self._forgets
         try:
             link = self._lookup.reached(typed, now)
@@ -121,7 +121,8 @@ class Resolver:
         self._lookup.blocklist.refresh()
 
     def follow_clock(self, now: float) -> None:
-        """Entries would stay fresh for as long as the clock was set back."""
+        """Drop the cache if the clock has moved back, since entries would stay fresh for too
+        long."""
         if self._backward_jumps.noticed(now):
             self.forget_all()
 
@@ -141,7 +142,7 @@ class Resolver:
 
     def _remember(self, routes: dict[str, Route], forgets_before: int) -> None:
         with self._lock:
-            # An edit that was noticed during the look-up may be newer than what it read.
+            # A link was edited during the look-up, so what was read may be stale. Do not cache it.
             if forgets_before != self._forgets:
                 return
             for code, route in routes.items():
@@ -155,7 +156,8 @@ class Resolver:
     def _route(self, link: LinkRecord, now: float) -> Route:
         url = self._address.panel_url(link.code) if link.opens_in_panel else link.url
         expires_at = math.inf if (lapses_at := link.lapses_at) is None else lapses_at
-        # The entries of one second share this number's object, which is a tenth of their memory.
+        # Entries made in the same second share one float object, which saves a tenth of their
+        # memory.
         fresh_until = self._fresh_until
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS

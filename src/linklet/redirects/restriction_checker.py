@@ -1,4 +1,4 @@
-"""What the gate needs the store for: checking a link's password, and using its visits."""
+"""The restrictions that need the store: checking a link's password, and counting limited visits."""
 
 import hashlib
 import secrets
@@ -33,18 +33,19 @@ class RestrictionChecker:
         self._proven: set[bytes] = set()
 
     def check_password(self, link: LinkRecord, password: str, client: str, user: Actor) -> None:
-        """Raises Forbidden or TooManyRequests.
+        """Check a link's password. Raises Forbidden or TooManyRequests.
 
-        Each run of Argon2 costs the client an attempt. A password that this process has found right
-        needs no run and costs none, so a roomful of people behind one address all get in.
+        Each Argon2 run costs the client one attempt. A password that this process has already
+        verified costs none, so many people behind one IP address can all get in.
         """
         if (stored := link.restrictions.password_hash) is None:
             return
         if not password:
             raise Forbidden("This link needs a password.")
-        # Spent first in any case, or a client over its limit could go on testing guesses.
+        # Count the attempt first, or a client over its limit could go on testing guesses.
         self._limits.spend(Limit.LINK_PASSWORDS, client)
-        # A client can forge its address. Guessers must not shut out those who are signed in.
+        # Also limit by link, as a client can change its address. Signed-in users have their own
+        # limit, so that guessing cannot lock them out.
         who = (
             "guest"
             if isinstance(user, Guest)
@@ -67,13 +68,14 @@ class RestrictionChecker:
     def use_visits(
         self, code: str, link_id: int, forms: Sequence[str], now: float
     ) -> tuple[list[Admission], LinkRecord]:
-        """Let in as many visitors as the link has room for. Return it as it then is. Raises Gone.
+        """Admit as many visitors as the link's limit allows, and return the updated link. Raises
+        Gone.
 
-        Each visitor comes with a hash of the form that they sent, or "". A form that was let in a
-        moment ago is let in again, and uses no visit.
+        `forms` has a hash of each visitor's form token, or "". A form that was admitted a moment
+        ago, as on a double click, is admitted again without using a visit.
 
-        The count is part of the link, and is written only if that is unchanged since it was read.
-        So it is exact among all processes, and never outruns an edit or a delete.
+        The count is written only if the link is unchanged since it was read, so it is exact across
+        processes and never overwrites an edit or a deletion.
         """
         while True:
             if (link := read_again(self._links, code, link_id)) is None:

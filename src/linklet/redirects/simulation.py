@@ -40,7 +40,8 @@ class SimulatedVisitor(Fields):
 
 @dataclass(frozen=True, slots=True)
 class Landing:
-    """`share` is the part of such visitors that land here: 1, but for a `side` of a split."""
+    """A destination. `share` is the fraction of such visitors that get it: 1, unless it is a `side`
+    of a split."""
 
     url: str
     share: float = 1.0
@@ -57,7 +58,7 @@ class Trial:
 
 
 def simulate(compiled: CompiledRules, url: str, simulated: SimulatedVisitor, now: float) -> Trial:
-    """`url` is where the link leads if nothing in its aim applies."""
+    """Work out where a simulated visitor lands. `url` is used if no redirect option applies."""
     traits = {n: parse_value(n, text) for n in LISTS if (text := getattr(simulated, n).strip())}
     path, query = unquote(simulated.path), simulated.query.removeprefix("?")
     visitor = Visitor(
@@ -112,7 +113,8 @@ class RuleCompiler:
         self._split_key = b""
 
     def of(self, link: LinkRecord) -> CompiledRules:
-        """The first link with a split waits for the store, which holds the site's one key."""
+        """Compile a link's options. The first link with a split reads the site's hash key from the
+        store."""
         redirect_options = link.extras.redirect_options or NO_OPTIONS
         if redirect_options.split and not self._split_key:
             self._split_key = self._secrets.settle("splits", secrets.token_bytes(32))

@@ -1,4 +1,4 @@
-"""Check an imported row against this site's rules, and make it the draft of a link."""
+"""Validate an imported row against this site's rules, and turn it into a draft link."""
 
 import hashlib
 import re
@@ -36,13 +36,13 @@ from linklet.transfer.incoming import Incoming
 
 MAX_CLICKS = 10**12
 
-# `Incoming` has attributes for the other three.
+# The fields that arrive in `Incoming.fields`. These three have attributes of their own.
 _API_FIELDS = LINK_FIELDS.keys() - {"title", "tags", "expires_at"}
 _OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
 _HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
 _NOT_IN_TAGS = str.maketrans(",[]", " ()")
 
-# Each is followed by how many links it concerns.
+# Warnings. The report adds how many links each one concerns.
 SWITCHED_OFF = "Switched off, as their password is not known. Set one, and switch them on"
 TITLE_CLEANED = f"A title was cleaned, or cut to {MAX_TITLE_LENGTH} characters"
 TAG_CLEANED = f"A tag lost a comma or a square bracket, or was cut to {MAX_TAG_LENGTH} characters"
@@ -51,7 +51,7 @@ MOVED = "Moved from {} to the default domain"
 
 
 class Draft(Struct, gc=False):
-    """A row on its way to an outcome. With no `codes`, the link's is still to be generated."""
+    """A row being imported, and its outcome so far. With no `codes`, one will be generated."""
 
     row: Incoming
     link: LinkRecord
@@ -76,13 +76,13 @@ class Draft(Struct, gc=False):
             "imported_visits": row.clicks or None,
             "protected": SWITCHED_OFF in self.warnings or None,
         }
-        # Its draft is switched off for want of the password, which the link may have.
+        # The draft is disabled only because its password is unknown. The existing link may have it.
         stated = row.stated - {"disabled"} if values["protected"] else row.stated
         return {name for name, value in values.items() if value is not None} | stated
 
 
 class Drafts:
-    """Serves one import, since it remembers how it read the domains and tags that repeat."""
+    """Make one for each import: it caches the domains and tags that it has parsed."""
 
     def __init__(
         self,
@@ -103,7 +103,7 @@ class Drafts:
         self._last_checked: tuple[str, dict[str, Any]] | None = None
 
     def of(self, row: Incoming) -> Draft:
-        """Raises InvalidInput or Forbidden with the reason why the row is bad."""
+        """The row's draft. Raises InvalidInput or Forbidden if the row is bad."""
         url = self._destination(row.url)
         codes, warnings = self._codes(row.codes)
         try:
@@ -139,7 +139,7 @@ class Drafts:
         return draft
 
     def _codes(self, given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The codes as they are here, and the warnings for them."""
+        """The row's codes on this site's domains, and any warnings about them."""
         if len(given) == 1 and "@" not in given[0]:
             return (self._bare_code(given[0]),), ()
         codes: tuple[str, ...] = ()
@@ -214,7 +214,8 @@ class Drafts:
 
 
 def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The tags, and the warnings for them. A printed link is not left behind for a tag's sake."""
+    """The tags, and any warnings. Bad tags are cleaned up, so that they never cost a link its
+    import."""
     try:
         return parse_tags(given), ()
     except InvalidInput:
@@ -230,7 +231,8 @@ def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]
 
 
 def _import_key(owner: int, url: str, title: str | None, tags: tuple[str, ...]) -> bytes:
-    """Clicks grow and dates depend on the zone that is given, so neither tells rows apart."""
+    """Identify a row with no code. It omits clicks, which grow, and dates, which depend on the
+    zone."""
     text = "\n".join(["import", str(owner), url, title or "", *sorted(tags)])
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
@@ -242,7 +244,8 @@ def _moment(moment: float, field: str) -> float:
 
 
 def _used(max_visits: int, visits_left: object, clicks: int) -> int:
-    """Other sites hold a link's clicks against its limit."""
+    """The visits used of a limit. Without `visits_left` that is the clicks, as other shorteners
+    count."""
     if visits_left is None:
         return min(clicks, max_visits)
     if type(visits_left) is not int or not 0 <= visits_left <= max_visits:

@@ -1,4 +1,4 @@
-"""The style sheets, scripts and icon. Their addresses change with their content, so they cache."""
+"""The style sheets, scripts and icon. Their URLs contain a hash, so browsers can cache them."""
 
 import hashlib
 from importlib.resources import files

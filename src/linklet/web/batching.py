@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 class Batcher(Generic[Key, Item, Result]):
-    """An item starts at once. Those that arrive meanwhile with the same key go next, together.
+    """The first item runs at once. Items with the same key that arrive meanwhile run as one batch.
 
     `work(key, items)` runs in a thread, and returns a result for each item.
     """

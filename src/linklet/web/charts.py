@@ -23,7 +23,7 @@ class Chart:
 def chart(counts: Sequence[int]) -> Chart:
     top = _round_up(max(counts, default=0))
     is_separate = len(counts) <= _MAX_SEPARATE_BARS
-    # The least count still shows.
+    # Give every count above zero a visible height.
     heights = [max(count / top * _HEIGHT, 0.7) if count else 0 for count in counts]
     return Chart(top, _HEIGHT, _bars(heights) if is_separate else _outline(heights), is_separate)
 

@@ -1,4 +1,4 @@
-"""The redirect of a link that needs more than a plain 302: first the gate, then the aim."""
+"""Redirect a link that needs more than a plain 302: check its restrictions, then its targeting."""
 
 from functools import partial
 
@@ -53,7 +53,7 @@ class ConditionalRedirect:
     async def answer(
         self, route: Route, link: LinkRecord, visit: Visit
     ) -> str | Reply | LinkletError:
-        """`link` is the route's."""
+        """Answer a GET or HEAD of `route`, whose stored link is `link`."""
         restrictions, redirect_options = link.extras.restrictions, link.extras.redirect_options
         instead = restrictions and diversion(link, visit.now)
         if instead and not (visit.method == "POST" and may_repeat(link, visit.now)):
@@ -90,7 +90,8 @@ class ConditionalRedirect:
         )
 
     async def answer_post(self, route: Route, visit: Visit) -> str | Reply | LinkletError | None:
-        """A guarded link gets its own form, and a 307 or 308 sends a POST on. None otherwise."""
+        """Answer a POST: the form of a protected or limited link, or a 307 or 308. None
+        otherwise."""
         link, pass_on = route.link, None
         if link and (link.restrictions.is_guarded or link.restrictions.needs_confirmation):
             return await self.answer(route, link, visit)
@@ -107,7 +108,8 @@ class ConditionalRedirect:
     async def _enter(
         self, route: Route, link: LinkRecord | None, visit: Visit, form: str
     ) -> Diversion:
-        """The link may have ended while the form was read and checked."""
+        """Let in a visitor who sent the link's form, unless the link ended while that was
+        checked."""
         if link is None:
             self._count(route.link_id, visit, route.source)
             return route.url
@@ -118,7 +120,7 @@ class ConditionalRedirect:
     async def _pass(
         self, route: Route, link: LinkRecord, visit: Visit, form: str = ""
     ) -> tuple[str, str] | Diversion:
-        """Through a guarded link. The aim comes first, so that a bad path uses no visit."""
+        """Pick the destination, then use a visit. In that order, an invalid path uses no visit."""
         answer = self._destination(route, visit)
         if isinstance(answer, LinkletError):
             return answer
@@ -130,7 +132,7 @@ class ConditionalRedirect:
         return answer
 
     def _destination(self, route: Route, visit: Visit) -> tuple[str, str] | LinkletError:
-        """Where the visitor goes, and the name of their side if a split chose that."""
+        """Where the visitor goes, and the name of their variant if a split chose it."""
         if (compiled := route.compiled) is None:
             return route.url, ""
         side = ""
@@ -151,7 +153,7 @@ class ConditionalRedirect:
             return error
 
     def _visitor(self, compiled: CompiledRules, visit: Visit) -> Visitor:
-        """With only the traits that the link's rules ask about."""
+        """Describe the visitor, working out only the traits that the link's rules test."""
         visitor, headers = Visitor(visit.now), visit.headers
         if compiled.asks_platform:
             visitor.device, visitor.system = platform_of(agent_of(headers))

@@ -56,7 +56,8 @@ def csrf_token(request: Request) -> str:
 
 
 def refuse_cross_site(request: Request) -> None:
-    """A post with neither Sec-Fetch-Site nor Origin does not come from a browser, and is let in."""
+    """Refuse a post from another site. One with neither Sec-Fetch-Site nor Origin is not from a
+    browser, and is allowed."""
     if site := request.headers.get("sec-fetch-site"):
         is_ours = site in ("same-origin", "none")
     else:
@@ -81,15 +82,16 @@ def bearer_key(request: Request) -> str | None:
 
 
 def key_user(request: Request, key: str, needed: Scope | None) -> Actor:
-    """Every door checks its key here. A short one takes too long for the event loop."""
+    """Authenticate an API key. Call it off the event loop for a short key, which is slow to
+    hash."""
     client = client_of(request) if is_short(key) else ""
     return app_of(request).accounts.key_holder(key, needed, client)
 
 
 def api_user(request: Request, needed: Scope | None = None) -> Actor | None:
-    """The holder of the API key. A browser that is signed in may read without one.
+    """The user of the request's API key. A signed-in browser may read without a key.
 
-    The key must have the scope that is `needed`, which by default follows from the method.
+    The key must have the scope `needed`, which by default follows from the HTTP method.
     """
     if (key := bearer_key(request)) is not None:
         usual = Scope.READ if request.method in ("GET", "HEAD") else Scope.WRITE
@@ -145,7 +147,8 @@ def address_warning(request: Request) -> ConfigWarning | None:
 def _proxy_warning(request: Request) -> ConfigWarning | None:
     peer = request.client.host if request.client else ""
     hops = ",".join(request.headers.getlist("x-forwarded-for")).replace(",", " ").split()
-    # Another program's server may have put the visitor in the proxy's place already.
+    # When Linklet is mounted in another app, that app's server may already have replaced the
+    # proxy's address with the visitor's.
     if request.app.state.is_mounted and peer in hops:
         return None
     return proxy_warning(request.headers, peer, app_of(request).proxies)

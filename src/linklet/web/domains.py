@@ -10,7 +10,7 @@ from linklet.app import App
 from linklet.base.address import path_on
 from linklet.web.failures import MISS, MONITORED
 
-# The first is for a link's password form and its error pages, the others for a proxy's checks.
+# Served on every domain: assets for password forms and error pages, and a proxy's health checks.
 _EVERYWHERE = ("/-/static/", *MONITORED)
 
 

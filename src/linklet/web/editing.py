@@ -43,9 +43,10 @@ class EditForm:
         *,
         is_one_value: bool = False,
     ) -> None:
-        """Take in a posted form. Raises Conflict if it clashes with what is `stored`.
+        """Merge a posted form into the stored values. Raises Conflict if both changed the same
+        field.
 
-        `labels` names the fields. With `is_one_value` they make sense only together.
+        `labels` has each field's label. With `is_one_value`, the fields are merged as a whole.
         """
         start = _parse(baseline) if baseline else stored
 
@@ -71,7 +72,7 @@ class EditForm:
 def save_link(
     request: Request, user: Actor, code: str, edit_of: Callable[[Link], Mapping[str, object]]
 ) -> LinkRecord:
-    """`edit_of` is asked again if the link changes before the edit is stored."""
+    """Save the edit that `edit_of` builds. It is built again if the link changes meanwhile."""
     app = app_of(request)
     while True:
         record = app.links.record(user, code)

@@ -26,7 +26,7 @@ MISS = "linklet.miss"
 """The scope key under which the redirect path passes on why a code led nowhere."""
 
 MONITORED = ("/-/live", "/-/health", "/-/ready", "/-/metrics", PROBE_PATH)
-"""The paths that programs ask of a node, by any name that it has."""
+"""The monitoring paths, which a node answers under any host name."""
 
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "5"}}
 
@@ -62,7 +62,7 @@ def _on_error(request: Request, error: LinkletError) -> Response:
 
 
 def _not_found_url(request: Request, error: LinkletError) -> str | None:
-    """Only a redirect that finds no link leads there."""
+    """The URL to send a visitor to when a redirect finds no link, if the site has one."""
     is_unknown = isinstance(error, errors.NotFound) and not isinstance(error, NotStarted)
     if not (is_unknown and request.scope.get(MISS) and request.method in ("GET", "HEAD")):
         return None
@@ -71,7 +71,8 @@ def _not_found_url(request: Request, error: LinkletError) -> str | None:
 
 
 def count_guess(request: Request, error: LinkletError, *, has_code: bool) -> None:
-    """A guess is a miss of a redirect, or of any route with a code that no API key has called."""
+    """Count a 404 against the client's limit, if it came from a redirect or from a route with a
+    code that was called without an API key."""
     guesses = app_of(request).not_found_limiter
     if guesses and isinstance(error, errors.NotFound) and not isinstance(error, NotStarted):
         has_key = request.scope.get("user") and bearer_key(request)
@@ -107,7 +108,8 @@ def _why_unreadable(request: Request, cause: BaseException | None) -> str:
 
 
 def _allowed_methods(request: Request) -> list[str]:
-    """The router names only the first route that has the path."""
+    """The methods for a 405's Allow header. The router itself knows only the first matching
+    route's."""
     return [
         method
         for method in sorted(HTTPMethod)

@@ -1,4 +1,4 @@
-"""What the forms share."""
+"""Helpers for forms: showing one again with its error, time inputs, and confirmation pages."""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -17,11 +17,11 @@ Text = Annotated[str, Form()]
 Flag = Annotated[bool, Form()]
 
 CORRECTABLE = (InvalidInput, Conflict, TooManyRequests)
-"""Refusals after which a form is shown again."""
+"""The errors after which a form is shown again."""
 
 
 def shown_again(error: LinkletError, page: Callable[..., Response], **values: object) -> Response:
-    """`page(error=..., **values)`, with the status and headers of the refusal."""
+    """Render `page(error=..., **values)`, with the error's status and headers."""
     problem = problem_for(error)
     response = page(error=problem, **values)
     # HTTP's 401 asks for an Authorization header, which a form does not send.
@@ -61,6 +61,9 @@ def ask_first(
     template: str = "ask.html",
     **values: object,
 ) -> Response:
-    """Its button posts `fields` to the same address again, with `sure`. `way_out` is a path."""
+    """Render a confirmation page. Its button posts `fields` to the same URL again, with `sure`.
+
+    `way_out` is the path for cancelling.
+    """
     values |= {"question": question, "consequence": consequence, "button": button}
     return render(request, template, user=user, way_out=way_out, fields=fields, **values)

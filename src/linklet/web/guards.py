@@ -1,4 +1,4 @@
-"""What holds for every request that reaches the framework: body limits and security headers."""
+"""Middleware for every request that reaches FastAPI: body limits and security headers."""
 
 import asyncio
 
@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 MAX_BODY_BYTES = 256 << 10
 MAX_BATCH_BODY_BYTES = 16 << 20
 BODY_SECONDS = 30
-# Each of these knows its caller before it reads the body.
+# Routes that take large bodies. Each authenticates its caller before it reads the body.
 _LARGE = ("/api/v1/links/batch", "/api/v1/import", "/-/import", "/-/import/bad-rows")
 
 _POLICY = (

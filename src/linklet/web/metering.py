@@ -20,7 +20,7 @@ class Metering:
             await self._app(scope, receive, send)
             return
         started, status = time.perf_counter(), 500
-        # The gate's page takes it out of the scope.
+        # Read it now, since the "Open the link" page removes it from the scope.
         miss = scope.get(MISS)
 
         async def send_and_note(message: Message) -> None:

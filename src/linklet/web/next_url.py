@@ -1,4 +1,4 @@
-"""The way back, after signing in, to the page that was asked for."""
+"""The `next` URL: returning to the requested page after signing in."""
 
 import re
 from urllib.parse import quote, unquote
@@ -6,12 +6,12 @@ from urllib.parse import quote, unquote
 from fastapi import Request
 
 _WRITTEN = re.compile(r"[!-~]{1,2000}")
-# Never a short link, which would let anyone choose where a sign-in on this site ends.
+# Only pages match, never short links, which would make the sign-in page an open redirect.
 _PAGE = re.compile(r"/|/[^/\\]+\+|/-/(?!login|register|reset)[^\\]+")
 
 
 def this_page(request: Request) -> str:
-    """The address of the request below `base_url`, or "" if there is no going back to it."""
+    """The request's path and query below `base_url`, or "" if it is not a page to return to."""
     path, query = quote(request.scope["path"], safe="/+"), request.scope["query_string"]
     address = f"{path}?{query.decode(errors='replace')}" if query else path
     return address if request.method == "GET" and way_back(address) != "/" else ""

@@ -1,7 +1,7 @@
-"""What every posted form goes through: the CSRF check, and the guard against repeats.
+"""The CSRF check and the guard against double submission, which every posted form goes through.
 
-Each page puts a random `submission` into its forms. The same one with the same values is a double
-click or a reload: it gets the first answer again, and does nothing.
+Each page puts a random `submission` into its forms. A second post with the same one and the same
+values is a double click or a reload. It gets the first response again, and changes nothing.
 """
 
 import asyncio
@@ -119,7 +119,8 @@ async def _once(
                 raise Conflict("This form was sent before. Look whether it took effect.")
             await asyncio.sleep(_POLL_SECONDS)
     except StoreError:
-        # While the store takes no writes, no form can do anything twice, but a search still works.
+        # If the store cannot be written, no form can act twice anyway, and a search should still
+        # work.
         return await work()
     response = None
     try:
@@ -135,7 +136,8 @@ def _record(
     if response is None or response.status_code >= 400:
         submissions.abandon(secret)
     else:
-        # An answer that starts or ends a session is repeated to a browser that has taken it in.
+        # A response that starts or ends a session is replayed even though the session cookie has
+        # changed.
         bound_to = None if "set-cookie" in response.headers else session
         answer = bound_to, response.status_code, response.raw_headers, response.body
         submissions.finish(secret, msgspec.msgpack.encode(answer))

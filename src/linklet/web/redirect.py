@@ -36,7 +36,7 @@ class Redirects:
         self._conditional = ConditionalRedirect(app, self._recorder)
         self._is_local = app.store.is_local
         self._threads = ThreadPoolExecutor(_LOOKUP_THREADS)
-        # Codes that are not found must not make those that are wait for a thread.
+        # Its own thread, so that slow look-ups of unknown codes never hold up codes that exist.
         self._exact_thread = ThreadPoolExecutor(1)
         self._exact = Batcher(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
@@ -48,7 +48,8 @@ class Redirects:
         self._closed = threading.Event()
         self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
         if app.not_found_limiter:
-            # It writes, so it may wait, which the following of edits must not.
+            # It writes to the store and may wait, so it does not share the thread that follows
+            # edits.
             share = partial(app.not_found_limiter.run, self._closed.wait)
             self._upkeep.append(threading.Thread(target=share, name="linklet-guesses", daemon=True))
         for thread in self._upkeep:
@@ -63,8 +64,10 @@ class Redirects:
     def location_at_once(
         self, path: str, query: str, headers: RequestHeaders, peer: str
     ) -> str | None:
-        """`answer` for a GET of a plain link, on any thread. None, with nothing counted, for
-        every other request and for one that would have to wait."""
+        """The fast path of `answer`, for a GET of a plain link. It may run on any thread.
+
+        It returns None, and counts nothing, for any other request or if it would have to wait.
+        """
         code = (self.local_path(path) if self._prefix else path)[1:]
         if self._domain_of is not None and (domain := self._domain_of(headers.get("host"))):
             code = path_on(domain, code)
@@ -86,7 +89,8 @@ class Redirects:
     async def answer(
         self, method: str, path: str, query: str, headers: RequestHeaders, peer: str
     ) -> str | Reply | LinkletError | None:
-        """The Location of a 302; or another reply; or why there is none; or None for a page."""
+        """Answer a request with the Location of a 302, another reply, or an error. None means that
+        the path is a page or an API route."""
         code, rest = path[1:], ""
         if self._domain_of is not None and (domain := self._domain_of(headers.get("host"))):
             path = "/" + (code := path_on(domain, code))
@@ -125,7 +129,7 @@ class Redirects:
         if route.link is not None:
             visit = Visit(now, method, rest, query, headers, peer)
             answer = await self._conditional.answer(route, route.link, visit)
-            # The rest go on to the framework, and are counted there.
+            # Other answers go on to FastAPI, whose middleware counts them.
             self._steered += isinstance(answer, (str, Reply))
             return answer
         self._redirected += 1

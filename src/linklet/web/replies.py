@@ -24,13 +24,15 @@ class Reply(Struct, frozen=True, gc=False):
 
 
 def redirect(status: int, url: str, seconds: int = 0) -> Reply:
-    """A browser may keep it for `seconds`. A shared cache never may: it would hide new visitors."""
+    """A redirect that a browser may cache for `seconds`. Shared caches may not: they would hide
+    visitors."""
     caching = f"private, max-age={seconds}" if seconds > 0 else "no-store"
     return Reply(status, [("location", url), ("cache-control", caching)])
 
 
 def cache_seconds(link: LinkRecord, redirect_options: RedirectOptions, now: float) -> int:
-    """Only a permanent redirect is kept, and only while every visit would get the same."""
+    """How long a browser may cache a redirect: only a permanent one, while it cannot change by
+    itself."""
     if (
         redirect_options.redirect_status not in PERMANENT
         or redirect_options.rules
@@ -42,7 +44,7 @@ def cache_seconds(link: LinkRecord, redirect_options: RedirectOptions, now: floa
 
 
 def card(preview: Preview, short_url: str) -> Reply:
-    """The page that a chat app reads. It is not given the destination, so it cannot show that."""
+    """The social preview page that a chat app reads. It never contains the destination."""
     title = preview.title or short_url
     tags = [
         ("property", "og:type", "website"),

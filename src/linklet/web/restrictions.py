@@ -1,4 +1,4 @@
-"""The gate on the redirect path: may this request learn the destination?"""
+"""Apply a link's restrictions to a request on the redirect path."""
 
 import asyncio
 import time
@@ -21,12 +21,12 @@ _QUEUE_SECONDS = 5
 _MAX_FORM_BYTES = 16 * MAX_PASSWORD_LENGTH
 
 Diversion = str | LinkletError
-"""What a request gets in place of the destination: the fallback URL, or a reason."""
+"""What a request gets in place of the destination: the fallback URL, or an error."""
 
 
 class Challenge(Forbidden):
-    """The link opens only by its form. `enter` lets in a request that has sent that, and takes a
-    hash by which a repeat of the same press is known."""
+    """The link opens only through its form. Call `enter` once the form has been sent, with a hash
+    that identifies a repeat of the same submission."""
 
     def __init__(self, link: LinkRecord, enter: Callable[[str], Awaitable[Diversion]]) -> None:
         super().__init__("This link opens only by its form.")
@@ -35,9 +35,9 @@ class Challenge(Forbidden):
 
 
 class UnaskedForm(Forbidden):
-    """A form was posted to a link that needs none. The link may have had one when it was opened.
+    """A form was posted to a link that needs none now, but may have when the form was shown.
 
-    Only the body can tell. `enter` answers the gate's own form, and `pass_on` any other.
+    Only the body can tell. Call `enter` if it is the "Open the link" form, and else `pass_on`.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ def could_be_open_form(headers: RequestHeaders) -> bool:
 
 
 def diversion(link: LinkRecord, now: float) -> Diversion | None:
-    """None while the link is live."""
+    """The fallback URL or error for a link that is not live. None if it is live."""
     if (reason := refusal(link, now)) is None:
         return None
     return fallback(link, now) or reason
@@ -70,7 +70,7 @@ def may_repeat(link: LinkRecord, now: float) -> bool:
 
 
 async def is_automatic(method: str, headers: RequestHeaders) -> bool:
-    """Whether the figures would call it a bot."""
+    """Whether analytics would count the request as a bot."""
     if method == "HEAD" or is_prefetch(headers.get):
         return True
     # The first call loads the list of agents, which would hold up every redirect.
@@ -87,9 +87,10 @@ class VisitLimiter:
         self._pool = Batcher(self._admit_all)
 
     async def admit(self, link: LinkRecord, form: str = "") -> Diversion | bool:
-        """True if the visitor may pass, and False if they may as the repeat of an earlier `form`.
+        """Use one of the link's visits. True if the visitor may pass, and False if they may pass as
+        a repeat of an earlier `form`, which is not counted again.
 
-        With the store down, no visitor of a limited link may.
+        While the store is down, nobody is let through a limited link.
         """
         if link.restrictions.max_visits is None:
             return True
@@ -108,13 +109,13 @@ class VisitLimiter:
             *key, [form for _, form in arrivals], now
         )
         if "admitted" in results and link.restrictions.visits_left == 0:
-            # Or this worker's cache would offer the link's form for a moment longer.
+            # Drop it from this worker's cache, which would still offer the form of a used-up link.
             self._forget([link])
         return [ending(link, now) if one == "refused" else one == "admitted" for one in results]
 
 
 def ending(link: LinkRecord, now: float) -> Diversion:
-    """What a visitor gets of a link that is not live."""
+    """What a visitor gets from a link that is not live."""
     instead = diversion(link, now)
     assert instead is not None
     return instead

@@ -1,4 +1,4 @@
-"""Where a bulk job goes on, and which links its dry run showed."""
+"""A bulk job's cursor: where the job continues, and which links its dry run showed."""
 
 import re
 import zlib
@@ -10,13 +10,13 @@ from typing import Self
 from linklet.base.paging import bad_cursor, cursor_of, parse_cursor
 
 MAX_PREVIEWED = 20_000
-"""How many links one step of a dry run takes, so that its cursor stays small enough to post."""
+"""The most links in one step of a dry run, so that its cursor stays small enough to post."""
 
 
 @dataclass(frozen=True)
 class BulkCursor:
-    """Links are taken by falling id, from below `before`. Of those that a dry run looked at, which
-    are those from `previewed_to` up, only the `previewed` ones are."""
+    """A job takes links by descending id, starting below `before`. The dry run examined the ids
+    from `previewed_to` up. Of those, only the ones in `previewed` may be changed."""
 
     before: int | None = None
     job: str = ""

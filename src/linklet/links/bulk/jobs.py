@@ -1,4 +1,4 @@
-"""Change many links, each just as a single edit or delete would."""
+"""Run bulk jobs. Each link is changed exactly as by a single edit or delete."""
 
 import dataclasses
 import secrets
@@ -41,7 +41,7 @@ _Task = tuple[int, Callable[[], BulkItem | None]]
 
 
 class Bulk:
-    """A job is no transaction. One that was cut short is finished by running it again."""
+    """A job is not a transaction. To finish an interrupted job, run it again."""
 
     def __init__(
         self,
@@ -70,12 +70,13 @@ class Bulk:
         each: Listener | None = None,
         only: Collection[str] | None = None,
     ) -> BulkReport:
-        """The whole job, or its part for `only` these codes. `each` is told of every link that is
-        changed or fails."""
+        """Run a whole job, or only for the codes in `only`. `each` is called for each change or
+        failure."""
         return self._work(user, job, each, only, lambda report: False)
 
     def step(self, user: Actor, job: BulkJob) -> BulkReport:
-        """As much as fits one request, and as its report can list every failure of."""
+        """Run as much of a job as fits in one request, with few enough failures to list them
+        all."""
         deadline = self._clock() + STEP_SECONDS
 
         def is_full(report: BulkReport) -> bool:
@@ -156,7 +157,8 @@ class Bulk:
             before = changes[-1].link_id
 
     def _undo(self, user: Actor, change: BulkChange, dry_run: bool) -> BulkItem | None:
-        """None if the link is as it was before the job, or has been deleted since an edit."""
+        """Undo a job's change to one link. None if it is undone already, or the edited link was
+        deleted."""
         link = next(iter(self._store.links.by_ids([change.link_id])), None)
         deleted = self._store.trash.by_ids([change.link_id]) if change.is_delete else []
         if (subject := deleted[0].link if deleted else link) is None:
@@ -181,14 +183,15 @@ class Bulk:
             return self._item(subject, str(error))
 
     def _filters(self, user: Actor, job: BulkJob) -> list[LinkFilter]:
-        """The job is for the links that match any of them."""
+        """The filters that select the job's links. A link need match only one."""
         where = self._links.filter_for(user, job.q or "", job.tag, job.flagged)
         if job.action != "rename_tags":
             return [where]
         return [replace(where, tag_key=tag_key(tag)) for tag in parse_tags(job.tags or ())]
 
     def _matching(self, filters: Sequence[LinkFilter], before: int | None) -> Iterator[LinkRecord]:
-        """Newest first and by id, so that the changes themselves cannot skip or repeat a link."""
+        """The matching links by descending id, so that changing them cannot skip or repeat a
+        link."""
         while links := self._page(filters, before, _BATCH):
             yield from links
             before = links[-1].id
@@ -209,11 +212,14 @@ class Bulk:
         filters: Sequence[LinkFilter],
         job_id: str | None,
     ) -> BulkItem | None:
-        """None if the link needs no change, or no longer matches. A dry run has no `job_id`."""
+        """Apply the plan to one link. None if it needs no change or no longer matches.
+
+        `job_id` is None in a dry run.
+        """
         dry_run = job_id is None
         while (fields := plan(link)) != {}:
             if job_id:
-                # First, so that a job that is cut short can be undone too.
+                # Record the change before making it, so that an interrupted job can be undone too.
                 change = BulkChange.of(job_id, link, user.id, self._clock(), fields or {})
                 self._store.bulk_changes.add(change)
             try:

@@ -1,4 +1,4 @@
-"""One change to many links: what can be asked for, the edit it means for a link, and the report."""
+"""Bulk jobs: the request, the edit that it means for each link, and the report."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from linklet.models.redirect_options import NO_OPTIONS
 Action = Literal["tag", "untag", "disable", "enable", "delete", "move", "rename_tags", "undo"]
 
 Plan = Callable[[LinkRecord], dict[str, object] | None]
-"""The fields of the edit that a link needs: none if it is as asked already. None deletes it."""
+"""Returns the fields to edit on a link: empty if it needs no change, or None to delete it."""
 
 _FILTER = ("q", "tag", "flagged")
 _ARGUMENTS: dict[Action, tuple[str, ...]] = {
@@ -83,7 +83,7 @@ class BulkReport:
 
 
 def plan_for(job: BulkJob) -> Plan:
-    """Raises InvalidInput if the job's fields do not go together."""
+    """Turn a job into a `Plan`. Raises InvalidInput if the job's fields do not go together."""
     _check_arguments(job)
     _check_filter(job)
     tags = parse_tags(job.tags or ())

@@ -26,17 +26,17 @@ def with_alias(link: LinkRecord, code: str, kind: CodeKind = CodeKind.CUSTOM) ->
 
 
 def renamed(link: LinkRecord, code: str) -> LinkRecord:
-    """Its old code becomes its first alias."""
+    """The link with a new code. Its old code becomes its first alias."""
     if code == link.code:
         return link
-    # Only one spelling can hold a code's folded form, so a new spelling is its twin.
+    # Only one code can own a case-folded form, so a new spelling of the same code is a TWIN.
     kind = CodeKind.TWIN if link.spelling_of(code) else CodeKind.CUSTOM
     names = with_alias(link, code, kind).names
     return _named(link, sorted(names, key=lambda name: name.code != code))
 
 
 def shown_aliases(link: LinkRecord) -> list[str]:
-    """The spelling that a link had before it was respelt is the same code, and no alias."""
+    """The link's aliases, without those that are only another letter case of one of its codes."""
     is_respelt = link.kind is CodeKind.TWIN
     return [
         name.code
@@ -62,9 +62,9 @@ def _named(link: LinkRecord, names: Iterable[LinkCode]) -> LinkRecord:
 def last_holder(
     links: LinkStore, lookup: Lookup, user: Actor, code: str, now: float
 ) -> LinkOrTombstone | None:
-    """What must make way for `user` to have the code. Raises Conflict if that will not.
+    """The expired link or tombstone that `user` must replace to claim a code, if there is one.
 
-    A code that has ended may be claimed again by its last owner or an admin.
+    Raises Conflict if the code is in use. Only its last owner or an admin may reclaim a code.
     """
     exact = links.find(code)
     holders = {holder for holder in (exact, *links.find_folded(fold(code))) if holder}
@@ -74,7 +74,8 @@ def last_holder(
     held, is_taken = holder.code, len(holders) > 1
     if isinstance(holder, LinkRecord):
         held = holder.spelling_of(code) or code
-        # An expired link and its figures make way only for a claim of its own code.
+        # An expired link is replaced only by a claim of its exact own code, as its analytics go
+        # too.
         is_taken = is_taken or held != holder.code or not holder.has_lapsed(now)
     if is_taken:
         twin = "" if held == code else f" by {quoted(held)}"

@@ -33,13 +33,13 @@ _MIN_UNLISTED_LENGTH = 6
 
 class CodeGenerator(Protocol):
     def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
-        """A claim for each draft, in order. Fewer if the code space is full.
+        """A claim of a code for each draft, in order. There are fewer if the codes have run out.
 
-        `attempt` counts the rounds in which these drafts' claims have lost.
+        `attempt` is how many times the claims for these drafts have failed already.
         """
 
     def take_back(self, claims: Sequence[Claim]) -> None:
-        """These claims made no link."""
+        """Return the codes of claims that made no link, so that they can be used again."""
 
     def close(self) -> None: ...
 
@@ -47,7 +47,7 @@ class CodeGenerator(Protocol):
 def code_generator(
     scheme: Scheme, length: int, store: Store, clock: Clock, domain: str = ""
 ) -> CodeGenerator:
-    """Each domain has a generator, and so a counter, of its own."""
+    """The generator for a scheme of codes. Each domain has its own, with its own counter."""
     if scheme == "readable":
         return DrawnCodes(
             store.links, domain, CodeKind.READABLE, lambda *_: readable.generate(length)
@@ -61,7 +61,7 @@ def code_generator(
 
 
 class UnlistedApart:
-    """Gives `readable` codes to the links that strangers must not find by counting."""
+    """Gives random `readable` codes to unlisted links, so that counting upward cannot find them."""
 
     def __init__(self, public: CodeGenerator, unlisted: CodeGenerator) -> None:
         self._public = public
@@ -99,7 +99,7 @@ def site_generator(settings: Settings, store: Store, clock: Clock, domain: str) 
 
 
 class DrawnCodes:
-    """Codes from `draw(url, probe)`. They need no counter."""
+    """Random or hashed codes, from `draw(url, probe)`. They need no counter."""
 
     def __init__(
         self, links: LinkStore, domain: str, kind: CodeKind, draw: Callable[[str, int], str]
@@ -136,7 +136,8 @@ class DrawnCodes:
 
 
 def _seed(draft: LinkRecord) -> str:
-    """A code from the hash of a hidden destination would confirm a guess at it."""
+    """The text to hash for a code. Not a hidden destination, or the code would confirm a guess at
+    it."""
     return draft.url if draft.extras.restrictions is None else secrets.token_hex()
 
 
@@ -149,7 +150,7 @@ class Numbers(Protocol):
 
 
 class CountedCodes:
-    """Codes that are the next number of a counter, passing over those in use."""
+    """Codes from a counter, skipping those that are in use."""
 
     _kind = CodeKind.DENSE
 
@@ -177,7 +178,8 @@ class CountedCodes:
             }
             taken = {code for one in self._links.find_all(fresh.values()) for code in one.codes}
             for number, code in fresh.items():
-                # Spare numbers include taken ones, because only an unbroken run can be rewound.
+                # Keep taken numbers among the spare ones, because the counter can only rewind an
+                # unbroken run.
                 if len(codes) == len(drafts):
                     spare.append(number)
                 elif code not in taken and not is_reserved(split_code(code)[0]):
@@ -198,7 +200,7 @@ class CountedCodes:
 
 
 class ShortestCodes(CountedCodes):
-    """The earliest free key: the first in the index of freed ones, or else the counter's next."""
+    """The shortest free code: the first of the freed codes, or else the counter's next."""
 
     _kind = CodeKind.SHORTEST
 
@@ -218,7 +220,8 @@ class ShortestCodes(CountedCodes):
 
 
 class _UnleasedNumbers:
-    """For `shortest`, where a number held by one node would be a free key that no other sees."""
+    """A counter with no blocks reserved ahead. A reserved code would be free, but unseen by other
+    nodes."""
 
     def __init__(self, store: Store, domain: str, length: int, clock: Clock) -> None:
         self._store = store
@@ -241,7 +244,8 @@ class _UnleasedNumbers:
         pass
 
     def _free(self, codes: list[str]) -> None:
-        """A key behind the counter is found only by its tombstone, so give it a link that ended.
+        """Free codes that the counter has passed. Only a tombstone makes one findable, so create
+        and remove a link for each.
 
         If this is interrupted, the collector removes the link.
         """

@@ -19,9 +19,9 @@ _HALF_BLOCKS = " ▄▀█"
 
 
 def qr_image(short_url: str, kind: ImageFormat, size: int = DEFAULT_SIZE) -> bytes:
-    """Black on opaque white, so that it scans on a dark page too.
+    """A QR code in black on opaque white, so that it scans on a dark page too.
 
-    A module has whole pixels, so the image is the largest that fits in `size`.
+    Each module (square) has whole pixels, so the image is the largest that fits in `size`.
     """
     symbol = _symbol(short_url)
     scale = max(_MIN_SCALE, size // int(symbol.symbol_size()[0]))
@@ -31,7 +31,7 @@ def qr_image(short_url: str, kind: ImageFormat, size: int = DEFAULT_SIZE) -> byt
 
 
 def qr_text(short_url: str, *, coloured: bool) -> str:
-    """Two rows of modules to a line. Without colours it needs dark text on a light ground."""
+    """A QR code as terminal text. Without colours it needs dark text on a light background."""
     rows = [list(row) for row in _symbol(short_url).matrix_iter()]
     rows.append([0] * len(rows))
     lines = (

@@ -10,7 +10,7 @@ from linklet.base.errors import NotFound
 
 _MAX_READ = 100
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#]+")
-# Some servers drop what follows a semicolon, or take a backslash for a slash.
+# Matches . and .. segments, also where a server drops ;parameters or reads \ as a slash.
 _DOT_SEGMENT = re.compile(r"(?:^|[/\\])\.\.?(?:[/\\;]|\Z)")
 _UNSAFE_IN_QUERY = re.compile(r'[^!-~]|["#<>]')
 
@@ -22,14 +22,15 @@ def origin_of(url: str) -> str | None:
 
 
 def checked_path(path: str) -> str:
-    """What follows a code, if it stays below the destination's own path. Raises NotFound."""
+    """Validate the path after a code. Raises NotFound if it could climb out of the destination's
+    path."""
     if _DOT_SEGMENT.search(path):
         raise NotFound("A path with . or .. as a part is not forwarded.")
     return path.lstrip("/")
 
 
 def with_path(url: str, path: str) -> str:
-    """`url` has a host, and `path` is checked."""
+    """Append a path to `url`, which must have a host. `path` comes from `checked_path`."""
     rest, mark, fragment = url.partition("#")
     start, question, query = rest.partition("?")
     escaped = quote(path, safe="/!$&'()*+,;=:@", errors="replace")
@@ -37,7 +38,7 @@ def with_path(url: str, path: str) -> str:
 
 
 def with_query(url: str, query: str) -> str:
-    """The visitor's parameters follow the destination's own. `qr` only marks a scan."""
+    """Append the visitor's query to the destination's own, except `qr`, which only marks a scan."""
     if "qr" in query:
         query = "&".join(one for one in query.split("&") if one.partition("=")[0] != "qr")
     if not query:
@@ -50,7 +51,7 @@ def with_query(url: str, query: str) -> str:
 
 
 def parameters(query: str) -> set[str]:
-    """The first parameters, decoded, each both as its name and as name=value."""
+    """The query's first parameters, decoded. Each appears both as name and as name=value."""
     found = set()
     for parameter in query.split("&", _MAX_READ)[:_MAX_READ]:
         name, _, value = parameter.partition("=")

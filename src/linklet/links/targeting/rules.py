@@ -27,7 +27,7 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
 
 
 def parse_value(condition: str, text: str) -> str:
-    """One value of one of LISTS, as it is matched."""
+    """Validate and normalise one value for one of the conditions in LISTS."""
     value = text.strip().lower()
     if condition == "country":
         value = value.upper()
@@ -45,7 +45,8 @@ def parse_value(condition: str, text: str) -> str:
 def parse_rules(
     given: Sequence[Rule], destination: Destination, now: float, kept: Collection[Rule] = ()
 ) -> tuple[Rule, ...]:
-    """A rule of `kept`, which the link has already, may keep an end that has passed."""
+    """Validate rules. An end time in the past is refused, except in the link's existing rules,
+    `kept`."""
     if len(given) > MAX_RULES:
         raise InvalidInput(f"A link has at most {MAX_RULES} rules.", "rules")
     rules: list[Rule] = []
@@ -77,7 +78,7 @@ def parse_split(given: Sequence[Side], destination: Destination) -> tuple[Side, 
 
 
 def conditions(rule: Rule) -> dict[str, str]:
-    """Each condition that the rule has, as a clause."""
+    """Each of the rule's conditions, described in words."""
     clauses = {
         name: f"the {name} is {' or '.join(values)}"
         for name in LISTS
@@ -92,7 +93,7 @@ def conditions(rule: Rule) -> dict[str, str]:
 
 
 def speaks(language: str, wanted: Collection[str]) -> bool:
-    """`pt` takes in `pt-br`, but not the other way round."""
+    """Whether a language matches a rule's: `pt` matches `pt-br`, but not the other way round."""
     while language and language not in wanted:
         language = language.rpartition("-")[0]
     return bool(language)
@@ -132,7 +133,7 @@ def _in_utc(moment: datetime | None) -> datetime | None:
 
 
 def _platforms(rule: Rule) -> set[tuple[str, str]]:
-    """The pairs of device and system that it lets through, with "" for one that is not known."""
+    """The (device, system) pairs that a rule matches, with "" for unknown."""
     return {
         (device, system)
         for system in rule.system or (*SYSTEMS, "")

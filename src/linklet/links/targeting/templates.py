@@ -14,7 +14,7 @@ _IN_ESCAPE = re.compile(r"%[0-9a-fA-F]?\{")
 
 
 def parse_template(text: str, destination: Destination) -> str:
-    """The template, written as `destination` writes a URL. Raises InvalidInput with the reason."""
+    """Validate and normalise a template, as `destination` does a URL. Raises InvalidInput."""
     text = text.strip()
     names = _PLACEHOLDER.findall(text)
     numbers = {int(name) for name in names if name != "*"}
@@ -48,7 +48,8 @@ def parse_template(text: str, destination: Destination) -> str:
 
 
 def without_placeholders(template: str) -> str:
-    """Where a template's link leads with nothing after its code: the folder above the first."""
+    """The URL to use when nothing follows the code: the template up to its first placeholder's
+    folder."""
     start = template[: template.index("{")]
     return start.partition("?")[0] if "?" in start else start[: start.rindex("/") + 1]
 
@@ -69,7 +70,8 @@ class Template:
         self._format = template.replace("{*}", "{0}").format
 
     def fill(self, path: str, *, forwards_path: bool) -> str:
-        """`path` is checked. Raises NotFound if it has too few parts, or too many."""
+        """Fill in the parts of a checked path. Raises NotFound if it has too few parts, or too
+        many."""
         parts = re.split("/+", path, maxsplit=self._count) if self._count else [path]
         values, rest = parts[: self._count], "".join(parts[self._count :])
         takes_more = self._takes_rest or forwards_path

@@ -40,7 +40,8 @@ def with_utm(url: str, values: Mapping[str, str | None], destination: Destinatio
 def with_campaign(
     link: LinkRecord, values: Mapping[str, str | None], destination: Destination
 ) -> LinkRecord:
-    """Tag every destination of a link. One with no host, such as a phone number, takes no tags."""
+    """Set campaign parameters on every destination that has a host. A phone number, say, gets
+    none."""
     if not values:
         return link
 

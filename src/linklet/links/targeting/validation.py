@@ -1,4 +1,4 @@
-"""Turn the fields of a new link or an edit into an aim, and refuse one that cannot work."""
+"""Build a link's redirect options from the fields of a new link or an edit, and validate them."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def options_after(
     destination: Destination,
     now: float,
 ) -> RedirectOptions | None:
-    """The aim with the fields that are given. None if that is a plain link's."""
+    """The `old` options with the given fields applied. None if all are at their defaults."""
     given = fields.model_fields_set & OPTION_FIELDS
     if not (given or old):
         return None
@@ -47,7 +47,7 @@ def options_after(
 
 
 def check_options(link: LinkRecord, address: SiteAddress) -> None:
-    """Raise InvalidInput if the aim does not go with the rest of the link."""
+    """Raise InvalidInput if the redirect options conflict with the rest of the link."""
     if (redirect_options := link.extras.redirect_options) is None:
         return
     if link.extras.mode == "panel":
@@ -56,7 +56,7 @@ def check_options(link: LinkRecord, address: SiteAddress) -> None:
             "Set its mode to redirect, or remove the steering.",
             "mode",
         )
-    # A visitor who could name the next code could also name this one, and go round for ever.
+    # A visitor who could fill in the next code could fill in this link's own, and loop for ever.
     if (
         redirect_options.template
         and "{" in split_path(address.code_in(redirect_options.template) or "")[0]

@@ -10,13 +10,13 @@ from linklet.links.field_table import LINK_FIELDS
 
 MAX_COLUMNS = 256
 PROBLEM = "import_problem"
-"""The column or member that says why a row was set aside."""
+"""The column that says why a row was rejected."""
 NOT_READ = " (not read)"
-"""Follows the name of a column that was left out, in the header of rows that were set aside."""
+"""Added to the name of an ignored column, in the file of rejected rows."""
 SETTINGS = "import_settings"
-"""The one that says how the row's file was read. See `Hints.saved`."""
+"""The column that says how a rejected row's file was read. See `Hints.saved`."""
 
-# Each field's names beside its own, as `key` gives them, best first.
+# The other column names for each field, normalised as by `key`, best first.
 _USUAL = {
     "url": """longurl destinationurl originalurl targeturl destination target longlink originallink
               destinationlink redirecturl redirectto fullurl""",
@@ -38,7 +38,7 @@ _USUAL = {
     "ios_url": "iphoneurl",
     "android_url": "",
 }
-# Elsewhere a column with one of these names means something else.
+# Read only from Linklet's own exports. In other files these names mean something else.
 _RARE = ("password_hash", *(name for name in LINK_FIELDS if name not in _USUAL), "geo")
 FIELDS = (*_USUAL, *_RARE)
 # These name the destination only where no other column does.
@@ -69,7 +69,7 @@ _FIELD_OF = (
 
 @dataclass(frozen=True, slots=True)
 class Maker:
-    """A program, known by names that its exports have together."""
+    """A program that exports links, recognised by the column names in `signature`."""
 
     name: str
     signature: str
@@ -114,7 +114,7 @@ _MAKERS = (
     GOLINK,
     Maker("Kutt", "address target", {"code": "address"}),
     _DUB,
-    # Its user chooses the columns.
+    # Dub lets its users choose the columns.
     *(
         replace(_DUB, signature=f"shortlink destinationurl {name}")
         for name in ("linkid", "leads", "archived")
@@ -174,7 +174,8 @@ class Columns:
 
 
 def likeness(header: Sequence[str], chosen: Mapping[str, str]) -> int:
-    """How many of the names are known. 0 if none of them can be that of the destination."""
+    """How many column names are known, to find the header row. 0 if none could hold
+    destinations."""
     keys = set(map(key, header[: MAX_COLUMNS + 1]))
     named = {key(column) for column in chosen.values()} - {""}
     if keys.isdisjoint([*_NAMES["url"], *VAGUE, *named]):
@@ -187,7 +188,7 @@ def is_known(name: str) -> bool:
 
 
 def field_named(name: str) -> str | None:
-    """The field that a name stands for by itself. "link" for one that is vague."""
+    """The field that a column name means on its own, or "link" for one of VAGUE."""
     return _FIELD_OF.get(key(name))
 
 
@@ -201,7 +202,8 @@ def check_fields(chosen: Mapping[str, str]) -> None:
 
 
 def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
-    """`chosen` is `Hints.columns`. Raises InvalidInput unless one column has the destinations."""
+    """Match columns to fields. `chosen` has the user's own choices. Raises InvalidInput unless
+    exactly one column has the destinations."""
     if len(header) > MAX_COLUMNS:
         raise InvalidInput(f"It has more than {MAX_COLUMNS} columns, which is the limit.")
     keys = [key(name) for name in header]
@@ -237,7 +239,7 @@ def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
 
 
 def _field_before_remark(name: str) -> str | None:
-    """As in "Clicks (all time)", or Bitly's "Engagements Max History (10/14 - 11/12)"."""
+    """The field of a name with a remark in brackets, such as "Clicks (all time)"."""
     before, *remark = _BRACKET.split(name, 1)
     if not remark or name.endswith(NOT_READ):
         return None

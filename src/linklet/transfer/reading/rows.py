@@ -28,12 +28,13 @@ _PLAIN = (
     "expires_at",
     "clicks",
 )
-# As databases write no value.
+# How database exports write an empty value.
 _NULLS = ("NULL", "\\N")
 _NO_SHORT_URLS = frozenset({"-", "N/A", "n/a", *_NULLS})
-# JavaScript writes these too, as in Dub's export. A code may really be one of them.
+# JavaScript also writes these, as in Dub's export. They are not empty in a code, which may be
+# "null".
 _NO_TEXTS = (*_NULLS, "null", "undefined")
-# It is followed by how many links it concerns.
+# A warning. The report adds how many links it concerns.
 _MARKED_OFF = "Switched off, as the file marks them as deleted or not active"
 _DEFAULTS = {name: field.default for name, field in LINK_FIELDS.items()}
 
@@ -46,7 +47,7 @@ class RowReader:
         self._tag_separators = columns.maker.tag_separators
         self._is_own = columns.maker is LINKLET
         self._is_one_segment = columns.is_below_path or columns.maker is YOURLS
-        # In its own files a title may be the word NULL.
+        # In Linklet's own exports, a title may be the word NULL.
         self._nulls = () if self._is_own else _NO_TEXTS
         self._is_golink = columns.maker is GOLINK
         # To the other shorteners, braces in a URL are only text.
@@ -62,11 +63,11 @@ class RowReader:
         parsers = self._parsers()
         self._further = {name: parsers[name] for name in columns.places if name not in _PLAIN}
         self._further_cells = itemgetter(width, *(columns.places[name] for name in self._further))
-        # The further cells of the last link for which they said nothing.
+        # The last extra cells that set no field. Most rows repeat them, and can skip parsing.
         self._silent: object = ""
 
     def read(self, line: int, cells: list[str], raw: object) -> Incoming | BadRow:
-        """`cells` is padded in place."""
+        """Read one row. `cells` is padded in place."""
         if len(cells) == self._width:
             cells.append("")
         elif any(map(str.strip, cells[self._width :])):
@@ -84,7 +85,7 @@ class RowReader:
         )
         if not (url := url.strip()):
             return BadRow(line, raw, "It has no URL.")
-        # The field whose cell is being read, for a refusal.
+        # The field being read, to name in an error.
         field = ""
         try:
             if short_url or domain or code == "NULL" or (code and not code.isalnum()):
@@ -150,7 +151,8 @@ class RowReader:
             if "." not in domain and values.is_nothing(domain):
                 domain = ""
             return own_code(code, short_url, domain, is_one_segment=self._is_one_segment)
-        # Its code names its domain, unless that is the default one, which it is to be here too.
+        # In Linklet's exports a code names its domain, except on the default domain, where it
+        # stays.
         if not code or "@" in code or short_url.endswith(f"/{code}"):
             return code
         return split_code(own_code(code, short_url, "", is_one_segment=True))[0]
@@ -165,7 +167,7 @@ class RowReader:
                 for one in values.names(text, ",|; ")
                 if not values.is_nothing(one)
             ]
-        # Of Bitly's two, the one that a person chose is the one to show.
+        # Bitly exports a generated and a custom code. Make the custom one the link's own.
         codes = [*others, code] if self._columns.maker is BITLY else [code, *others]
         return tuple(filter(None, dict.fromkeys(codes)))
 
@@ -210,7 +212,7 @@ def _take_off_marks(found: dict[str, Any]) -> bool:
 
 
 def _fields(found: dict[str, Any]) -> dict[str, object] | None:
-    """By the names and in the forms of the API, without those that have their default value."""
+    """The row's fields with the API's names and types, leaving out default values."""
     fields = {
         name: value for name, value in found.items() if value and value != _DEFAULTS.get(name)
     }

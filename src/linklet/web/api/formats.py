@@ -46,5 +46,5 @@ def _is_from_browser(request: Request) -> bool:
 
 
 def named(name: str, how: Literal["attachment", "inline"] = "attachment") -> dict[str, str]:
-    """The header. The name may be a user's text, in any script."""
+    """The Content-Disposition header. The file name may be a user's text, in any script."""
     return {"content-disposition": f"{how}; filename*=UTF-8''{quote(name, safe='')}"}

@@ -18,7 +18,7 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-# On the event loop, because a store that hangs can hold every thread.
+# Async, so that it needs no thread: a store that hangs can hold every one of them.
 @router.head("/-/live", include_in_schema=False)
 @router.get("/-/live")
 async def live() -> Health:

@@ -29,7 +29,8 @@ def list_keys(request: Request) -> ApiKeys:
 
 @router.post("/keys", status_code=201, responses=problems(409))
 def create_key(request: Request, fields: NewKey) -> MadeKey:
-    """The key is shown only here. It expires no later than a key that asks for it."""
+    """Create an API key. Its secret is shown only here. It expires no later than the key that
+    asks."""
     app = app_of(request)
     key = app.accounts.create_key(
         caller(request), fields.name, fields.scopes, fields.expiry(app.clock()), bearer_key(request)

@@ -119,7 +119,7 @@ def add_alias(request: Request, code: str, alias: NewAlias, if_match: IfMatch) -
 
 @router.delete("/links/{code}/aliases/{alias}", status_code=204, responses=problems(404, 412))
 def remove_alias(request: Request, code: str, alias: str, if_match: IfMatch) -> None:
-    """The alias answers 410 from now on. The link and its figures stay."""
+    """Remove an alias, which answers 410 from now on. The link and its analytics stay."""
     app_of(request).editor.remove_alias(caller(request), code, alias, if_match)
 
 

@@ -49,7 +49,7 @@ class LinkLists(BaseModel):
 
 @router.get("/lists")
 def your_lists(request: Request) -> LinkLists:
-    """Newest first, without their links."""
+    """Your lists, newest first, without their links."""
     return LinkLists(items=app_of(request).lists.owned_by(caller(request)))
 
 
@@ -73,7 +73,7 @@ def edit_list(request: Request, list_id: str, edit: ListEdit) -> WholeList:
 
 @router.delete("/lists/{list_id}", status_code=204, responses=problems(404))
 def delete_list(request: Request, list_id: str) -> None:
-    """Its links stay."""
+    """Delete a list. Its links stay."""
     app_of(request).lists.delete(caller(request), list_id)
 
 

@@ -112,19 +112,19 @@ def caller(request: Request) -> Actor:
 
 
 def viewer(request: Request) -> Actor | None:
-    """The caller of an open route."""
+    """The user who calls an open route, or None."""
     user: Actor | None = request.user
     return user
 
 
 def visitor(request: Request) -> Actor:
-    """The caller of an open route, or a guest."""
+    """The user or guest who calls an open route."""
     return viewer(request) or reading_guest(request)
 
 
 def poster(request: Request) -> Actor:
-    """The same for a write. It may wait for the store.
+    """The user or guest who writes through an open route. It may wait for the store.
 
-    Another site cannot post as a guest: a browser asks before it sends JSON, and is not let in.
+    Another site cannot post as a guest: JSON needs a CORS preflight, which is refused.
     """
     return viewer(request) or writing_guest(request)

@@ -1,4 +1,4 @@
-"""The figures of a link, a tag and the site."""
+"""The analytics of a link, a tag and the site."""
 
 from typing import Annotated
 
@@ -25,7 +25,7 @@ _LinkCount = Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE, description="Of
 def link_stats(
     request: Request, code: str, period: Period, kind: Format = "json"
 ) -> Stats | PublicStats | Response:
-    """A link's figures, by default for its whole life.
+    """A link's analytics, by default for its whole life.
 
     Anyone but its owner and the admins gets the visits, shares and trend of a public link.
     """
@@ -45,7 +45,7 @@ def link_visits(
     cursor: str = "",
     kind: Format = "json",
 ) -> VisitPage | Response:
-    """Single visits of people and bots, latest first. CSV has the whole range, in one piece."""
+    """The visit log of people and bots, latest first. CSV has the whole range, in one piece."""
     analytics, user = app_of(request).analytics, caller(request)
     if kind == "json":
         return analytics.visits(user, code, period, limit, cursor)
@@ -62,7 +62,7 @@ def tag_stats(
     cursor: Cursor = "",
     kind: Format = "json",
 ) -> GroupStats | Response:
-    """The figures of your links that carry this tag now. An admin's take in every link."""
+    """The analytics of your links that have this tag now. An admin's include every link."""
     return _group_stats(request, tag, period, limit, cursor, kind)
 
 
@@ -74,7 +74,7 @@ def site_stats(
     cursor: Cursor = "",
     kind: Format = "json",
 ) -> GroupStats | Response:
-    """The figures of all your links. An admin's are those of the whole site."""
+    """The analytics of all your links. An admin's are those of the whole site."""
     return _group_stats(request, None, period, limit, cursor, kind)
 
 

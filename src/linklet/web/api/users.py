@@ -51,7 +51,7 @@ def list_users(
 
 @router.post("/admin/users", status_code=201, responses=problems(409))
 def add_user(request: Request, fields: NewUser) -> AddedUser:
-    """It works whatever `registration` is."""
+    """Add a user, whatever the `registration` setting is."""
     user, link = app_of(request).administration.add(
         caller(request), fields.name, fields.role, fields.password
     )
@@ -94,7 +94,7 @@ def revoke_user_key(request: Request, name: str, key_id: str) -> None:
 
 @router.get("/admin/invitations")
 def list_invitations(request: Request) -> Invitations:
-    """Those that are unused, oldest first."""
+    """The unused invitations, oldest first."""
     return Invitations(items=app_of(request).registration.invitations(caller(request)))
 
 

@@ -8,7 +8,7 @@ from linklet.web.api.routing import account_router, caller, problems
 from linklet.web.context import app_of
 from linklet.webhooks.subscriptions import NewWebhook
 
-# A webhook reads every link, and outlives the key that added it.
+# It needs the `account` scope: a webhook sees every link, and outlives the key that added it.
 router = account_router("webhooks")
 
 
@@ -36,5 +36,5 @@ def retry_webhook(request: Request, webhook_id: str) -> None:
 
 @router.delete("/admin/webhooks/{webhook_id}", status_code=204, responses=problems(404))
 def remove_webhook(request: Request, webhook_id: str) -> None:
-    """What is waiting for it is never sent."""
+    """Remove a webhook. Its pending events are never sent."""
     app_of(request).webhooks.remove(caller(request), webhook_id)

@@ -1,4 +1,4 @@
-"""A link's Access page: its life and its password."""
+"""The page for a link's expiry, visit limit and password."""
 
 from functools import partial
 from typing import Annotated
@@ -50,7 +50,7 @@ def set_access(
     no_password: Flag = False,
     shown: Text = "",
 ) -> Response:
-    """A field that is left as it was shown is no edit, so a time keeps its seconds."""
+    """Save the form. Unchanged fields are not edited, so a stored time keeps its seconds."""
     app, user = app_of(request), signed_in_user(request)
     zone, form = app.settings.zone, EditForm({})
     posted = {"starts_at": starts_at, "expires_at": expires_at, "max_visits": max_visits}
@@ -68,7 +68,7 @@ def set_access(
         if password and no_password:
             raise InvalidInput("Either give a new password or remove it, not both.", "password")
         edit = {name: _value(name, text, zone) for name, text in form.changes.items()}
-        # Its default follows the limit, and must not change while the box stays ticked.
+        # The default of `confirm` depends on the limit, so keep it on while the box stays ticked.
         edit |= {"confirm": True} if confirm and "max_visits" in edit and link.confirm else {}
         return edit | ({"password": password or None} if "password" in labels else {})
 

@@ -1,4 +1,4 @@
-"""A link's Codes page: add an alias, rename the link, and remove an alias."""
+"""The page for a link's aliases: add one, remove one, or rename the link."""
 
 from functools import partial
 

@@ -23,8 +23,7 @@ def submit(
     reuse: bool = True,
     domain: str = "",
 ) -> Response:
-    """Run the box. If it refuses, the page comes `again`, for the `user`, with the reason and the
-    text as typed."""
+    """Run a line from the box. On an error, render `again` with the error and the text as typed."""
     try:
         user = writer(request)
     except Unauthorized as error:
@@ -34,7 +33,7 @@ def submit(
     except StoreError:
         raise
     except LinkletError as error:
-        # A panel that is missing is counted when it fails to come again.
+        # In a panel, a missing link is counted when `again` fails, so do not count it twice.
         count_guess(request, error, has_code=not code)
         return shown_again(error, again, user=user, text=text)
     response = _follow(request, result)

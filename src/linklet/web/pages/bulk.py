@@ -49,7 +49,7 @@ def bulk_step(
     if tags:
         fields["tags"] = [one for one in tags.split(",") if one.strip()]
     if action == "rename_tags":
-        # The list's filter is only carried along, for the way back.
+        # Undo ignores the filter, which the form carries only to link back to the list.
         fields |= {"q": None, "tag": None, "flagged": False}
     try:
         job = BulkJob.parse(fields)

@@ -47,7 +47,7 @@ class _UploadRoute(PageRoute):
             raise
 
     def is_change(self, form: FormData) -> bool:
-        """A preview and a download can be repeated."""
+        """Whether the form changes anything. A preview or a download may be repeated."""
         return "confirm" in form and super().is_change(form)
 
 
@@ -74,7 +74,7 @@ class _Posted(NamedTuple):
     user: Actor
     texts: Mapping[str, str]
     name: str
-    # A file that was just chosen. One that is carried is among the texts.
+    # A newly chosen file. A file carried over from the preview is in a text field.
     chosen: bytes | None
 
 

@@ -59,7 +59,8 @@ def create_list(request: Request, name: Text = "") -> Response:
 def list_editor(
     request: Request, list_id: str, page: _PageNumber = 1, at: str = "", focus: str = ""
 ) -> Response:
-    """`at` is the code of a link to show the page of, and `focus` that link's button to focus."""
+    """The list editor, at the page with the code `at`. `focus` names that link's button to
+    focus."""
     return _editor(request, signed_in_user(request), list_id, page, at, focus)
 
 
@@ -130,7 +131,8 @@ def arrange_list(
     position: _Number = None,
     sure: Flag = False,
 ) -> Response:
-    """The button that was pressed gives its link's code. The script sends `move` and `position`."""
+    """Reorder or edit a list. The pressed button's value is a code; drag and drop sends `move` and
+    `position`."""
     user, lists = signed_in_user(request), app_of(request).lists
     if move:
         lists.edit_item(user, list_id, move, position)

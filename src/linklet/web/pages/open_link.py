@@ -22,7 +22,8 @@ from linklet.web.restrictions import Challenge, Diversion, UnaskedForm, ending
 
 
 class OpenLinkPage:
-    """Stands where no route matches, and answers what the redirect path has challenged."""
+    """The fallback route. It shows and checks the form when the redirect path has returned a
+    Challenge."""
 
     def __init__(self, not_found: ASGIApp) -> None:
         self._not_found = not_found
@@ -32,7 +33,8 @@ class OpenLinkPage:
         if not isinstance(asked, (Challenge, UnaskedForm)):
             await self._not_found(scope, receive, send)
             return
-        # From here on a failure, such as a body that is too long, is its own cause.
+        # Clear the challenge, so that a later error, such as a body that is too long, is reported
+        # as itself.
         scope[MISS] = None
         try:
             response = await _answer(Request(scope, receive), asked)
@@ -61,7 +63,7 @@ async def _answer(request: Request, asked: Challenge | UnaskedForm) -> Response 
 
 
 def _form_hash(request: Request, submission: str) -> str:
-    """Only the browser that was shown the form, at the same address, can send it again."""
+    """Identify a submission. Only the same browser, at the same IP address, can repeat it."""
     app, peer = app_of(request), request.client.host if request.client else ""
     address = app.proxies.visitor(peer, request.headers.getlist("x-forwarded-for"))
     sender = ascii((submission, address, request.headers.get("user-agent")))
@@ -74,7 +76,8 @@ def _response(request: Request, answer: Diversion | Reply, status: int) -> Respo
         raise answer
     if isinstance(answer, str):
         return Response(status_code=status, headers={"location": answer})
-    # An empty policy keeps out the pages' own, which would hide the referrer from the destination.
+    # An empty policy stops the pages' own from being added, which would hide the referrer from the
+    # destination.
     return Response(answer.body, answer.status, dict(answer.headers) | {"referrer-policy": ""})
 
 
@@ -102,6 +105,6 @@ def _form(request: Request, link: LinkRecord, **values: object) -> Response:
         **values,
     )
     response.headers["content-security-policy"] = LEAVING_POLICY
-    # Or the figures would name this page as the visit's referrer.
+    # Otherwise analytics would show this page as the visit's referrer.
     response.headers["referrer-policy"] = "no-referrer"
     return response

@@ -49,7 +49,8 @@ def sign_in_with_password(
 
 @router.get("/-/login/{secret}")
 def offer_sign_in(request: Request, secret: str) -> Response:
-    """It uses nothing up, since chat programs and mail scanners open links too."""
+    """Show the "Sign in" button. A GET uses nothing up, since chat apps and mail scanners open
+    links."""
     user = session_user(request)
     try:
         name = app_of(request).accounts.sign_in_holder(secret).account.name

@@ -1,4 +1,4 @@
-"""The stats page of a link, and the dashboard of a tag or the site."""
+"""The analytics pages of a link, a tag and the site."""
 
 from collections.abc import Callable
 from datetime import time, timedelta
@@ -67,7 +67,7 @@ def _read(
     days: int,
     fallback: Callable[[PeriodQuery], Figures],
 ) -> tuple[Figures, dict[str, object]]:
-    """A range that is refused still gets its page, with the reason, so that it can be mended."""
+    """Read the analytics. For an invalid range, show the `fallback` range with the error."""
     last_days = app_of(request).analytics.last_days
     chosen = None if period.start or period.end else days
     try:

@@ -1,4 +1,4 @@
-"""A link's steering page: rules, split, forwarding, campaign, status, preview, and Try it."""
+"""A link's targeting page: rules, split, forwarding, campaign, status, preview, and Try it."""
 
 import re
 import zlib
@@ -31,7 +31,7 @@ router = page_router()
 
 Typed = Mapping[str, str]
 _TIMES = ("starts_at", "ends_at")
-# The fields of each form whose values stand for a part of the link.
+# The label of each field, by form, for showing a conflicting edit.
 _LABELS = {
     "split": {
         f"{name}{row}": f"Side {row + 1}: {label}"
@@ -182,7 +182,8 @@ def _fingerprint(link: Link) -> str:
 
 
 def _rules_as_seen(link: Link, typed: Typed) -> list[object]:
-    """A form names a rule by its place, which means nothing once the list has changed."""
+    """The link's rules, if they are as the form showed them. A form refers to a rule by its
+    position."""
     if typed.get("seen") != _fingerprint(link):
         raise Conflict("The rules have changed since the page was shown. Look, and try again.")
     return list(link.rules)
@@ -215,7 +216,7 @@ def _rule_form(rule: Rule, zone: ZoneInfo) -> Typed:
 
 
 def _sides(typed: Typed) -> list[object]:
-    """A row with no destination is no side."""
+    """The variants of a split. Rows with no destination are skipped."""
     return [
         {
             "name": typed.get(f"name{row}", ""),

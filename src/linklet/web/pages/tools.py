@@ -19,7 +19,7 @@ router = page_router()
 
 @router.get("/-/shorten")
 def offer_to_shorten(request: Request, url: str = "") -> Response:
-    """Any site can lead here, so it only fills in the box, and with nothing but a URL."""
+    """Fill in the box with a URL, and do nothing more, since any site can link here."""
     app, user = app_of(request), reader(request)
     app.access.require_shortening(user)
     try:
@@ -30,7 +30,7 @@ def offer_to_shorten(request: Request, url: str = "") -> Response:
 
 @router.post("/-/account/sharex")
 def download_sharex(request: Request) -> Response:
-    """No key can be shown again, so each file gets its own."""
+    """A ShareX configuration with a new API key, since an existing key cannot be read again."""
     user, app = signed_in_user(request), app_of(request)
     key = app.accounts.create_key(user, "ShareX", [Scope.WRITE])
     uploader = {
