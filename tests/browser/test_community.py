@@ -170,7 +170,7 @@ def test_a_report_reaches_the_admin_who_bans_and_then_relents(site, arrive, dest
     expect(reader.get_by_role("status")).to_contain_text("Thank you")
 
     admin = arrive(admin=True)
-    admin.get_by_role("link", name="Reports").click()
+    admin.get_by_role("link", name="Abuse reports").click()
     expect(admin.get_by_role("main")).to_contain_text(re.compile("buy pills.*It is spam", re.S))
     admin.get_by_role("button", name="Ban its author").click()
     agree(admin, "Ban")

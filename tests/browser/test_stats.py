@@ -32,7 +32,7 @@ def test_the_figures_of_a_link_rise_while_its_page_is_open(site, page):
     expect(page.locator(".series tbody td").nth(1)).to_be_visible()
 
     with page.expect_download() as download:
-        page.get_by_role("link", name="single visits").click()
+        page.get_by_role("link", name="visit log").click()
     assert download.value.suggested_filename == "visits-지도.csv"
     assert len(download.value.path().read_text().splitlines()) == 3
 

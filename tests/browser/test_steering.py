@@ -8,7 +8,7 @@ def test_a_rule_is_refused_mended_tried_and_followed(site, new_page, destination
     page = new_page(java_script_enabled=False)
     sign_in(page, site.sign_in_link)
     page.goto(f"{site.url}/app+")
-    page.get_by_role("link", name="Steering").click()
+    page.get_by_role("link", name="Targeting").click()
     page.get_by_text("Rules", exact=True).click()
     page.get_by_role("checkbox", name="windows").check()
     page.get_by_role("checkbox", name="phone").check()

@@ -155,11 +155,11 @@ REFUSED = [
     (rule(starts_at="2101-01-01T00:00:00Z", ends_at="2100-01-01T00:00:00Z"), "end after"),
     (rule(colour="red"), "Rule 1: Unknown field 'colour'"),
     ({"rules": [None]}, "Rule 1: Expected an object"),
-    ({"split": [{"url": A}, {"url": B, "weight": "x"}]}, "Side 2: weight: "),
+    ({"split": [{"url": A}, {"url": B, "weight": "x"}]}, "Variant 2: weight: "),
     ({"rules": [{"language": "pt", "url": A}, {"language": "pt-BR", "url": B}]}, "comes first"),
     ({"rules": [{"query": f"n={n}", "url": A} for n in range(21)]}, "at most 20"),
     ({"split": [{"url": A}]}, "2 to 10"),
-    ({"split": [{"url": A, "weight": 0}, {"url": B}]}, "Side 1: A weight"),
+    ({"split": [{"url": A, "weight": 0}, {"url": B}]}, "Variant 1: A weight"),
     ({"split": [{"url": A, "name": "B"}, {"url": B}]}, "'B' is taken"),
     ({"template": "example.com/issues"}, "needs a placeholder"),
     ({"template": "example.com/{name}"}, "A placeholder is"),
@@ -176,7 +176,7 @@ REFUSED = [
     ({"utm": {"colour": "red"}}, "'colour' is not source"),
     ({"redirect_status": 303}, "301, 302, 307 or 308"),
     ({"preview": {"image": "javascript:alert(1)"}}, "http or https"),
-    ({"forward_query": True, "mode": "panel"}, "cannot be steered"),
+    ({"forward_query": True, "mode": "panel"}, "cannot use targeting"),
 ]
 
 
@@ -228,7 +228,7 @@ def test_a_loop_is_blamed_on_the_field_that_closes_it(app):
     assert blamed(app.editor.add_alias, OWNER, "other", "menu") == ("code", "")
     url = f"{SITE}/back"
     cases = [*everywhere(url), {"fallback_url": url}, {"url": url}]
-    subjects = ["Rule 1: ", "Side 2: ", "Template: ", "fallback_url: ", ""]
+    subjects = ["Rule 1: ", "Variant 2: ", "Template: ", "fallback_url: ", ""]
     expected = [(*fields, subject) for fields, subject in zip(cases, subjects, strict=True)]
     assert [blamed(shorten, app, code="menu", **fields) for fields in cases] == expected
     # Its own URL is on this site too, and is innocent.

@@ -26,7 +26,7 @@ def test_a_tags_pages_and_csv_have_every_link(site, api):
         query = {"tag": "rows", "limit": 2, "from": "2020-01-01T10:30", "tz": "Asia/Tokyo"}
         first = browser.get("/-/stats", params=query).text
         second = browser.get(target(first, "Next page")).text
-        download = browser.get(target(first, "these figures"))
+        download = browser.get(target(first, "these totals"))
         assert browser.get("/-/stats", params=query | {"cursor": "x"}).status_code == 422
     assert (figures(first), figures(second)) == ([3, 2, 1], [1, 5])
     assert all('id="visits">6<' in page and "<b>Menu" not in page for page in (first, second))

@@ -94,7 +94,7 @@ class StoreError(LinkletError):
 
 
 _QUOTE_LENGTH = 60
-_ITEMS = {"rules": "Rule", "split": "Side"}
+_ITEMS = {"rules": "Rule", "split": "Variant"}
 
 
 def quoted(text: str) -> str:

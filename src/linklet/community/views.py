@@ -48,7 +48,7 @@ class Panel(Model):
     code: str
     short_url: str
     url: str | None = Field(description="While `hidden`, a stranger gets null or the fallback.")
-    destinations: list[str] = Field(description="Like `url`, with rules, sides and template.")
+    destinations: list[str] = Field(description="Like `url`, with rules, variants and template.")
     hidden: bool = Field(description="Whether the link is protected, limited or not live.")
     mode: Mode
     can_be_framed: bool | None = Field(description="Null until the destination has been fetched.")

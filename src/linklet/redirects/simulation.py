@@ -94,7 +94,7 @@ def _landings(
             return [Landing(check.rule.url)]
         why.append(f"Rule {number} does not match. It applies only if {clauses[unmet]}.")
     if split := compiled.redirect_options.split:
-        why.append("The split picks a side by the visitor's address and browser.")
+        why.append("The split picks a variant by the visitor's address and browser.")
         total = sum(side.weight for side in split)
         return [Landing(side.url, side.weight / total, side.name) for side in split]
     why.append("The link's own destination applies.")

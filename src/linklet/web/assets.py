@@ -14,7 +14,7 @@ _TYPES = {
     "lists.css": "text/css",
     "lists.js": "text/javascript",
     "questions.css": "text/css",
-    "steering.css": "text/css",
+    "targeting.css": "text/css",
     "icon.svg": "image/svg+xml",
 }
 _CONTENTS = {name: (files("linklet.web") / "static" / name).read_bytes() for name in _TYPES}

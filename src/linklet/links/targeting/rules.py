@@ -64,10 +64,10 @@ def parse_rules(
 
 def parse_split(given: Sequence[Side], destination: Destination) -> tuple[Side, ...]:
     if len(given) == 1 or len(given) > MAX_SIDES:
-        raise InvalidInput(f"A split has 2 to {MAX_SIDES} sides.", "split")
+        raise InvalidInput(f"A split has 2 to {MAX_SIDES} variants.", "split")
     sides: dict[str, Side] = {}
     for letter, side in zip(ascii_uppercase, given, strict=False):
-        with blaming("split", f"Side {len(sides) + 1}"):
+        with blaming("split", f"Variant {len(sides) + 1}"):
             name = parse_line(side.name, "name", _MAX_NAME_LENGTH) or letter
             if name in sides or name == OTHER:
                 raise InvalidInput(f"The name {quoted(name)} is taken.")

@@ -52,8 +52,8 @@ def check_options(link: LinkRecord, address: SiteAddress) -> None:
         return
     if link.extras.mode == "panel":
         raise InvalidInput(
-            "A link that opens in its panel is not redirected, so it cannot be steered. "
-            "Set its mode to redirect, or remove the steering.",
+            "A link that opens in its panel is not redirected, so it cannot use targeting. "
+            "Set its mode to redirect, or remove its redirect options.",
             "mode",
         )
     # A visitor who could fill in the next code could fill in this link's own, and loop for ever.

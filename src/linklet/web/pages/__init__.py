@@ -1,7 +1,7 @@
 """The pages. They are rendered on the server, and work without JavaScript."""
 
 from linklet.web.pages import (
-    access,
+    restrictions,
     account,
     aliases,
     blocked,
@@ -17,7 +17,7 @@ from linklet.web.pages import (
     reports,
     sessions,
     stats,
-    steering,
+    targeting,
     tools,
     trash,
     users,
@@ -33,8 +33,8 @@ ROUTERS = (
     stats.router,
     browse.router,
     panel.router,
-    access.router,
-    steering.router,
+    restrictions.router,
+    targeting.router,
     aliases.router,
     reports.router,
     versions.router,

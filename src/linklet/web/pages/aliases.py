@@ -71,4 +71,4 @@ def _back(request: Request, link: Link) -> Response:
 def _page(request: Request, user: Actor, code: str, **values: object) -> Response:
     link = app_of(request).links.get(user, code)
     values = {"alias": "", "domain": split_code(link.code)[1], "limit": MAX_ALIASES} | values
-    return render_link_page(request, "codes.html", user, code, **values)
+    return render_link_page(request, "aliases.html", user, code, **values)

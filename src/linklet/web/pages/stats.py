@@ -25,7 +25,7 @@ router = APIRouter(include_in_schema=False)
 _DEFAULT_DAYS = 30
 _Days = Annotated[int, Query(ge=0, le=3660, description="0 is all time.")]
 _Limit = Annotated[int | None, Query(ge=1, le=MAX_PAGE_SIZE)]
-Figures = TypeVar("Figures", bound=Stats | PublicStats)
+AnyStats = TypeVar("AnyStats", bound=Stats | PublicStats)
 
 
 @router.get("/-/stats")
@@ -62,11 +62,11 @@ def link_stats(
 
 def _read(
     request: Request,
-    read: Callable[[PeriodQuery], Figures],
+    read: Callable[[PeriodQuery], AnyStats],
     period: PeriodQuery,
     days: int,
-    fallback: Callable[[PeriodQuery], Figures],
-) -> tuple[Figures, dict[str, object]]:
+    fallback: Callable[[PeriodQuery], AnyStats],
+) -> tuple[AnyStats, dict[str, object]]:
     """Read the analytics. For an invalid range, show the `fallback` range with the error."""
     last_days = app_of(request).analytics.last_days
     chosen = None if period.start or period.end else days

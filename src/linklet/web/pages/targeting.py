@@ -34,7 +34,7 @@ _TIMES = ("starts_at", "ends_at")
 # The label of each field, by form, for showing a conflicting edit.
 _LABELS = {
     "split": {
-        f"{name}{row}": f"Side {row + 1}: {label}"
+        f"{name}{row}": f"Variant {row + 1}: {label}"
         for row in range(MAX_SIDES)
         for name, label in (("url", "destination"), ("weight", "weight"), ("name", "name"))
     },
@@ -155,7 +155,7 @@ def _page(
     sides = app.analytics.for_link(user, code, PeriodQuery()).sides if link.split else []
     return render_link_page(
         request,
-        "steering.html",
+        "targeting.html",
         user,
         code,
         forms=forms | {part: typed or {}},

@@ -83,7 +83,7 @@ def set_access(
 def _page(request: Request, user: Actor, link: Link, **values: object) -> Response:
     usual = {"form": EditForm(_values(request, user, link)), "password": "", "no_password": False}
     return render_link_page(
-        request, "access.html", user, link.code, **usual | {"saved": False} | values
+        request, "restrictions.html", user, link.code, **usual | {"saved": False} | values
     )
 
 
