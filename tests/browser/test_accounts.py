@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsing import agree
+from tests.support.browsing import agree, sign_in
 from tests.support.cast import PASSWORD
 from tests.support.site import Site
 
@@ -53,7 +53,9 @@ def test_from_an_invitation_to_the_end_of_an_account(site, new_page, name, optio
     assert site.api.get(f"/admin/users/{name}").status_code == 404
 
 
-def test_a_double_click_does_one_thing(site, page):
+def test_a_double_click_does_one_thing(new_site, new_page):
+    site, page = new_site().start(), new_page()
+    sign_in(page, site.sign_in_link)
     for name in ("first", "second"):
         site.api.post("/keys", json={"name": name})
     page.goto(f"{site.url}/-/keys")

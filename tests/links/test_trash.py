@@ -264,8 +264,8 @@ def test_what_is_erased_is_in_no_byte_of_the_files_or_a_backup(
         app.links.delete(ana, "menu")
         clock.now += 30 * DAY * (way == "collector")
         {
-            "empty": lambda: app.trash.empty(ana),
-            "erase": lambda: app.trash.erase(ana, app.trash.id_of(ana, "menu")),
+            "empty": lambda: app.trash.empty(ADMIN),
+            "erase": lambda: app.trash.erase(ADMIN, app.trash.id_of(ADMIN, "menu")),
             "collector": app.collector.collect,
         }[way]()
     assert (traces(app, tmp_path), in_trash(app), len(listed(app))) == ([], [], 301)
@@ -286,3 +286,18 @@ def test_a_file_too_large_to_vacuum_is_scrubbed_too_even_after_a_reader_held_it_
         app.trash.empty(OWNER)
     app.collector.collect()
     assert traces(app, tmp_path) == []
+
+
+def test_a_poster_cannot_erase_a_link_before_its_report_is_decided(app):
+    shorten(app, code="menu", public=True)
+    shorten(app, code="other")
+    app.moderation.report(OUTSIDER, "menu", None, "Phishing")
+    for code in ("menu", "other"):
+        app.links.delete(OWNER, code)
+    with pytest.raises(Forbidden, match="was reported"):
+        app.trash.erase(OWNER, app.trash.id_of(OWNER, "menu"))
+    assert app.trash.empty(OWNER) == 1
+    [case] = app.moderation.queue(ADMIN)
+    assert case.url == URL
+    app.moderation.decide(ADMIN, case.id, "dismiss")
+    assert app.trash.empty(OWNER) == 1

@@ -225,3 +225,15 @@ def test_a_double_click_that_signs_in_ends_signed_in_and_a_key_is_not_shown_afte
         key = text_of(form.send(name="left behind"), "#secret")
         open_form(browser, "/", "Sign out").send()
         assert key not in form.send(name="left behind").text
+
+
+def test_emptying_the_trash_erases_only_what_its_question_showed(site, browser):
+    site.api.delete("/trash")
+    shown, later = (site.shorten(reuse=False)["code"] for _ in range(2))
+    site.api.delete(f"/links/{shown}")
+    asked = open_form(browser, "/-/trash", "Empty the trash").send()
+    assert text_of(asked, "h1") == "Erase 1 deleted link, of every user?"
+    assert shown in text_of(asked)
+    site.api.delete(f"/links/{later}")
+    Form(browser, asked, "Empty the trash").send()
+    assert names(site, "/trash", "code") == [later]

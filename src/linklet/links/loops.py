@@ -67,7 +67,10 @@ def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> Inv
         (link.restrictions.fallback_url, "fallback_url", "fallback_url: "),
         (redirect_options.template, "template", "Template: "),
         *((rule.url, "rules", f"Rule {n}: ") for n, rule in enumerate(redirect_options.rules, 1)),
-        *((side.url, "split", f"Variant {n}: ") for n, side in enumerate(redirect_options.split, 1)),
+        *(
+            (side.url, "split", f"Variant {n}: ")
+            for n, side in enumerate(redirect_options.split, 1)
+        ),
     ]
     field, subject = next((field, subject) for its, field, subject in places if its == url)
     return InvalidInput(subject + _LOOPS, field)

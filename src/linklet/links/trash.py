@@ -7,7 +7,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from linklet.accounts.policy import may_manage, may_restore, require_account, visible_owner
+from linklet.accounts.policy import (
+    may_administer,
+    may_manage,
+    may_restore,
+    require_account,
+    visible_owner,
+)
 from linklet.base.codes import CodeKind, could_be_code, normalise
 from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
 from linklet.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
@@ -102,22 +108,39 @@ class Trash:
         raise Conflict("Someone else is restoring this link. Try again in a few minutes.")
 
     def erase(self, user: Actor, trash_id: str) -> None:
-        if not self._erase([self._record(user, trash_id)]):
+        record = self._record(user, trash_id)
+        if self._is_evidence(user, record):
+            raise Forbidden("This link was reported. It can be erased once an admin has decided.")
+        if not self._erase([record]):
             raise Conflict("The link is being restored, so it was not erased.")
         self._store.maintenance.scrub(SCRUB_SECONDS)
 
-    def empty(self, user: Actor, scrub_seconds: float = SCRUB_SECONDS) -> int:
-        """Erase all that the user has in the trash, and return how many links that was."""
-        count = self.erase_all(_owner(user))
+    def empty(self, user: Actor, scrub_seconds: float = SCRUB_SECONDS, cursor: str = "") -> int:
+        """Erase the user's deleted links, and return how many that was.
+
+        With a cursor from `newest`, links that were deleted since then are spared.
+        """
+        spared = partial(self._is_evidence, user)
+        count = self.erase_all(_owner(user), _parse_cursor(cursor), spared)
         self._store.maintenance.scrub(scrub_seconds)
         return count
 
-    def erase_all(self, owner: int | None, before: tuple[float, int] = _NEWEST) -> int:
+    def newest(self, user: Actor) -> str:
+        """A cursor that starts at the link that is now the last deleted."""
+        found = self._store.trash.page(_owner(user), _NEWEST, 1)
+        return f"{found[0].deleted_at}_{found[0].id + 1}" if found else "0_0"
+
+    def erase_all(
+        self,
+        owner: int | None,
+        before: tuple[float, int] = _NEWEST,
+        is_spared: Callable[[TrashRecord], bool] = lambda _: False,
+    ) -> int:
         """Erase an owner's deleted links, or everyone's. The caller checks permission, and
         scrubs."""
         count = 0
         while records := self._store.trash.page(owner, before, _BATCH):
-            count += self._erase(records)
+            count += self._erase([record for record in records if not is_spared(record)])
             before = records[-1].deleted_at, records[-1].id
         return count
 
@@ -130,6 +153,11 @@ class Trash:
         """Erase the links of an account, if its user deleted it themselves."""
         if account.skips_trash:
             self.erase_all(account.id)
+
+    def _is_evidence(self, user: Actor, record: TrashRecord) -> bool:
+        """Whether an abuse report waits on the link. Erasing it would hide it from the admins."""
+        reports = self._store.moderation.reports_of
+        return not may_administer(user) and bool(reports(record.id, 0, 1))
 
     def _erase(self, records: Sequence[TrashRecord]) -> int:
         # Erase these first: once the trash records are gone, nothing could find them after a crash.

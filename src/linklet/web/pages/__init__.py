@@ -1,7 +1,6 @@
 """The pages. They are rendered on the server, and work without JavaScript."""
 
 from linklet.web.pages import (
-    restrictions,
     account,
     aliases,
     blocked,
@@ -15,6 +14,7 @@ from linklet.web.pages import (
     panel,
     registration,
     reports,
+    restrictions,
     sessions,
     stats,
     targeting,

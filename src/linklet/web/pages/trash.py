@@ -6,6 +6,7 @@ from fastapi import Request, Response
 
 from linklet.accounts.policy import may_administer
 from linklet.base.errors import Conflict, InvalidInput
+from linklet.base.paging import MAX_PAGE_SIZE
 from linklet.models.account import Actor
 from linklet.models.display import code_name
 from linklet.web.context import app_of, signed_in_user
@@ -20,8 +21,10 @@ _ERASED = "Destination, analytics, comments and history are erased for good. It 
 
 
 @router.get(_PATH)
-def trash_page(request: Request, cursor: str = "", restored: str = "") -> Response:
-    return _page(request, signed_in_user(request), cursor, restored=restored)
+def trash_page(
+    request: Request, cursor: str = "", restored: str = "", expired: bool = False
+) -> Response:
+    return _page(request, signed_in_user(request), cursor, restored=restored, expired=expired)
 
 
 @router.post(_PATH + "/{trash_id}/restore")
@@ -32,29 +35,36 @@ def restore_in_page(request: Request, trash_id: str, new_code: Text = "") -> Res
     except (InvalidInput, Conflict) as error:
         again = partial(_page, request, user)
         return shown_again(error, again, refused=trash.get(user, trash_id), new_code=new_code)
-    return go_to(request, _PATH, restored=link.code)
+    return go_to(request, _PATH, restored=link.code, expired="1" * (link.state == "expired"))
 
 
 @router.post(_PATH + "/{trash_id}/erase")
 def erase_in_page(request: Request, trash_id: str, sure: Flag = False) -> Response:
     trash, user = app_of(request).trash, signed_in_user(request)
     if not sure:
-        question = f"Erase {code_name(trash.get(user, trash_id).code)}?"
-        return ask_first(request, user, question, _ERASED, "Erase", _PATH)
+        link = trash.get(user, trash_id)
+        question, consequence = f"Erase {code_name(link.code)}?", f"It led to “{link.url[:200]}”."
+        return ask_first(request, user, question, f"{consequence} {_ERASED}", "Erase", _PATH)
     trash.erase(user, trash_id)
     return go_to(request, _PATH)
 
 
 @router.post(_PATH + "/empty")
-def empty_in_page(request: Request, sure: Flag = False) -> Response:
-    user = signed_in_user(request)
-    if not sure:
-        question = (
-            f"Erase all of {'every user’s' if may_administer(user) else 'your'} deleted links?"
-        )
-        return ask_first(request, user, question, _ERASED, "Empty the trash", _PATH)
-    app_of(request).trash.empty(user)
-    return go_to(request, _PATH)
+def empty_in_page(request: Request, sure: Flag = False, newest: Text = "") -> Response:
+    trash, user = app_of(request).trash, signed_in_user(request)
+    if sure:
+        trash.empty(user, cursor=newest)
+        return go_to(request, _PATH)
+    newest = trash.newest(user)
+    page = trash.page(user, MAX_PAGE_SIZE, newest)
+    count = f"more than {len(page.items):,}" if page.next_cursor else f"{len(page.items):,}"
+    whose = ", of every user" if may_administer(user) else ""
+    question = f"Erase {count} deleted {'link' if count == '1' else 'links'}{whose}?"
+    codes = ", ".join(code_name(link.code) for link in page.items[:5])
+    consequence = f"{codes}{' and more' if page.items[5:] else ''}. {_ERASED}".lstrip(". ")
+    return ask_first(
+        request, user, question, consequence, "Empty the trash", _PATH, {"newest": newest}
+    )
 
 
 def _page(request: Request, user: Actor, cursor: str = "", **values: object) -> Response:
