@@ -2,7 +2,7 @@
 
 // The second click of a double click can land on the next page, where another row has slid under it.
 addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+  if (event.detail > 1 && event.target.closest("a, [method=post] button")) event.preventDefault();
 }, true);
 
 for (const button of document.querySelectorAll("[data-copy]")) {
