@@ -1,4 +1,4 @@
-# Linklet on MongoDB. See docs/docker.md.
+# Linklet on MongoDB. See docs/deployment.md.
 services:
   linklet:
     build: .
