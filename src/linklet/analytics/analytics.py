@@ -1,6 +1,5 @@
 """The stats of a link, a tag or the site, and who may see them."""
 
-import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import Any
 from linklet.accounts.policy import may_manage, visible_owner
 from linklet.analytics.link_visits import LinksByVisits
 from linklet.base.errors import Forbidden, NotFound, Unauthorized, quoted
-from linklet.base.paging import MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
+from linklet.base.paging import MAX_PAGE_SIZE, all_items, check_limit, parse_pair_cursor
 from linklet.base.periods import PeriodQuery, day_number, parse_zone
 from linklet.base.text import tag_filter
 from linklet.base.times import Clock
@@ -35,7 +34,6 @@ from linklet.store.protocols import Store
 from linklet.visits.apply_events import drop_leaders
 from linklet.visits.events import pending_of
 from linklet.visits.groups import Group, GroupReader
-from linklet.visits.reading import Position
 from linklet.visits.stats import StatsReader
 from linklet.visits.sums import Sums
 from linklet.visits.visit_log import VisitLogReader
@@ -154,7 +152,7 @@ class Analytics:
         totals, now = self._totals_of(link.id), self._clock()
         span = period.span(self._settings.zone, totals.first_at or link.created_at, now)
         kept = replace(span, start=max(span.start, int(now) + 1 - self._settings.keep_visits))
-        found = self._visit_log.of_link(totals, kept, _parse_cursor(cursor), limit + 1)
+        found = self._visit_log.of_link(totals, kept, parse_pair_cursor(cursor), limit + 1)
         next_cursor = "{}-{}".format(*found[limit - 1][0]) if len(found) > limit else None
         return VisitPage(items=[visit for _, visit in found[:limit]], next_cursor=next_cursor)
 
@@ -253,12 +251,3 @@ class Analytics:
                 for code in found.codes:
                     del requests[code]
         return [MissingCode(code=c, requests=n) for c, n in requests.most_common(_SHOWN_MISSING)]
-
-
-def _parse_cursor(cursor: str | None) -> Position | None:
-    if not cursor:
-        return None
-    match = re.fullmatch(r"([0-9]{1,6})-([0-9]{1,15})", cursor)
-    if match is None:
-        raise bad_cursor()
-    return int(match[1]), int(match[2])

@@ -1,11 +1,10 @@
 """A group's links, ordered by their visits in a time range, page by page."""
 
-import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 
-from linklet.base.paging import MAX_PAGE_SIZE, bad_cursor
+from linklet.base.paging import MAX_PAGE_SIZE, parse_pair_cursor
 from linklet.links.links import Links
 from linklet.models.stats import LinkVisits, LinkVisitsPage
 from linklet.store.protocols import LinkStore
@@ -66,9 +65,7 @@ class LinksByVisits:
         ]
 
     def _index_after(self, cursor: str | None) -> int:
-        if not cursor:
+        if (pair := parse_pair_cursor(cursor)) is None:
             return 0
-        if (match := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", cursor)) is None:
-            raise bad_cursor()
-        indexes, last = range(len(self._ids)), (-int(match[1]), -int(match[2]))
+        indexes, last = range(len(self._ids)), (-pair[0], -pair[1])
         return bisect_right(indexes, last, key=lambda n: (-self._visits[n], -self._ids[n]))

@@ -1,5 +1,6 @@
 """Pages of records in the order of their ids. A cursor is the id of a page's last record."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol, TypeVar
 
@@ -41,6 +42,15 @@ def parse_cursor(cursor: str | None) -> int | None:
     if len(cursor) > 15 or cursor.strip("0123456789abcdef"):
         raise bad_cursor()
     return int(cursor, 16)
+
+
+def parse_pair_cursor(cursor: str | None) -> tuple[int, int] | None:
+    """Parse a cursor such as 12-345, of a list that is ordered by two numbers."""
+    if not cursor:
+        return None
+    if (match := re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})", cursor)) is None:
+        raise bad_cursor()
+    return int(match[1]), int(match[2])
 
 
 def cursor_of(number: int) -> str:

@@ -57,24 +57,15 @@ class Source(Protocol):
     """Rows to import. Problems with the whole source raise InvalidInput when it is opened."""
 
     # The format's name for the report, such as "Bitly's CSV".
-    @property
-    def name(self) -> str: ...
-
+    name: str
     # Notes on how the source is read: which column is which field, and which are left out.
-    @property
-    def notes(self) -> list[str]: ...
-
+    notes: list[str]
     # Warnings about the whole source, which people should see before they import.
-    @property
-    def warnings(self) -> list[str]: ...
-
+    warnings: list[str]
     # How many rows to expect, for a progress bar.
-    @property
-    def total(self) -> int | None: ...
-
+    total: int
     # The suffix of the file that `write_rejected` writes, such as ".csv".
-    @property
-    def suffix(self) -> str: ...
+    suffix: str
 
     def __iter__(self) -> Iterator[Incoming | BadRow]: ...
 
