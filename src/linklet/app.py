@@ -9,12 +9,12 @@ from typing import Self
 
 from linklet.accounts.administration import Administration
 from linklet.accounts.browsers import KnownBrowsers
-from linklet.accounts.credentials import Accounts
+from linklet.accounts.credentials import Authenticator
 from linklet.accounts.deletion import CleanUp, Deletion
 from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import Hasher
 from linklet.accounts.passwords import Passwords
-from linklet.accounts.rate_limits import Limits
+from linklet.accounts.rate_limits import RateLimiter
 from linklet.accounts.registration import Registration
 from linklet.accounts.submissions import Submissions
 from linklet.accounts.tokens import Tokens
@@ -109,16 +109,18 @@ class App:
 
         self.proxies = TrustedProxies(settings.proxy_networks())
         rates = parse_rates(settings.rate_limits, is_private=settings.access == "private")
-        self.limits = Limits(store, rates, clock)
+        self.limits = RateLimiter(store, rates, clock)
         guess_rate = rates.get(Limit.GUESSES)
         self.not_found_limiter = (
             NotFoundLimiter(store.limits, guess_rate, clock) if guess_rate else None
         )
-        self.access = access = GuestPolicy(settings, store.moderation, self.limits)
+        self.guest_policy = guest_policy = GuestPolicy(settings, store.moderation, self.limits)
         self.users = Users(store, clock)
         tokens = Tokens(store.accounts, store.secrets, clock)
         self.browsers = browsers = KnownBrowsers(store.secrets)
-        self.accounts = Accounts(tokens, self.users, self.limits, browsers, self.address, clock)
+        self.authenticator = Authenticator(
+            tokens, self.users, self.limits, browsers, self.address, clock
+        )
         self.submissions = Submissions(store.submissions, clock)
         hasher = Hasher()
         self.passwords = Passwords(self.users, tokens, self.limits, browsers, hasher, self.address)
@@ -128,7 +130,7 @@ class App:
             self.passwords,
             tokens,
             self.limits,
-            access,
+            guest_policy,
             self.address,
         )
         self.blocklist = Blocklist(store.blocks, clock)
@@ -138,7 +140,7 @@ class App:
         self.exporter = Exporter(store, self.links, self.address)
         self.versions = Versions(store.versions, self.links, self.users, clock)
         self.editor = editor = Editor(
-            store, settings, self.links, self.lookup, self.versions, hasher, access, clock
+            store, settings, self.links, self.lookup, self.versions, hasher, guest_policy, clock
         )
         self.restriction_checker = RestrictionChecker(store.links, self.limits, hasher)
         self.rule_compiler = RuleCompiler(store, settings, self.links, self.lookup, clock)
@@ -153,7 +155,7 @@ class App:
             self.lookup,
             self._codes,
             self.counting,
-            access,
+            guest_policy,
             clock,
         )
         self.lists = Lists(store, self.address, self.lookup, self.shortener, clock)
@@ -165,7 +167,7 @@ class App:
 
         drafts = partial(Drafts, self.links, self.address)
         writer = partial(ImportWriter, self.links, self.lookup, editor, self._codes[""], settings)
-        self.importer = Importer(store, settings, access, drafts, writer, clock)
+        self.importer = Importer(store, settings, guest_policy, drafts, writer, clock)
 
         self.http_client = self._http_client(settings.fetch_networks)
         self.metadata_fetcher = MetadataFetcher(
@@ -182,11 +184,13 @@ class App:
         self.webhook_sender = WebhookSender(store.webhooks, outbox, to_receivers, clock)
 
         links, users = self.links, self.users
-        self.comments = Comments(store, links, users, access, self.counting, clock)
+        self.comments = Comments(store, links, users, guest_policy, self.counting, clock)
         self.community = Community(
-            store, links, self.lookup, users, access, self.metadata_fetcher, self.lists, clock
+            store, links, self.lookup, users, guest_policy, self.metadata_fetcher, self.lists, clock
         )
-        self.box = Box(self.address, access, links, self.shortener, self.comments, self.community)
+        self.box = Box(
+            self.address, guest_policy, links, self.shortener, self.comments, self.community
+        )
         self.trash = trash = Trash(
             store,
             settings,
@@ -197,12 +201,12 @@ class App:
             clock,
         )
         self.bulk = Bulk(
-            store, links, editor, trash, self.ranking.rescore_tag, access, self.address, clock
+            store, links, editor, trash, self.ranking.rescore_tag, guest_policy, self.address, clock
         )
         self.collector = Collector(store, links, trash, rollups, settings, clock)
         self.bans = Bans(store, links, self.comments, users, clock)
         self.moderation = Moderation(
-            store, links, self.comments, users, access, self.blocklist, self.bans, clock
+            store, links, self.comments, users, guest_policy, self.blocklist, self.bans, clock
         )
 
         # One function for each kind of record that a user can own, run when the account is deleted.
@@ -215,11 +219,11 @@ class App:
         ]
         self.deletion = Deletion(store, self.users, self.passwords, self.account_clean_ups, clock)
         self.collector.start_clock()
-        self.collector.chores += [self.deletion.finish, self.bans.settle, outbox.catch_up]
+        self.collector.clean_ups += [self.deletion.finish, self.bans.settle, outbox.catch_up]
         self.administration = Administration(
             store,
             self.users,
-            self.accounts,
+            self.authenticator,
             self.passwords,
             self.deletion,
             self.bans.lift_from_account,

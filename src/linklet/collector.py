@@ -58,7 +58,7 @@ class Collector:
         self._clock = clock
         self._next_scrub = -math.inf
         self._has_warned = False
-        self.chores: list[Callable[[], None]] = []
+        self.clean_ups: list[Callable[[], None]] = []
         """Clean-up functions of other services, called on each run."""
 
     def run(
@@ -129,7 +129,7 @@ class Collector:
         self._store.accounts.remove_ended_tokens(now)
         self._store.limits.remove_full(self._clock())
         self._store.submissions.remove_old(self._clock(), self._clock() - ANSWER_SECONDS)
-        for chore in self.chores:
+        for chore in self.clean_ups:
             chore()
         self._scrub()
         return collected

@@ -50,7 +50,7 @@ def test_a_disabled_user_gets_no_link_or_use_of_one(app):
     with pytest.raises(Conflict, match="disabled"):
         app.administration.reset(ADMIN, "ana")
     with pytest.raises(NotFound):
-        app.passwords.reset_holder(link.token)
+        app.passwords.check_reset_link(link.token)
 
 
 def test_users_come_in_pages_without_those_that_are_being_deleted(app):

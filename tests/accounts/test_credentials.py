@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from linklet.accounts import credentials as service
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
 from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, Unauthorized
 from linklet.base.times import DAY, HOUR
 from linklet.models.account import TokenKind
@@ -13,7 +13,7 @@ from tests.support.cast import ADMIN, SITE
 
 @pytest.fixture
 def accounts(app):
-    return app.accounts
+    return app.authenticator
 
 
 def sign_in_secret(accounts):
@@ -29,7 +29,7 @@ def new_session(accounts):
 def test_a_key_names_its_holder_in_any_process_for_good(accounts, open_app, clock):
     key = accounts.create_key(ADMIN, "ci")
     clock.now += 10_000 * DAY
-    assert open_app().accounts.key_holder(key) == ADMIN
+    assert open_app().authenticator.user_of_key(key) == ADMIN
 
 
 def test_only_the_hash_of_a_secret_is_stored(app, accounts):
@@ -48,7 +48,7 @@ def test_neither_a_near_miss_nor_the_stored_hash_is_a_key(accounts):
     key = accounts.create_key(ADMIN, "ci")
     for wrong in ("", key[:-1], key.upper(), accounts.api_keys()[0].digest, "\ud800"):
         with pytest.raises(Unauthorized, match="not valid"):
-            accounts.key_holder(wrong)
+            accounts.user_of_key(wrong)
 
 
 @pytest.mark.parametrize("name", [" ", "x" * 65, "a\0"])
@@ -61,9 +61,9 @@ def test_a_key_needs_a_short_printable_name(accounts, name):
 def test_a_revoked_key_stops_working_and_others_go_on(accounts):
     revoked, kept = accounts.create_key(ADMIN, "old"), accounts.create_key(ADMIN, "new")
     accounts.revoke_key("old", owner=None)
-    assert accounts.key_holder(kept) == ADMIN
+    assert accounts.user_of_key(kept) == ADMIN
     with pytest.raises(Unauthorized):
-        accounts.key_holder(revoked)
+        accounts.user_of_key(revoked)
     with pytest.raises(NotFound, match="no key 'old'"):
         accounts.revoke_key("old", owner=None)
 
@@ -101,18 +101,18 @@ def test_a_session_lasts_30_days_or_until_signing_out(accounts, clock):
     kept, ended = (new_session(accounts) for _ in range(2))
     accounts.sign_out(ended)
     clock.now += 30 * DAY - 1
-    assert (accounts.session_holder(kept), accounts.session_holder(ended)) == (ADMIN, None)
+    assert (accounts.user_of_session(kept), accounts.user_of_session(ended)) == (ADMIN, None)
     clock.now += 1
-    assert accounts.session_holder(kept) is None
+    assert accounts.user_of_session(kept) is None
 
 
 def test_a_secret_works_only_as_its_own_kind(accounts):
     key, secret = accounts.create_key(ADMIN, "ci"), sign_in_secret(accounts)
     session = new_session(accounts)
-    assert accounts.session_holder(key) is accounts.session_holder(secret) is None
+    assert accounts.user_of_session(key) is accounts.user_of_session(secret) is None
     for use, wrong in [
-        (accounts.key_holder, secret),
-        (accounts.key_holder, session),
+        (accounts.user_of_key, secret),
+        (accounts.user_of_key, session),
         (accounts.sign_in, key),
         (accounts.sign_in, session),
     ]:
@@ -132,21 +132,21 @@ def test_signing_out_everywhere_ends_sessions_and_links_but_no_key(app, accounts
     accounts.sign_out_everywhere(ADMIN)
     # A sign-in that was under way.
     late = accounts.start_session(before)
-    assert accounts.session_holder(session) is accounts.session_holder(late) is None
-    for use, ended in (accounts.sign_in, link), (accounts.key_holder, bearer):
+    assert accounts.user_of_session(session) is accounts.user_of_session(late) is None
+    for use, ended in (accounts.sign_in, link), (accounts.user_of_key, bearer):
         with pytest.raises(Unauthorized):
             use(ended)
-    assert (accounts.key_holder(key), accounts.session_holder(others)) == (ADMIN, ana)
-    assert accounts.session_holder(new_session(accounts)) == ADMIN
+    assert (accounts.user_of_key(key), accounts.user_of_session(others)) == (ADMIN, ana)
+    assert accounts.user_of_session(new_session(accounts)) == ADMIN
 
 
 def test_a_key_has_only_its_scopes_and_without_admin_acts_as_a_member(accounts):
     key = accounts.create_key(ADMIN, "ci", ["read"])
-    assert not accounts.key_holder(key, Scope.READ).admin
+    assert not accounts.user_of_key(key, Scope.READ).admin
     for scope in Scope.WRITE, Scope.ACCOUNT:
         with pytest.raises(Forbidden, match=f"scope {scope}"):
-            accounts.key_holder(key, scope)
-    assert accounts.key_holder(accounts.create_key(ADMIN, "ci", ["admin", "read"])) == ADMIN
+            accounts.user_of_key(key, scope)
+    assert accounts.user_of_key(accounts.create_key(ADMIN, "ci", ["admin", "read"])) == ADMIN
 
 
 def test_a_key_loses_a_role_with_its_holder_and_never_gains_one(app, accounts):
@@ -156,9 +156,9 @@ def test_a_key_loses_a_role_with_its_holder_and_never_gains_one(app, accounts):
     early = accounts.create_key(ana, "early")
     app.administration.edit(ADMIN, "ana", "admin")
     late = accounts.create_key(app.users.named("ana"), "late")
-    assert [accounts.key_holder(key).admin for key in (early, late)] == [False, True]
+    assert [accounts.user_of_key(key).admin for key in (early, late)] == [False, True]
     app.administration.edit(ADMIN, "ana", "member")
-    assert not accounts.key_holder(late).admin
+    assert not accounts.user_of_key(late).admin
 
 
 def test_scopes_and_an_expiry_must_make_sense(accounts, clock):
@@ -176,11 +176,11 @@ def test_a_key_expires_and_so_do_those_that_it_made(accounts, clock):
     with pytest.raises(Forbidden, match="expires after"):
         accounts.create_key(ADMIN, "child", expires_at=clock.now + DAY, parent=key)
     clock.now += HOUR - 1
-    assert accounts.key_holder(key) == accounts.key_holder(child) == ADMIN
+    assert accounts.user_of_key(key) == accounts.user_of_key(child) == ADMIN
     clock.now += 1
     for ended in key, child:
         with pytest.raises(Unauthorized):
-            accounts.key_holder(ended)
+            accounts.user_of_key(ended)
     assert accounts.keys_of(ADMIN) == []
 
 
@@ -202,4 +202,4 @@ def test_a_link_for_the_log_lasts_only_until_anyone_has_signed_in(accounts):
     assert accounts.first_sign_in_link() is None
     with pytest.raises(Unauthorized):
         accounts.sign_in(second)
-    assert accounts.session_holder(new_session(accounts)) == ADMIN
+    assert accounts.user_of_session(new_session(accounts)) == ADMIN

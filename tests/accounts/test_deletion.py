@@ -15,7 +15,7 @@ def test_deleting_an_account_removes_all_that_it_owns_and_nothing_else(app, monk
     ana, bo = member(app), member(app, "bo")
     codes = [shorten(app, user=ana, tags=[tag], public=True).code for tag in "xyz"]
     kept = shorten(app, user=bo, tags=["x"]).code
-    keys = [app.accounts.create_key(user, "ci") for user in (ana, bo)]
+    keys = [app.authenticator.create_key(user, "ci") for user in (ana, bo)]
     for code in (*codes, kept):
         visit(app, code)
     app.aggregator.drain()
@@ -32,7 +32,7 @@ def test_deleting_an_account_removes_all_that_it_owns_and_nothing_else(app, monk
     assert app.ranking.links("week", 10) == []
     assert app.store.visit_totals.get(groups).keys() == set(groups[2:])
     assert [key.user_id for key in app.store.accounts.tokens(TokenKind.KEY)] == [bo.id]
-    assert app.accounts.key_holder(keys[1]) == bo
+    assert app.authenticator.user_of_key(keys[1]) == bo
 
 
 def test_the_figures_of_tags_that_no_link_has_any_more_go_too(app, monkeypatch):
@@ -66,7 +66,7 @@ def test_it_needs_the_password_and_spares_the_first_admin(app):
 @pytest.mark.parametrize("steps_done", [0, 1, 2])
 def test_the_collector_finishes_an_interrupted_deletion(app, open_app, clock, steps_done):
     ana = member(app)
-    key = app.accounts.create_key(ana, "ci")
+    key = app.authenticator.create_key(ana, "ci")
     shorten(app, user=ana)
 
     def fail(user_id):
@@ -76,14 +76,14 @@ def test_the_collector_finishes_an_interrupted_deletion(app, open_app, clock, st
     with pytest.raises(StoreError):
         app.deletion.delete(ana)
     with pytest.raises(Unauthorized):
-        app.accounts.key_holder(key)
+        app.authenticator.user_of_key(key)
     with pytest.raises(Unauthorized):
         app.passwords.authenticate("ana", PASSWORD, "a")
     clock.now += SETTLE_SECONDS
     with pytest.raises(StoreError):
         app.collector.collect()
     open_app().collector.collect()
-    assert (listed(app), app.accounts.api_keys(), app.users.named("ana")) == ([], [], None)
+    assert (listed(app), app.authenticator.api_keys(), app.users.named("ana")) == ([], [], None)
 
 
 def test_a_late_request_leaves_nothing_and_the_name_s_next_holder_inherits_nothing(app, clock):

@@ -18,12 +18,12 @@ NEW = "battery staple"
 
 
 def session(app, password=PASSWORD, name="ana", client="a"):
-    return app.accounts.start_session(app.passwords.authenticate(name, password, client))
+    return app.authenticator.start_session(app.passwords.authenticate(name, password, client))
 
 
 def test_only_the_right_password_signs_in_and_a_refusal_tells_nothing(app):
     ana = member(app)
-    assert app.accounts.session_holder(session(app, name="ANA")) == ana
+    assert app.authenticator.user_of_session(session(app, name="ANA")) == ana
     assert PASSWORD not in repr(app.users.account(ana.id))
     for name, password in ("ana", NEW), ("ana", ""), ("nobody", PASSWORD), ("admin", ""):
         with pytest.raises(Unauthorized, match="The name or the password is wrong"):
@@ -37,7 +37,7 @@ def test_a_disabled_user_is_signed_out_for_good_and_told_why(app):
         with pytest.raises(refusal):
             session(app, password)
     app.administration.edit(ADMIN, "ana", disabled=False)
-    assert [app.accounts.session_holder(one) for one in (before, session(app))] == [None, ana]
+    assert [app.authenticator.user_of_session(one) for one in (before, session(app))] == [None, ana]
 
 
 def test_a_change_needs_the_current_password_and_ends_all_sessions(app):
@@ -45,9 +45,12 @@ def test_a_change_needs_the_current_password_and_ends_all_sessions(app):
     for current, new in (NEW, NEW), (None, NEW), (PASSWORD, "x" * 7), (PASSWORD, "x" * 257):
         with pytest.raises(InvalidInput, match="password"):
             app.passwords.change(ana, current, new, "a")
-    assert app.accounts.session_holder(before) == ana
+    assert app.authenticator.user_of_session(before) == ana
     app.passwords.change(ana, PASSWORD, NEW, "a")
-    assert [app.accounts.session_holder(one) for one in (before, session(app, NEW))] == [None, ana]
+    assert [app.authenticator.user_of_session(one) for one in (before, session(app, NEW))] == [
+        None,
+        ana,
+    ]
     with pytest.raises(Unauthorized):
         session(app)
 
@@ -76,7 +79,7 @@ def test_a_reset_locks_the_account_until_its_latest_link_is_used_once(app):
     member(app)
     before = session(app)
     earlier, link = (app.administration.reset(ADMIN, "ana") for _ in range(2))
-    assert app.accounts.session_holder(before) is None
+    assert app.authenticator.user_of_session(before) is None
     with pytest.raises(Unauthorized):
         session(app)
     with pytest.raises(NotFound):
@@ -92,10 +95,10 @@ def test_a_reset_locks_the_account_until_its_latest_link_is_used_once(app):
 def test_a_password_link_lasts_three_days(app, clock):
     _, link = app.administration.add(ADMIN, "ana", "member")
     clock.now += 3 * DAY - 1
-    assert app.passwords.reset_holder(link.token).name == "ana"
+    assert app.passwords.check_reset_link(link.token).name == "ana"
     clock.now += 1
     with pytest.raises(NotFound):
-        app.passwords.reset_holder(link.token)
+        app.passwords.check_reset_link(link.token)
 
 
 def test_every_attempt_at_a_password_counts_in_every_process(open_app):
@@ -116,18 +119,18 @@ def test_every_attempt_at_a_password_counts_in_every_process(open_app):
 @on_both_stores
 def test_a_reset_suspends_each_key_until_it_is_kept(app):
     ana = member(app)
-    keys = {name: app.accounts.create_key(ana, name) for name in ("mine", "theirs")}
+    keys = {name: app.authenticator.create_key(ana, name) for name in ("mine", "theirs")}
     app.administration.reset(ADMIN, "ana", keep_keys=True)
-    assert app.accounts.key_holder(keys["mine"]) == ana
+    assert app.authenticator.user_of_key(keys["mine"]) == ana
 
     app.administration.reset(ADMIN, "ana")
     app.administration.reset(ADMIN, "ana", keep_keys=True)
-    later = app.accounts.create_key(ana, "later")
-    assert not app.accounts.keep_key("mine", owner=ana).suspended
-    assert [app.accounts.key_holder(key) for key in (keys["mine"], later)] == [ana, ana]
+    later = app.authenticator.create_key(ana, "later")
+    assert not app.authenticator.keep_key("mine", owner=ana).suspended
+    assert [app.authenticator.user_of_key(key) for key in (keys["mine"], later)] == [ana, ana]
     with pytest.raises(Unauthorized, match="suspended"):
-        app.accounts.key_holder(keys["theirs"])
-    assert [key.name for key in app.accounts.keys_of(ana) if key.suspended] == ["theirs"]
+        app.authenticator.user_of_key(keys["theirs"])
+    assert [key.name for key in app.authenticator.keys_of(ana) if key.suspended] == ["theirs"]
 
 
 def test_guessing_from_many_addresses_is_slowed_but_not_for_a_known_browser(open_app):

@@ -80,7 +80,7 @@ def test_an_invitation_ends_with_time_revocation_or_its_maker_s_role(app, clock)
     revoked, orphaned = invite(app), invite(app, app.users.add("bo", admin=True))
     app.registration.revoke(ADMIN, revoked.id)
     app.administration.edit(ADMIN, "bo", "member")
-    key = app.accounts.create_key(ADMIN, "ci")
+    key = app.authenticator.create_key(ADMIN, "ci")
     for token in "", "made-up", key, expired.token, revoked.token, orphaned.token:
         with pytest.raises(Forbidden, match="invitation"):
             register(app, token)

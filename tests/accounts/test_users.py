@@ -53,13 +53,13 @@ def test_parallel_claims_of_a_name_make_one_user(app, open_app):
 
 def test_a_disabled_user_keeps_the_name_and_their_keys_stop(app):
     user = app.users.add("ana")
-    key = app.accounts.create_key(user, "ci")
+    key = app.authenticator.create_key(user, "ci")
     assert app.users.set_disabled(ADMIN, user.id, True) == app.users.named("ana")
     assert app.users.named("ana").disabled
     with pytest.raises(Unauthorized):
-        app.accounts.key_holder(key)
+        app.authenticator.user_of_key(key)
     app.users.set_disabled(ADMIN, user.id, False)
-    assert app.accounts.key_holder(key) == user
+    assert app.authenticator.user_of_key(key) == user
 
 
 def test_only_an_admin_disables_and_never_the_first_admin(app):

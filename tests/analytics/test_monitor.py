@@ -61,12 +61,12 @@ def test_what_only_the_store_knows_is_left_out_while_it_is_down(app, monkeypatch
 
 def test_in_an_outage_any_worker_admits_only_a_key_that_was_good_lately(open_app, clock):
     app, other = open_app(), open_app()
-    good, revoked, unused = (app.accounts.create_key(FIRST_ADMIN, name) for name in "abc")
+    good, revoked, unused = (app.authenticator.create_key(FIRST_ADMIN, name) for name in "abc")
     for key in (good, revoked):
         app.monitor.admit(key, lambda: FIRST_ADMIN)
-    app.accounts.revoke_key("b", owner=None)
+    app.authenticator.revoke_key("b", owner=None)
     with pytest.raises(Unauthorized):
-        app.monitor.admit(revoked, lambda: app.accounts.key_holder(revoked))
+        app.monitor.admit(revoked, lambda: app.authenticator.user_of_key(revoked))
 
     other.monitor.admit(good, down)
     for key in (revoked, unused, "", None):

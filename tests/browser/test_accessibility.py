@@ -144,7 +144,7 @@ def add_records(app, rng, admin):
     for number in range(50):
         app.users.add(f"{words(rng, 2, '.')}{number}")
     for _ in range(20):
-        app.accounts.create_key(admin, words(rng, 3))
+        app.authenticator.create_key(admin, words(rng, 3))
         app.registration.invite(admin, NewInvitation(note=words(rng, 3)))
         app.lists.create(admin, words(rng, 4), published=True)
     for number in range(20):

@@ -162,7 +162,7 @@ def test_a_ban_stops_a_fallback_and_a_post_that_was_on_its_way(app, clock):
     app.collector.collect()
     for code in ("ended", late):
         with pytest.raises(Gone, match="stopped"):
-            app.lookup.leading(code, clock())
+            app.lookup.usable(code, clock())
     app.administration.edit(ADMIN, "outsider", disabled=False)
     assert (app.links.expand(late), app.bans.latest(ADMIN)) == (OTHER_URL, [])
 

@@ -46,7 +46,7 @@ def make(folder, data_dir, address):
     clock = FakeClock()
     with _open(_SETTINGS, data_dir, address, clock) as app:
         member, session = sample.fill(app, clock)
-        keys = {"admin": app.accounts.create_key(FIRST_ADMIN, "sample"), "member": member}
+        keys = {"admin": app.authenticator.create_key(FIRST_ADMIN, "sample"), "member": member}
     folder.mkdir(parents=True, exist_ok=True)
     with tarfile.open(folder / "data.tar.xz", "w:xz") as archive:
         archive.add(data_dir, ".", filter=_anonymous)
@@ -85,7 +85,7 @@ def seen(app, record, asked, typed):
     return {
         "replies": asyncio.run(_replies(app, record["keys"], asked)),
         "typed": {code: _expanded(app, code) for code in typed},
-        "signed_in": app.accounts.session_holder(record["session"]).name,
+        "signed_in": app.authenticator.user_of_session(record["session"]).name,
         "next_codes": sample.next_links(app),
     }
 

@@ -44,7 +44,7 @@ def assert_whole(app, record):
         # Format 1 indexed neither comments nor rules, and kept accents.
         found = [listed(app, query=word) for word in ("tasty", "cafe", "example.de")]
         assert found == [["Menu"], ["Menu"], ["Zebra"]]
-        assert app.accounts.first_sign_in_link() is None
+        assert app.authenticator.first_sign_in_link() is None
         stores.assert_as_recorded(app, record)
 
 

@@ -81,7 +81,7 @@ def test_a_clock_that_is_far_ahead_at_start_up_and_is_corrected_loses_nothing(
     app = open_app(default_ttl="30d")
     live, deleted = shorten(app, URL, ADMIN).code, shorten(app, OTHER_URL, ADMIN).code
     app.links.delete(ADMIN, deleted)
-    key = app.accounts.create_key(ADMIN, "ci", expires_at=clock.now + 90 * DAY)
+    key = app.authenticator.create_key(ADMIN, "ci", expires_at=clock.now + 90 * DAY)
     count_visits(app, live, 600)
     if has_run_before:
         run_collector_once(app)
@@ -89,15 +89,15 @@ def test_a_clock_that_is_far_ahead_at_start_up_and_is_corrected_loses_nothing(
     clock.now += 400 * DAY
     for _ in range(3):
         restarted = open_app(default_ttl="30d")
-        restarted.accounts.sign_in_link(ADMIN)
-        restarted.accounts.create_key(ADMIN, "made by the wrong clock")
+        restarted.authenticator.sign_in_link(ADMIN)
+        restarted.authenticator.create_key(ADMIN, "made by the wrong clock")
         run_collector_once(restarted)
         clock.now += HOUR
     clock.now -= 400 * DAY
     run_collector_once(app)
 
     assert app.links.expand(live) == URL
-    assert app.accounts.key_holder(key) == ADMIN
+    assert app.authenticator.user_of_key(key) == ADMIN
     assert [link.code for link in app.trash.every(ADMIN)] == [deleted]
     assert len(list(app.analytics.every_visit(ADMIN, live, PeriodQuery()))) == 600
 

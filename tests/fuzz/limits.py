@@ -12,7 +12,7 @@ from string import ascii_lowercase
 
 import pytest
 
-from linklet.accounts import credentials, hashing, imported_keys, registration, user_names
+from linklet.accounts import credentials, hashing, registration, tokens, user_names
 from linklet.accounts.views import NewInvitation
 from linklet.analytics import ranking
 from linklet.app import App
@@ -246,17 +246,19 @@ length(
     lambda app, password: app.administration.set_password(ADMIN, "admin", password),
 )
 stock(
-    "Keys of a user", credentials.MAX_KEYS, lambda app, n: app.accounts.create_key(ADMIN, f"k{n}")
+    "Keys of a user",
+    credentials.MAX_KEYS,
+    lambda app, n: app.authenticator.create_key(ADMIN, f"k{n}"),
 )
 length(
     "A key's name",
     credentials.MAX_KEY_NAME_LENGTH,
-    lambda app, name: app.accounts.create_key(ADMIN, name),
+    lambda app, name: app.authenticator.create_key(ADMIN, name),
 )
 length(
     "An adopted token",
-    imported_keys.MAX_LENGTH,
-    lambda app, token: app.accounts.adopt_key(ADMIN, "old", token),
+    tokens.MAX_IMPORTED_KEY_LENGTH,
+    lambda app, token: app.authenticator.adopt_key(ADMIN, "old", token),
 )
 stock(
     "Unused invitations",

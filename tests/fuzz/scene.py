@@ -31,7 +31,7 @@ class Scene:
     def key(self, role):
         name = f"{role}-{secrets.token_hex(4)}"
         self._call("POST", "/admin/users", {"name": name, "role": role})
-        return self._app.accounts.create_key(self._app.users.named(name), "fuzz")
+        return self._app.authenticator.create_key(self._app.users.named(name), "fuzz")
 
     @property
     def owners_key(self):
@@ -82,11 +82,11 @@ class Scene:
 
     @cached_property
     def key_id(self):
-        return self._app.accounts.describe_key(self.members_key).id
+        return self._app.authenticator.describe_key(self.members_key).id
 
     @cached_property
     def members_key(self):
-        return self._app.accounts.create_key(self._app.users.named(self.name), "fuzz")
+        return self._app.authenticator.create_key(self._app.users.named(self.name), "fuzz")
 
     @cached_property
     def comment_id(self):

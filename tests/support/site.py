@@ -111,7 +111,7 @@ class Site:
         """A client with an admin's key, whose base is /api/v1."""
         if self._api is None:
             with self.open_app() as app:
-                key = app.accounts.create_key(FIRST_ADMIN, "tests")
+                key = app.authenticator.create_key(FIRST_ADMIN, "tests")
             self._api = self._client({"authorization": f"Bearer {key}"}, "/api/v1")
         return self._api
 
@@ -133,7 +133,9 @@ class Site:
     def sign_in(self):
         """A new client with an admin's browser session, for a `with`."""
         with self.open_app() as app:
-            path = app.accounts.sign_in_link(FIRST_ADMIN).removeprefix(self.settings["base_url"])
+            path = app.authenticator.sign_in_link(FIRST_ADMIN).removeprefix(
+                self.settings["base_url"]
+            )
         with self._client({"user-agent": BROWSER}) as client:
             client.post(path)
             # The cookie is for `base_url`, which may have another scheme and path.

@@ -35,7 +35,7 @@ class Person:
 
     @cached_property
     def session(self):
-        return self._app.accounts.start_session(self.account)
+        return self._app.authenticator.start_session(self.account)
 
     @property
     def cookie(self):
@@ -47,7 +47,9 @@ class Person:
 
     @cached_property
     def bearer(self):
-        return {"authorization": f"Bearer {self._app.accounts.start_api_session(self.account)[0]}"}
+        return {
+            "authorization": f"Bearer {self._app.authenticator.start_api_session(self.account)[0]}"
+        }
 
 
 class Subjects:
@@ -110,7 +112,7 @@ class Subjects:
 
     @cached_property
     def key(self):
-        accounts = self._app.accounts
+        accounts = self._app.authenticator
         return accounts.describe_key(accounts.create_key(self._owner, "a key")).id
 
     @cached_property
@@ -160,7 +162,7 @@ class Subjects:
 
     @property
     def sign_in(self):
-        return self._app.accounts.sign_in_link(self._owner).rpartition("/")[2]
+        return self._app.authenticator.sign_in_link(self._owner).rpartition("/")[2]
 
     @property
     def _owner(self):

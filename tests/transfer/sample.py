@@ -99,9 +99,9 @@ def fill(app, clock):
     visit(app, "지도", 3)
     visit(app, "🎉", 2)
     app.users.change(FIRST_ADMIN.id, lambda old: replace(old, password_hash="hash", epoch=3))
-    secret = app.accounts.sign_in_link(FIRST_ADMIN).rpartition("/")[2]
-    return app.accounts.create_key(MEMBER, "ci"), app.accounts.start_session(
-        app.accounts.sign_in(secret)
+    secret = app.authenticator.sign_in_link(FIRST_ADMIN).rpartition("/")[2]
+    return app.authenticator.create_key(MEMBER, "ci"), app.authenticator.start_session(
+        app.authenticator.sign_in(secret)
     )
 
 
@@ -133,8 +133,8 @@ def seen(app, key, session):
         "client": app.limits.client("192.0.2.1"),
         "lists": [app.lists.get(None, one.id) for one in app.lists.published_by(MEMBER.id)],
         "webhooks": [app.webhooks.list(FIRST_ADMIN), app.store.webhooks.all()],
-        "keys": app.accounts.api_keys(),
-        "holders": [app.accounts.key_holder(key), app.accounts.session_holder(session)],
+        "keys": app.authenticator.api_keys(),
+        "holders": [app.authenticator.user_of_key(key), app.authenticator.user_of_session(session)],
     }
 
 

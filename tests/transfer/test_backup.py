@@ -113,8 +113,8 @@ def test_a_store_with_data_is_refused_but_not_one_that_was_only_started(
     shorten(app, code="saved")
     app.backups.save(file, quietly)
     started = open_app(store=target)
-    started.accounts.sign_in_link(FIRST_ADMIN)
-    started.accounts.start_session(FIRST_ACCOUNT)
+    started.authenticator.sign_in_link(FIRST_ADMIN)
+    started.authenticator.start_session(FIRST_ACCOUNT)
     started.limits.client("192.0.2.1")
     shorten(restored(target), code="later")
     with pytest.raises(Conflict, match=r"already has data \(codes\)"):

@@ -126,10 +126,10 @@ def change_everything(app, clock):
     shorten(app, code="OLD")
     edit(app, "🎉", public=False, tags=[])
     visit(app, "Menu", 2)
-    app.accounts.revoke_key("ci", owner=None)
+    app.authenticator.revoke_key("ci", owner=None)
     clock.now += 3600
     app.collector.collect()
-    return app.accounts.create_key(MEMBER, "new")
+    return app.authenticator.create_key(MEMBER, "new")
 
 
 @pytest.mark.parametrize("is_whole", [True, False])
@@ -199,7 +199,7 @@ def refusal(app, target):
     return str(caught.value)
 
 
-@pytest.mark.parametrize("use", [shorten, lambda app: app.accounts.sign_in_link(FIRST_ADMIN)])
+@pytest.mark.parametrize("use", [shorten, lambda app: app.authenticator.sign_in_link(FIRST_ADMIN)])
 def test_another_site_is_refused_untouched(app, open_app, target, use):
     shorten(app)
     use(open_app(store=target))

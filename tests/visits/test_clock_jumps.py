@@ -136,7 +136,7 @@ def test_a_key_admitted_under_a_clock_that_ran_ahead_is_not_remembered_until_the
     def down():
         raise StoreError("The store is down.")
 
-    key = app.accounts.create_key(FIRST_ADMIN, "monitor")
+    key = app.authenticator.create_key(FIRST_ADMIN, "monitor")
     clock.now += JUMP
     app.monitor.admit(key, lambda: FIRST_ADMIN)
     clock.now = NOON + 2 * DAY

@@ -56,7 +56,7 @@ def test_an_event_says_who_did_what_and_waits_until_it_can_be_queued(app, clock,
         clock.now += 1
         update(app, "menu", ADMIN, title="Lunch", ttl=1)
         clock.now += 1
-        app.collector.chores.clear()
+        app.collector.clean_ups.clear()
         app.collector.collect()
     assert "will be queued later" in caplog.text
     assert [(e.actor, e.action, e.link_id, e.changes) for e in app.store.events.all()] == [

@@ -5,10 +5,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from linklet.accounts.credentials import Accounts
+from linklet.accounts.credentials import Authenticator
 from linklet.accounts.deletion import Deletion
 from linklet.accounts.passwords import Passwords
-from linklet.accounts.policy import require_admin, spare_first_admin
+from linklet.accounts.policy import protect_first_admin, require_admin
 from linklet.accounts.users import Users
 from linklet.accounts.views import ApiKey, OneTimeLink, Role, UserInfo, UserPage
 from linklet.base.errors import Forbidden, NotFound, quoted
@@ -29,14 +29,14 @@ class Administration:
         self,
         store: Store,
         users: Users,
-        accounts: Accounts,
+        authenticator: Authenticator,
         passwords: Passwords,
         deletion: Deletion,
         lift_ban: Callable[[Actor, int], None],
     ) -> None:
         self._stored_users = store.users
         self._users = users
-        self._accounts = accounts
+        self._authenticator = authenticator
         self._passwords = passwords
         self._deletion = deletion
         self._lift_ban = lift_ban
@@ -78,7 +78,7 @@ class Administration:
         """
         user_id = self.account(actor, name).id
         if role == "member":
-            spare_first_admin(user_id, "made a member")
+            protect_first_admin(user_id, "made a member")
         if disabled is False:
             self._lift_ban(actor, user_id)
         if disabled is not None:
@@ -104,10 +104,10 @@ class Administration:
         self._deletion.delete(user)
 
     def keys(self, actor: Actor, name: str) -> list[ApiKey]:
-        return self._accounts.keys_of(self.account(actor, name).user)
+        return self._authenticator.keys_of(self.account(actor, name).user)
 
     def revoke_key(self, actor: Actor, name: str, key_id: str) -> None:
-        self._accounts.revoke_key(key_id, owner=self.account(actor, name).user)
+        self._authenticator.revoke_key(key_id, owner=self.account(actor, name).user)
 
     def _to_reset(self, actor: Actor, name: str) -> Actor:
         user_id = self.account(actor, name).id

@@ -5,10 +5,16 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from linklet.accounts.browsers import KnownBrowsers
-from linklet.accounts.imported_keys import SAFE_LENGTH, is_short, parse_imported_key
-from linklet.accounts.rate_limits import Limits
-from linklet.accounts.scopes import Scope, acting_user, parse_scopes, scopes_of
-from linklet.accounts.tokens import BEARER_KINDS, Held, Tokens
+from linklet.accounts.policy import Scope, acting_user, parse_scopes, scopes_of
+from linklet.accounts.rate_limits import RateLimiter
+from linklet.accounts.tokens import (
+    BEARER_KINDS,
+    SAFE_LENGTH,
+    Tokens,
+    ValidToken,
+    is_short,
+    parse_imported_key,
+)
 from linklet.accounts.users import Users
 from linklet.accounts.views import ApiKey
 from linklet.base.address import SiteAddress
@@ -26,12 +32,12 @@ _SIGN_IN_SECONDS = HOUR
 _LOGGED = "log"
 
 
-class Accounts:
+class Authenticator:
     def __init__(
         self,
         tokens: Tokens,
         users: Users,
-        limits: Limits,
+        limits: RateLimiter,
         browsers: KnownBrowsers,
         address: SiteAddress,
         clock: Clock,
@@ -120,7 +126,7 @@ class Accounts:
             raise Conflict(f"Several keys are named {quoted(id_or_name)}. Give an id: {ids}.")
         return keys[0]
 
-    def key_holder(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> Actor:
+    def user_of_key(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> Actor:
         """Authenticate an API key. A wrong key that is short enough to guess counts against
         `client`."""
         token, account = self._bearer(key, client)
@@ -139,7 +145,7 @@ class Accounts:
             return None
         return self.sign_in_link(FIRST_ADMIN, _LOGGED)
 
-    def sign_in_holder(self, secret: str) -> Held:
+    def check_sign_in_link(self, secret: str) -> ValidToken:
         """Whom a sign-in link is for. The link is not used up, so a chat app's preview is
         harmless."""
         held = self._tokens.held(secret, TokenKind.SIGN_IN)
@@ -149,7 +155,7 @@ class Accounts:
 
     def sign_in(self, secret: str) -> Account:
         """Use up a sign-in link's secret."""
-        token, account = self.sign_in_holder(secret)
+        token, account = self.check_sign_in_link(secret)
         if not self._tokens.remove(token):
             raise _ended_link()
         return account
@@ -168,7 +174,7 @@ class Accounts:
         secret, token = self._tokens.issue(TokenKind.API_SESSION, account, end, "", tuple(Scope))
         return secret, ApiKey.of(token, account)
 
-    def session_holder(self, session: str) -> Actor | None:
+    def user_of_session(self, session: str) -> Actor | None:
         held = self._tokens.held(session, TokenKind.SESSION)
         return held.account.user if held else None
 
@@ -193,7 +199,7 @@ class Accounts:
             raise Conflict(f"A user has at most {MAX_KEYS} keys. Revoke one first.")
         return name, granted
 
-    def _bearer(self, key: str, client: str = "") -> Held:
+    def _bearer(self, key: str, client: str = "") -> ValidToken:
         # Check the limit before the look-up, or a limited client could still spot a right guess.
         if is_short(key):
             self._limits.check(Limit.SHORT_KEYS, client)

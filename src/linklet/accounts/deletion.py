@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from linklet.accounts.passwords import Passwords
-from linklet.accounts.policy import spare_first_admin
+from linklet.accounts.policy import protect_first_admin
 from linklet.accounts.users import Users
 from linklet.base.times import Clock, to_millisecond
 from linklet.models.account import Account, Actor
@@ -40,14 +40,14 @@ class Deletion:
         self._clock = clock
 
     def delete_own(self, user: Actor, password: str | None, client: str) -> None:
-        spare_first_admin(user.id, "deleted")
+        protect_first_admin(user.id, "deleted")
         self._passwords.confirm(user, password, client)
         self.delete(user, skips_trash=True)
         self._store.maintenance.scrub(SCRUB_SECONDS)
 
     def delete(self, user: Actor, *, skips_trash: bool = False) -> None:
         """Delete the account, and trash or erase its links. The caller checks permission."""
-        spare_first_admin(user.id, "deleted")
+        protect_first_admin(user.id, "deleted")
         ended = {"deleted_at": to_millisecond(self._clock()), "skips_trash": skips_trash}
         self._clean_up(
             self._users.change(user.id, lambda old: replace(old, password_hash=None, **ended))

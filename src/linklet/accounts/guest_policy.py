@@ -1,7 +1,7 @@
 """What guests may write, and the write limit for members on sites with open registration."""
 
 from linklet.accounts.policy import may_administer, require_account
-from linklet.accounts.rate_limits import Limits
+from linklet.accounts.rate_limits import RateLimiter
 from linklet.base.errors import Forbidden, Unauthorized
 from linklet.models.account import Actor, Guest
 from linklet.settings import Settings
@@ -10,7 +10,7 @@ from linklet.store.protocols import ModerationStore
 
 
 class GuestPolicy:
-    def __init__(self, settings: Settings, store: ModerationStore, limits: Limits) -> None:
+    def __init__(self, settings: Settings, store: ModerationStore, limits: RateLimiter) -> None:
         self.is_open = settings.access == "open"
         self._comments = settings.comments
         self._limits_members = settings.registration == "open"

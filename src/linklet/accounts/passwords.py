@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from linklet.accounts.browsers import KnownBrowsers
 from linklet.accounts.hashing import Hasher, check_password
-from linklet.accounts.rate_limits import Limits
+from linklet.accounts.rate_limits import RateLimiter
 from linklet.accounts.tokens import Tokens
 from linklet.accounts.user_names import MAX_NAME_LENGTH, name_key
 from linklet.accounts.users import Users
@@ -23,7 +23,7 @@ class Passwords:
         self,
         users: Users,
         tokens: Tokens,
-        limits: Limits,
+        limits: RateLimiter,
         browsers: KnownBrowsers,
         hasher: Hasher,
         address: SiteAddress,
@@ -96,7 +96,7 @@ class Passwords:
         secret, token = self._tokens.issue(TokenKind.RESET, account, end)
         return OneTimeLink.of(token, secret, f"{self._address.url}/-/reset/")
 
-    def reset_holder(self, secret: str) -> Account:
+    def check_reset_link(self, secret: str) -> Account:
         if held := self._tokens.held(secret, TokenKind.RESET):
             return held.account
         raise NotFound("This password link is used up or has expired. Ask an admin for another.")
@@ -104,7 +104,7 @@ class Passwords:
     def finish_reset(self, secret: str, password: str) -> Account:
         """Set the new password. That raises the account's epoch, which invalidates the reset
         link."""
-        return self._store(self.reset_holder(secret), self.new_hash(password))
+        return self._store(self.check_reset_link(secret), self.new_hash(password))
 
     def _check(self, account: Account | None, password: str, subject: str, client: str) -> bool:
         """Check a password. Failures count against `client` and also against `subject`, the

@@ -1,10 +1,16 @@
 """Who may do what. Services call this module, and never compare roles or owners themselves.
 
 An admin may do everything. A member may edit and delete what they own. A guest may only delete what
-their browser posted. `guest_policy` has the settings for guests, and `scopes` those for API keys.
+their browser posted. An API key may do less than its user: see `acting_user`. `guest_policy` has
+the settings for guests.
 """
 
-from linklet.base.errors import Forbidden, Unauthorized
+import enum
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
+
+from linklet.base.errors import Forbidden, InvalidInput, Unauthorized, quoted
 from linklet.models.account import ANONYMOUS_ID, FIRST_ADMIN_ID, Actor, Guest, guest_browser
 from linklet.models.link import LinkRecord
 from linklet.models.posts import CommentRecord
@@ -26,7 +32,7 @@ def require_account(actor: Actor, message: str) -> None:
         raise Unauthorized(message)
 
 
-def spare_first_admin(user_id: int, done: str) -> None:
+def protect_first_admin(user_id: int, done: str) -> None:
     """Refuse an action on the first admin. `done` names it in the error, as in "disabled"."""
     if user_id == FIRST_ADMIN_ID:
         raise Forbidden(f"The first admin cannot be {done}, so that the site always has an admin.")
@@ -77,3 +83,41 @@ def _is_author(actor: Actor, author: int, browser: str) -> bool:
     if author == ANONYMOUS_ID:
         return browser != "" and browser == guest_browser(actor)
     return actor.id == author
+
+
+class Scope(enum.StrEnum):
+    READ = "read"
+    WRITE = "write"
+    ADMIN = "admin"
+    # This scope includes all others, since whoever manages an account can create any key.
+    ACCOUNT = "account"
+
+
+USUAL_SCOPES = (Scope.READ, Scope.WRITE)
+
+
+def scopes_of(user: Actor) -> tuple[Scope, ...]:
+    """The scopes that this user can give to a key."""
+    return tuple(scope for scope in Scope if user.admin or scope is not Scope.ADMIN)
+
+
+def parse_scopes(names: Iterable[str], holder: Actor) -> tuple[Scope, ...]:
+    asked = set(names)
+    if unknown := asked.difference(Scope):
+        message = f"{quoted(min(unknown))} is not one of the scopes {', '.join(Scope)}."
+        raise InvalidInput(message, "scopes")
+    if Scope.ADMIN in asked and not holder.admin:
+        raise Forbidden("Only an admin's key can have the scope admin.")
+    if Scope.ACCOUNT in asked:
+        return scopes_of(holder)
+    if asked.isdisjoint(USUAL_SCOPES):
+        raise InvalidInput("A key needs one of the scopes read, write and account.", "scopes")
+    return tuple(scope for scope in Scope if scope in asked)
+
+
+def acting_user(holder: Actor, scopes: Collection[str], needed: Scope | None) -> Actor:
+    """The actor for a request with an API key. Without the `admin` scope an admin acts as a member,
+    so that services need not check scopes."""
+    if needed and needed not in scopes:
+        raise Forbidden(f"This needs a key with the scope {needed}.")
+    return holder if Scope.ADMIN in scopes else replace(holder, admin=False)

@@ -17,7 +17,7 @@ BUCKETS = 1 << 20
 _SKEW_SECONDS = 5
 
 
-class Limits:
+class RateLimiter:
     def __init__(self, store: Store, rates: Mapping[Limit, Rate], clock: Clock) -> None:
         self._store = store
         self._rates = rates

@@ -4,7 +4,7 @@ from linklet.accounts.guest_policy import GuestPolicy
 from linklet.accounts.hashing import check_password
 from linklet.accounts.passwords import Passwords
 from linklet.accounts.policy import require_admin
-from linklet.accounts.rate_limits import Limits
+from linklet.accounts.rate_limits import RateLimiter
 from linklet.accounts.tokens import Tokens
 from linklet.accounts.user_names import parse_user_name
 from linklet.accounts.users import Users
@@ -27,8 +27,8 @@ class Registration:
         users: Users,
         passwords: Passwords,
         tokens: Tokens,
-        limits: Limits,
-        access: GuestPolicy,
+        limits: RateLimiter,
+        guest_policy: GuestPolicy,
         address: SiteAddress,
     ) -> None:
         self.mode = mode
@@ -36,7 +36,7 @@ class Registration:
         self._passwords = passwords
         self._tokens = tokens
         self._limits = limits
-        self._access = access
+        self._guest_policy = guest_policy
         self._address = address
 
     def admit(self, invitation: str) -> Token | None:
@@ -56,7 +56,7 @@ class Registration:
         token = self.admit(invitation)
         parse_user_name(name)
         check_password(password)
-        self._access.refuse_banned(client)
+        self._guest_policy.refuse_banned(client)
         self._limits.spend(Limit.REGISTRATIONS, client)
         self._users.free_name(name)
         hashed = self._passwords.new_hash(password)

@@ -1,12 +1,12 @@
-"""Issue and check secrets of every kind. Only their hashes are stored."""
+"""Issue and check secrets of every kind, imported API keys too. Only their hashes are stored."""
 
 import hashlib
+import re
 import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from linklet.accounts.imported_keys import is_short
-from linklet.base.errors import Conflict, Unauthorized
+from linklet.base.errors import Conflict, InvalidInput, Unauthorized
 from linklet.base.times import Clock, to_millisecond
 from linklet.models.account import Account, Token, TokenKind
 from linklet.store.protocols import AccountStore, SecretStore
@@ -14,7 +14,7 @@ from linklet.store.protocols import AccountStore, SecretStore
 BEARER_KINDS = (TokenKind.KEY, TokenKind.API_SESSION)
 
 
-class Held(NamedTuple):
+class ValidToken(NamedTuple):
     token: Token
     account: Account
 
@@ -55,7 +55,7 @@ class Tokens:
     def after(self, seconds: int) -> float:
         return to_millisecond(self._clock()) + seconds
 
-    def held(self, secret: str, *kinds: TokenKind) -> Held | None:
+    def held(self, secret: str, *kinds: TokenKind) -> ValidToken | None:
         """The token and account of a secret. None unless it is valid and of one of these kinds."""
         digest = self._key_digest(secret) if TokenKind.KEY in kinds else _digest(secret)
         found = self._store.find_token(digest)
@@ -69,9 +69,9 @@ class Tokens:
                 "This API key is suspended since a password reset. "
                 "Sign in, and keep or revoke it on the Keys page."
             )
-        return Held(token, account) if is_good and not token.is_suspended(account) else None
+        return ValidToken(token, account) if is_good and not token.is_suspended(account) else None
 
-    def use_up(self, secret: str, *kinds: TokenKind) -> Held | None:
+    def use_up(self, secret: str, *kinds: TokenKind) -> ValidToken | None:
         """Check a one-time secret and remove it. Of parallel callers, only one succeeds."""
         held = self.held(secret, *kinds)
         return held if held and self.remove(held.token) else None
@@ -120,3 +120,27 @@ class Tokens:
 def _digest(secret: str) -> str:
     # The secrets are long and random, so a fast hash is enough.
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+# The length of YOURLS's tokens up to version 1.10, which hold 40 bits.
+MIN_IMPORTED_KEY_LENGTH = 10
+MAX_IMPORTED_KEY_LENGTH = 256
+SAFE_LENGTH = 32
+
+
+def parse_imported_key(text: str) -> str:
+    """Validate another shortener's token. Errors never quote the token."""
+    token = text.strip().removeprefix("\ufeff")
+    if not MIN_IMPORTED_KEY_LENGTH <= len(token) <= MAX_IMPORTED_KEY_LENGTH:
+        raise InvalidInput(
+            f"A token has {MIN_IMPORTED_KEY_LENGTH} to {MAX_IMPORTED_KEY_LENGTH} characters.",
+            "token",
+        )
+    if not re.fullmatch("[!-~]+", token):
+        raise InvalidInput("A token is one word of ASCII letters, digits and signs.", "token")
+    return token
+
+
+def is_short(key: str) -> bool:
+    """Whether a key is short enough to be guessed. Only imported keys can be."""
+    return MIN_IMPORTED_KEY_LENGTH <= len(key) < SAFE_LENGTH

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
-from linklet.accounts.policy import require_admin, spare_first_admin
+from linklet.accounts.policy import protect_first_admin, require_admin
 from linklet.accounts.user_names import MAX_NAME_LENGTH, name_key, parse_user_name
 from linklet.accounts.views import UserInfo
 from linklet.base.errors import Conflict, NotFound, quoted
@@ -58,7 +58,7 @@ class Users:
         """Disabling ends the user's sessions, and stops their keys until they are enabled."""
         require_admin(actor)
         if disabled:
-            spare_first_admin(user_id, "disabled")
+            protect_first_admin(user_id, "disabled")
         return self.change(
             user_id, lambda old: replace(old, disabled=disabled, epoch=old.epoch + disabled)
         ).user

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, StrictStr
 
-from linklet.accounts.scopes import USUAL_SCOPES, Scope
+from linklet.accounts.policy import USUAL_SCOPES, Scope
 from linklet.base.times import DAY, Moment, optional_datetime, to_datetime
 from linklet.base.validation import Fields, Lifetime, expiry
 from linklet.models.account import Account, Token

@@ -6,8 +6,8 @@ from contextlib import suppress
 from heapq import nlargest
 from pathlib import Path
 
-from linklet.accounts.imported_keys import is_short
 from linklet.accounts.policy import may_administer
+from linklet.accounts.tokens import is_short
 from linklet.base.errors import Forbidden, StoreError, Unauthorized
 from linklet.base.times import DAY, Clock
 from linklet.models.account import Actor

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from linklet.accounts.imported_keys import MAX_LENGTH
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
+from linklet.accounts.tokens import MAX_IMPORTED_KEY_LENGTH
 from linklet.accounts.views import NewKey
 from linklet.cli.context import JsonOption, open_client, open_local_app, say
 from linklet.cli.options import EXPIRES_AT, Ttl
@@ -56,7 +56,7 @@ def create(
     # Never through a client: a refusal would tell a remote caller that a token is someone's key.
     with open_local_app(context) as app:
         expiry, owner = fields.expiry(app.clock()), app.administration.account(FIRST_ADMIN, user)
-        key = app.accounts.adopt_key(owner.user, name, _read_token(), scopes or None, expiry)
+        key = app.authenticator.adopt_key(owner.user, name, _read_token(), scopes or None, expiry)
     if json:
         print(as_json(key))
     else:
@@ -100,4 +100,4 @@ def keep(
 def _read_token() -> str:
     if sys.stdin.isatty():
         return str(typer.prompt("Token", hide_input=True, err=True))
-    return sys.stdin.buffer.read(4 * MAX_LENGTH).decode(errors="replace")
+    return sys.stdin.buffer.read(4 * MAX_IMPORTED_KEY_LENGTH).decode(errors="replace")

@@ -82,7 +82,7 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
 def _sign_in_line(app: App) -> str:
     """Tell how to sign in. A terminal always gets a link; a log only until someone signs in."""
     try:
-        accounts = app.accounts
+        accounts = app.authenticator
         link = (
             accounts.sign_in_link(FIRST_ADMIN)
             if sys.stderr.isatty()
@@ -102,4 +102,4 @@ def login(
 ) -> None:
     """Print a link that signs a user in, once and within the hour."""
     with open_local_app(context, port=port) as app:
-        print(app.accounts.sign_in_link(app.administration.account(FIRST_ADMIN, name).user))
+        print(app.authenticator.sign_in_link(app.administration.account(FIRST_ADMIN, name).user))

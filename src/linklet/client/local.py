@@ -243,7 +243,7 @@ class LocalClient(LibraryMethods):
         self._app.administration.set_password(FIRST_ADMIN, name, password, keep_keys=keep_keys)
 
     def sign_out(self, name: str) -> None:
-        self._app.accounts.sign_out_everywhere(self._actor(name))
+        self._app.authenticator.sign_out_everywhere(self._actor(name))
 
     def delete_user(self, name: str) -> None:
         self._app.administration.delete(FIRST_ADMIN, name)
@@ -259,7 +259,7 @@ class LocalClient(LibraryMethods):
 
     def create_key(self, user: str, fields: NewKey) -> tuple[str, ApiKey]:
         """Make an API key for a user. Return its secret and its description."""
-        accounts, expires_at = self._app.accounts, fields.expiry(self._app.clock())
+        accounts, expires_at = self._app.authenticator, fields.expiry(self._app.clock())
         secret = accounts.create_key(self._actor(user), fields.name, fields.scopes, expires_at)
         return secret, accounts.describe_key(secret)
 
@@ -267,18 +267,20 @@ class LocalClient(LibraryMethods):
         """Return one user's API keys, or everyone's, oldest first, each with its owner's name."""
         owner = self._owner(user)
         keys = [
-            key for key in self._app.accounts.api_keys() if not owner or key.user_id == owner.id
+            key
+            for key in self._app.authenticator.api_keys()
+            if not owner or key.user_id == owner.id
         ]
         accounts = self._app.users.accounts({key.user_id for key in keys})
         owned = ((key, accounts.get(key.user_id)) for key in keys)
         return [(account.name, ApiKey.of(key, account)) for key, account in owned if account]
 
     def revoke_key(self, id_or_name: str, user: str | None) -> None:
-        self._app.accounts.revoke_key(id_or_name, owner=self._owner(user))
+        self._app.authenticator.revoke_key(id_or_name, owner=self._owner(user))
 
     def keep_key(self, id_or_name: str, user: str | None) -> None:
         """Let a key that a password reset has suspended work again."""
-        self._app.accounts.keep_key(id_or_name, owner=self._owner(user))
+        self._app.authenticator.keep_key(id_or_name, owner=self._owner(user))
 
     def _actor(self, name: str) -> Actor:
         return self._app.administration.account(FIRST_ADMIN, name).user

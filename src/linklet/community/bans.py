@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from linklet.accounts.policy import require_admin, spare_first_admin
+from linklet.accounts.policy import protect_first_admin, require_admin
 from linklet.accounts.users import Users
 from linklet.base.errors import InvalidInput, NotFound
 from linklet.base.paging import MAX_PAGE_SIZE, check_limit, cut_page, parse_cursor
@@ -42,7 +42,7 @@ class Bans:
         require_admin(admin)
         if poster.user_id == admin.id:
             raise InvalidInput("You posted this, and cannot ban yourself.", "verdict")
-        spare_first_admin(poster.user_id, "banned")
+        protect_first_admin(poster.user_id, "banned")
         if poster.id:
             now, cause = to_millisecond(self._clock()), cause[:_CAUSE_LENGTH]
             self._store.moderation.add_ban(BanRecord(poster.id, now, cause, link_id, False))

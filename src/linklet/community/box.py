@@ -38,14 +38,14 @@ class Box:
     def __init__(
         self,
         address: SiteAddress,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         links: Links,
         shortener: Shortener,
         comments: Comments,
         community: Community,
     ) -> None:
         self._address = address
-        self._access = access
+        self._guest_policy = guest_policy
         self._links = links
         self._shortener = shortener
         self._comments = comments
@@ -122,12 +122,12 @@ class Box:
     def _plan(self, user: Actor, command: Shorten) -> tuple[dict[str, object], Remark]:
         """The new link's fields and its first comment. The comment is validated first, so that no
         link is made if the comment would be refused."""
-        self._access.require_shortening(user, custom_code=bool(command.code))
-        public = self._access.is_open if command.public is None else command.public
+        self._guest_policy.require_shortening(user, custom_code=bool(command.code))
+        public = self._guest_policy.is_open if command.public is None else command.public
         fields: dict[str, object] = {"url": command.url, "public": public}
         fields |= {"code": command.code, "ttl": command.ttl, "template": command.template}
         remark = command.remark
-        if not remark.text and not self._access.may_comment(user):
+        if not remark.text and not self._guest_policy.may_comment(user):
             return fields | {"tags": list(remark.tags)}, Remark()
         if not remark.is_empty:
             self._comments.signature(user, remark)

@@ -33,14 +33,14 @@ class Comments:
         store: Store,
         links: Links,
         users: Users,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         counting: Counting,
         clock: Clock,
     ) -> None:
         self._store = store
         self._links = links
         self._users = users
-        self._access = access
+        self._guest_policy = guest_policy
         self._counting = counting
         self._clock = clock
 
@@ -59,13 +59,13 @@ class Comments:
         link = self._discussed(user, code)
         # Raises if the link would have too many tags.
         parse_tags((*link.tags, *remark.tags))
-        self._access.admit(user)
+        self._guest_policy.admit(user)
         return self.add(user, link, remark)
 
     def signature(self, user: Actor, remark: Remark) -> tuple[str | None, bool]:
         """The name to show with a comment, and whether it is the user's account name. Raises if
         refused."""
-        self._access.require_commenting(user)
+        self._guest_policy.require_commenting(user)
         if remark.is_empty:
             raise InvalidInput("The comment is empty. Write some text, or [a tag].", "text")
         if remark.name is None:

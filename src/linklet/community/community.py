@@ -36,7 +36,7 @@ class Community:
         links: Links,
         lookup: Lookup,
         users: Users,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         pages: MetadataFetcher,
         lists: Lists,
         clock: Clock,
@@ -47,7 +47,7 @@ class Community:
         self._pages = pages
         self._lists = lists
         self._users = users
-        self._access = access
+        self._guest_policy = guest_policy
         self._clock = clock
 
     def panel(self, user: Actor, code: str) -> Panel:
@@ -68,7 +68,7 @@ class Community:
                 expires_at=link.expires_at,
                 state=link.state,
                 has_ended=link.blocked or link.state not in ("live", "scheduled"),
-                can_comment=self._access.may_comment(user),
+                can_comment=self._guest_policy.may_comment(user),
                 can_edit=may_manage(user, record.owner),
                 can_delete=may_delete_link(user, record),
             )
@@ -86,7 +86,7 @@ class Community:
             hidden=is_hidden,
             mode=link.mode,
             can_be_framed=None if is_hidden else can_be_framed,
-            can_report=self._access.may_report(user),
+            can_report=self._guest_policy.may_report(user),
             details=details,
         )
 
@@ -135,7 +135,11 @@ class Community:
         links."""
         member = self._users.named(name)
         is_known = member is not None and not member.disabled
-        if member and is_known and (self._access.may_shorten(user) or self._has_posted(member)):
+        if (
+            member
+            and is_known
+            and (self._guest_policy.may_shorten(user) or self._has_posted(member))
+        ):
             return member
         raise NotFound(f"There is no user {quoted(name)}.")
 

@@ -43,7 +43,7 @@ class Moderation:
         links: Links,
         comments: comments.Comments,
         users: Users,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         blocklist: Blocklist,
         bans: Bans,
         clock: Clock,
@@ -52,7 +52,7 @@ class Moderation:
         self._links = links
         self._comments = comments
         self._users = users
-        self._access = access
+        self._guest_policy = guest_policy
         self._blocklist = blocklist
         self._bans = bans
         self._clock = clock
@@ -61,7 +61,7 @@ class Moderation:
         self, user: Actor, code: str, comment_id: int | None
     ) -> tuple[LinkRecord, CommentRecord | None]:
         """Find the link, and the comment if any, that `user` wants to report."""
-        if not self._access.may_report(user):
+        if not self._guest_policy.may_report(user):
             raise Unauthorized("This site is private. Sign in to report something.")
         if comment_id is None:
             return self._links.visible(user, code), None
@@ -71,7 +71,7 @@ class Moderation:
         """Report a link or comment. A user's second report of it replaces their first."""
         link, comment = self.subject(user, code, comment_id)
         reason = parse_line(reason, "reason", MAX_REASON_LENGTH)
-        self._access.admit(user)
+        self._guest_policy.admit(user)
         name = f"{link.id} {comment_id} {identity(user)}".encode()
         report_id = hashlib.blake2b(name, digest_size=12).hexdigest()
         now = to_millisecond(self._clock())

@@ -12,7 +12,7 @@ from linklet.base.codes import CodeKind, normalise
 from linklet.base.errors import Conflict
 from linklet.base.times import Clock
 from linklet.links import restrictions
-from linklet.links.codes.aliases import last_holder, renamed, with_alias, without_alias
+from linklet.links.codes.aliases import holder_to_replace, renamed, with_alias, without_alias
 from linklet.links.comment_tags import after_edit
 from linklet.links.field_table import parse_values, with_values
 from linklet.links.fields import LinkEdit, NewLink
@@ -43,7 +43,7 @@ class Editor:
         lookup: Lookup,
         versions: Versions,
         hasher: Hasher,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -53,7 +53,7 @@ class Editor:
         self._lookup = lookup
         self._versions = versions
         self._hasher = hasher
-        self._access = access
+        self._guest_policy = guest_policy
         self._clock = clock
 
     def update(self, user: Actor, code: str, edit: LinkEdit) -> Link:
@@ -76,7 +76,7 @@ class Editor:
         `is_admitted` skips the rate limit, as a bulk job counts as one write.
         """
         if not (dry_run or is_admitted):
-            self._access.admit(user)
+            self._guest_policy.admit(user)
         is_rename = "code" in edit.model_fields_set
         recode = self._giving(renamed, edit.code or "") if is_rename else lambda link: link
         return self._edit(user, code, edit, recode, seen, if_match, dry_run)
@@ -84,7 +84,7 @@ class Editor:
     def add_alias(
         self, user: Actor, code: str, alias: str, if_match: Collection[str] | None = None
     ) -> Link:
-        self._access.admit(user)
+        self._guest_policy.admit(user)
         recode = self._giving(with_alias, alias)
         stored = self._edit(user, code, LinkEdit.parse({}), recode, if_match=if_match)
         return self._links.describe([stored])[0]
@@ -107,7 +107,7 @@ class Editor:
         self, user: Actor, code: str, number: int, if_match: Collection[str] | None = None
     ) -> Link:
         """Restore an earlier version. This is an ordinary edit, so it creates a new version."""
-        self._access.admit(user)
+        self._guest_policy.admit(user)
         edit = self._versions.way_back(self._links.record(user, code), number)
 
         def keeping_count(link: LinkRecord) -> LinkRecord:
@@ -172,7 +172,7 @@ class Editor:
             # Save even an edit that changes nothing: it may be a retry of one whose change log
             # entry was lost, which other processes' caches still need.
             if new != old:
-                new = self._versions.stamped(user, old, replace(new, reuse_key=None))
+                new = self._versions.record_version(user, old, replace(new, reuse_key=None))
             event = None
             if has_event and new != old:
                 [event] = self._links.events.draft(user.id, "link.changed", [new], old)
@@ -198,7 +198,7 @@ class Editor:
         if gained[0].kind is CodeKind.TWIN and links.find(gained[0].code) is None:
             return links.recode(old, new, event=event)
         try:
-            holder = last_holder(links, self._lookup, user, gained[0].code, now)
+            holder = holder_to_replace(links, self._lookup, user, gained[0].code, now)
         except Conflict:
             # A parallel edit may have given the code to this very link.
             latest = read_again(links, old.code, old.id)

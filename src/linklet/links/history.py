@@ -35,7 +35,7 @@ class Versions:
         self._users = users
         self._clock = clock
 
-    def stamped(self, user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
+    def record_version(self, user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
         """Store `old` as a version, and return `new` with the next version number.
 
         The stored version is correct even if `new` is never saved, so no transaction is needed.

@@ -1,8 +1,10 @@
 """Find, list and delete links."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import compress
+from zoneinfo import ZoneInfo
 
 from linklet.accounts.policy import is_poster, may_manage, require_deletable, visible_owner
 from linklet.base.address import SiteAddress
@@ -17,15 +19,18 @@ from linklet.base.paging import (
     cut_page,
     parse_cursor,
 )
+from linklet.base.periods import day_number
 from linklet.base.text import tag_filter, tag_key
-from linklet.base.times import Clock
+from linklet.base.times import Clock, to_datetime
 from linklet.links import restrictions
+from linklet.links.codes.aliases import shown_aliases
 from linklet.links.events import EventReader, Events
+from linklet.links.field_table import api_values
 from linklet.links.lookup import Lookup, read_again
 from linklet.links.versions import entity_tag
-from linklet.links.view import link_view
 from linklet.models.account import Actor, Guest
 from linklet.models.link import Link, LinkPage, LinkRecord, Tombstone
+from linklet.models.popularity import trend
 from linklet.models.search import FLAGGED, query_words
 from linklet.models.trash import COLLECTOR
 from linklet.models.visit_totals import Leaderboard, VisitTotals, group_key
@@ -82,7 +87,7 @@ class Links:
     def visible(self, user: Actor, typed: str) -> LinkRecord:
         """Find a link as a redirect would. A user who manages it also finds one that has ended."""
         try:
-            return self._lookup.leading(typed, self._clock())
+            return self._lookup.usable(typed, self._clock())
         except Gone:
             holder = self._lookup.find(typed)
             if isinstance(holder, LinkRecord) and may_manage(user, holder.owner):
@@ -236,3 +241,44 @@ def require_as_seen(
     is_other = seen and (link.id, link.version) != (seen.id, seen.version)
     if is_other or (if_match is not None and entity_tag(link) not in if_match):
         raise Outdated(f"The link {quoted(link.code)} was changed meanwhile.")
+
+
+def link_view(
+    record: LinkRecord,
+    totals: VisitTotals,
+    short_url: str,
+    now: float,
+    zone: ZoneInfo,
+    *,
+    is_blocked: bool,
+) -> Link:
+    expires_at, extras = record.expires_at, record.extras
+    values = api_values(record)
+    values["confirm"] = record.restrictions.needs_confirmation
+    return Link(
+        **values,
+        code=record.code,
+        short_url=short_url,
+        aliases=shown_aliases(record) if extras.aliases else [],
+        url=record.url,
+        blocked=is_blocked,
+        flag=extras.flag.state if extras.flag else None,
+        flag_reason=extras.flag.reason if extras.flag else None,
+        created_at=to_datetime(record.created_at),
+        ttl=None if expires_at is None else _seconds_left(expires_at, now),
+        state=restrictions.state(record, now),
+        visits_left=record.restrictions.visits_left,
+        protected=record.restrictions.password_hash is not None,
+        banned=record.restrictions.banned,
+        visits=totals.visits + extras.imported_visits,
+        imported_visits=extras.imported_visits,
+        bots=totals.bots,
+        shares=totals.shares,
+        trend=trend(totals.scores, now),
+        recent=totals.recent_visits(day_number(now, zone)),
+    )
+
+
+def _seconds_left(expires_at: float, now: float) -> int:
+    # Stored moments are rounded to the millisecond, which must not add a second here.
+    return max(1, math.ceil(expires_at - now - 0.001)) if now < expires_at else 0

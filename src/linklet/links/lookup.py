@@ -57,7 +57,7 @@ class Lookup:
             raise reason
         return link
 
-    def leading(self, typed: str, now: float) -> LinkRecord:
+    def usable(self, typed: str, now: float) -> LinkRecord:
         """Find a link that is live, is scheduled or has a fallback URL. Raises NotFound or Gone."""
         link = self.reached(typed, now)
         if isinstance(reason := restrictions.refusal(link, now), Gone) and not link.can_fall_back:
@@ -65,8 +65,8 @@ class Lookup:
         return link
 
     def printable_code(self, typed: str, now: float) -> str:
-        """The stored spelling of a code or alias, for a QR code. Raises as `leading` does."""
-        link = self.leading(typed, now)
+        """The stored spelling of a code or alias, for a QR code. Raises as `usable` does."""
+        link = self.usable(typed, now)
         return link.spelling_of(typed) or link.code
 
     def reached(self, typed: str, now: float) -> LinkRecord:

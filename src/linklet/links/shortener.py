@@ -11,7 +11,7 @@ from linklet.accounts.policy import require_account
 from linklet.base.codes import CodeKind, fold, split_code
 from linklet.base.errors import CodesExhausted, Conflict, InvalidInput, LinkletError, StoreError
 from linklet.base.times import LAST_MOMENT, Clock, to_millisecond
-from linklet.links.codes.aliases import last_holder
+from linklet.links.codes.aliases import holder_to_replace
 from linklet.links.codes.generators import CodeGenerator
 from linklet.links.editor import Editor
 from linklet.links.field_table import parse_values, require_allowed_fields, with_values
@@ -60,7 +60,7 @@ class Shortener:
         lookup: Lookup,
         generators: Mapping[str, CodeGenerator],
         counting: Counting,
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         clock: Clock,
     ) -> None:
         self._store = store
@@ -71,7 +71,7 @@ class Shortener:
         self._lookup = lookup
         self._generators = generators
         self._counting = counting
-        self._access = access
+        self._guest_policy = guest_policy
         self._clock = clock
 
     def shorten(self, user: Actor, fields: object) -> Shortened:
@@ -117,7 +117,7 @@ class Shortener:
     def _prepare(self, user: Actor, fields: object, now: float) -> _Job | LinkletError:
         try:
             new = NewLink.parse(fields)
-            self._access.require_shortening(user, custom_code=new.code is not None)
+            self._guest_policy.require_shortening(user, custom_code=new.code is not None)
             require_allowed_fields(user, new)
             # Hashing a password is slow on purpose, so guests must not be able to ask for it.
             if new.password:
@@ -127,7 +127,7 @@ class Shortener:
             domain = self._address.parse_domain(new.domain or "")
             draft = self._draft(user, new, domain, now)
             check_options(draft, self._address)
-            self._access.admit(user)
+            self._guest_policy.admit(user)
         except StoreError:
             raise
         except LinkletError as error:
@@ -154,7 +154,7 @@ class Shortener:
             or mode != self._settings.default_mode
             or any(_is_set(value) for name, value in values.items() if name != "public")
         )
-        is_shared = bool(is_plain and new.public and self._access.is_open)
+        is_shared = bool(is_plain and new.public and self._guest_policy.is_open)
         key = None
         if is_shared:
             key = reuse_key("everyone", url, domain)
@@ -253,7 +253,7 @@ class Shortener:
 
     def _custom(self, user: Actor, draft: LinkRecord, now: float) -> Claim | LinkletError:
         try:
-            holder = last_holder(self._store.links, self._lookup, user, draft.code, now)
+            holder = holder_to_replace(self._store.links, self._lookup, user, draft.code, now)
         except Conflict as error:
             return error
         if not isinstance(holder, LinkRecord):

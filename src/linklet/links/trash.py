@@ -18,7 +18,7 @@ from linklet.base.codes import CodeKind, could_be_code, normalise
 from linklet.base.errors import Conflict, Forbidden, NotFound, quoted
 from linklet.base.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, all_items, bad_cursor, check_limit
 from linklet.base.times import LAST_MOMENT, Clock, to_datetime, to_millisecond
-from linklet.links.codes.aliases import last_holder, renamed
+from linklet.links.codes.aliases import holder_to_replace, renamed
 from linklet.links.links import Links
 from linklet.links.lookup import Lookup
 from linklet.links.loops import loop_error, looping_url
@@ -212,7 +212,7 @@ class Trash:
             return holder
         if name.kind is CodeKind.TWIN and holder is None:
             return None
-        holder = last_holder(self._store.links, self._lookup, user, name.code, self._clock())
+        holder = holder_to_replace(self._store.links, self._lookup, user, name.code, self._clock())
         if isinstance(holder, LinkRecord):
             raise Conflict(f"The code {quoted(name.code)} is taken.")
         return holder

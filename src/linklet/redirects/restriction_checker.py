@@ -7,7 +7,7 @@ from typing import Literal
 
 from linklet.accounts.hashing import Hasher, password_bytes
 from linklet.accounts.policy import may_manage
-from linklet.accounts.rate_limits import Limits
+from linklet.accounts.rate_limits import RateLimiter
 from linklet.base.errors import Forbidden, Gone, quoted
 from linklet.links.lookup import read_again
 from linklet.links.restrictions import state, with_restrictions
@@ -25,7 +25,7 @@ Admission = Literal["admitted", "repeat", "refused"]
 
 
 class RestrictionChecker:
-    def __init__(self, links: LinkStore, limits: Limits, hasher: Hasher) -> None:
+    def __init__(self, links: LinkStore, limits: RateLimiter, hasher: Hasher) -> None:
         self._links = links
         self._limits = limits
         self._hasher = hasher

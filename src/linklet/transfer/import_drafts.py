@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -24,7 +24,7 @@ from linklet.base.text import (
 )
 from linklet.base.times import LAST_MOMENT, to_millisecond
 from linklet.links.codes.aliases import MAX_ALIASES
-from linklet.links.field_table import LINK_FIELDS, parse_values, with_values
+from linklet.links.field_table import LINK_FIELDS, parse_values, stored_values, with_values
 from linklet.links.fields import LinkEdit
 from linklet.links.links import Links
 from linklet.links.restrictions import check_span
@@ -251,3 +251,17 @@ def _used(max_visits: int, visits_left: object, clicks: int) -> int:
     if type(visits_left) is not int or not 0 <= visits_left <= max_visits:
         raise InvalidInput("visits_left: expected a number from 0 to max_visits.", "visits_left")
     return max_visits - visits_left
+
+
+_OVERWRITTEN = frozenset({*LINK_FIELDS, "created_at", "imported_visits", "password_hash"})
+
+
+def overwritten(link: LinkRecord, draft: LinkRecord, given: Collection[str]) -> LinkRecord:
+    """The link with the draft's URL, and the draft's values for the fields in `given`."""
+    values = stored_values(draft, ["url", *_OVERWRITTEN.intersection(given)])
+    if "max_visits" in values:
+        # An old file must not give a one-time link a second visit.
+        values["used"] = max(link.restrictions.used, draft.restrictions.used)
+    if "protected" in given and link.restrictions.password_hash is None:
+        values["disabled"] = True
+    return with_values(link, values)

@@ -26,8 +26,7 @@ from linklet.models.link import LinkCode, LinkOrTombstone, LinkRecord, Tombstone
 from linklet.settings import Settings
 from linklet.store.dry_run import ImportTarget
 from linklet.store.protocols import Claim
-from linklet.transfer.import_drafts import Draft
-from linklet.transfer.overwriting import overwritten
+from linklet.transfer.import_drafts import Draft, overwritten
 
 NO_CODE = "/"
 """The prefix of a dry run's placeholder for a generated code. No real code contains it."""

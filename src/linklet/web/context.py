@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.accounts.imported_keys import is_short
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
+from linklet.accounts.tokens import is_short
 from linklet.app import App
 from linklet.base.errors import Forbidden, Unauthorized
 from linklet.base.times import DAY
@@ -27,7 +27,7 @@ def app_of(request: Request) -> App:
 
 def session_user(request: Request) -> Actor | None:
     session = request.cookies.get(SESSION_COOKIE)
-    return app_of(request).accounts.session_holder(session) if session else None
+    return app_of(request).authenticator.user_of_session(session) if session else None
 
 
 def signed_in_user(request: Request) -> Actor:
@@ -85,7 +85,7 @@ def key_user(request: Request, key: str, needed: Scope | None) -> Actor:
     """Authenticate an API key. Call it off the event loop for a short key, which is slow to
     hash."""
     client = client_of(request) if is_short(key) else ""
-    return app_of(request).accounts.key_holder(key, needed, client)
+    return app_of(request).authenticator.user_of_key(key, needed, client)
 
 
 def api_user(request: Request, needed: Scope | None = None) -> Actor | None:

@@ -56,14 +56,14 @@ def ask_first(
     question: str,
     consequence: str,
     button: str,
-    way_out: str,
+    cancel_path: str,
     fields: Mapping[str, object] = {},
     template: str = "ask.html",
     **values: object,
 ) -> Response:
     """Render a confirmation page. Its button posts `fields` to the same URL again, with `sure`.
 
-    `way_out` is the path for cancelling.
+    `cancel_path` is the path for cancelling.
     """
     values |= {"question": question, "consequence": consequence, "button": button}
-    return render(request, template, user=user, way_out=way_out, fields=fields, **values)
+    return render(request, template, user=user, cancel_path=cancel_path, fields=fields, **values)

@@ -1,17 +1,20 @@
 """Everything but redirects: the FastAPI application with the API and the pages."""
 
+from typing import Any
+
 from fastapi import FastAPI
 
 from linklet.app import App
 from linklet.base.version import VERSION
 from linklet.web import api, assets, compat, pages
-from linklet.web.api.openapi import DocumentedApp
+from linklet.web.api.routing import SECURITY_SCHEMES, problems
 from linklet.web.batching import Batcher
 from linklet.web.domains import OtherDomains
 from linklet.web.failures import handle_failures
 from linklet.web.guards import Guards
 from linklet.web.metering import Metering
 from linklet.web.pages.open_link import OpenLinkPage
+from linklet.web.problems import Problem
 from linklet.web.uploads import Uploads
 
 
@@ -44,3 +47,19 @@ def build_framework(app: App, *, is_mounted: bool = False) -> FastAPI:
     framework.add_middleware(Metering, meters=app.meters)
     handle_failures(framework)
     return framework
+
+
+_BODY_STATUSES = (400, 408, 413)
+
+
+class DocumentedApp(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        document["components"]["securitySchemes"] = SECURITY_SCHEMES
+        document["components"]["schemas"].setdefault("Problem", Problem.model_json_schema())
+        refused = {str(status): reply for status, reply in problems(*_BODY_STATUSES).items()}
+        for path in document["paths"].values():
+            for operation in path.values():
+                if "requestBody" in operation:
+                    operation["responses"] |= refused
+        return document

@@ -40,10 +40,10 @@ class Redirects:
         self._exact_thread = ThreadPoolExecutor(1)
         self._exact = Batcher(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
-        self._redirected = self._steered = self._misses = 0
+        self._redirected = self._conditional_count = self._misses = 0
         self._meters = app.meters
         app.meters.follow(REDIRECTS["redirected"], lambda: self._redirected)
-        app.meters.follow(REDIRECTS["steered"], lambda: self._steered)
+        app.meters.follow(REDIRECTS["steered"], lambda: self._conditional_count)
         app.meters.follow(CACHE_MISSES, lambda: self._misses)
         self._closed = threading.Event()
         self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
@@ -124,13 +124,13 @@ class Redirects:
             if method == "POST":
                 visit = Visit(now, method, rest, query, headers, peer)
                 posted = await self._conditional.answer_post(route, visit)
-                self._steered += isinstance(posted, (str, Reply))
+                self._conditional_count += isinstance(posted, (str, Reply))
                 return posted
         if route.link is not None:
             visit = Visit(now, method, rest, query, headers, peer)
             answer = await self._conditional.answer(route, route.link, visit)
             # Other answers go on to FastAPI, whose middleware counts them.
-            self._steered += isinstance(answer, (str, Reply))
+            self._conditional_count += isinstance(answer, (str, Reply))
             return answer
         self._redirected += 1
         self._recorder.record(route.link_id, now, method, query, headers, peer, route.source)

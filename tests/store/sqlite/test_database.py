@@ -74,7 +74,7 @@ def test_a_full_database_is_a_store_error(database):
 
 def test_a_store_error_is_never_reported_as_not_found(app, raw):
     add(app.store)
-    key = app.accounts.create_key(FIRST_ADMIN, "ci")
+    key = app.authenticator.create_key(FIRST_ADMIN, "ci")
     raw.execute("ALTER TABLE links RENAME TO away; ALTER TABLE tokens RENAME TO away_too")
     for call in (
         lambda: app.links.expand("menu"),
@@ -83,7 +83,7 @@ def test_a_store_error_is_never_reported_as_not_found(app, raw):
         lambda: app.links.delete(FIRST_ADMIN, "menu"),
         lambda: app.links.page(FIRST_ADMIN),
         lambda: app.shortener.shorten_all(FIRST_ADMIN, [{"url": "https://example.com/"}]),
-        lambda: app.accounts.key_holder(key),
+        lambda: app.authenticator.user_of_key(key),
     ):
         with pytest.raises(StoreError, match=r"linklet\.db failed"):
             call()

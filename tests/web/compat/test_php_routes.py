@@ -31,7 +31,7 @@ class Client:
     def __init__(self, framework, app):
         framework.state.app = self.app = app
         self._transport = httpx.ASGITransport(Guards(framework))
-        self.key = app.accounts.create_key(ADMIN, "tests")
+        self.key = app.authenticator.create_key(ADMIN, "tests")
 
     def send(self, method, path, **options):
         async def ask():
@@ -120,7 +120,7 @@ def test_figures_are_the_callers_own_and_have_the_imported_clicks(client, tmp_pa
     old = site.call("url-stats", shorturl="old").json()["link"]
     assert (old["clicks"], old["timestamp"]) == (5, "2020-01-01 09:00:00")
     assert site.call("db-stats").json()["db-stats"] == {"total_links": 3, "total_clicks": 8}
-    theirs = site.call("db-stats", signature=app.accounts.create_key(OWNER, "own"))
+    theirs = site.call("db-stats", signature=app.authenticator.create_key(OWNER, "own"))
     assert theirs.json()["db-stats"] == {"total_links": 2, "total_clicks": 3}
     monkeypatch.setattr("linklet.links.link_query.MAX_SCANNED_LINKS", 2)
     assert "at most 2 links" in site.call("stats", limit=1).json()["message"]
@@ -133,7 +133,7 @@ def test_each_way_to_sign_in_has_its_scopes_and_limits(client):
     site = client(rate_limits=["sign_ins=2/1h", "short_keys=1/1h"])
     timed = site.call("version", timestamp=1)
     assert (timed.status_code, "Time-limited" in timed.text) == (403, True)
-    reading = site.app.accounts.create_key(ADMIN, "read", ["read"])
+    reading = site.app.authenticator.create_key(ADMIN, "read", ["read"])
     assert site.call("shorturl", url=URL, signature=reading).status_code == 403
     assert site.tiny(f"url={URL}&api_token={reading}").status_code == 403
 
@@ -145,7 +145,7 @@ def test_each_way_to_sign_in_has_its_scopes_and_limits(client):
     assert [answer.status_code for answer in answers] == [200, 403, 429]
     assert answers[2].headers["retry-after"]
 
-    site.app.accounts.adopt_key(ADMIN, "old", token := "1002a612b4")
+    site.app.authenticator.adopt_key(ADMIN, "old", token := "1002a612b4")
 
     def doors():
         return [

@@ -70,7 +70,7 @@ def app(open_app):
 def rest(framework, app):
     framework.state.app = app
     shorten(app, user=ADMIN, code="menu", tags=["a/b"])
-    return Client(framework, app.accounts.create_key(ADMIN, "tests"))
+    return Client(framework, app.authenticator.create_key(ADMIN, "tests"))
 
 
 def kind(answer):
@@ -289,7 +289,7 @@ def test_a_rule_that_shlink_has_no_form_for_is_shown_and_never_saved_over(rest, 
 
 
 def test_a_key_needs_its_scope_and_is_taken_from_the_query_in_one_route_only(rest, app):
-    reader = app.accounts.create_key(ADMIN, "reader", ["read"])
+    reader = app.authenticator.create_key(ADMIN, "reader", ["read"])
     step = f"/short-urls/shorten?longUrl={URL}&format=txt&apiKey="
     assert rest.get(step + rest.key, headers={}).text.startswith("http://localhost:8000/")
     assert kind(rest.get(step + reader, headers={})) == (403, "about:blank")

@@ -50,7 +50,7 @@ class Bulk:
         editor: Editor,
         trash: Trash,
         rescore_tag: Callable[[str], None],
-        access: GuestPolicy,
+        guest_policy: GuestPolicy,
         address: SiteAddress,
         clock: Clock,
     ) -> None:
@@ -59,7 +59,7 @@ class Bulk:
         self._editor = editor
         self._trash = trash
         self._rescore_tag = rescore_tag
-        self._access = access
+        self._guest_policy = guest_policy
         self._address = address
         self._clock = clock
 
@@ -97,7 +97,7 @@ class Bulk:
         plan, cursor = plan_for(job), BulkCursor.parse(job.cursor)
         report = BulkReport(dry_run=job.dry_run)
         if not job.dry_run:
-            self._access.admit(user)
+            self._guest_policy.admit(user)
             cursor = dataclasses.replace(cursor, job=cursor.job or secrets.token_hex(8))
         if job.action == "undo":
             tasks = self._undoing(user, job, cursor)

@@ -59,7 +59,7 @@ def _named(link: LinkRecord, names: Iterable[LinkCode]) -> LinkRecord:
     return replace(link, code=first.code, kind=first.kind, reuse_key=None, extras=extras)
 
 
-def last_holder(
+def holder_to_replace(
     links: LinkStore, lookup: Lookup, user: Actor, code: str, now: float
 ) -> LinkOrTombstone | None:
     """The expired link or tombstone that `user` must replace to claim a code, if there is one.

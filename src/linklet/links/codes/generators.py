@@ -60,7 +60,7 @@ def code_generator(
     return CountedCodes(store.links, domain, lease, scheme, length)
 
 
-class UnlistedApart:
+class UnlistedCodes:
     """Gives random `readable` codes to unlisted links, so that counting upward cannot find them."""
 
     def __init__(self, public: CodeGenerator, unlisted: CodeGenerator) -> None:
@@ -95,7 +95,7 @@ def site_generator(settings: Settings, store: Store, clock: Clock, domain: str) 
     if settings.preset != "community" or settings.codes == "readable":
         return usual
     length = max(settings.code_length, _MIN_UNLISTED_LENGTH)
-    return UnlistedApart(usual, code_generator("readable", length, store, clock, domain))
+    return UnlistedCodes(usual, code_generator("readable", length, store, clock, domain))
 
 
 class DrawnCodes:

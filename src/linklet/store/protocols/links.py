@@ -160,7 +160,7 @@ class PartStore(Protocol):
 
     def get(self, keys: Collection[int]) -> dict[int, str]: ...
 
-    def stamped(self, before: float, limit: int) -> dict[int, float]:
+    def record_version(self, before: float, limit: int) -> dict[int, float]:
         """Some parts with a stamp older than this, and their stamps."""
 
     def used(self, keys: Collection[int]) -> set[int]:

@@ -23,7 +23,7 @@ class SqliteParts:
         sql = f"SELECT key, text FROM parts WHERE key IN {IN_LIST}"
         return dict(self._database.read(sql, (as_list(keys),)))
 
-    def stamped(self, before: float, limit: int) -> dict[int, float]:
+    def record_version(self, before: float, limit: int) -> dict[int, float]:
         sql = "SELECT key, stamp FROM parts WHERE stamp < ? LIMIT ?"
         return dict(self._database.read(sql, (before, limit)))
 

@@ -68,7 +68,7 @@ _FIELD_OF = (
 
 
 @dataclass(frozen=True, slots=True)
-class Maker:
+class SourceProgram:
     """A program that exports links, recognised by the column names in `signature`."""
 
     name: str
@@ -82,15 +82,15 @@ class Maker:
     hides_restrictions: bool = False
 
 
-LINKLET = Maker(
+LINKLET = SourceProgram(
     "Linklet",
     "code aliases url forwardpath",
     {name: key(name) for name in _RARE},
     tag_separators=",",
 )
-YOURLS = Maker("YOURLS", "url timestamp ip clicks")
-BITLY = Maker("Bitly", "bitlink", hides_restrictions=True)
-SHLINK = Maker(
+YOURLS = SourceProgram("YOURLS", "url timestamp ip clicks")
+BITLY = SourceProgram("Bitly", "bitlink", hides_restrictions=True)
+SHLINK = SourceProgram(
     "Shlink",
     "shortcode shorturl longurl",
     {"rules": "rules"},
@@ -98,37 +98,37 @@ SHLINK = Maker(
     defaults={"forward_query": True},
     hides_restrictions=True,
 )
-GOLINK = Maker("golink", "short long", {"code": "short"}, defaults={"forward_query": True})
-_DUB = Maker(
+GOLINK = SourceProgram("golink", "short long", {"code": "short"}, defaults={"forward_query": True})
+_DUB = SourceProgram(
     "Dub", "shortlink destinationurl createdat", tag_separators=",", hides_restrictions=True
 )
 _MAKERS = (
     LINKLET,
     YOURLS,
     BITLY,
-    Maker("Bitly", "link customlink"),
-    Maker("Bitly", "link custombitlinks"),
-    Maker("Bitly", "link datecreated destinationurl status"),
-    Maker("YOURLS", "source target hits", {"short_url": "source"}),
+    SourceProgram("Bitly", "link customlink"),
+    SourceProgram("Bitly", "link custombitlinks"),
+    SourceProgram("Bitly", "link datecreated destinationurl status"),
+    SourceProgram("YOURLS", "source target hits", {"short_url": "source"}),
     SHLINK,
     GOLINK,
-    Maker("Kutt", "address target", {"code": "address"}),
+    SourceProgram("Kutt", "address target", {"code": "address"}),
     _DUB,
     # Dub lets its users choose the columns.
     *(
         replace(_DUB, signature=f"shortlink destinationurl {name}")
         for name in ("linkid", "leads", "archived")
     ),
-    Maker("Rebrandly", "slashtag destination", hides_restrictions=True),
-    Maker("Short.io", "originalurl path", {"code": "path"}, hides_restrictions=True),
-    Maker("Chhoto", "shorturl longurl hits"),
-    Maker(
+    SourceProgram("Rebrandly", "slashtag destination", hides_restrictions=True),
+    SourceProgram("Short.io", "originalurl path", {"code": "path"}, hides_restrictions=True),
+    SourceProgram("Chhoto", "shorturl longurl hits"),
+    SourceProgram(
         "Sink",
         "id url slug createdat updatedat",
         {"ios_url": "apple", "android_url": "google", "geo": "geo"},
     ),
 )
-_ANYONE = Maker("", "")
+_ANYONE = SourceProgram("", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +136,7 @@ class Columns:
     header: Sequence[str]
     # From a field to the index of its column.
     places: Mapping[str, int]
-    maker: Maker = _ANYONE
+    maker: SourceProgram = _ANYONE
     # Whether the short URLs are those of a site below a path, whose codes are their last parts.
     is_below_path: bool = False
 

@@ -68,7 +68,7 @@ def start_session(request: Request, fields: Credentials) -> Session:
     """Sign in with a name and password."""
     app = app_of(request)
     account = app.passwords.authenticate(fields.name, fields.password, client_of(request))
-    secret, session = app.accounts.start_api_session(account)
+    secret, session = app.authenticator.start_api_session(account)
     return Session(token=secret, expires_at=session.expires_at)
 
 
@@ -80,14 +80,14 @@ def finish_password_reset(request: Request, fields: PasswordReset) -> None:
 
 @router.delete("/sessions/current", status_code=204, responses=problems(409))
 def end_session(request: Request) -> None:
-    if not app_of(request).accounts.sign_out(bearer_key(request) or ""):
+    if not app_of(request).authenticator.sign_out(bearer_key(request) or ""):
         raise Conflict("This is a key, not a session. Revoke it with DELETE /api/v1/keys/{id}.")
 
 
 @router.delete("/sessions", status_code=204)
 def end_all_sessions(request: Request) -> None:
     """Sign out everywhere. Keys go on working."""
-    app_of(request).accounts.sign_out_everywhere(caller(request))
+    app_of(request).authenticator.sign_out_everywhere(caller(request))
 
 
 @reading_router.get("/account")

@@ -24,7 +24,7 @@ class MadeKey(ApiKey):
 @router.get("/keys")
 def list_keys(request: Request) -> ApiKeys:
     """Your keys, oldest first."""
-    return ApiKeys(items=app_of(request).accounts.keys_of(caller(request)))
+    return ApiKeys(items=app_of(request).authenticator.keys_of(caller(request)))
 
 
 @router.post("/keys", status_code=201, responses=problems(409))
@@ -32,18 +32,18 @@ def create_key(request: Request, fields: NewKey) -> MadeKey:
     """Create an API key. Its secret is shown only here. It expires no later than the key that
     asks."""
     app = app_of(request)
-    key = app.accounts.create_key(
+    key = app.authenticator.create_key(
         caller(request), fields.name, fields.scopes, fields.expiry(app.clock()), bearer_key(request)
     )
-    return MadeKey(**asdict(app.accounts.describe_key(key)), key=key)
+    return MadeKey(**asdict(app.authenticator.describe_key(key)), key=key)
 
 
 @router.delete("/keys/{key_id}", status_code=204, responses=problems(404, 409))
 def revoke_key(request: Request, key_id: str) -> None:
-    app_of(request).accounts.revoke_key(key_id, owner=caller(request))
+    app_of(request).authenticator.revoke_key(key_id, owner=caller(request))
 
 
 @router.post("/keys/{key_id}/keep", responses=problems(404, 409))
 def keep_key(request: Request, key_id: str) -> ApiKey:
     """Let a key work again that a password reset has suspended."""
-    return app_of(request).accounts.keep_key(key_id, owner=caller(request))
+    return app_of(request).authenticator.keep_key(key_id, owner=caller(request))

@@ -11,8 +11,8 @@ from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from linklet.accounts.imported_keys import is_short
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
+from linklet.accounts.tokens import is_short
 from linklet.base.errors import InvalidInput, Unauthorized
 from linklet.models.account import Actor
 from linklet.web.context import api_user, app_of, bearer_key, reading_guest, writing_guest
@@ -66,7 +66,7 @@ class _OpenRoute(_KeyedRoute):
 
 class _OpenSiteRoute(_OpenRoute):
     def takes_guests(self, request: Request) -> bool:
-        return app_of(request).access.is_open
+        return app_of(request).guest_policy.is_open
 
 
 class _AccountRoute(_KeyedRoute):

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse, Response
 
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
 from linklet.base.errors import InvalidInput, LinkletError, Unauthorized, quoted
 from linklet.models.account import Actor
 from linklet.web.compat.calls import (
@@ -50,6 +50,6 @@ def _caller(request: Request, key: str | None) -> Actor:
     app = app_of(request)
     if key:
         return key_user(request, key, Scope.WRITE)
-    if not app.access.is_open:
+    if not app.guest_policy.is_open:
         raise Unauthorized("This site is private. Send an API key as api_token.")
     return keyless_caller(request)

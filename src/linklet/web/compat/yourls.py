@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
 from linklet.app import App
 from linklet.base.address import split_path
 from linklet.base.codes import OWN_SEGMENTS, on_domain, split_code
@@ -115,7 +115,7 @@ def _caller(request: Request, parameters: Parameters, scope: Scope | None) -> Ac
         except TooManyRequests as error:
             message = "Each call with a password counts as a sign-in. Send a key as signature."
             raise TooManyRequests(message, error.retry_after) from None
-    if not app.access.is_open:
+    if not app.guest_policy.is_open:
         raise Unauthorized("Please log in")
     return keyless_caller(request)
 

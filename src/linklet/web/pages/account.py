@@ -35,7 +35,7 @@ def change_password_in_page(
 
 @router.post("/-/account/sign-out")
 def sign_out_everywhere(request: Request) -> Response:
-    app_of(request).accounts.sign_out_everywhere(signed_in_user(request))
+    app_of(request).authenticator.sign_out_everywhere(signed_in_user(request))
     return signed_out(request, go_to(request, "/-/login"))
 
 

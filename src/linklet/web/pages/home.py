@@ -69,7 +69,7 @@ def _made(request: Request, user: Actor, code: str) -> Panel | None:
             count_guess(request, error, has_code=True)
         else:
             # A guest whose browser keeps no cookie is a stranger to the link that they just made.
-            is_shown = app_of(request).access.is_open and not panel.hidden
+            is_shown = app_of(request).guest_policy.is_open and not panel.hidden
             return panel if panel.details or is_shown else None
     return None
 
@@ -82,11 +82,11 @@ def _home(
     **values: object,
 ) -> Response:
     app, is_guest = app_of(request), isinstance(user, Guest)
-    has_public = app.access.is_open or app.community.has_links()
+    has_public = app.guest_policy.is_open or app.community.has_links()
     if is_guest and not has_public and "error" not in values:
         return render(request, "welcome.html")
     if show is None or (is_guest and show == "yours"):
-        show = "yours" if not (is_guest or app.access.is_open) else None
+        show = "yours" if not (is_guest or app.guest_policy.is_open) else None
     window = show if show in WINDOWS else "week"
     ranked = app.ranking.links(window, PAGE_SIZE) if show in (None, window) else []
     show = show or (window if ranked else "new")

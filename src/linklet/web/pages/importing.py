@@ -152,7 +152,7 @@ def bad_rows_file(posted: Posted) -> Response:
 def _page(request: Request, user: Actor, **values: object) -> Response:
     usual: dict[str, object] = {"typed": {}, "name": "", "carried": "", "report": None}
     fixed: dict[str, object] = {"user": user, "limits": LIMITS, "columns": _COLUMNS}
-    fixed["write_limit"] = app_of(request).access.write_limit(user)
+    fixed["write_limit"] = app_of(request).guest_policy.write_limit(user)
     return render(request, "import.html", **(usual | values | fixed))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Form, Request
 from starlette.responses import Response
 
-from linklet.accounts.scopes import USUAL_SCOPES, scopes_of
+from linklet.accounts.policy import USUAL_SCOPES, scopes_of
 from linklet.accounts.views import NewKey
 from linklet.models.account import Actor, Token
 from linklet.web.context import app_of, signed_in_user
@@ -32,7 +32,7 @@ def create_key_in_page(
     user, app = signed_in_user(request), app_of(request)
     try:
         fields = NewKey.parse({"name": name, "scopes": scopes, "ttl": ttl or None})
-        key = app.accounts.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
+        key = app.authenticator.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
     except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), name=name, chosen=scopes, ttl=ttl)
     # A redirect would put the key in an address.
@@ -41,7 +41,7 @@ def create_key_in_page(
 
 @router.post("/-/keys/{key_id}/revoke")
 def revoke_key_in_page(request: Request, key_id: str, sure: Flag = False) -> Response:
-    accounts, user = app_of(request).accounts, signed_in_user(request)
+    accounts, user = app_of(request).authenticator, signed_in_user(request)
     if not sure:
         return ask_to_revoke(request, user, accounts.find_key(key_id, owner=user), "/-/keys")
     accounts.revoke_key(key_id, owner=user)
@@ -50,16 +50,18 @@ def revoke_key_in_page(request: Request, key_id: str, sure: Flag = False) -> Res
 
 @router.post("/-/keys/{key_id}/keep")
 def keep_key_in_page(request: Request, key_id: str) -> Response:
-    app_of(request).accounts.keep_key(key_id, owner=signed_in_user(request))
+    app_of(request).authenticator.keep_key(key_id, owner=signed_in_user(request))
     return go_to(request, "/-/keys")
 
 
-def ask_to_revoke(request: Request, user: Actor, key: Token, way_out: str) -> Response:
+def ask_to_revoke(request: Request, user: Actor, key: Token, cancel_path: str) -> Response:
     consequence = "Programs that use it stop working at once. It cannot be undone."
-    return ask_first(request, user, f"Revoke the key “{key.name}”?", consequence, "Revoke", way_out)
+    return ask_first(
+        request, user, f"Revoke the key “{key.name}”?", consequence, "Revoke", cancel_path
+    )
 
 
 def _page(request: Request, user: Actor, **values: object) -> Response:
-    keys = app_of(request).accounts.keys_of(user)
+    keys = app_of(request).authenticator.keys_of(user)
     values = {"made": None, "name": "", "chosen": USUAL_SCOPES, "ttl": "90d"} | values
     return render(request, "keys.html", user=user, keys=keys, scopes=scopes_of(user), **values)

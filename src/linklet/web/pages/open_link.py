@@ -101,7 +101,7 @@ def _form(request: Request, link: LinkRecord, **values: object) -> Response:
         code=link.code,
         is_protected=link.restrictions.password_hash is not None,
         is_limited=link.restrictions.max_visits is not None,
-        can_report=app_of(request).access.may_report(user),
+        can_report=app_of(request).guest_policy.may_report(user),
         **values,
     )
     response.headers["content-security-policy"] = LEAVING_POLICY

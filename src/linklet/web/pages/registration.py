@@ -44,7 +44,9 @@ def choose_password(request: Request, secret: str, password: Text = "") -> Respo
         account = app_of(request).passwords.finish_reset(secret, password)
     except CORRECTABLE as error:
         return shown_again(error, partial(_reset, request, secret))
-    has_suspended = any(key.suspended for key in app_of(request).accounts.keys_of(account.user))
+    has_suspended = any(
+        key.suspended for key in app_of(request).authenticator.keys_of(account.user)
+    )
     return signed_in(request, account, go_to(request, "/-/keys" if has_suspended else "/"))
 
 
@@ -57,6 +59,6 @@ def _registration(
 
 
 def _reset(request: Request, secret: str, error: object = None) -> Response:
-    name = app_of(request).passwords.reset_holder(secret).name
+    name = app_of(request).passwords.check_reset_link(secret).name
     user = session_user(request)
     return render(request, "reset.html", user=user, secret=secret, name=name, error=error)

@@ -53,7 +53,7 @@ def offer_sign_in(request: Request, secret: str) -> Response:
     links."""
     user = session_user(request)
     try:
-        name = app_of(request).accounts.sign_in_holder(secret).account.name
+        name = app_of(request).authenticator.check_sign_in_link(secret).account.name
     except Unauthorized:
         if user:
             return go_to(request, "/")
@@ -63,19 +63,19 @@ def offer_sign_in(request: Request, secret: str) -> Response:
 
 @entrance_router.post("/-/login/{secret}")
 def sign_in(request: Request, secret: str) -> Response:
-    return signed_in(request, app_of(request).accounts.sign_in(secret), go_to(request, "/"))
+    return signed_in(request, app_of(request).authenticator.sign_in(secret), go_to(request, "/"))
 
 
 @router.post("/-/logout")
 def sign_out(request: Request) -> Response:
     signed_in_user(request)
-    app_of(request).accounts.sign_out(request.cookies[SESSION_COOKIE])
+    app_of(request).authenticator.sign_out(request.cookies[SESSION_COOKIE])
     return signed_out(request, go_to(request, "/"))
 
 
 def signed_in(request: Request, account: Account, response: Response) -> Response:
     app = app_of(request)
-    _with_session(request, response, app.accounts.start_session(account), SESSION_SECONDS)
+    _with_session(request, response, app.authenticator.start_session(account), SESSION_SECONDS)
     proofs = app.browsers.with_proof(request.cookies.get(BROWSER_COOKIE, ""), account)
     set_cookie(request, response, BROWSER_COOKIE, proofs, _BROWSER_SECONDS)
     return response

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import Request
 from starlette.responses import Response
 
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
 from linklet.base.address import SiteAddress
 from linklet.base.errors import InvalidInput
 from linklet.web.context import app_of, reader, signed_in_user
@@ -21,7 +21,7 @@ router = page_router()
 def offer_to_shorten(request: Request, url: str = "") -> Response:
     """Fill in the box with a URL, and do nothing more, since any site can link here."""
     app, user = app_of(request), reader(request)
-    app.access.require_shortening(user)
+    app.guest_policy.require_shortening(user)
     try:
         return render(request, "shorten.html", user=user, url=app.links.destination(url))
     except InvalidInput as error:
@@ -32,7 +32,7 @@ def offer_to_shorten(request: Request, url: str = "") -> Response:
 def download_sharex(request: Request) -> Response:
     """A ShareX configuration with a new API key, since an existing key cannot be read again."""
     user, app = signed_in_user(request), app_of(request)
-    key = app.accounts.create_key(user, "ShareX", [Scope.WRITE])
+    key = app.authenticator.create_key(user, "ShareX", [Scope.WRITE])
     uploader = {
         # ShareX reads {input} only in a file that says it is this recent.
         "Version": "14.0.0",

@@ -85,7 +85,7 @@ def revoke_user_key_in_page(
 ) -> Response:
     app, user = app_of(request), signed_in_user(request)
     if not sure:
-        key = app.accounts.find_key(key_id, owner=app.administration.account(user, name).user)
+        key = app.authenticator.find_key(key_id, owner=app.administration.account(user, name).user)
         return ask_to_revoke(request, user, key, _path(name))
     app.administration.revoke_key(user, name, key_id)
     return _back_to(request, name)
@@ -135,7 +135,7 @@ def _user(request: Request, user: Actor, name: str, link: OneTimeLink | None = N
         info=UserInfo.of(account),
         is_own=account.id == user.id,
         is_first=account.id == FIRST_ADMIN_ID,
-        keys=app.accounts.keys_of(account.user),
+        keys=app.authenticator.keys_of(account.user),
         link=link,
     )
 

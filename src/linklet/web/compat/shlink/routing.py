@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from linklet.accounts.scopes import Scope
+from linklet.accounts.policy import Scope
 from linklet.app import App
 from linklet.base.errors import InvalidInput, LinkletError, StoreError, Unauthorized
 from linklet.models.account import Actor
