@@ -114,8 +114,7 @@ class Authenticator:
     def find_key(self, id_or_name: str, *, owner: Actor | None) -> Token:
         """Find an API key among those of `owner`, or among all keys if `owner` is None."""
         keys = self._tokens.live(TokenKind.KEY, None if owner is None else owner.id)
-        # Match ids before names, so that naming a key after another's id cannot hide that other
-        # key.
+        # Match ids first, so that a key named after another key's id cannot hide that key.
         keys = [key for key in keys if key.id == id_or_name] or [
             key for key in keys if key.name == id_or_name
         ]
@@ -127,8 +126,7 @@ class Authenticator:
         return keys[0]
 
     def user_of_key(self, key: str, needed: Scope | None = Scope.READ, client: str = "") -> Actor:
-        """Authenticate an API key. A wrong key that is short enough to guess counts against
-        `client`."""
+        """Authenticate an API key. A wrong, guessably short key counts against `client`."""
         token, account = self._bearer(key, client)
         return acting_user(account.user, token.scopes, needed)
 
@@ -146,8 +144,7 @@ class Authenticator:
         return self.sign_in_link(FIRST_ADMIN, _LOGGED)
 
     def check_sign_in_link(self, secret: str) -> ValidToken:
-        """Whom a sign-in link is for. The link is not used up, so a chat app's preview is
-        harmless."""
+        """Whom a sign-in link is for. This does not use it up, so chat previews are harmless."""
         held = self._tokens.held(secret, TokenKind.SIGN_IN)
         if held is None or (held.token.name == _LOGGED and self._browsers.has_anyone_signed_in()):
             raise _ended_link()

@@ -54,8 +54,7 @@ class Deletion:
         )
 
     def finish(self) -> None:
-        """Finish interrupted deletions, remove what late requests added, and free the user
-        names."""
+        """Finish interrupted deletions, remove what late requests added, and free the names."""
         settled = self._clock() - SETTLE_SECONDS
         while accounts := self._store.users.deleted(settled, _BATCH):
             for account in accounts:

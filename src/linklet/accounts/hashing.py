@@ -24,8 +24,7 @@ _HASH = re.compile(
 
 
 def is_own_hash(text: str) -> bool:
-    """Whether a hash has Linklet's own parameters. Others could take any time and memory to
-    check."""
+    """Whether a hash has Linklet's parameters. Others could take any time and memory."""
     found = _HASH.fullmatch(text)
     return bool(found and 8 <= int(found[1]) <= _MEMORY_KIB and 1 <= int(found[2]) <= _PASSES)
 
@@ -42,8 +41,7 @@ class Hasher:
             return argon.hash(password_bytes(password))
 
     def matches(self, stored: str | None, password: str) -> bool:
-        """Check a password. With no stored hash it takes as long, to hide which user names
-        exist."""
+        """Check a password. It is as slow with no stored hash, to hide which users exist."""
         from argon2.exceptions import VerifyMismatchError
 
         if stored is None:

@@ -90,8 +90,7 @@ class Passwords:
         return self._users.change(user.id, edit)
 
     def reset_link(self, account: Account) -> OneTimeLink:
-        """Create a password reset link. Opening it does not use it up, so chat previews are
-        harmless."""
+        """Create a password reset link. Opening it, as a chat preview does, uses nothing up."""
         end = self._tokens.after(_RESET_SECONDS)
         secret, token = self._tokens.issue(TokenKind.RESET, account, end)
         return OneTimeLink.of(token, secret, f"{self._address.url}/-/reset/")
@@ -102,8 +101,7 @@ class Passwords:
         raise NotFound("This password link is used up or has expired. Ask an admin for another.")
 
     def finish_reset(self, secret: str, password: str) -> Account:
-        """Set the new password. That raises the account's epoch, which invalidates the reset
-        link."""
+        """Set the new password. That raises the account's epoch, which ends the reset link."""
         return self._store(self.check_reset_link(secret), self.new_hash(password))
 
     def _check(self, account: Account | None, password: str, subject: str, client: str) -> bool:
@@ -117,8 +115,7 @@ class Passwords:
 
     def _store(self, proven: Account, hashed: str) -> Account:
         def edit(old: Account) -> Account:
-            # The password or reset link that authorised this may have been replaced during the
-            # hashing.
+            # The password or reset link that allowed this may have been replaced meanwhile.
             if old.epoch != proven.epoch:
                 raise Unauthorized("The account was signed out meanwhile. Sign in, and try again.")
             return _with_hash(old, hashed)

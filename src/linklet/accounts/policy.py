@@ -59,8 +59,7 @@ def may_see_hidden(actor: Actor, link: LinkRecord) -> bool:
 
 
 def may_delete_link(actor: Actor, link: LinkRecord) -> bool:
-    """Whether the actor may delete a link. Its poster may not once others have shared or discussed
-    it."""
+    """Whether the actor may delete a link. Its poster may not once others have joined it."""
     return actor.admin or (is_poster(actor, link) and not link.extras.is_joined)
 
 
@@ -70,8 +69,7 @@ def require_deletable(actor: Actor, link: LinkRecord) -> None:
 
 
 def may_restore(actor: Actor, deleted: TrashRecord) -> bool:
-    """Whether the actor may restore a link that they manage. Only admins undo an admin's
-    deletion."""
+    """Whether the actor may restore their link. Only admins undo an admin's deletion."""
     return actor.admin or deleted.deleted_by in (COLLECTOR, actor.id)
 
 

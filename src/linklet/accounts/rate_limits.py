@@ -53,8 +53,7 @@ class RateLimiter:
                 raise refusal(limit, wait)
 
     def charge(self, limit: Limit, client: str) -> None:
-        """Count a use after the fact. Parallel requests that all passed `check` make the wait
-        longer."""
+        """Count a use after the fact. Parallel uses that passed `check` lengthen the wait."""
         if rate := self._rates.get(limit):
             self._store.limits.charge({bucket_of(limit, client): rate.cost}, self._clock())
 

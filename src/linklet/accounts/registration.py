@@ -72,8 +72,7 @@ class Registration:
         return self._users.account(user.id)
 
     def invite(self, actor: Actor, fields: NewInvitation) -> OneTimeLink:
-        """Create an invitation for one account. It is valid only while `actor` is an active
-        admin."""
+        """Create an invitation for one account, valid while `actor` is an active admin."""
         pending = self.invitations(actor)
         note = parse_line(fields.note, "note", MAX_NOTE_LENGTH)
         if self.mode == "closed":

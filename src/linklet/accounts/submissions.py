@@ -24,8 +24,7 @@ class Submissions:
         self._clock = clock
 
     def begin(self, secret: bytes, *, is_signed_in: bool) -> bool:
-        """Record a submission, and return whether it is new. A member's is remembered for as long
-        as a session lasts."""
+        """Record a submission, and return whether it is new. A member's lasts a session."""
         now = self._clock()
         return self._store.claim(
             _key(secret), now, now + (SESSION_SECONDS if is_signed_in else HOUR)
@@ -39,8 +38,7 @@ class Submissions:
         self._store.remove(_key(secret))
 
     def answer(self, secret: bytes) -> bytes | None:
-        """The saved response, or None while there is none yet. Raises Conflict once it has
-        expired."""
+        """The saved response, or None if there is none yet. Raises Conflict once it expired."""
         stored = self._store.answer(_key(secret))
         if stored == b"":
             raise Conflict("This form was sent earlier, so nothing was done again.")

@@ -36,8 +36,7 @@ class Tokens:
     ) -> tuple[str, Token]:
         """Create a secret, and return it with its stored token. The token has the account's epoch,
         so that raising the epoch invalidates it."""
-        # The prefix lets secret scanners recognise a key, and stops it looking like a command
-        # option.
+        # The prefix lets secret scanners spot a key, and stops it looking like an option.
         secret = ("lk_" if kind in BEARER_KINDS else "") + secrets.token_hex(20)
         return secret, self._add(_digest(secret), kind, account, expires_at, name, scopes)
 
@@ -105,8 +104,7 @@ class Tokens:
         return token
 
     def _key_digest(self, key: str) -> str:
-        """Hash an API key. Short keys get a slow hash, or a backup or a key's id would let them be
-        guessed."""
+        """Hash an API key. A short key gets a slow hash, so that a backup cannot reveal it."""
         if not is_short(key):
             return _digest(key)
         self._salt = self._salt or self._site_secrets.settle("keys", secrets.token_bytes(32))

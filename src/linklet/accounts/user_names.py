@@ -15,8 +15,7 @@ _LOOK_ALIKES = [regex.compile(rf"\p{{{script}}}") for script in ("Latin", "Greek
 
 
 def name_key(name: str) -> str:
-    """The form in which names are compared: without case, Unicode variants or invisible
-    characters."""
+    """The form in which names are compared: no case, Unicode variants or invisible marks."""
     plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", name))
     return unicodedata.normalize("NFKC", plain.casefold()).strip()
 

@@ -37,8 +37,7 @@ class Bans:
         self._clock = clock
 
     def ban(self, admin: Actor, poster: Poster, link_id: int, cause: str) -> None:
-        """Ban a poster. The ban is recorded first, so that the collector can finish an interrupted
-        one."""
+        """Ban a poster. The ban is recorded first, so the collector can finish after a crash."""
         require_admin(admin)
         if poster.user_id == admin.id:
             raise InvalidInput("You posted this, and cannot ban yourself.", "verdict")
@@ -49,8 +48,7 @@ class Bans:
             self._apply(poster, is_banned=True)
 
     def lift(self, admin: Actor, ban_id: str) -> None:
-        """Lift a ban. Its record is removed last, so an interrupted call can be repeated from the
-        list."""
+        """Lift a ban. Its record is removed last, so it is still listed after a crash."""
         require_admin(admin)
         if not (ban_id.isascii() and self._store.moderation.settle_ban(ban_id)):
             raise NotFound("There is no such ban.")
@@ -62,8 +60,7 @@ class Bans:
             self.lift(admin, Poster(user_id).id)
 
     def settle(self) -> None:
-        """Apply recent bans again, to catch posts that were in flight or that an interruption
-        left."""
+        """Apply recent bans again, to catch posts that were in flight or left by a crash."""
         for ban in self._store.moderation.unsettled_bans(self._clock() - _SETTLE_SECONDS):
             self._apply(poster := Poster.from_id(ban.client), is_banned=True)
             if not self._store.moderation.settle_ban(ban.client):
@@ -89,8 +86,7 @@ class Bans:
     def comments_of(
         self, admin: Actor, poster_id: str, limit: int, cursor: str = ""
     ) -> PostedComments:
-        """A page of a poster's comments, newest first. Comments on links in the trash are left
-        out."""
+        """A page of a poster's comments, newest first, except those on deleted links."""
         poster = _poster(admin, poster_id, limit)
         found = self._store.comments.by_poster(poster, parse_cursor(cursor), limit + 1)
         shown, next_cursor = cut_page(found, limit)

@@ -32,8 +32,7 @@ from linklet.models.search import query_words
 
 
 class Box:
-    """The text box. Methods take `code` for the box in a link's panel, and none for the home
-    page's."""
+    """The text box. `code` is given for the box in a link's panel, not on the home page."""
 
     def __init__(
         self,

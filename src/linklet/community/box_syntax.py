@@ -206,8 +206,7 @@ def _take_options(words: list[str]) -> tuple[dict[str, str], list[str]]:
 
 
 def _leading_url(word: str, destination: Destination) -> str | None:
-    """The URL that a line starts with, or None for a plain word. An invalid URL raises
-    InvalidInput."""
+    """The URL that starts a line, or None for a plain word. A bad URL raises InvalidInput."""
     try:
         return destination(word)
     except InvalidInput:
@@ -240,8 +239,7 @@ def _refuse_cut_url(typed: str, remark: Remark) -> None:
 
 
 def _refuse_misspelt_option(words: list[str]) -> None:
-    """Refuse a misspelt option. Taken as a comment, a misspelt /unlisted would leave the link
-    public."""
+    """Refuse a misspelt option. Read as a comment, /unlistd would leave the link public."""
     for word in words:
         if word.startswith("/") and (near := get_close_matches(word.lower(), _OPTIONS, 1, 0.8)):
             raise InvalidInput(f"{quoted(word)} is not an option. Did you mean {near[0]}?", "text")

@@ -63,8 +63,7 @@ class Comments:
         return self.add(user, link, remark)
 
     def signature(self, user: Actor, remark: Remark) -> tuple[str | None, bool]:
-        """The name to show with a comment, and whether it is the user's account name. Raises if
-        refused."""
+        """The name to show with a comment, and whether it is the user's account name."""
         self._guest_policy.require_commenting(user)
         if remark.is_empty:
             raise InvalidInput("The comment is empty. Write some text, or [a tag].", "text")
@@ -81,8 +80,7 @@ class Comments:
         return remark.name, False
 
     def add(self, user: Actor, link: LinkRecord, remark: Remark) -> Comment:
-        """Store a comment. The caller has checked the rate limit, and that the user may see the
-        link."""
+        """Store a comment. The caller checks the rate limit, and who may see the link."""
         name, is_registered = self.signature(user, remark)
         [comment_id] = self._store.counters.take(COMMENT_IDS, 1, _IDS)
         comment = CommentRecord(
@@ -97,8 +95,7 @@ class Comments:
             text=_whole_text(user, remark),
             tags=remark.tags,
         )
-        # Mark the link as joined first, so that its poster cannot delete it, and this comment,
-        # meanwhile.
+        # Mark the link as joined first, so that its poster cannot delete it meanwhile.
         joined = self._links.amend(link, lambda old: joined_by(user, old))
         if joined is None or not self._store.comments.add(comment):
             raise Gone(f"The link {quoted(link.code)} was deleted.")
@@ -134,8 +131,7 @@ class Comments:
         self.remove([link], comment)
 
     def remove_all_by(self, account: Account) -> None:
-        """Delete an account's comments. Those on its own links stay for as long as the trash keeps
-        them."""
+        """Delete an account's comments, except those on its own links in the trash."""
         for comment in self.by_poster(Poster(account.id)):
             links = self._store.links.by_ids([comment.link_id])
             owners = [link.extras.former_owner for link in links]
@@ -157,8 +153,7 @@ class Comments:
         self._refresh(links, new_tags=() if is_hidden else comment.tags)
 
     def remove(self, link: Sequence[LinkRecord], comment: CommentRecord) -> None:
-        """Delete a comment. `link` holds the comment's link, or is empty if the link has been
-        deleted."""
+        """Delete a comment. `link` holds its link, or is empty if that has been deleted."""
         # Update the link before the removal, in case of a crash, and after it, in case a parallel
         # removal still saw this comment.
         self._refresh(link, but=comment.id)
@@ -166,8 +161,7 @@ class Comments:
         self._refresh(link)
 
     def with_discussion(self, link: LinkRecord, but: int = 0) -> LinkRecord:
-        """The link with its search words and comment tags rebuilt from its comments, except
-        `but`."""
+        """The link with search words and tags rebuilt from its comments, except `but`."""
         stored = self._store.comments
         latest = [one for one in stored.page(link.id, None, SEARCHED_COMMENTS) if one.id != but]
         if link.extras.comment_tags:
@@ -178,8 +172,7 @@ class Comments:
         self, links: Sequence[LinkRecord], new_tags: Sequence[str] = (), but: int = 0
     ) -> None:
         for link in links:
-            # Write even if nothing changed, so that a parallel change of comments conflicts and
-            # retries.
+            # Write even if nothing changed, so that a parallel change conflicts and retries.
             self._links.amend(
                 link,
                 lambda old: self.with_discussion(with_comment_tags(old, new_tags), but),

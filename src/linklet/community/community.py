@@ -51,8 +51,7 @@ class Community:
         self._clock = clock
 
     def panel(self, user: Actor, code: str) -> Panel:
-        """A link's info panel. The first view starts fetching the destination's title and frame
-        policy."""
+        """A link's info panel. The first view starts a fetch of the destination's title."""
         record = self._links.visible(user, code)
         self._pages.request(record)
         [link] = self._links.describe([record])
@@ -131,8 +130,7 @@ class Community:
         return bool(page.items or page.next_cursor)
 
     def member(self, user: Actor, name: str) -> Actor:
-        """Find a member by name. On a private site, strangers find only members with public
-        links."""
+        """Find a member by name. On a private site, strangers find only public posters."""
         member = self._users.named(name)
         is_known = member is not None and not member.disabled
         if (

@@ -163,8 +163,7 @@ class Moderation:
 
 
 def _only_host(urls: list[str]) -> str:
-    """The one host of these URLs. Raises if there are several, as the first may be an innocent
-    decoy."""
+    """The one host of these URLs. Raises if there are several: the first may be a decoy."""
     if not urls:
         raise InvalidInput("This link is erased, so its host is not known.", "verdict")
     by_host = {parse_host(url): url for url in urls if origin_of(url)}

@@ -15,8 +15,7 @@ def with_comment_tags(link: LinkRecord, tags: Sequence[str]) -> LinkRecord:
 
 
 def without_comment_tags(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
-    """Remove the tags that came from comments, except `kept`, which remaining comments still
-    have."""
+    """Remove the tags that came from comments, except those in `kept`."""
     keys = set(map(tag_key, kept))
     gone = {tag for tag in link.extras.comment_tags if tag_key(tag) not in keys}
     return _tagged(
@@ -27,8 +26,7 @@ def without_comment_tags(link: LinkRecord, kept: Collection[str]) -> LinkRecord:
 
 
 def after_edit(link: LinkRecord) -> LinkRecord:
-    """Update `comment_tags` after an edit. A tag that the owner kept, in any case, stays a comment
-    tag."""
+    """Update `comment_tags` after an edit. A tag that the owner kept stays a comment tag."""
     from_comments = set(map(tag_key, link.extras.comment_tags))
     return _tagged(
         link, link.tags, tuple(tag for tag in link.tags if tag_key(tag) in from_comments)

@@ -53,8 +53,7 @@ class CheckStatus:
 
 
 def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
-    """The web pages that visitors can land on now: each URL to request, mapped to the link's own
-    form of it."""
+    """The web pages that visitors can land on now: each URL to request, and its stored form."""
     if hides_destination(link, now):
         return {}
     redirect_options = replace(link.extras.redirect_options or NO_OPTIONS, template=None)
@@ -63,8 +62,7 @@ def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
 
 
 def worst(link: LinkRecord, findings: Mapping[str, Finding]) -> tuple[str, Finding]:
-    """The worst finding, which decides the link's flag. Its reason names the URL unless that is
-    `link.url`."""
+    """The worst finding, which decides the link's flag. It names any URL but `link.url`."""
     url, found = min(
         findings.items(),
         key=lambda one: (_WORST_FIRST.index(one[1].verdict), not one[1].is_put_off),

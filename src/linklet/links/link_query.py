@@ -150,8 +150,7 @@ class LinkQuery:
         return [Tag(names.get((use.newest_id, use.key), use.key), use.links) for use in uses]
 
     def totals(self, user: Actor, tags: Sequence[str | None]) -> list[Totals]:
-        """The visit totals of each tag, as in `Analytics.for_group`. The tag None means all
-        links."""
+        """The visit totals of each tag, as in `Analytics.for_group`. None means all links."""
         owner, keys = visible_owner(user), [tag and tag_key(tag) for tag in tags]
         if owner == FIRST_ADMIN_ID:
             return self._added_up(user, keys)
@@ -164,8 +163,7 @@ class LinkQuery:
         return sum((totals for _, totals in self._figures(stats_keys)), Totals())
 
     def _added_up(self, user: Actor, keys: list[str | None]) -> list[Totals]:
-        """Add up the totals link by link, since no group totals are kept for the first admin's
-        links."""
+        """Add up totals link by link, since none are kept for the first admin as a group."""
         sums = dict.fromkeys(keys, Totals())
         where = Selection() if None in sums else Selection(tags=list(filter(None, keys)))
         purpose = "With no scope admin, the first admin's key gets totals"

@@ -196,19 +196,16 @@ class Links:
             self._store.visit_totals.apply(None, link_ids, set_leaderboard)
 
     def remove_all_of(self, owner: int) -> None:
-        """Move a user's links to the trash, and remove the analytics of their tags and their
-        totals."""
+        """Move a user's links to the trash, and remove their tags' and their own totals."""
         while links := self._store.links.page(LinkFilter(owner), None, MAX_PAGE_SIZE):
-            # Remove the tags' analytics first: after a crash, the links are the only way to find
-            # them.
+            # Remove the tags' totals first: after a crash, only the links could find them.
             tags = {tag_key(tag) for link in links for tag in link.tags}
             self._store.visit_totals.remove([group_key(owner, tag) for tag in tags])
             self.remove(links, owner)
         self._remove_stats_of(owner)
 
     def _remove_stats_of(self, owner: int) -> None:
-        """Remove an owner's group analytics. Tags no longer in use have no index, so scan all
-        groups."""
+        """Remove an owner's group totals. Unused tags have no index, so scan all groups."""
         visit_totals, below = self._store.visit_totals, 0
         while groups := visit_totals.groups(below, MAX_PAGE_SIZE):
             if theirs := [

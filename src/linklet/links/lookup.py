@@ -21,8 +21,7 @@ class Mistyped(NotFound):
 
 
 def read_again(links: LinkStore, code: str, link_id: int) -> LinkRecord | None:
-    """Read a link's current state: by its code, which is quicker, or by id if the code has
-    moved."""
+    """Read a link again: by its code, which is quicker, or by id if the code has moved."""
     holder = links.find(code)
     if isinstance(holder, LinkRecord) and holder.id == link_id:
         return holder
@@ -37,8 +36,7 @@ class Lookup:
         self._readable_length = settings.code_length if settings.codes == "readable" else None
 
     def find(self, typed: str) -> LinkOrTombstone | None:
-        """Find a code: exactly; then without trailing punctuation; then ignoring case, if one
-        matches."""
+        """Find a code exactly; or without trailing punctuation; or as the one in any case."""
         # Nearly every request is a plain code, spelled right.
         is_plain = typed.isascii() and typed.isalnum()
         codes = [typed] if is_plain else spellings(typed)

@@ -33,8 +33,7 @@ def looping_url(
         reached: dict[str, str] = {}
         for url, start in urls.items():
             if path := address.code_in(url):
-                # Ignore what follows the code: the link may forward that path, now or after an
-                # edit.
+                # Ignore what follows the code: the link may forward it, now or later.
                 reached.setdefault(split_path(path)[0], start)
         if (followed := followed + len(reached)) > _MAX_FOLLOWED:
             break
@@ -57,8 +56,7 @@ def looping_url(
 
 
 def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> InvalidInput:
-    """The error for a loop. It names the field with `url`, or the code if `old` had that URL
-    too."""
+    """The error for a loop. It names the field with `url`, or the code if `old` had it too."""
     if old and url in old.destinations and link.codes != old.codes:
         return InvalidInput(_LOOPS, "code")
     redirect_options = link.extras.redirect_options or NO_OPTIONS

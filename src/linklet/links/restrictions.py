@@ -73,16 +73,14 @@ def open_destination(link: LinkRecord, now: float) -> str | None:
 
 
 def open_destinations(link: LinkRecord, now: float) -> list[str]:
-    """All URLs that a stranger may be shown for the link. A rule's is hidden outside its time
-    span."""
+    """All URLs that a stranger may be shown. A rule's URL is hidden outside its time span."""
     if hides_destination(link, now):
         return [url] if (url := fallback(link, now)) else []
     return link.landings(at=now)
 
 
 def with_restrictions(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecord:
-    """The link with these restrictions changed. With none left, it stores None and is plain
-    again."""
+    """The link with these restrictions changed. With none left, it is a plain link again."""
     if not changes:
         return link
     restrictions, used_before = replace(link.restrictions, **changes), link.extras.used_before
@@ -101,8 +99,7 @@ def with_restrictions(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecor
 
 
 def with_ban(link: LinkRecord, is_banned: bool) -> LinkRecord:
-    """Mark or unmark a link as banned. It loses its reuse key, so nobody else is given this
-    link."""
+    """Mark or unmark a link as banned. It is never reused for another request of its URL."""
     if link.restrictions.banned == is_banned:
         return link
     return replace(with_restrictions(link, {"banned": is_banned}), reuse_key=None)

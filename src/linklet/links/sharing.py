@@ -25,8 +25,7 @@ def joined_by(user: Actor, link: LinkRecord) -> LinkRecord:
 
 
 def edited_by(user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
-    """Check an edit of a shared link, and return it. Unlisted or restricted, it stops being
-    shared."""
+    """Check an edit of a shared link. Once unlisted or restricted, it is no longer shared."""
     if not old.extras.is_shared:
         return new
     # A fallback is a destination too, as soon as the link ends.

@@ -136,8 +136,7 @@ class Trash:
         before: tuple[float, int] = _NEWEST,
         is_spared: Callable[[TrashRecord], bool] = lambda _: False,
     ) -> int:
-        """Erase an owner's deleted links, or everyone's. The caller checks permission, and
-        scrubs."""
+        """Erase one owner's trash, or everyone's. The caller checks permission, and scrubs."""
         count = 0
         while records := self._store.trash.page(owner, before, _BATCH):
             count += self._erase([record for record in records if not is_spared(record)])
@@ -173,8 +172,7 @@ class Trash:
         raise NotFound("That link is not in the trash. It may have been restored or erased.")
 
     def _revived(self, user: Actor, link: LinkRecord) -> LinkRecord:
-        """The link, updated for bans, comments and its owner's deletion since it went into the
-        trash."""
+        """The link, updated for bans, comments and account deletions since it was deleted."""
         is_banned = self._store.moderation.ban(Poster.of(link).id) is not None
         link = self._with_discussion(with_ban(link, is_banned))
         extras = replace(link.extras, is_kept=link.has_lapsed(self._clock()))
@@ -186,8 +184,7 @@ class Trash:
     def _with_free_codes(
         self, user: Actor, link: LinkRecord, wanted: str | None
     ) -> tuple[LinkRecord, dict[str, Tombstone]]:
-        """The link with those of its codes that are free, and the tombstones that they will
-        replace."""
+        """The link with those of its codes that are free, and the tombstones they replace."""
         if wanted is not None:
             link = renamed(link, wanted)
         names, replaces = [], {}
@@ -205,8 +202,7 @@ class Trash:
         return link, replaces
 
     def _tombstone_for(self, user: Actor, link: LinkRecord, name: LinkCode) -> Tombstone | None:
-        """The tombstone to replace for one of the link's codes, if any. Raises Conflict if it is
-        taken."""
+        """The tombstone to replace for a code, if any. Raises Conflict if the code is taken."""
         holder = self._store.links.find(name.code)
         if isinstance(holder, Tombstone) and holder.link_id == link.id:
             return holder

@@ -169,8 +169,7 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     @property
     def destinations(self) -> tuple[str, ...]:
-        """Every URL that the link can lead to. A template counts as one, since its host is
-        fixed."""
+        """Every URL that the link can lead to. A template is one, since its host is fixed."""
         urls = (
             tuple(dict.fromkeys([self.url, *self.landings()]))
             if self.extras.redirect_options
@@ -203,8 +202,7 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     @property
     def is_conditional(self) -> bool:
-        """Whether the link has restrictions or redirect options, and so needs more than a plain
-        302."""
+        """Whether the link has restrictions or redirect options, so is not a plain 302."""
         return self.extras.restrictions is not None or self.extras.redirect_options is not None
 
     def landings(self, at: float | None = None) -> list[str]:

@@ -54,8 +54,7 @@ class Rule:
 @_checked
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Side:
-    """One variant of a split. Analytics show it by `name`, which by default is A, B, C and so
-    on."""
+    """One variant of a split. Analytics show its `name`, by default A, B, C and so on."""
 
     name: StrictStr = ""
     weight: StrictInt = 1

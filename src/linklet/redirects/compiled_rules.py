@@ -77,8 +77,7 @@ class CompiledRules:
         self._salt = link_id.to_bytes(8)
 
     def filled(self, path: str) -> str | None:
-        """Fill the template from a path. None if either is missing. Raises NotFound on a
-        mismatch."""
+        """Fill the template from a path. None without both. Raises NotFound on a mismatch."""
         path = checked_path(path)
         if path and not self.redirect_options.takes_path:
             raise no_path_error()
@@ -100,8 +99,7 @@ class CompiledRules:
         return self.redirect_options.split[bisect_right(self._bounds, place)]
 
     def forwarded(self, url: str, path: str, query: str) -> str:
-        """Add the forwarded path and query to `url`. Raises InvalidInput if the result is too
-        long."""
+        """Add the forwarded path and query to `url`. Raises InvalidInput if it gets too long."""
         if not (path or query):
             return url
         if (path := path.lstrip("/")) and not self._template:

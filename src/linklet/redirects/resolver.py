@@ -121,8 +121,7 @@ class Resolver:
         self._lookup.blocklist.refresh()
 
     def follow_clock(self, now: float) -> None:
-        """Drop the cache if the clock has moved back, since entries would stay fresh for too
-        long."""
+        """Drop the cache if the clock moved back, or entries would stay fresh for too long."""
         if self._backward_jumps.noticed(now):
             self.forget_all()
 
@@ -156,8 +155,7 @@ class Resolver:
     def _route(self, link: LinkRecord, now: float) -> Route:
         url = self._address.panel_url(link.code) if link.opens_in_panel else link.url
         expires_at = math.inf if (lapses_at := link.lapses_at) is None else lapses_at
-        # Entries made in the same second share one float object, which saves a tenth of their
-        # memory.
+        # Entries of the same second share one float object, saving a tenth of their memory.
         fresh_until = self._fresh_until
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS

@@ -40,8 +40,7 @@ class SimulatedVisitor(Fields):
 
 @dataclass(frozen=True, slots=True)
 class Landing:
-    """A destination. `share` is the fraction of such visitors that get it: 1, unless it is a `side`
-    of a split."""
+    """A destination, and the `share` of such visitors that get it: 1, except in a split."""
 
     url: str
     share: float = 1.0
@@ -113,8 +112,7 @@ class RuleCompiler:
         self._split_key = b""
 
     def of(self, link: LinkRecord) -> CompiledRules:
-        """Compile a link's options. The first link with a split reads the site's hash key from the
-        store."""
+        """Compile a link's options. The first split reads the site's hash key from the store."""
         redirect_options = link.extras.redirect_options or NO_OPTIONS
         if redirect_options.split and not self._split_key:
             self._split_key = self._secrets.settle("splits", secrets.token_bytes(32))

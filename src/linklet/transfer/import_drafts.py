@@ -214,8 +214,7 @@ class Drafts:
 
 
 def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The tags, and any warnings. Bad tags are cleaned up, so that they never cost a link its
-    import."""
+    """The tags, and any warnings. Bad tags are cleaned, so that the link is still imported."""
     try:
         return parse_tags(given), ()
     except InvalidInput:
@@ -231,8 +230,7 @@ def _read_tags(given: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]
 
 
 def _import_key(owner: int, url: str, title: str | None, tags: tuple[str, ...]) -> bytes:
-    """Identify a row with no code. It omits clicks, which grow, and dates, which depend on the
-    zone."""
+    """Identify a row with no code. Clicks grow and dates vary by zone, so neither counts."""
     text = "\n".join(["import", str(owner), url, title or "", *sorted(tags)])
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
 
@@ -244,8 +242,7 @@ def _moment(moment: float, field: str) -> float:
 
 
 def _used(max_visits: int, visits_left: object, clicks: int) -> int:
-    """The visits used of a limit. Without `visits_left` that is the clicks, as other shorteners
-    count."""
+    """The visits used of a limit: without `visits_left`, the clicks, as other sites count."""
     if visits_left is None:
         return min(clicks, max_visits)
     if type(visits_left) is not int or not 0 <= visits_left <= max_visits:

@@ -90,8 +90,7 @@ class ConditionalRedirect:
         )
 
     async def answer_post(self, route: Route, visit: Visit) -> str | Reply | LinkletError | None:
-        """Answer a POST: the form of a protected or limited link, or a 307 or 308. None
-        otherwise."""
+        """Answer a POST to a protected or limited link, or to a 307 or 308. Otherwise None."""
         link, pass_on = route.link, None
         if link and (link.restrictions.is_guarded or link.restrictions.needs_confirmation):
             return await self.answer(route, link, visit)
@@ -108,8 +107,7 @@ class ConditionalRedirect:
     async def _enter(
         self, route: Route, link: LinkRecord | None, visit: Visit, form: str
     ) -> Diversion:
-        """Let in a visitor who sent the link's form, unless the link ended while that was
-        checked."""
+        """Let in a visitor who sent the link's form, unless the link has ended meanwhile."""
         if link is None:
             self._count(route.link_id, visit, route.source)
             return route.url

@@ -82,8 +82,7 @@ def bearer_key(request: Request) -> str | None:
 
 
 def key_user(request: Request, key: str, needed: Scope | None) -> Actor:
-    """Authenticate an API key. Call it off the event loop for a short key, which is slow to
-    hash."""
+    """Authenticate an API key. A short key is slow to hash: call it off the event loop."""
     client = client_of(request) if is_short(key) else ""
     return app_of(request).authenticator.user_of_key(key, needed, client)
 

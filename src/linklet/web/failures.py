@@ -108,8 +108,7 @@ def _why_unreadable(request: Request, cause: BaseException | None) -> str:
 
 
 def _allowed_methods(request: Request) -> list[str]:
-    """The methods for a 405's Allow header. The router itself knows only the first matching
-    route's."""
+    """The methods for a 405's Allow header. The router knows only the first route's."""
     return [
         method
         for method in sorted(HTTPMethod)

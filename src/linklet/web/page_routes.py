@@ -119,8 +119,7 @@ async def _once(
                 raise Conflict("This form was sent before. Look whether it took effect.")
             await asyncio.sleep(_POLL_SECONDS)
     except StoreError:
-        # If the store cannot be written, no form can act twice anyway, and a search should still
-        # work.
+        # While the store takes no writes, no form can act twice, and search should work.
         return await work()
     response = None
     try:
@@ -136,8 +135,7 @@ def _record(
     if response is None or response.status_code >= 400:
         submissions.abandon(secret)
     else:
-        # A response that starts or ends a session is replayed even though the session cookie has
-        # changed.
+        # A response that starts or ends a session is replayed although the cookie changed.
         bound_to = None if "set-cookie" in response.headers else session
         answer = bound_to, response.status_code, response.raw_headers, response.body
         submissions.finish(secret, msgspec.msgpack.encode(answer))

@@ -48,8 +48,7 @@ class Redirects:
         self._closed = threading.Event()
         self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
         if app.not_found_limiter:
-            # It writes to the store and may wait, so it does not share the thread that follows
-            # edits.
+            # It may wait for the store, so it does not share the thread that follows edits.
             share = partial(app.not_found_limiter.run, self._closed.wait)
             self._upkeep.append(threading.Thread(target=share, name="linklet-guesses", daemon=True))
         for thread in self._upkeep:

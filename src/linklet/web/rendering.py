@@ -65,8 +65,7 @@ def site_path(request: Request, path: str, **query: object) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    """Render a template. In it, `user` is None for a guest, and `error` is None unless a form
-    failed."""
+    """Render a template. `user` is None for a guest, and `error` unless a form failed."""
     app, user = app_of(request), values.pop("user", None)
     member = user if isinstance(user, Actor) and not isinstance(user, Guest) else None
     shared = {

@@ -24,15 +24,13 @@ class Reply(Struct, frozen=True, gc=False):
 
 
 def redirect(status: int, url: str, seconds: int = 0) -> Reply:
-    """A redirect that a browser may cache for `seconds`. Shared caches may not: they would hide
-    visitors."""
+    """A redirect that a browser may cache for `seconds`. A shared cache would hide visitors."""
     caching = f"private, max-age={seconds}" if seconds > 0 else "no-store"
     return Reply(status, [("location", url), ("cache-control", caching)])
 
 
 def cache_seconds(link: LinkRecord, redirect_options: RedirectOptions, now: float) -> int:
-    """How long a browser may cache a redirect: only a permanent one, while it cannot change by
-    itself."""
+    """How long a browser may cache a redirect: only a permanent one, until it could change."""
     if (
         redirect_options.redirect_status not in PERMANENT
         or redirect_options.rules

@@ -70,13 +70,11 @@ class Bulk:
         each: Listener | None = None,
         only: Collection[str] | None = None,
     ) -> BulkReport:
-        """Run a whole job, or only for the codes in `only`. `each` is called for each change or
-        failure."""
+        """Run a job, or its part for the codes in `only`. `each` gets every link's result."""
         return self._work(user, job, each, only, lambda report: False)
 
     def step(self, user: Actor, job: BulkJob) -> BulkReport:
-        """Run as much of a job as fits in one request, with few enough failures to list them
-        all."""
+        """Run as much of a job as fits in one request and one full list of failures."""
         deadline = self._clock() + STEP_SECONDS
 
         def is_full(report: BulkReport) -> bool:
@@ -157,8 +155,7 @@ class Bulk:
             before = changes[-1].link_id
 
     def _undo(self, user: Actor, change: BulkChange, dry_run: bool) -> BulkItem | None:
-        """Undo a job's change to one link. None if it is undone already, or the edited link was
-        deleted."""
+        """Undo a job's change to one link. None if already undone, or deleted since an edit."""
         link = next(iter(self._store.links.by_ids([change.link_id])), None)
         deleted = self._store.trash.by_ids([change.link_id]) if change.is_delete else []
         if (subject := deleted[0].link if deleted else link) is None:
@@ -190,8 +187,7 @@ class Bulk:
         return [replace(where, tag_key=tag_key(tag)) for tag in parse_tags(job.tags or ())]
 
     def _matching(self, filters: Sequence[LinkFilter], before: int | None) -> Iterator[LinkRecord]:
-        """The matching links by descending id, so that changing them cannot skip or repeat a
-        link."""
+        """The matching links by descending id, so that changes cannot skip or repeat one."""
         while links := self._page(filters, before, _BATCH):
             yield from links
             before = links[-1].id

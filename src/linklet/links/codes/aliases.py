@@ -74,8 +74,7 @@ def holder_to_replace(
     held, is_taken = holder.code, len(holders) > 1
     if isinstance(holder, LinkRecord):
         held = holder.spelling_of(code) or code
-        # An expired link is replaced only by a claim of its exact own code, as its analytics go
-        # too.
+        # Only a claim of its exact own code replaces an expired link and its analytics.
         is_taken = is_taken or held != holder.code or not holder.has_lapsed(now)
     if is_taken:
         twin = "" if held == code else f" by {quoted(held)}"

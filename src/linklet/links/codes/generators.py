@@ -136,8 +136,7 @@ class DrawnCodes:
 
 
 def _seed(draft: LinkRecord) -> str:
-    """The text to hash for a code. Not a hidden destination, or the code would confirm a guess at
-    it."""
+    """The text to hash for a code. Never a hidden URL, as the code would confirm a guess."""
     return draft.url if draft.extras.restrictions is None else secrets.token_hex()
 
 
@@ -178,8 +177,7 @@ class CountedCodes:
             }
             taken = {code for one in self._links.find_all(fresh.values()) for code in one.codes}
             for number, code in fresh.items():
-                # Keep taken numbers among the spare ones, because the counter can only rewind an
-                # unbroken run.
+                # Keep taken numbers too, because the counter can only rewind an unbroken run.
                 if len(codes) == len(drafts):
                     spare.append(number)
                 elif code not in taken and not is_reserved(split_code(code)[0]):
@@ -220,8 +218,7 @@ class ShortestCodes(CountedCodes):
 
 
 class _UnleasedNumbers:
-    """A counter with no blocks reserved ahead. A reserved code would be free, but unseen by other
-    nodes."""
+    """A counter that reserves no blocks, since other nodes could not use a reserved code."""
 
     def __init__(self, store: Store, domain: str, length: int, clock: Clock) -> None:
         self._store = store

@@ -22,8 +22,7 @@ def origin_of(url: str) -> str | None:
 
 
 def checked_path(path: str) -> str:
-    """Validate the path after a code. Raises NotFound if it could climb out of the destination's
-    path."""
+    """Validate the path after a code. Raises NotFound if it has a . or .. segment."""
     if _DOT_SEGMENT.search(path):
         raise NotFound("A path with . or .. as a part is not forwarded.")
     return path.lstrip("/")

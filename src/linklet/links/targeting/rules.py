@@ -45,8 +45,7 @@ def parse_value(condition: str, text: str) -> str:
 def parse_rules(
     given: Sequence[Rule], destination: Destination, now: float, kept: Collection[Rule] = ()
 ) -> tuple[Rule, ...]:
-    """Validate rules. An end time in the past is refused, except in the link's existing rules,
-    `kept`."""
+    """Validate rules. A past end time is refused, except in `kept`, the link's old rules."""
     if len(given) > MAX_RULES:
         raise InvalidInput(f"A link has at most {MAX_RULES} rules.", "rules")
     rules: list[Rule] = []

@@ -48,8 +48,7 @@ def parse_template(text: str, destination: Destination) -> str:
 
 
 def without_placeholders(template: str) -> str:
-    """The URL to use when nothing follows the code: the template up to its first placeholder's
-    folder."""
+    """The URL for a bare code: the template up to the folder of its first placeholder."""
     start = template[: template.index("{")]
     return start.partition("?")[0] if "?" in start else start[: start.rindex("/") + 1]
 
@@ -70,8 +69,7 @@ class Template:
         self._format = template.replace("{*}", "{0}").format
 
     def fill(self, path: str, *, forwards_path: bool) -> str:
-        """Fill in the parts of a checked path. Raises NotFound if it has too few parts, or too
-        many."""
+        """Fill in a checked path's parts. Raises NotFound if there are too few or too many."""
         parts = re.split("/+", path, maxsplit=self._count) if self._count else [path]
         values, rest = parts[: self._count], "".join(parts[self._count :])
         takes_more = self._takes_rest or forwards_path

@@ -40,8 +40,7 @@ def with_utm(url: str, values: Mapping[str, str | None], destination: Destinatio
 def with_campaign(
     link: LinkRecord, values: Mapping[str, str | None], destination: Destination
 ) -> LinkRecord:
-    """Set campaign parameters on every destination that has a host. A phone number, say, gets
-    none."""
+    """Set campaign parameters on every destination with a host, so not on a phone number."""
     if not values:
         return link
 

@@ -174,8 +174,7 @@ class Columns:
 
 
 def likeness(header: Sequence[str], chosen: Mapping[str, str]) -> int:
-    """How many column names are known, to find the header row. 0 if none could hold
-    destinations."""
+    """How many column names are known, to find the header. 0 if none could hold URLs."""
     keys = set(map(key, header[: MAX_COLUMNS + 1]))
     named = {key(column) for column in chosen.values()} - {""}
     if keys.isdisjoint([*_NAMES["url"], *VAGUE, *named]):

@@ -31,8 +31,7 @@ _PLAIN = (
 # How database exports write an empty value.
 _NULLS = ("NULL", "\\N")
 _NO_SHORT_URLS = frozenset({"-", "N/A", "n/a", *_NULLS})
-# JavaScript also writes these, as in Dub's export. They are not empty in a code, which may be
-# "null".
+# JavaScript also writes these for no value, as in Dub's export. But a code may be "null".
 _NO_TEXTS = (*_NULLS, "null", "undefined")
 # A warning. The report adds how many links it concerns.
 _MARKED_OFF = "Switched off, as the file marks them as deleted or not active"
@@ -151,8 +150,7 @@ class RowReader:
             if "." not in domain and values.is_nothing(domain):
                 domain = ""
             return own_code(code, short_url, domain, is_one_segment=self._is_one_segment)
-        # In Linklet's exports a code names its domain, except on the default domain, where it
-        # stays.
+        # Linklet's exports name a code's domain, except the default one, where it stays.
         if not code or "@" in code or short_url.endswith(f"/{code}"):
             return code
         return split_code(own_code(code, short_url, "", is_one_segment=True))[0]

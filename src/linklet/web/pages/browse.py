@@ -33,8 +33,7 @@ def user_page(request: Request, name: str, cursor: str = "") -> Response:
 
 
 def _found(request: Request, here: str, query: str, tag: str, own: str, cursor: str) -> Response:
-    """The user's links, then other people's public ones. `own` and `cursor` page through each
-    part."""
+    """The user's links, then others' public ones. `own` and `cursor` page each part."""
     app, user = app_of(request), reader(request)
     yours = others = None
     if not (isinstance(user, Guest) or cursor):

@@ -59,8 +59,7 @@ def create_list(request: Request, name: Text = "") -> Response:
 def list_editor(
     request: Request, list_id: str, page: _PageNumber = 1, at: str = "", focus: str = ""
 ) -> Response:
-    """The list editor, at the page with the code `at`. `focus` names that link's button to
-    focus."""
+    """The list editor, at the page with the code `at`, with the button `focus` focused."""
     return _editor(request, signed_in_user(request), list_id, page, at, focus)
 
 

@@ -22,8 +22,7 @@ from linklet.web.restrictions import Challenge, Diversion, UnaskedForm, ending
 
 
 class OpenLinkPage:
-    """The fallback route. It shows and checks the form when the redirect path has returned a
-    Challenge."""
+    """The fallback route. It shows and checks the form for the redirect path's Challenge."""
 
     def __init__(self, not_found: ASGIApp) -> None:
         self._not_found = not_found
@@ -33,8 +32,7 @@ class OpenLinkPage:
         if not isinstance(asked, (Challenge, UnaskedForm)):
             await self._not_found(scope, receive, send)
             return
-        # Clear the challenge, so that a later error, such as a body that is too long, is reported
-        # as itself.
+        # Clear the challenge, so that a later error, such as a long body, is shown as itself.
         scope[MISS] = None
         try:
             response = await _answer(Request(scope, receive), asked)
@@ -76,8 +74,7 @@ def _response(request: Request, answer: Diversion | Reply, status: int) -> Respo
         raise answer
     if isinstance(answer, str):
         return Response(status_code=status, headers={"location": answer})
-    # An empty policy stops the pages' own from being added, which would hide the referrer from the
-    # destination.
+    # An empty policy replaces the pages' own, which hides the referrer from the destination.
     return Response(answer.body, answer.status, dict(answer.headers) | {"referrer-policy": ""})
 
 

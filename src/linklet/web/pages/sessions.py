@@ -49,8 +49,7 @@ def sign_in_with_password(
 
 @router.get("/-/login/{secret}")
 def offer_sign_in(request: Request, secret: str) -> Response:
-    """Show the "Sign in" button. A GET uses nothing up, since chat apps and mail scanners open
-    links."""
+    """Show the "Sign in" button. Chat apps and scanners open links, so GET uses nothing up."""
     user = session_user(request)
     try:
         name = app_of(request).authenticator.check_sign_in_link(secret).account.name

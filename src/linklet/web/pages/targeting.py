@@ -182,8 +182,7 @@ def _fingerprint(link: Link) -> str:
 
 
 def _rules_as_seen(link: Link, typed: Typed) -> list[object]:
-    """The link's rules, if they are as the form showed them. A form refers to a rule by its
-    position."""
+    """The link's rules, if they are as the form showed them: it names a rule by position."""
     if typed.get("seen") != _fingerprint(link):
         raise Conflict("The rules have changed since the page was shown. Look, and try again.")
     return list(link.rules)
