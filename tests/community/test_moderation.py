@@ -106,7 +106,7 @@ def test_a_report_outlives_the_post_and_shows_it_as_it_was(app):
     assert (said.deleted, said.comment.text) == (True, "spam")
     assert (link.deleted, link.destinations) == (True, [OTHER_URL, URL])
 
-    app.trash.empty(OWNER)
+    app.trash.empty(ADMIN)
     erased = app.moderation.case(ADMIN, link.id)
     assert (erased.url, erased.author, erased.reasons) == ("", "owner", ["phishing"])
     for report in (said, link):
