@@ -19,6 +19,10 @@ FlagState = Literal["dead", "failing"]
 # A deleted `shortest` code is not reused until every cache has forgotten its old link.
 _REST_SECONDS = 60
 
+# The bits of `LinkRecord.collect_traits`. They are stored.
+DEFAULT_TTL = 1
+SHORTEST_KEY = 2
+
 
 class UrlParts(Struct, frozen=True, gc=False):
     """A destination that is stored as parts: their keys, and the layout that joins them."""
@@ -182,6 +186,36 @@ class LinkRecord(Struct, frozen=True, gc=False):
     def lapses_at(self) -> float | None:
         """When the link stops leading anywhere. None if it never expires, or has a fallback URL."""
         return None if self.restrictions.fallback_url else self.expires_at
+
+    @property
+    def listed_from(self) -> float | None:
+        """From when strangers may find the link in public lists. None if they never may.
+
+        The stores keep this and the next three properties, so no query has to know these rules.
+        """
+        if not self.public:
+            return None
+        restrictions = self.restrictions
+        is_hidden = restrictions.is_guarded or restrictions.disabled or restrictions.banned
+        return None if is_hidden else restrictions.starts_at or 0.0
+
+    @property
+    def listed_until(self) -> float | None:
+        """When a listed link leaves the public lists. None if it stays, or is never listed."""
+        return None if self.expires_at is None or self.listed_from is None else self.expires_at
+
+    @property
+    def collect_at(self) -> float | None:
+        """From when the collector may delete the link, if the settings say so. None is never."""
+        return None if self.expires_at is None or self.extras.is_kept else self.lapses_at
+
+    @property
+    def collect_traits(self) -> int | None:
+        """The reasons to collect the link even without `keep_expired`, as bits."""
+        if self.collect_at is None:
+            return None
+        has_shortest_key = any(name.kind is CodeKind.SHORTEST for name in self.names)
+        return DEFAULT_TTL * self.extras.has_default_ttl | SHORTEST_KEY * has_shortest_key
 
     @property
     def can_fall_back(self) -> bool:
