@@ -21,7 +21,7 @@ from linklet.base.errors import Gone, NotFound
 from linklet.models.account import FIRST_ADMIN
 from linklet.settings import Settings
 from linklet.store.mongo.schema import FORMAT
-from linklet.store.sqlite import schema as sqlite_schema
+from linklet.store.sql.sqlite import schema as sqlite_schema
 from linklet.transfer.check import check_store
 from linklet.web.framework import build_framework
 from tests.support.waiting import FakeClock

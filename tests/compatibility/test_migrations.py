@@ -21,10 +21,10 @@ from tests.support.site import outer_environment
 KILLED_AT_A_WRITE = """
 import os, pathlib, sys
 from linklet.store import reindexing
-from linklet.store.sqlite import SqliteStore
-from linklet.store.sqlite.database import Database
+from linklet.store.sql.sqlite import SqliteStore
+from linklet.store.sql.sqlite.database import SqliteDatabase
 
-reindexing._BATCH, left, write = 3, [int(sys.argv[2])], Database.write
+reindexing._BATCH, left, write = 3, [int(sys.argv[2])], SqliteDatabase.write
 
 def dying_write(self, work):
     def dying(db):
@@ -34,7 +34,7 @@ def dying_write(self, work):
         return result
     return write(self, dying)
 
-Database.write = dying_write
+SqliteDatabase.write = dying_write
 SqliteStore(pathlib.Path(sys.argv[1]))
 """
 

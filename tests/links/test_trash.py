@@ -276,8 +276,8 @@ def test_what_is_erased_is_in_no_byte_of_the_files_or_a_backup(
 def test_a_file_too_large_to_vacuum_is_scrubbed_too_even_after_a_reader_held_it_up(
     app, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("linklet.store.sqlite.maintenance.MAX_VACUUM_BYTES", 0)
-    monkeypatch.setattr("linklet.store.sqlite.database._BUSY_TIMEOUT_MS", 50)
+    monkeypatch.setattr("linklet.store.sql.sqlite.maintenance.MAX_VACUUM_BYTES", 0)
+    monkeypatch.setattr("linklet.store.sql.sqlite.database._BUSY_TIMEOUT_MS", 50)
     items = [{"url": f"{URL}/{'secret' * (n % 2)}{n}", "tags": [f"t{n % 2}"]} for n in range(600)]
     app.shortener.shorten_all(OWNER, items)
     app.links.remove(app.store.links.page(LinkFilter(tag_key="t1"), None, 600), OWNER.id)

@@ -1,7 +1,7 @@
 import pytest
 from bson import Int64
 
-from linklet.store.mongo.schema import SHARD_KEYS
+from linklet.store.mongo.database import SHARD_KEYS
 from tests.nodes.load import Load
 from tests.support.mongo import Cluster
 

@@ -51,12 +51,12 @@ def pages(table, limit):
     after = None
     while page := table.read(after, limit):
         yield page
-        after = table.kind.key_of(page[-1])
+        after = table.record_type.key_of(page[-1])
 
 
-@pytest.mark.parametrize("kind", SAMPLES, ids=lambda kind: kind.name)
-def test_a_shelf_gives_back_what_was_last_written_in_key_order(store, kind):
-    table, (records, change) = store.bulk.table(kind), SAMPLES[kind]
+@pytest.mark.parametrize("record_type", SAMPLES, ids=lambda record_type: record_type.name)
+def test_a_bulk_table_gives_back_what_was_last_written_in_key_order(store, record_type):
+    table, (records, change) = store.bulk.table(record_type), SAMPLES[record_type]
     for _ in range(2):
         table.write(records[::-1])
     assert table.count() == len(records)

@@ -10,8 +10,10 @@ import pymongo
 from pymongo.errors import PyMongoError
 
 from linklet.models.account import FIRST_ACCOUNT
+from linklet.store.mongo.records import to_document
 from linklet.store.mongo.schema import FORMAT
-from linklet.store.mongo.users import name_entry, user_document
+from linklet.store.mongo.users import name_entry
+from linklet.store.record_types import USERS
 from tests.support.programs import require
 from tests.support.site import free_port
 from tests.support.waiting import eventually
@@ -125,7 +127,7 @@ class Deployment:
         if site and set_up:
             kept = {name: site[name] for name in ("_id", "format", "migrated", "sharded")}
             self.database.site.insert_one(kept | {"id": secrets.token_hex(8)})
-            self.database.users.insert_one(user_document(FIRST_ACCOUNT))
+            self.database.users.insert_one(to_document(USERS, FIRST_ACCOUNT))
             self.database.user_names.insert_one(name_entry(FIRST_ACCOUNT))
         return self.address
 

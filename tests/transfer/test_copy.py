@@ -7,7 +7,7 @@ from linklet.base.periods import day_number
 from linklet.models.account import FIRST_ADMIN
 from linklet.store.opening import connect
 from linklet.store.record_types import RECORD_TYPES
-from linklet.store.sqlite.bulk_tables import Table
+from linklet.store.sql.records import SqlRecords
 from linklet.transfer.records import records
 from tests.store.records import one_more_visit
 from tests.transfer.sample import MEMBER, PLAIN, SETTINGS, edit, next_links, seen, shorten, visit
@@ -174,9 +174,9 @@ def test_a_source_that_keeps_changing_leaves_the_copy_unfinished(
 
 @from_sqlite
 def test_a_record_that_paging_misses_fails_the_count(app, secrets, tmp_path, monkeypatch):
-    read = Table.read
+    read = SqlRecords.read
     missed = app.users.account(MEMBER.id)
-    monkeypatch.setattr(Table, "read", lambda *a: [one for one in read(*a) if one != missed])
+    monkeypatch.setattr(SqlRecords, "read", lambda *a: [one for one in read(*a) if one != missed])
     with pytest.raises(Conflict, match=r"unfinished.*\(users\)"):
         app.copier.copy_to(f"sqlite:{tmp_path}/copy.db")
 

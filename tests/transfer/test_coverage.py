@@ -8,7 +8,7 @@ import pytest
 from linklet.store.mongo import bulk as mongo
 from linklet.store.mongo.schema import INDEXES
 from linklet.store.record_types import RECORD_TYPES
-from linklet.store.sqlite import bulk as sqlite
+from linklet.store.sql.sqlite import bulk as sqlite
 
 
 def covered(store):
@@ -26,7 +26,9 @@ def tables(path):
         db.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab(main, link_words, instance)")
         rows["link_words"] = set(db.execute("SELECT term, doc FROM temp.words"))
     sequences = rows["sqlite_sequence"]
-    return rows | {"sqlite_sequence": {row for row in sequences if row[0] not in sqlite.LEFT_OUT}}
+    return rows | {
+        "counters": rows["counters"] | {row for row in sequences if row[0] not in sqlite.LEFT_OUT}
+    }
 
 
 def collections(database):

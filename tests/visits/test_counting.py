@@ -68,7 +68,7 @@ def writes(app, monkeypatch):
 
 
 def write_totals_singly(monkeypatch):
-    monkeypatch.setattr("linklet.store.sqlite.visit_totals._KEYS_PER_TRANSACTION", 1)
+    monkeypatch.setattr("linklet.store.sql.visit_totals._KEYS_PER_TRANSACTION", 1)
     monkeypatch.setattr("linklet.store.mongo.visit_totals._KEYS_PER_WRITE", 1)
 
 

@@ -5,6 +5,7 @@ import hashlib
 import heapq
 from collections.abc import Mapping
 
+import msgspec
 from msgspec import Struct, field
 
 from linklet.base.periods import Span
@@ -89,6 +90,24 @@ class VisitTotals(Struct, array_like=True, gc=False):
 
     def recent_visits(self, today: int) -> list[int]:
         return [self.recent.get(day, 0) for day in range(today - RECENT_DAYS + 1, today + 1)]
+
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(VisitTotals).decode
+
+
+def head_of(totals: VisitTotals) -> bytes:
+    """Encode all but the pending events. Those are stored apart, so a list need not load them."""
+    pending, totals.pending = totals.pending, b""
+    head = _encode(totals)
+    totals.pending = pending
+    return head
+
+
+def to_totals(head: bytes, pending: bytes = b"") -> VisitTotals:
+    totals = _decode(head)
+    totals.pending = pending
+    return totals
 
 
 class Rollup(Struct, frozen=True, gc=False):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone
 from linklet.store.protocols import Claim, LinkStore
-from linklet.store.sqlite import SqliteStore
+from linklet.store.sql.sqlite import SqliteStore
 
 H = TypeVar("H", bound=LinkOrTombstone)
 

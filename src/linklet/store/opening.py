@@ -8,8 +8,8 @@ from linklet.base.times import Clock
 from linklet.settings import Settings
 from linklet.settings.model import full_path
 from linklet.store.protocols import Store
-from linklet.store.sqlite import SqliteStore
-from linklet.store.sqlite.schema import site_id_in
+from linklet.store.sql.sqlite import SqliteStore
+from linklet.store.sql.sqlite.schema import site_id_in
 from linklet.store.url_parts import SplitLinks
 
 

@@ -1,6 +1,8 @@
-"""Every kind of record that makes up a site, in a form that belongs to no store.
+"""Every type of record that makes up a site, declared once for all stores.
 
-To add a kind: list it in KINDS, and give it a shelf in `sqlite/bulk.py` and in `mongo/bulk.py`.
+`RECORD_TYPES` is what a copy or a backup holds. To add a type: declare it here and list it there,
+create its table in the next script of `sql/sqlite/formats`, and give it any indexes it needs in
+`mongo/schema.py`. Each store then has `Records` of that type: see `records`.
 """
 
 from collections.abc import Sequence
@@ -31,25 +33,27 @@ COMMENT_IDS = "comment ids"
 
 
 class Code(Struct, frozen=True, gc=False):
-    """A code, with its link or else its tombstone. A split link has its whole URL too.
+    """A code with its link, or else with its tombstone: the form in which links are copied.
 
-    A link with aliases comes whole with each of its codes.
+    The link always has its whole URL, and a link with aliases comes once for each of its codes.
     """
 
     code: str
     link: LinkRecord | None
     tombstone: Tombstone | None
-    # Whether it is what its folded form leads to.
+    # Whether a look-up that ignores case finds this code.
     is_folded: bool
 
     @classmethod
-    def of(cls, code: str, holder: LinkOrTombstone, is_folded: bool) -> "Code":
-        if isinstance(holder, LinkRecord):
-            return cls(code, holder, None, is_folded)
-        return cls(code, None, holder, is_folded)
+    def of(cls, code: str, found: LinkOrTombstone, is_folded: bool) -> "Code":
+        if isinstance(found, LinkRecord):
+            return cls(code, found, None, is_folded)
+        return cls(code, None, found, is_folded)
 
 
 class Part(Struct, frozen=True, gc=False):
+    """The origin, path or query of a split URL: see `url_parts`."""
+
     key: int
     text: str
     stamp: float | None = None
@@ -71,18 +75,33 @@ class Counter(Struct, frozen=True, gc=False):
     last: int
 
 
+class Submission(Struct, frozen=True, gc=False):
+    """A form that was posted lately, and the response that it got."""
+
+    key: str
+    expires_at: float
+    # When it was posted. None once its answer has been dropped.
+    answered_at: float | None
+    answer: bytes | None = None
+
+
 @dataclass(frozen=True)
 class RecordType(Generic[R]):
-    """`key` has the stored names of the fields that identify a record. They are integers or text,
-    which all stores sort alike.
+    """Fields are given by their stored names, which are the columns of `table`."""
 
-    `page` is how many records are held at once.
-    """
-
+    # As progress messages show it.
     name: str
     record: type[R]
+    # The SQL table and the MongoDB collection.
+    table: str
+    # The fields that identify a record. They are integers or text, which all stores sort alike.
     key: Sequence[str]
+    # How many records a copy holds in memory at once.
     page: int = 1000
+    # The field with a link's id. Erasing that link deletes the record...
+    link_field: str | None = None
+    # ...unless the record has a field that quotes the link. Then only that field is emptied.
+    quote_field: str | None = None
 
     def key_of(self, record: R) -> Key:
         return tuple([getattr(record, field) for field in self._key_fields])
@@ -95,28 +114,36 @@ class RecordType(Generic[R]):
         return [names[stored] for stored in self.key]
 
 
-USERS = RecordType("users", Account, ("id",))
-TOKENS = RecordType("tokens", Token, ("digest",))
-SECRETS = RecordType("secrets", Secret, ("name",))
-BLOCKED_HOSTS = RecordType("blocked hosts", BlockedHost, ("host",))
-PARTS = RecordType("URL parts", Part, ("key",))
-CODES = RecordType("codes", Code, ("code",))
-TRASH = RecordType("deleted links", TrashRecord, ("id",), page=250)
-BULK_CHANGES = RecordType("changes by bulk jobs", BulkChange, ("job", "link_id"), page=250)
-VERSIONS = RecordType("link versions", VersionRecord, ("link_id", "number"), page=250)
-LISTS = RecordType("lists", ListRecord, ("id",))
-LIST_ITEMS = RecordType("list items", ItemRecord, ("list_id", "code"))
-COMMENTS = RecordType("comments", CommentRecord, ("id",))
-REPORTS = RecordType("reports", ReportRecord, ("id",))
-BANS = RecordType("bans", BanRecord, ("client",))
-EVENTS = RecordType("events", Event, ("id",), page=250)
-WEBHOOKS = RecordType("webhooks", WebhookRecord, ("id",))
-OUTBOX = RecordType("webhook messages", Message, ("id",), page=250)
-VISIT_TOTALS = RecordType("ledgers", VisitTotals, ("scope",), page=250)
-ROLLUPS = RecordType("rollups", Rollup, ("scope", "day"), page=250)
-EVENT_CHUNKS = RecordType("packs", EventChunk, ("scope", "day", "start"), page=50)
-DIMENSION_VALUES = RecordType("labels", StoredDimensionValue, ("key",))
-COUNTERS = RecordType("counters", Counter, ("name",))
+USERS = RecordType("users", Account, "users", ("id",))
+TOKENS = RecordType("tokens", Token, "tokens", ("digest",))
+SECRETS = RecordType("secrets", Secret, "secrets", ("name",))
+BLOCKED_HOSTS = RecordType("blocked hosts", BlockedHost, "blocked_hosts", ("host",))
+PARTS = RecordType("URL parts", Part, "parts", ("key",))
+CODES = RecordType("codes", Code, "links", ("code",))
+TRASH = RecordType("deleted links", TrashRecord, "trash", ("id",), 250)
+BULK_CHANGES = RecordType(
+    "changes by bulk jobs", BulkChange, "bulk_changes", ("job", "link_id"), 250, "link_id"
+)
+VERSIONS = RecordType(
+    "link versions", VersionRecord, "versions", ("link_id", "number"), 250, "link_id"
+)
+LISTS = RecordType("lists", ListRecord, "lists", ("id",))
+LIST_ITEMS = RecordType("list items", ItemRecord, "list_items", ("list_id", "code"))
+COMMENTS = RecordType("comments", CommentRecord, "comments", ("id",), link_field="link_id")
+REPORTS = RecordType(
+    "reports", ReportRecord, "reports", ("id",), link_field="link_id", quote_field="evidence"
+)
+BANS = RecordType("bans", BanRecord, "bans", ("client",), link_field="link_id", quote_field="cause")
+EVENTS = RecordType("events", Event, "events", ("id",), 250)
+WEBHOOKS = RecordType("webhooks", WebhookRecord, "webhooks", ("id",))
+OUTBOX = RecordType("webhook messages", Message, "outbox", ("id",), 250)
+VISIT_TOTALS = RecordType("ledgers", VisitTotals, "ledgers", ("scope",), 250, "scope")
+ROLLUPS = RecordType("rollups", Rollup, "rollups", ("scope", "day"), 250, "scope")
+EVENT_CHUNKS = RecordType("packs", EventChunk, "packs", ("scope", "day", "start"), 50, "scope")
+DIMENSION_VALUES = RecordType("labels", StoredDimensionValue, "labels", ("key",))
+COUNTERS = RecordType("counters", Counter, "counters", ("name",))
+# In no copy or backup: these forms were sent to this store's servers.
+SUBMISSIONS = RecordType("submissions", Submission, "submissions", ("key",))
 
 # In the order of writing. Counters come last, because writing a link can move one.
 RECORD_TYPES: tuple[RecordType[Any], ...] = (

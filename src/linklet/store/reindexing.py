@@ -33,7 +33,7 @@ def finish_reindexing(store: Store) -> None:
             [
                 (link, _upgraded(store, link))
                 for link in links
-                if link.id in discussed or _gains_words(link)
+                if link.id in discussed or _gains_words(link) or _gains_times(link)
             ]
         )
         if not links:
@@ -48,6 +48,11 @@ def _gains_words(link: LinkRecord) -> bool:
     text = " ".join([*link.codes, link.title or "", *link.tags, link.url])
     is_plain = text.isascii() and not any(sign in text for sign in "%+#")
     return not is_plain or link.destinations != (link.url,)
+
+
+def _gains_times(link: LinkRecord) -> bool:
+    """Format 1 did not store when a link is listed or collected."""
+    return link.listed_from is not None or link.collect_at is not None
 
 
 def _upgraded(store: Store, link: LinkRecord) -> LinkRecord:

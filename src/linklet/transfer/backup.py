@@ -20,8 +20,8 @@ from linklet.base.paging import MAX_PAGE_SIZE
 from linklet.base.times import Clock
 from linklet.store.protocols import LinkFilter, SnapshotExpired, Store
 from linklet.store.record_types import RECORD_TYPES, SECRETS
-from linklet.store.sqlite import SqliteStore
-from linklet.store.sqlite.schema import HEADER_BYTES, is_store_header
+from linklet.store.sql.sqlite import SqliteStore
+from linklet.store.sql.sqlite.schema import HEADER_BYTES, is_store_header
 from linklet.transfer.copy import copy_in_rounds, refuse_served
 from linklet.transfer.records import Progress, first_type_in_use, records
 from linklet.transfer.snapshot import SnapshotWriter

@@ -77,7 +77,7 @@ class _Check:
                 yield f"The counter of {name} is at {last}, but {highest} has been given out."
 
     def _faults_on(self, table: BulkTable[Any]) -> Iterator[str]:
-        record_type, done = table.kind, 0
+        record_type, done = table.record_type, 0
         after: Key | None = None
         limit = record_type.page
         total = table.count()
@@ -105,11 +105,11 @@ class _Check:
     ) -> tuple[list[Any], list[str]]:
         """Return a page of records, and those of its faults that are still there after a pause."""
         page = table.read(after, limit)
-        faults = self._faults_in(table.kind, page)
+        faults = self._faults_in(table.record_type, page)
         for pause in _PAUSES:
             if faults:
                 time.sleep(pause)
-                again = set(self._faults_in(table.kind, table.read(after, limit)))
+                again = set(self._faults_in(table.record_type, table.read(after, limit)))
                 faults = [fault for fault in faults if fault in again]
         return page, faults
 

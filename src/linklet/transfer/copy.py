@@ -149,8 +149,8 @@ class Round:
 
 class _Tally:
     def __init__(self, verb: str, table: BulkTable[R], digest: Digest, progress: Progress) -> None:
-        self._step = f"{verb} {table.kind.name}"
-        self._page = table.kind.page
+        self._step = f"{verb} {table.record_type.name}"
+        self._page = table.record_type.page
         self._digest = digest
         self._progress = progress
         self.total = table.count()

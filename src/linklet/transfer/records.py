@@ -41,9 +41,9 @@ _INCIDENTAL: dict[RecordType[Any], Callable[[Any], bool]] = {
 
 def pages(table: BulkTable[R], after: Key | None = None) -> Iterator[list[R]]:
     """Yield a table's records in pages, in key order."""
-    while page := table.read(after, table.kind.page):
+    while page := table.read(after, table.record_type.page):
         yield page
-        after = table.kind.key_of(page[-1])
+        after = table.record_type.key_of(page[-1])
 
 
 def records(table: BulkTable[R], after: Key | None = None) -> Iterator[R]:
@@ -96,7 +96,7 @@ def mirror(wanted: Iterable[R], table: BulkTable[R], on_record: Callable[[R], No
                 change(batch)
                 batch.clear()
 
-    for new, old in _paired_by_key(table.kind, wanted, records(table)):
+    for new, old in _paired_by_key(table.record_type, wanted, records(table)):
         if old is not None and old == new:
             on_record(old)
             continue
@@ -106,7 +106,7 @@ def mirror(wanted: Iterable[R], table: BulkTable[R], on_record: Callable[[R], No
             writes.append(new)
         elif old is not None:
             removals.append(old)
-        if len(writes) + len(removals) >= table.kind.page:
+        if len(writes) + len(removals) >= table.record_type.page:
             flush()
     flush()
     return differences

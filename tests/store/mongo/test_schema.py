@@ -4,7 +4,8 @@ import pytest
 
 from linklet.base.errors import StoreError
 from linklet.store.mongo import MongoStore
-from linklet.store.mongo.schema import FORMAT, SHARD_KEYS
+from linklet.store.mongo.database import SHARD_KEYS
+from linklet.store.mongo.schema import FORMAT
 from tests.store.records import add, add_many
 from tests.store.threads import at_once
 from tests.support.marks import long

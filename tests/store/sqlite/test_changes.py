@@ -1,11 +1,9 @@
-from linklet.store.sqlite.changes import log_change
 from tests.store.records import add, edit
 
 
-def flood(raw, count):
-    with raw:
-        for n in range(count):
-            log_change(raw, f"other{n}")
+def flood(store, count):
+    database = store._database
+    database.atomically(lambda: [database.dialect.log_change(f"other{n}") for n in range(count)])
 
 
 def test_a_feed_starts_now_and_reports_each_change_once(store):
@@ -20,7 +18,7 @@ def test_the_log_is_bounded_and_a_feed_that_fell_behind_it_says_so(store, raw):
     behind = store.changes()
     link = edit(store, add(store), title="Missed")
     just_in_time = store.changes()
-    flood(raw, 10_000)
+    flood(store, 10_000)
     assert raw.execute("SELECT count(*) FROM changes").get == 10_000
     assert len(just_in_time.poll()) == 10_000
     assert behind.poll() is None
@@ -28,12 +26,12 @@ def test_the_log_is_bounded_and_a_feed_that_fell_behind_it_says_so(store, raw):
     assert behind.poll() == ["menu"]
 
 
-def test_a_cache_that_fell_behind_the_log_forgets_everything(app, raw, clock):
+def test_a_cache_that_fell_behind_the_log_forgets_everything(app, clock):
     link = add(app.store)
     resolver = app.new_resolver()
     resolver.resolve("menu", clock.now)
     edit(app.store, link, url="https://example.org/")
-    flood(raw, 10_000)
+    flood(app.store, 10_000)
     assert resolver.cached("menu", clock.now)
     resolver.follow_changes()
     assert resolver.cached("menu", clock.now) is None

@@ -1,12 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import apsw
 import pytest
 
 from linklet.base.errors import StoreError
 from linklet.models.account import FIRST_ADMIN
-from linklet.store.sqlite.database import Database
+from linklet.store.sql.sqlite.database import SqliteDatabase
 from tests.store.records import add
 from tests.support.waiting import eventually
 
@@ -14,7 +15,7 @@ from tests.support.waiting import eventually
 @pytest.fixture
 def database(path):
     path.touch()
-    with closing(Database(path)) as database:
+    with closing(SqliteDatabase(path)) as database:
         database.execute("CREATE TABLE numbers (n UNIQUE)")
         yield database
 
@@ -30,14 +31,15 @@ def test_writes_that_wait_share_one_commit_and_get_their_own_results(database):
     def insert(n):
         return database.execute("INSERT INTO numbers VALUES (?) RETURNING n", (n,))
 
-    with ThreadPoolExecutor(10) as pool:
+    with ThreadPoolExecutor(11) as pool:
 
         def hold_the_writer(db):
             db.set_commit_hook(lambda: commits.append(1) or False)
             db.execute("INSERT INTO numbers VALUES (-1)")
             waiting = [pool.submit(insert, n) for n in range(10)]
             eventually(lambda: len(database._queue) == 10)
-            assert database.read("SELECT count(*) FROM numbers") == [(0,)]
+            count = partial(database.read, "SELECT count(*) FROM numbers")
+            assert (count(), pool.submit(count).result()) == ([(1,)], [(0,)])
             return waiting
 
         results = [write.result() for write in database.write(hold_the_writer)]
@@ -54,11 +56,11 @@ def test_a_failed_write_leaves_nothing_and_the_next_one_works(database):
 
 
 def test_once_a_write_has_waited_for_a_lock_in_vain_the_next_do_not_wait(database, monkeypatch):
-    monkeypatch.setattr("linklet.store.sqlite.database._LOCKED_SECONDS", 600)
+    monkeypatch.setattr("linklet.store.sql.sqlite.database._LOCKED_SECONDS", 600)
     with closing(apsw.Connection(str(database.path))) as other:
         other.execute("BEGIN IMMEDIATE")
         for timeout in (1, 600_000):
-            monkeypatch.setattr("linklet.store.sqlite.database._BUSY_TIMEOUT_MS", timeout)
+            monkeypatch.setattr("linklet.store.sql.sqlite.database._BUSY_TIMEOUT_MS", timeout)
             with pytest.raises(StoreError, match="locked"):
                 database.execute("INSERT INTO numbers VALUES (1)")
     database.execute("INSERT INTO numbers VALUES (1)")

@@ -6,12 +6,12 @@ import apsw
 import pytest
 
 from linklet.base.errors import StoreError
-from linklet.store.sqlite import SqliteStore
-from linklet.store.sqlite.schema import FORMAT
+from linklet.store.sql.sqlite import SqliteStore
+from linklet.store.sql.sqlite.schema import FORMAT
 
 OPEN_ON_CUE = """
 import pathlib, sys
-from linklet.store.sqlite import SqliteStore
+from linklet.store.sql.sqlite import SqliteStore
 print(flush=True)
 sys.stdin.read()
 store = SqliteStore(pathlib.Path(sys.argv[1]))

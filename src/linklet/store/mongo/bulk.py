@@ -8,23 +8,18 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from linklet.base.errors import StoreError
-from linklet.store import record_types
+from linklet.base.errors import StoreError, quoted
 from linklet.store.mongo.bulk_tables import (
     CodeDocuments,
-    Documents,
     TotalsDocuments,
     TrashDocuments,
     UserDocuments,
 )
 from linklet.store.mongo.database import Database, guarded
-from linklet.store.mongo.faults import faults
-from linklet.store.mongo.lists import item_document
-from linklet.store.mongo.rollups import chunk_document, rollup_document
-from linklet.store.mongo.schema import SITE
-from linklet.store.mongo.trash import change_document
-from linklet.store.mongo.versions import version_document
+from linklet.store.mongo.records import MongoRecords
+from linklet.store.mongo.schema import INDEXES, SITE
 from linklet.store.protocols import BulkTable, Origin
+from linklet.store.record_types import R, RecordType
 
 LEFT_OUT = {
     "site": "Each store has a name of its own.",
@@ -51,34 +46,16 @@ class MongoBulk:
     def __init__(self, db: Database, tidy: Callable[[], None]) -> None:
         self._db = db
         self._tidy = tidy
-        tables: list[Documents[Any]] = [
-            UserDocuments(db, record_types.USERS),
-            Documents(db, record_types.TOKENS, "tokens"),
-            Documents(db, record_types.SECRETS, "secrets"),
-            Documents(db, record_types.BLOCKED_HOSTS, "blocked_hosts"),
-            Documents(db, record_types.PARTS, "parts", sparse=["stamp"]),
-            CodeDocuments(db, record_types.CODES),
-            TrashDocuments(db, record_types.TRASH),
-            Documents(db, record_types.BULK_CHANGES, "bulk_changes", change_document),
-            Documents(db, record_types.VERSIONS, "versions", version_document),
-            Documents(db, record_types.LISTS, "lists"),
-            Documents(db, record_types.LIST_ITEMS, "list_items", item_document),
-            Documents(db, record_types.COMMENTS, "comments"),
-            Documents(db, record_types.REPORTS, "reports"),
-            Documents(db, record_types.BANS, "bans"),
-            Documents(db, record_types.EVENTS, "events"),
-            Documents(db, record_types.WEBHOOKS, "webhooks"),
-            Documents(db, record_types.OUTBOX, "outbox"),
-            TotalsDocuments(db, record_types.VISIT_TOTALS),
-            Documents(db, record_types.ROLLUPS, "rollups", rollup_document),
-            Documents(db, record_types.EVENT_CHUNKS, "packs", chunk_document),
-            Documents(db, record_types.DIMENSION_VALUES, "labels"),
-            Documents(db, record_types.COUNTERS, "counters"),
+        tables: list[MongoRecords[Any]] = [
+            UserDocuments(db),
+            CodeDocuments(db),
+            TrashDocuments(db),
+            TotalsDocuments(db),
         ]
-        self._tables = {table.kind: table for table in tables}
+        self._special = {table.record_type: table for table in tables}
 
-    def table(self, kind: record_types.RecordType[record_types.R]) -> BulkTable[record_types.R]:
-        return self._tables[kind]
+    def table(self, record_type: RecordType[R]) -> BulkTable[R]:
+        return self._special.get(record_type) or MongoRecords(self._db, record_type)
 
     @guarded
     def origin(self) -> Origin | None:
@@ -125,10 +102,41 @@ class MongoBulk:
 
     @guarded
     def faults(self) -> Iterator[str]:
-        return iter(faults(self._db))
+        db = self._db
+        return iter([*_missing_indexes(db), *_nameless_users(db), *_codeless_links(db)])
 
 
 @contextmanager
 def _ending(session: ExitStack) -> Iterator[bool]:
     with session:
         yield True
+
+
+def _missing_indexes(db: Database) -> list[str]:
+    return [
+        f"The collection {name} has lost its index {index.document['name']}."
+        for name, indexes in INDEXES.items()
+        for stored in [db[name].index_information()]
+        for index in indexes
+        if index.document["name"] not in stored
+    ]
+
+
+def _nameless_users(db: Database) -> list[str]:
+    return [
+        f"The user {quoted(user['name'])} cannot be found by name."
+        for user in db.users.find({"unsettled": None, "deleted_at": None})
+        if not db.user_names.find_one({"_id": user["name_key"], "user_id": user["_id"]})
+    ]
+
+
+def _codeless_links(db: Database) -> list[str]:
+    """Those with aliases, which are kept under their ids."""
+    return [
+        f"The link {quoted(link['code'])} has no code that leads to it."
+        for link in db.links.find({"_id": {"$gt": 0}, "id": {"$gt": 0}}, ["code", "version"])
+        if not db.links.find_one({"_id": link["code"], "alias_of": link["_id"]})
+        # One that has just been moved there, changed or removed is not at fault.
+        and not db.links.find_one({"_id": link["code"], "id": link["_id"]})
+        and db.links.find_one({"_id": link["_id"], "version": link["version"]})
+    ]

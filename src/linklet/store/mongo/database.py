@@ -17,10 +17,22 @@ from linklet.store.protocols import SnapshotExpired
 Document = dict[str, Any]
 Database = database.Database[Document]
 
+# The collections that grow with links or visits, and the field whose hash spreads each.
+SHARD_KEYS = {
+    **dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers", "labels"), "_id"),
+    **dict.fromkeys(("users", "user_names", "tokens", "limits"), "_id"),
+    **dict.fromkeys(("rollups", "packs"), "scope"),
+    "trash": "_id",
+    "lists": "_id",
+    "list_items": "list_id",
+    "comments": "link_id",
+    "versions": "link_id",
+}
+
 
 _DUPLICATE_KEY = 11000
 _SNAPSHOT_TOO_OLD = 239
-_ANSWER_SECONDS = 2
+ANSWER_SECONDS = 2
 _BULK_SECONDS = 60
 _HEARTBEAT_SECONDS = 0.5
 _ADDRESS = re.compile(
@@ -49,8 +61,8 @@ def connect(address: str) -> Database:
             journal=True,
             readConcernLevel="majority",
             readPreference="primary",
-            serverSelectionTimeoutMS=_ANSWER_SECONDS * 1000,
-            connectTimeoutMS=_ANSWER_SECONDS * 1000,
+            serverSelectionTimeoutMS=ANSWER_SECONDS * 1000,
+            connectTimeoutMS=ANSWER_SECONDS * 1000,
             socketTimeoutMS=_BULK_SECONDS * 1000,
             # A missed heartbeat ends the calls that wait on a hung server.
             heartbeatFrequencyMS=_HEARTBEAT_SECONDS * 1000,
@@ -109,7 +121,7 @@ def prompt(method: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
 
     @wraps(method)
     def call(self: S, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with pymongo.timeout(_ANSWER_SECONDS):
+        with pymongo.timeout(ANSWER_SECONDS):
             return method(self, *args, **kwargs)
 
     return guarded(call)

@@ -13,6 +13,7 @@ from pymongo import InsertOne, UpdateOne
 from linklet.models.events import Event
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.records import to_document, to_record
+from linklet.store.record_types import EVENTS
 
 HAS_MARKER: Document = {"event.at": {"$exists": True}}
 
@@ -25,7 +26,7 @@ class MongoEvents:
     def all(self) -> list[Event]:
         # Markers are read first, so an event that is published meanwhile is not missed.
         markers = [one["event"] for one in self._db.links.find(HAS_MARKER, ["event"])]
-        found = {one["_id"]: to_record(one, Event) for one in [*markers, *self._db.events.find()]}
+        found = {one["_id"]: to_record(EVENTS, one) for one in [*markers, *self._db.events.find()]}
         return sorted(found.values(), key=lambda event: event.at)
 
     @guarded
@@ -35,7 +36,7 @@ class MongoEvents:
 
 def marker(event: Event | None, link_id: int) -> Document:
     """The fields to add to the document that a change writes."""
-    return {"event": to_document(replace(event, link_id=link_id))} if event else {}
+    return {"event": to_document(EVENTS, replace(event, link_id=link_id))} if event else {}
 
 
 def publish(db: Database, documents: Iterable[Document]) -> None:

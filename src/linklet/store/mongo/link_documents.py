@@ -70,6 +70,10 @@ def link_document(link: LinkRecord) -> Document:
         "tag_keys": [tag_key(tag) for tag in link.tags] or None,
         "words": link_words(link),
         "public": link.public or None,
+        "listed_from": link.listed_from,
+        "listed_until": link.listed_until,
+        "collect_at": link.collect_at,
+        "collect_traits": link.collect_traits,
         "reuse_key": link.reuse_key,
         "extras": msgspec.to_builtins(link.extras) or None,
     }

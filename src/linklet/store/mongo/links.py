@@ -34,23 +34,26 @@ from linklet.store.mongo.link_documents import (
 )
 from linklet.store.mongo.pointers import Pointers, finish_move, follow
 from linklet.store.mongo.records import to_document
-from linklet.store.mongo.trash import MongoTrash, erase_dependents
+from linklet.store.mongo.trash import MongoTrash
 from linklet.store.mongo.unique_keys import UniqueKeys
 from linklet.store.protocols import Claim, CounterStore, Expired, LinkFilter
-from linklet.store.record_types import LINK_IDS
+from linklet.store.record_types import LINK_IDS, TRASH
+from linklet.store.records import Tables, erase_dependents
 
 _BATCH = 1000
 _FEW_MATCHES = 2000
-# An alias is the array of its code and its kind.
-_HAS_SHORTEST_KEY: list[Document] = [
-    {"kind": int(CodeKind.SHORTEST)},
-    {"extras.aliases": {"$elemMatch": {"1": int(CodeKind.SHORTEST)}}},
-]
+_REINDEXED = {
+    *("version", "words", "tags", "tag_keys", "extras"),
+    *("listed_from", "listed_until", "collect_at", "collect_traits"),
+}
 _SWEPT = {"$unset": {"unswept": True, "dropped": True, "trashed": True}}
 
 
 class MongoLinks:
-    def __init__(self, db: Database, counters: CounterStore, trash: MongoTrash) -> None:
+    def __init__(
+        self, db: Database, tables: Tables, counters: CounterStore, trash: MongoTrash
+    ) -> None:
+        self._tables = tables
         self._db = db
         self._trash = trash
         self._links = db.links
@@ -147,23 +150,18 @@ class MongoLinks:
         if where.tag_key is not None:
             conditions.append({"tag_keys": where.tag_key})
         if where.public_at is not None:
-            conditions.append(_discoverable(where.public_at))
+            conditions.append(_listed(where.public_at))
         conditions += map(_starting, where.words)
         documents = self._links.find({"$and": conditions}, READ).sort("id", order).limit(limit)
         return self._to_links(documents)
 
     @guarded
     def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
-        query: Document = {
-            "expires_at": {"$lte": where.at},
-            "extras.gate.fallback_url": None,
-            "extras.is_kept": None,
-        }
+        query: Document = {"collect_at": {"$lte": where.at}}
         if where.made_since:
             query["created_at"] = {"$gte": where.made_since}
-        only: list[Document] = [{"extras.has_default_ttl": True}] * where.with_default_ttl
-        if only := only + _HAS_SHORTEST_KEY * where.with_shortest_key:
-            query["$or"] = only
+        if where.traits:
+            query["collect_traits"] = {"$bitsAnySet": where.traits}
         return self._to_links(self._links.find(query, READ).limit(limit))
 
     @guarded
@@ -176,7 +174,7 @@ class MongoLinks:
         writes = []
         for old, new in changes:
             document = link_document(replace(new, version=old.version + 1))
-            names = document.keys() & {"version", "words", "tags", "tag_keys", "extras"}
+            names = document.keys() & _REINDEXED
             writes.append(UpdateOne(_unchanged(old), {"$set": {n: document[n] for n in names}}))
         write_all(self._links, writes)
 
@@ -235,7 +233,8 @@ class MongoLinks:
         }
         if by is not None:
             for link, tombstone in removals:
-                left[link.id]["trashed"] = to_document(TrashRecord.of(link, tombstone.ended_at, by))
+                record = TrashRecord.of(link, tombstone.ended_at, by)
+                left[link.id]["trashed"] = to_document(TRASH, record)
         for event in events:
             left[event.link_id] |= marker(event, event.link_id)
         links = [link for link, _ in removals]
@@ -413,7 +412,7 @@ class MongoLinks:
         self._pointers.end_dropped(remains)
         publish(self._db, remains)
         self._trash.put_in([one["trashed"] for one in remains if "trashed" in one])
-        erase_dependents(self._db, [one["last_id"] for one in remains if "trashed" not in one])
+        erase_dependents(self._tables, [one["last_id"] for one in remains if "trashed" not in one])
         # The mark tells this removal from a later one of the same link, restored in between.
         writes = [UpdateOne({n: one[n] for n in ("_id", "unswept")}, _SWEPT) for one in remains]
         write_all(self._links, writes)
@@ -521,16 +520,9 @@ def _remains(link: LinkRecord, tombstone: Tombstone) -> Document:
     }
 
 
-def _discoverable(now: float) -> Document:
-    return {
-        "public": True,
-        "expires_at": {"$not": {"$lte": now}},
-        "extras.gate.starts_at": {"$not": {"$gt": now}},
-        **{
-            f"extras.gate.{name}": None
-            for name in ("disabled", "max_visits", "password_hash", "banned")
-        },
-    }
+def _listed(now: float) -> Document:
+    # `public` is implied by `listed_from`, and is here for the indexes.
+    return {"public": True, "listed_from": {"$lte": now}, "listed_until": {"$not": {"$lte": now}}}
 
 
 def _starting(word: str) -> Document:

@@ -8,14 +8,18 @@ import time
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import asdict
+from pymongo import InsertOne
 
 from linklet.base.errors import StoreError
+from linklet.models.checks import CheckRun
 from linklet.models.clock_skew import ClockRecord
-from linklet.store.mongo.database import Database, Document, guarded, prompt
+from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.schema import SITE, refuse_newer
 
 _BEAT_SECONDS = 1
 _MISSED_BEATS = 4
+_CHECK_RUN = {"_id": "links"}
 
 log = logging.getLogger("linklet")
 
@@ -45,6 +49,9 @@ class MongoMaintenance:
     def set_reindexed(self, link_id: int | None) -> None:
         change = {"$unset" if link_id is None else "$max": {"reindexed": link_id}}
         self._db.site.update_one(SITE | {"reindexed": {"$exists": True}}, change)
+
+    def note_erasure(self) -> None:
+        """There is nothing to note, since `scrub` can do nothing."""
 
     def scrub(self, seconds: float = math.inf) -> None:
         """MongoDB's files and oplog are out of a client's reach."""
@@ -96,3 +103,20 @@ class MongoMaintenance:
 
     def _site(self) -> Document:
         return self._db.site.find_one(SITE) or {}
+
+
+class MongoChecks:
+    def __init__(self, db: Database) -> None:
+        self._runs = db.check_run
+
+    @prompt
+    def run(self) -> CheckRun:
+        return msgspec.convert(self._runs.find_one(_CHECK_RUN) or {}, CheckRun)
+
+    @guarded
+    def advance(self, new: CheckRun) -> bool:
+        if new.version == 1:
+            clashes, _ = write_all(self._runs, [InsertOne(_CHECK_RUN | asdict(new))])
+            return not clashes
+        before = {**_CHECK_RUN, "version": new.version - 1}
+        return bool(self._runs.replace_one(before, asdict(new)).matched_count)

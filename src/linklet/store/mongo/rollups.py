@@ -5,11 +5,12 @@ Rollups and packs are sharded by scope, so a link's figures come from one shard.
 
 from collections.abc import Collection, Mapping, Sequence
 
-from pymongo import InsertOne, ReplaceOne, UpdateOne
+from pymongo import InsertOne, ReplaceOne, ReturnDocument, UpdateOne
 
 from linklet.models.visit_totals import DimensionValue, EventChunk, Rollup
-from linklet.store.mongo.database import Database, Document, guarded, write_all
-from linklet.store.mongo.records import stored_fields
+from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
+from linklet.store.mongo.records import joined_id, to_document
+from linklet.store.record_types import EVENT_CHUNKS, ROLLUPS
 
 _DOCUMENTS_PER_DELETE = 1000
 
@@ -23,13 +24,16 @@ class MongoRollups:
 
     @guarded
     def add(self, event_chunks: Sequence[EventChunk], rollups: Sequence[Rollup]) -> None:
-        write_all(self._event_chunks, [InsertOne(chunk_document(chunk)) for chunk in event_chunks])
+        write_all(
+            self._event_chunks,
+            [InsertOne(to_document(EVENT_CHUNKS, chunk)) for chunk in event_chunks],
+        )
         # Where a later rollup is stored already, the upsert meets a duplicate key and does nothing.
         writes = [
             ReplaceOne(
                 {"_id": new["_id"], "scope": new["scope"], "upto": {"$lt": new["upto"]}}, new, True
             )
-            for new in map(rollup_document, rollups)
+            for new in (to_document(ROLLUPS, rollup) for rollup in rollups)
         ]
         write_all(self._rollups, writes)
         # A link can be deleted while its journal is being rolled up. Its ledger goes first.
@@ -44,7 +48,7 @@ class MongoRollups:
 
     @guarded
     def rollups_at(self, places: Collection[tuple[int, int]]) -> dict[tuple[int, int], Rollup]:
-        ids = [_rollup_id(*place) for place in places]
+        ids = [joined_id(*place) for place in places]
         stats_keys = list({stats_key for stats_key, _ in places})
         documents = self._rollups.find({"_id": {"$in": ids}, "scope": {"$in": stats_keys}})
         return {(one.stats_key, one.day): one for one in map(to_rollup, documents)}
@@ -117,18 +121,6 @@ def _within(stats_keys: Collection[int], days: range) -> Document:
     return {"scope": {"$in": list(stats_keys)}, "day": {"$gte": days.start, "$lt": days.stop}}
 
 
-def _rollup_id(stats_key: int, day: int) -> str:
-    return f"{stats_key}/{day}"
-
-
-def rollup_document(rollup: Rollup) -> Document:
-    return {"_id": _rollup_id(rollup.stats_key, rollup.day), **stored_fields(rollup)}
-
-
-def chunk_document(chunk: EventChunk) -> Document:
-    return {"_id": f"{chunk.stats_key}/{chunk.day}/{chunk.start}", **stored_fields(chunk)}
-
-
 def to_rollup(document: Document) -> Rollup:
     stats_key, upto = int(document["scope"]), int(document["upto"])
     return Rollup(
@@ -140,3 +132,23 @@ def to_chunk(document: Document) -> EventChunk:
     return EventChunk(
         int(document["scope"]), document["day"], document["start"], document["events"]
     )
+
+
+class MongoSalts:
+    def __init__(self, db: Database) -> None:
+        self._salts = db.salts
+
+    @prompt
+    def settle(self, day: int, proposal: bytes) -> bytes:
+        document = self._salts.find_one_and_update(
+            {"_id": day},
+            {"$setOnInsert": {"salt": proposal}},
+            upsert=True,
+            return_document=ReturnDocument.AFTER,
+        )
+        assert document
+        return bytes(document["salt"])
+
+    @guarded
+    def keep_only(self, day: int) -> None:
+        self._salts.delete_many({"_id": {"$nin": [day, day + 1]}})

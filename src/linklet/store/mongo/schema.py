@@ -10,9 +10,11 @@ from linklet.base.errors import StoreError
 from linklet.base.times import HOUR
 from linklet.models.account import FIRST_ACCOUNT
 from linklet.models.popularity import WINDOWS
-from linklet.store.mongo.database import Database, Document, connect, guarded, location
+from linklet.store.mongo.database import SHARD_KEYS, Database, Document, connect, guarded, location
 from linklet.store.mongo.migrations import MIGRATIONS
-from linklet.store.mongo.users import name_entry, user_document
+from linklet.store.mongo.records import to_document
+from linklet.store.mongo.users import name_entry
+from linklet.store.record_types import RECORD_TYPES, USERS
 
 FORMAT = 1 + len(MIGRATIONS)
 SITE = {"_id": "linklet"}
@@ -24,14 +26,12 @@ def _where_set(*fields: str) -> IndexModel:
 
 
 INDEXES: dict[str, list[IndexModel]] = {
+    **{record_type.table: [] for record_type in RECORD_TYPES},
     "site": [],
     "users": [_where_set("unsettled"), _where_set("deleted_at")],
     "user_names": [],
-    "secrets": [],
     "limits": [IndexModel("full_at")],
     "tokens": [IndexModel("kind"), IndexModel(["user_id", "kind"]), IndexModel("expires_at")],
-    "counters": [],
-    "blocked_hosts": [],
     "changes": [IndexModel("at", expireAfterSeconds=HOUR)],
     "batches": [],
     "links": [
@@ -44,6 +44,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("public", "tag_keys", "id"),
         _where_set("words", "id"),
         _where_set("expires_at"),
+        _where_set("collect_at"),
         _where_set("parts"),
         _where_set("rests_until"),
         _where_set("free_on", "free_rank"),
@@ -61,7 +62,7 @@ INDEXES: dict[str, list[IndexModel]] = {
         _where_set("busy"),
     ],
     "bulk_changes": [IndexModel(["job", "link_id"]), IndexModel("link_id"), IndexModel("at")],
-    "submissions": [IndexModel("expires_at"), _where_set("answered_at")],
+    "submissions": [IndexModel("expires_at"), IndexModel("answered_at")],
     "servers": [],
     "versions": [IndexModel(["link_id", "number"])],
     "comments": [IndexModel(["link_id", "_id"]), IndexModel("author"), IndexModel("client")],
@@ -72,8 +73,6 @@ INDEXES: dict[str, list[IndexModel]] = {
     ],
     "bans": [IndexModel("created_at"), IndexModel("link_id"), IndexModel("is_settled")],
     "check_run": [],
-    "events": [],
-    "webhooks": [],
     "outbox": [
         IndexModel(["webhook", "is_visits", "due_at", "number"]),
         IndexModel(["webhook", "is_visits", "number"]),
@@ -89,17 +88,6 @@ INDEXES: dict[str, list[IndexModel]] = {
     "packs": [IndexModel(["scope", "day", "start"]), IndexModel("day")],
     "labels": [IndexModel("day")],
     "salts": [],
-}
-# The collections that grow with links or visits, and the field whose hash spreads each.
-SHARD_KEYS = {
-    **dict.fromkeys(("links", "folded_codes", "reuse_keys", "parts", "ledgers", "labels"), "_id"),
-    **dict.fromkeys(("users", "user_names", "tokens", "limits"), "_id"),
-    **dict.fromkeys(("rollups", "packs"), "scope"),
-    "trash": "_id",
-    "lists": "_id",
-    "list_items": "list_id",
-    "comments": "link_id",
-    "versions": "link_id",
 }
 
 
@@ -161,7 +149,7 @@ def _build(db: Database) -> None:
             db[name].create_indexes(indexes)
     first = FIRST_ACCOUNT
     for collection, document in (
-        (db.users, user_document(first)),
+        (db.users, to_document(USERS, first)),
         (db.user_names, name_entry(first)),
     ):
         key = {"_id": document.pop("_id")}

@@ -1,4 +1,4 @@
-"""Deleted links, and the changes of bulk jobs.
+"""Deleted links.
 
 A link is deleted by one write, which leaves its record inside its tombstone. From there it is moved
 to `trash`. A record that is restored or erased is cut down to its id and version, and not removed,
@@ -9,14 +9,14 @@ A restore and an erasure each first mark the record as `busy`, which keeps the o
 
 from collections.abc import Collection, Sequence
 
-from msgspec.structs import asdict
 from pymongo import ReplaceOne, UpdateOne
 from pymongo.cursor import Cursor
 
-from linklet.models.bulk_changes import BulkChange
 from linklet.models.trash import TrashRecord
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.records import to_record
+from linklet.store.record_types import TRASH
+from linklet.store.records import Tables, erase_dependents
 
 _ERASING = "erasing"
 # A restore that has not ended by then was cut short.
@@ -26,8 +26,9 @@ _LATEST_FIRST = [("deleted_at", -1), ("_id", -1)]
 
 
 class MongoTrash:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, tables: Tables) -> None:
         self._db = db
+        self._tables = tables
         self._trash = db.trash
 
     @guarded
@@ -82,13 +83,13 @@ class MongoTrash:
         self._finish_erasing(list(self._trash.find({"busy": _ERASING}, ["version"])))
         is_old = {"$lt": ["$since", {"$subtract": ["$$NOW", _RESTORE_MILLISECONDS]}]}
         for document in self._trash.find({"busy": {"$gt": _ERASING}, "$expr": is_old}):
-            self.end_restore(to_record(document, TrashRecord))
+            self.end_restore(to_record(TRASH, document))
 
     def _finish_erasing(self, documents: list[Document]) -> set[int]:
         ids = {document["_id"] for document in documents}
         # A restore may have placed its link just after another had given up the mark.
         ids -= set(self._db.links.distinct("id", {"id": {"$in": list(ids)}}) if ids else ())
-        erase_dependents(self._db, list(ids))
+        erase_dependents(self._tables, ids)
         write_all(self._trash, [ReplaceOne(one, {"version": one["version"]}) for one in documents])
         return ids
 
@@ -100,28 +101,14 @@ class MongoTrash:
             restoring = [one for one in found if one.get("busy", _ERASING) != _ERASING]
             restored = [one for one in restoring if self._is_placed(one)]
             if not (erasing or restored):
-                return [to_record(one, TrashRecord) for one in found]
+                return [to_record(TRASH, one) for one in found]
             self._finish_erasing(erasing)
             for one in restored:
-                self.end_restore(to_record(one, TrashRecord))
+                self.end_restore(to_record(TRASH, one))
 
     def _is_placed(self, document: Document) -> bool:
         later = {"id": document["_id"], "version": {"$gt": document["version"]}}
         return self._db.links.find_one(later, ["_id"]) is not None
-
-
-def erase_dependents(db: Database, link_ids: list[int]) -> None:
-    """Remove all that is kept under the ids of links that are gone for good."""
-    if not link_ids:
-        return
-    ids = {"$in": link_ids}
-    db.ledgers.delete_many({"_id": ids})
-    for collection in (db.rollups, db.packs):
-        collection.delete_many({"scope": ids})
-    for collection in (db.comments, db.versions, db.bulk_changes):
-        collection.delete_many({"link_id": ids})
-    db.reports.update_many({"link_id": ids}, {"$set": {"evidence": ""}})
-    db.bans.update_many({"link_id": ids}, {"$set": {"cause": ""}})
 
 
 def _this(record: TrashRecord) -> Document:
@@ -130,26 +117,3 @@ def _this(record: TrashRecord) -> Document:
 
 def _key(document: Document) -> Document:
     return {"_id": document["_id"], "version": document["version"]}
-
-
-class MongoBulkChanges:
-    def __init__(self, db: Database) -> None:
-        self._changes = db.bulk_changes
-
-    @guarded
-    def add(self, change: BulkChange) -> None:
-        document = change_document(change)
-        self._changes.replace_one({"_id": document["_id"]}, document, upsert=True)
-
-    @guarded
-    def page(self, job: str, before: int | None, limit: int) -> list[BulkChange]:
-        found = self._changes.find({"job": job, "link_id": {"$lt": before or 2**63 - 1}})
-        return [to_record(one, BulkChange) for one in found.sort("link_id", -1).limit(limit)]
-
-    @guarded
-    def remove_older(self, moment: float) -> None:
-        self._changes.delete_many({"at": {"$lte": moment}})
-
-
-def change_document(change: BulkChange) -> Document:
-    return {"_id": f"{change.job}/{change.link_id}", **asdict(change)}

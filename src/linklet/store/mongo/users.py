@@ -12,6 +12,7 @@ from linklet.models.account import Account
 from linklet.store.mongo.database import Database, Document, guarded, prompt, write_all
 from linklet.store.mongo.outage import Outage
 from linklet.store.mongo.records import to_document, to_record
+from linklet.store.record_types import USERS
 
 _SETTLED = {"unsettled": {"$exists": False}}
 
@@ -24,7 +25,7 @@ class MongoUsers:
 
     @guarded
     def add(self, account: Account) -> bool:
-        self._users.insert_one(user_document(account) | {"unsettled": True})
+        self._users.insert_one(to_document(USERS, account) | {"unsettled": True})
         return self._settle(account)
 
     def named(self, name_key: str) -> Account | None:
@@ -33,22 +34,22 @@ class MongoUsers:
 
     @guarded
     def by_ids(self, ids: Collection[int]) -> list[Account]:
-        return [to_account(one) for one in self._users.find({"_id": {"$in": list(ids)}})]
+        return [to_record(USERS, one) for one in self._users.find({"_id": {"$in": list(ids)}})]
 
     @guarded
     def page(self, after: int, limit: int) -> list[Account]:
         found = self._users.find({"_id": {"$gt": after}, **_SETTLED}).sort("_id").limit(limit)
-        return [to_account(one) for one in found]
+        return [to_record(USERS, one) for one in found]
 
     @guarded
     def update(self, old: Account, new: Account) -> bool:
         unchanged = {"_id": old.id, "version": old.version}
-        return bool(self._users.replace_one(unchanged, user_document(new)).matched_count)
+        return bool(self._users.replace_one(unchanged, to_document(USERS, new)).matched_count)
 
     @guarded
     def deleted(self, before: float, limit: int) -> list[Account]:
         found = self._users.find({"deleted_at": {"$lte": before}}).limit(limit)
-        return [to_account(one) for one in found]
+        return [to_record(USERS, one) for one in found]
 
     @guarded
     def remove(self, account: Account) -> None:
@@ -58,13 +59,13 @@ class MongoUsers:
     @guarded
     def sweep(self) -> None:
         for document in self._users.find({"unsettled": {"$exists": True}}):
-            self._settle(to_account(document))
+            self._settle(to_record(USERS, document))
 
     @prompt
     def _named(self, name_key: str) -> Account | None:
         entry = self._names.find_one({"_id": name_key})
         document = entry and self._users.find_one({"_id": entry["user_id"]})
-        return to_account(document) if document else None
+        return to_record(USERS, document) if document else None
 
     def _settle(self, account: Account) -> bool:
         """Give the account its name, or remove it. Every caller gets the same answer."""
@@ -79,14 +80,6 @@ class MongoUsers:
                 self._names.delete_one(entry)
         settled = self._users.update_one({"_id": account.id}, {"$unset": {"unsettled": True}})
         return bool(settled.matched_count)
-
-
-def to_account(document: Document) -> Account:
-    return to_record(document, Account)
-
-
-def user_document(account: Account) -> Document:
-    return {name: value for name, value in to_document(account).items() if value is not None}
 
 
 def name_entry(account: Account) -> Document:

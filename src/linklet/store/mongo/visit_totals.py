@@ -10,10 +10,9 @@ from pymongo import InsertOne, ReplaceOne
 from pymongo.read_concern import ReadConcern
 
 from linklet.models.popularity import WINDOWS, Window
-from linklet.models.visit_totals import Leaderboard, VisitTotals
+from linklet.models.visit_totals import Leaderboard, VisitTotals, head_of, to_totals
 from linklet.store.mongo.database import Database, Document, guarded, write_all
 from linklet.store.mongo.trash import PRESENT
-from linklet.store.totals_blobs import head_of, to_totals
 
 _KEYS_PER_WRITE = 2000
 

@@ -4,14 +4,16 @@ Every method is synchronous and safe to call from any thread or process. A write
 durable. When the store fails, a method raises StoreError; it never reports the thing as missing.
 """
 
-from typing import Protocol
+from abc import ABC, abstractmethod
 
-from linklet.store.protocols.accounts import AccountStore, LimitStore, SecretStore, UserStore
+from linklet.store.entities.accounts import AccountStore, SecretStore, SubmissionStore
+from linklet.store.entities.community import CommentStore, ModerationStore
+from linklet.store.entities.links import BlockStore, BulkChangeStore, VersionStore
+from linklet.store.entities.lists import ListStore, Plan
+from linklet.store.entities.webhooks import WebhookStore
+from linklet.store.protocols.accounts import LimitStore, UserStore
 from linklet.store.protocols.bulk import BulkStore, BulkTable, Origin, SnapshotExpired
 from linklet.store.protocols.links import (
-    REVISION,
-    BlockStore,
-    BulkChangeStore,
     ChangeFeed,
     CheckStore,
     Claim,
@@ -23,16 +25,12 @@ from linklet.store.protocols.links import (
     LinkStore,
     PartStore,
     TrashStore,
-    VersionStore,
 )
-from linklet.store.protocols.lists import ListStore, Plan
-from linklet.store.protocols.maintenance import MaintenanceStore, SubmissionStore
-from linklet.store.protocols.social import CommentStore, ModerationStore
+from linklet.store.protocols.maintenance import MaintenanceStore
 from linklet.store.protocols.visits import RollupStore, SaltStore, TotalsStore
-from linklet.store.protocols.webhooks import WebhookStore
+from linklet.store.records import Tables
 
 __all__ = [
-    "REVISION",
     "AccountStore",
     "BlockStore",
     "BulkChangeStore",
@@ -69,100 +67,55 @@ __all__ = [
 ]
 
 
-class Store(Protocol):
+class Store(ABC):
+    """Each back end implements the attributes listed here. `_open_entities` adds the others."""
+
     links: LinkStore
+    link_query: LinkQueryStore
+    events: EventStore
+    trash: TrashStore
+    parts: PartStore
+    counters: CounterStore
+    users: UserStore
+    limits: LimitStore
+    visit_totals: TotalsStore
+    rollups: RollupStore
+    salts: SaltStore
+    checks: CheckStore
+    bulk: BulkStore
+    maintenance: MaintenanceStore
 
-    @property
-    def link_query(self) -> LinkQueryStore: ...
+    site_id: str
+    """A random name for this body of data. Link ids mean something only within it."""
+    location: str
+    """Where the data is, with no password."""
+    is_new: bool
+    """Whether opening the store created it."""
+    is_local: bool
+    """Whether a read is quick enough to run on an event loop."""
 
-    @property
-    def events(self) -> EventStore: ...
+    def _open_entities(self, tables: Tables) -> None:
+        self.accounts = AccountStore(tables)
+        self.secrets = SecretStore(tables)
+        self.submissions = SubmissionStore(tables)
+        self.blocks = BlockStore(tables)
+        self.bulk_changes = BulkChangeStore(tables)
+        self.versions = VersionStore(tables, self.visit_totals.existing_links)
+        self.comments = CommentStore(tables, self.visit_totals.existing_links)
+        self.moderation = ModerationStore(tables, self.maintenance.note_erasure)
+        self.lists = ListStore(tables)
+        self.webhooks = WebhookStore(tables)
 
-    @property
-    def parts(self) -> PartStore: ...
-
-    @property
-    def blocks(self) -> BlockStore: ...
-
-    @property
-    def counters(self) -> CounterStore: ...
-
-    @property
-    def accounts(self) -> AccountStore: ...
-
-    @property
-    def users(self) -> UserStore: ...
-
-    @property
-    def limits(self) -> LimitStore: ...
-
-    @property
-    def secrets(self) -> SecretStore: ...
-
-    @property
-    def comments(self) -> CommentStore: ...
-
-    @property
-    def versions(self) -> VersionStore: ...
-
-    @property
-    def moderation(self) -> ModerationStore: ...
-
-    @property
-    def visit_totals(self) -> TotalsStore: ...
-
-    @property
-    def rollups(self) -> RollupStore: ...
-
-    @property
-    def lists(self) -> ListStore: ...
-
-    @property
-    def webhooks(self) -> WebhookStore: ...
-
-    @property
-    def checks(self) -> CheckStore: ...
-
-    @property
-    def salts(self) -> SaltStore: ...
-
-    @property
-    def bulk(self) -> BulkStore: ...
-
-    @property
-    def trash(self) -> TrashStore: ...
-
-    @property
-    def bulk_changes(self) -> BulkChangeStore: ...
-
-    @property
-    def submissions(self) -> SubmissionStore: ...
-
-    @property
-    def maintenance(self) -> MaintenanceStore: ...
-
-    @property
-    def site_id(self) -> str:
-        """A random name for this body of data. Link ids mean something only within it."""
-
-    @property
-    def location(self) -> str:
-        """Where the data is, with no password."""
-
-    @property
-    def is_new(self) -> bool:
-        """Whether opening the store created it."""
-
-    @property
-    def is_local(self) -> bool:
-        """Whether a read is quick enough to run on an event loop."""
-
+    @abstractmethod
     def changes(self) -> ChangeFeed:
-        """A feed of its own for one cache."""
+        """Start a feed of changed codes. Each cache needs its own."""
 
+    @abstractmethod
     def tidy(self) -> None:
-        """Finish what an interrupted write has left undone."""
+        """Finish what interrupted writes have left undone."""
 
+    @abstractmethod
     def ping(self) -> None: ...
 
+    @abstractmethod
     def close(self) -> None: ...

@@ -3,25 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Protocol
 
-from linklet.models.account import Account, Token, TokenKind
-
-
-class AccountStore(Protocol):
-    def add_token(self, token: Token) -> None: ...
-
-    def find_token(self, digest: str) -> tuple[Token, Account] | None: ...
-
-    def tokens(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
-        """One user's, or everyone's. Oldest first."""
-
-    def remove_token(self, digest: str) -> bool:
-        """True for exactly one of any number of callers."""
-
-    def set_epoch(self, digest: str, epoch: int) -> None: ...
-
-    def remove_tokens_of(self, user_id: int) -> None: ...
-
-    def remove_ended_tokens(self, now: float) -> None: ...
+from linklet.models.account import Account
 
 
 class UserStore(Protocol):
@@ -64,10 +46,3 @@ class LimitStore(Protocol):
         """Bring the moment forward to `latest`, if it is after that."""
 
     def remove_full(self, now: float) -> None: ...
-
-
-class SecretStore(Protocol):
-    def settle(self, name: str, proposal: bytes) -> bytes:
-        """The site's lasting secret of this name: the first that any process proposed."""
-
-    def find(self, name: str) -> bytes | None: ...

@@ -19,7 +19,7 @@ class BulkTable(Protocol[R]):
     """
 
     @property
-    def kind(self) -> RecordType[R]: ...
+    def record_type(self) -> RecordType[R]: ...
 
     @property
     def places(self) -> Sequence[str]:
@@ -48,7 +48,7 @@ class SnapshotExpired(StoreError):
 
 
 class BulkStore(Protocol):
-    def table(self, kind: RecordType[R]) -> BulkTable[R]: ...
+    def table(self, record_type: RecordType[R]) -> BulkTable[R]: ...
 
     def origin(self) -> Origin | None: ...
 

@@ -5,11 +5,15 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from linklet.base.hosts import BlockedHost
-from linklet.models.bulk_changes import BulkChange
 from linklet.models.checks import CheckRun
 from linklet.models.events import Event
-from linklet.models.link import LinkOrTombstone, LinkRecord, Tombstone, VersionRecord
+from linklet.models.link import (
+    DEFAULT_TTL,
+    SHORTEST_KEY,
+    LinkOrTombstone,
+    LinkRecord,
+    Tombstone,
+)
 from linklet.models.link_query import Selection, TagUse
 from linklet.models.trash import TrashRecord
 
@@ -26,14 +30,14 @@ class LinkFilter(Struct, frozen=True):
     owner: int | None = None
     tag_key: str | None = None
     words: Sequence[str] = ()
-    # Only links that are public, and do not hide their destination at this moment.
+    # Only the links that are listed at this moment: see `LinkRecord.listed_from`.
     public_at: float | None = None
     # Only the links of the guest with this client.
     client: str | None = None
 
 
 class Expired(Struct, frozen=True):
-    """Links that expired at or before a moment, have no fallback, and were not restored since."""
+    """The links whose `collect_at` is at or before the moment `at`."""
 
     at: float
     made_since: float = 0
@@ -41,6 +45,11 @@ class Expired(Struct, frozen=True):
     # a key of `shortest`.
     with_default_ttl: bool = False
     with_shortest_key: bool = False
+
+    @property
+    def traits(self) -> int:
+        """The bits of `collect_traits` of which a link needs one. With 0 it needs none."""
+        return DEFAULT_TTL * self.with_default_ttl | SHORTEST_KEY * self.with_shortest_key
 
 
 class LinkStore(Protocol):
@@ -203,34 +212,6 @@ class LinkQueryStore(Protocol):
         """The first tags on one owner's links, or on any, in the order of their keys."""
 
 
-class VersionStore(Protocol):
-    """Versions go with their link."""
-
-    def keep(self, version: VersionRecord) -> None:
-        """Store it in place of any with its link and number, unless the link is gone."""
-
-    def before(self, link_id: int, number: int, limit: int) -> list[VersionRecord]:
-        """The last versions below this number, latest first."""
-
-
-REVISION = "blocklist revision"
-"""The counter that every `add` and `remove` raises, even one that is a repeat."""
-
-
-class BlockStore(Protocol):
-    def add(self, blocked: BlockedHost) -> BlockedHost:
-        """Return what is stored: the earlier record, if the host has one."""
-
-    def remove(self, host: str) -> bool:
-        """False if it was not there."""
-
-    def all(self) -> list[BlockedHost]:
-        """In no order."""
-
-    def revision(self) -> int:
-        """Cheap enough to poll. A change is visible before the revision that tells of it."""
-
-
 class CheckStore(Protocol):
     def run(self) -> CheckRun:
         """The default one, until another is stored."""
@@ -256,15 +237,3 @@ class TrashStore(Protocol):
 
         Reports and bans lose what they quote of it. One that has been restored is passed over.
         """
-
-
-class BulkChangeStore(Protocol):
-    """A link's changes are erased with it."""
-
-    def add(self, change: BulkChange) -> None:
-        """It takes the place of one with the same job and link."""
-
-    def page(self, job: str, before: int | None, limit: int) -> list[BulkChange]:
-        """A job's changes to links with an id below `before`, highest first."""
-
-    def remove_older(self, moment: float) -> None: ...

@@ -20,6 +20,9 @@ class MaintenanceStore(Protocol):
     def set_reindexed(self, link_id: int | None) -> None:
         """Record progress, or with None the end. It does nothing once the pass has ended."""
 
+    def note_erasure(self) -> None:
+        """Tell `scrub` that something has been erased."""
+
     def scrub(self, seconds: float = math.inf) -> None:
         """Clear what has been erased from the store's files, where that is in Linklet's power.
 
@@ -30,20 +33,3 @@ class MaintenanceStore(Protocol):
         """Make `is_served` true for every other process, until this store is closed."""
 
     def is_served(self) -> bool: ...
-
-
-class SubmissionStore(Protocol):
-    """The forms that were posted lately, so that one that is posted again does nothing twice."""
-
-    def claim(self, key: str, now: float, expires_at: float) -> bool:
-        """True for exactly one caller, until the key is removed."""
-
-    def set_answer(self, key: str, answer: bytes) -> None: ...
-
-    def answer(self, key: str) -> bytes | None:
-        """None until it is set, and empty once it has been dropped."""
-
-    def remove(self, key: str) -> None: ...
-
-    def remove_old(self, now: float, answers_before: float) -> None:
-        """Remove the expired ones, and drop the answers of those claimed before that moment."""

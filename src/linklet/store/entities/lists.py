@@ -1,0 +1,104 @@
+"""Ordered lists and their items.
+
+A limit is checked again after a write, and the write is taken back if it was one too many. Without
+transactions, a check before the write alone would let parallel writes through.
+"""
+
+from collections.abc import Callable
+
+from msgspec.structs import asdict
+
+from linklet.models.lists import ItemRecord, ItemWrite, ListRecord
+from linklet.store.record_types import LIST_ITEMS, LISTS
+from linklet.store.records import Tables
+
+Plan = Callable[[list[ItemRecord]], list[ItemWrite]]
+"""Takes a list's items in order, and returns the writes to make. Only the last can add an item."""
+
+
+class ListStore:
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        self._lists = tables.of(LISTS)
+        self._items = tables.of(LIST_ITEMS)
+
+    def add(self, record: ListRecord, limit: int) -> bool:
+        """False, with nothing stored, if the owner would have more than `limit` lists."""
+
+        def work() -> bool:
+            if self._lists.count(owned := {"owner": record.owner}) >= limit:
+                return False
+            self._lists.insert(record)
+            if self._lists.count(owned) > limit:
+                self._lists.delete({"id": record.id})
+                return False
+            return True
+
+        return self._tables.atomically(work)
+
+    def get(self, list_id: str) -> ListRecord | None:
+        return self._lists.get({"id": list_id})
+
+    def owned_by(self, owner: int) -> list[ListRecord]:
+        """Newest first."""
+        return self._lists.page({"owner": owner}, ["-created_at", "-id"])
+
+    def update(self, list_id: str, name: str | None, published: bool | None) -> None:
+        """Set the fields that are not None."""
+        fields = {"name": name, "published": published}
+        if given := {field: value for field, value in fields.items() if value is not None}:
+            self._lists.update({"id": list_id}, **given)
+
+    def remove(self, list_id: str) -> None:
+        """Remove a list and its items. If that is interrupted, the list may be left empty."""
+
+        def work() -> None:
+            # The items go first, so that an interrupted removal can be asked for again.
+            self._items.delete({"list_id": list_id})
+            self._lists.delete({"id": list_id})
+            # An item may have been added between the two.
+            self._items.delete({"list_id": list_id})
+
+        self._tables.atomically(work)
+
+    def items(self, list_id: str) -> list[ItemRecord]:
+        """In order."""
+        return sorted(self._items.page({"list_id": list_id}), key=lambda item: item.order)
+
+    def arrange(self, list_id: str, plan: Plan, limit: int) -> bool:
+        """Make the plan's writes in order. An interruption may leave only the first ones made.
+
+        `plan` runs again if an item that it writes has changed since it was read. False, with no
+        item added, if the list is gone or would have more than `limit` items.
+        """
+
+        def work() -> bool:
+            while self.get(list_id):
+                writes = plan(items := self.items(list_id))
+                added = next((new for old, new in writes if old is None), None)
+                if added and len(items) >= limit:
+                    return False
+                if not all(self._write(old, new) for old, new in writes):
+                    continue
+                if added and not self._fits(list_id, limit):
+                    self.remove_item(list_id, added.code)
+                    return False
+                return True
+            return False
+
+        return self._tables.atomically(work)
+
+    def remove_item(self, list_id: str, code: str) -> bool:
+        """False if the item was not there."""
+        return bool(self._items.delete({"list_id": list_id, "code": code}))
+
+    def _write(self, old: ItemRecord | None, new: ItemRecord) -> bool:
+        """False if the stored item is no longer `old`."""
+        if old is None:
+            return bool(self._items.insert(new))
+        return bool(
+            self._items.update(asdict(old), link_id=new.link_id, key=new.key, label=new.label)
+        )
+
+    def _fits(self, list_id: str, limit: int) -> bool:
+        return self._items.count({"list_id": list_id}) <= limit and self.get(list_id) is not None

@@ -1,0 +1,203 @@
+"""Connections to one SQLite file: pooled readers, and a single writer with group commit."""
+
+import ctypes
+import math
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import apsw
+
+from linklet.base.errors import StoreError
+from linklet.store.sql.dialect import Row
+from linklet.store.sql.sqlite.dialect import SqliteDialect
+
+T = TypeVar("T")
+_Job = tuple[Callable[[apsw.Connection], Any], Future[Any]]
+
+_BUSY_TIMEOUT_MS = 5000
+# After one write has timed out on the lock, the next ones wait only this long, for a few seconds:
+# each waiting write holds a thread that reads need.
+_LOCKED_TIMEOUT_MS = 20
+_LOCKED_SECONDS = 2
+_IDLE_READERS = 8
+_LOG_BYTES = 16 << 20
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._readers: list[apsw.Connection] = []
+        self._writer: apsw.Connection | None = None
+        self._queue: list[_Job] = []
+        self._is_committing = False
+        self._turn = threading.Condition()
+        self._is_closed = False
+        self._locked_at = -math.inf
+        # The thread that is in a transaction, and its connection.
+        self._transaction: dict[int, apsw.Connection] = {}
+        self.dialect = SqliteDialect(self)
+        self.before_write: Callable[[apsw.Connection], None] = lambda db: None
+        """Runs at the start of each write transaction, and may refuse it by raising."""
+
+    def read(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        if self._transaction and (db := self._transaction.get(threading.get_ident())):
+            return list(db.execute(sql, parameters))
+        try:
+            try:
+                connection = self._readers.pop()
+            except IndexError:
+                connection = self._connect()
+            try:
+                return list(connection.execute(sql, parameters))
+            finally:
+                if len(self._readers) < _IDLE_READERS and not self._is_closed:
+                    self._readers.append(connection)
+                else:
+                    connection.close()
+        except apsw.Error as error:
+            raise self._failure(error) from error
+
+    def write(self, work: Callable[[apsw.Connection], T]) -> T:
+        """Run `work` atomically, and return once it is on disk.
+
+        The thread that finds the writer free commits all queued work, so parallel writes share a
+        sync. Within a transaction, `work` just becomes part of it.
+        """
+        if db := self._transaction.get(threading.get_ident()):
+            return work(db)
+        done: Future[T] = Future()
+        with self._turn:
+            self._queue.append((work, done))
+            self._turn.wait_for(lambda: done.done() or not self._is_committing)
+            if done.done():
+                return done.result()
+            self._is_committing = True
+            jobs, self._queue = self._queue, []
+        try:
+            self._commit(jobs)
+        finally:
+            with self._turn:
+                self._is_committing = False
+                self._turn.notify_all()
+        return done.result()
+
+    def atomically(self, work: Callable[[], T]) -> T:
+        return self.write(lambda db: work())
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self.write(lambda db: list(db.execute(sql, parameters)))
+
+    def execute_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> list[Row]:
+        return self.write(lambda db: list(db.executemany(sql, rows))) if rows else []
+
+    def save_as(self, path: Path, begun: Callable[[], None], then: str) -> None:
+        """Copy the file as it is when `begun` is called, `then` run this SQL on the copy."""
+        try:
+            with closing(self._connect()) as source, closing(apsw.Connection(str(path))) as copy:
+                source.execute("BEGIN; SELECT count(*) FROM sqlite_schema").fetchall()
+                begun()
+                with copy.backup("main", source, "main") as backup:
+                    backup.step()
+                copy.execute(then)
+        except apsw.Error as error:
+            raise StoreError(f"Cannot copy {self.path} to {path}: {error}.") from error
+
+    def run_alone(self, sql: str) -> list[Row]:
+        """Run a statement that cannot be part of a transaction, such as VACUUM."""
+        try:
+            with closing(self._connect_writer()) as connection:
+                return list(connection.execute(sql))
+        except apsw.Error as error:
+            raise self._failure(error) from error
+
+    def close(self, *, keep_log: bool = False) -> None:
+        with self._turn:
+            self._turn.wait_for(lambda: not self._is_committing)
+            self._is_closed = True
+            while self._readers:
+                _close(self._readers.pop(), keep_log)
+            if self._writer:
+                _close(self._writer, keep_log)
+                self._writer = None
+
+    def _commit(self, jobs: list[_Job]) -> None:
+        try:
+            db = self._writer = self._writer or self._connect_writer()
+            self._begin(db)
+            try:
+                self._transaction[threading.get_ident()] = db
+                self.before_write(db)
+                results = [work(db) for work, _ in jobs]
+                db.execute("COMMIT")
+            finally:
+                self._transaction.clear()
+                if db.in_transaction:
+                    db.execute("ROLLBACK")
+        except apsw.Error as error:
+            # Jobs report conflicts as results, so this is the disk or a lock: it fails them all.
+            for _, done in jobs:
+                done.set_exception(self._failure(error))
+        except BaseException as error:
+            if len(jobs) == 1:
+                jobs[0][1].set_exception(error)
+            else:
+                # One job's own fault must not fail the others.
+                for job in jobs:
+                    self._commit([job])
+        else:
+            for (_, done), result in zip(jobs, results, strict=True):
+                done.set_result(result)
+
+    def _begin(self, db: apsw.Connection) -> None:
+        is_locked = time.monotonic() - self._locked_at < _LOCKED_SECONDS
+        db.set_busy_timeout(_LOCKED_TIMEOUT_MS if is_locked else _BUSY_TIMEOUT_MS)
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except apsw.BusyError:
+            self._locked_at = time.monotonic()
+            raise
+        self._locked_at = -math.inf
+
+    def _connect(self) -> apsw.Connection:
+        if self._is_closed:
+            raise StoreError("The store is closed.")
+        connection = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        connection.set_busy_timeout(_BUSY_TIMEOUT_MS)
+        return connection
+
+    def _connect_writer(self) -> apsw.Connection:
+        connection = self._connect()
+        # SQLite does not wait for the lock that a change of journal mode needs, so processes
+        # that create the file together take turns.
+        for attempts_left in reversed(range(_BUSY_TIMEOUT_MS // 10)):
+            try:
+                connection.pragma("journal_mode", "wal")
+                break
+            except apsw.BusyError:
+                if not attempts_left:
+                    raise
+                apsw.sleep(10)
+        connection.pragma("synchronous", "full")
+        # Without this, an edited or erased destination would stay in the file's free pages.
+        connection.pragma("secure_delete", "on")
+        connection.pragma("journal_size_limit", _LOG_BYTES)
+        return connection
+
+    def _failure(self, error: apsw.Error) -> StoreError:
+        return StoreError(f"The SQLite store {self.path} failed: {error}.")
+
+
+def _close(connection: apsw.Connection, keep_log: bool) -> None:
+    # Even a reader needs the write-ahead log and its index, and could not create them on a full
+    # disk. So the last connection leaves those files. The size limit makes it empty the log.
+    if keep_log:
+        on = ctypes.c_int(1)
+        with suppress(apsw.Error):
+            connection.pragma("journal_size_limit", _LOG_BYTES)
+            connection.file_control("main", apsw.SQLITE_FCNTL_PERSIST_WAL, ctypes.addressof(on))
+    connection.close()
