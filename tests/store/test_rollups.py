@@ -32,7 +32,7 @@ def places(store, stats_key, first_day=0, before=(99, 0)):
 def test_nothing_is_no_work(store):
     store.rollups.add([], [])
     store.rollups.add_dimension_values({}, 1)
-    assert store.rollups.rollups_at([]) == store.rollups.labels([]) == {}
+    assert store.rollups.rollups_at([]) == store.rollups.dimension_values([]) == {}
 
 
 def test_a_rollup_gives_way_only_to_a_later_one(store, other_store, links):
@@ -76,9 +76,9 @@ def test_old_packs_and_unused_labels_are_forgotten_and_rollups_are_not(store, li
     history.add_dimension_values(labels | {7: ("old",)}, 2)
     history.add_dimension_values(labels, 3)
     history.add_dimension_values(labels, 1)
-    history.forget(chunks_before=5, labels_before=3)
+    history.forget(chunks_before=5, values_before=3)
     assert places(store, stats_key) == [(5, 0)]
-    assert history.labels([7, *labels]) == labels
+    assert history.dimension_values([7, *labels]) == labels
     assert len(history.summaries(stats_key, range(9), 9)) == 1
 
 

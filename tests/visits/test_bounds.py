@@ -72,7 +72,7 @@ def test_only_so_many_dimension_values_are_remembered(app, clock, monkeypatch):
     for start in range(0, 500, 50):
         saver.save({n.to_bytes(6): ("text",) for n in range(start, start + 50)}, int(NOON))
         assert len(saver._saved) <= 150
-    assert len(app.store.rollups.labels(range(500))) == 500
+    assert len(app.store.rollups.dimension_values(range(500))) == 500
 
 
 def test_the_codes_most_asked_for_outlast_any_number_of_others(app):

@@ -35,14 +35,14 @@ class Account(Struct, frozen=True):
     disabled: bool = False
     created_at: float | None = None
     password_hash: str | None = None
-    # Sessions and one-time links of an earlier epoch are void, even one that is being issued.
+    # Raising this ends the user's sessions and one-time links, even one that is being issued.
     epoch: int = 0
     # Set once its deletion has begun.
     deleted_at: float | None = None
     version: int = 0
-    # Keys and invitations of an earlier epoch are suspended. A password reset raises it.
+    # Raising this suspends the user's API keys and invitations. A password reset does so.
     keys_epoch: int = 0
-    # Its holder deleted it, so its links are erased and not kept in the trash.
+    # The user deleted their own account, so their links are erased and not kept in the trash.
     skips_trash: bool = False
 
     @property
@@ -111,5 +111,8 @@ def guest_client(user: Actor) -> str:
 
 
 def identity(user: Actor) -> str:
-    """Who scores once a day. A guest is their address, since a cookie is easily dropped."""
+    """The key under which a person's shares and comments add to popularity only once a day.
+
+    For a guest it comes from their address, since a cookie is easily dropped.
+    """
     return guest_client(user) or str(user.id)

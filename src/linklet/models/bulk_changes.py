@@ -32,7 +32,7 @@ class BulkChange(Struct, frozen=True, gc=False):
         return self.fields == "{}"
 
     def undoing(self, link: LinkRecord) -> dict[str, object]:
-        """The edit that takes the change back. Raises Conflict if that would undo a later one."""
+        """The edit that undoes this change. Raises Conflict if a later edit would be lost."""
         now, edit = _values(link), {}
         for name, (before, after) in msgspec.json.decode(self.fields).items():
             if name == "tags":
@@ -61,6 +61,6 @@ def _values(link: LinkRecord) -> dict[str, Any]:
 
 
 def _tags_undone(now: list[str], before: list[str], after: list[str]) -> list[str]:
-    """Tags that were added or removed since the job stay so."""
+    """Undo the job's changes to the tags, but keep any made since the job."""
     kept = [tag for tag in before if tag in now or tag not in after]
     return kept + [tag for tag in now if tag not in before and tag not in after]

@@ -4,9 +4,10 @@ from msgspec import Struct
 
 
 class CheckRun(Struct, frozen=True):
-    """The site's one turn at checking, and how far its check in the background has come."""
+    """The lock that lets one process at a time check links, and the background check's progress."""
 
     version: int = 0
+    # The process that has the lock.
     holder: str = ""
     held_until: float = 0.0
     is_pending: bool = False

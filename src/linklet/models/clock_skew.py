@@ -1,4 +1,4 @@
-"""Live with a wall clock that jumps."""
+"""Detect jumps of the wall clock, so that a wrong date deletes nothing and stalls nothing."""
 
 import math
 
@@ -8,7 +8,7 @@ from linklet.base.times import DAY
 
 # NTP's ordinary steps are far smaller.
 _BACKWARD_JUMP_SECONDS = 10
-# How long a clock that has jumped ahead must run before anything is deleted by it.
+# How long a clock that has jumped ahead must run before the collector trusts it.
 MAX_DOUBT_SECONDS = 7 * DAY
 
 
@@ -32,13 +32,17 @@ class ClockRecord(Struct, frozen=True):
     trusted: float
     # The wall clock at the last run.
     seen: float
-    # The wall clock when it was first found ahead, and how long it has run since.
+    # The wall clock when a jump ahead was first noticed, and the seconds that have passed since.
     jumped_at: float | None = None
     doubted: float = 0
 
     def advanced(self, now: float, max_step: float) -> "ClockRecord":
-        """After a step of over `max_step`, the trusted time goes on at the usual rate from where
-        it was. The jump is believed once it has lasted as long as it was far, or a week."""
+        """Return the record for a run at `now`.
+
+        A step of over `max_step` counts as a jump, and the trusted time then goes on at the usual
+        rate from where it was. The new time is trusted once the clock has run for as long as the
+        jump was, or for a week.
+        """
         step = min(max(now - self.seen, 0), max_step)
         is_new = self.jumped_at is None
         doubted = 0 if is_new else self.doubted + step

@@ -1,4 +1,4 @@
-"""How figures are named for people, on a page and in a terminal."""
+"""How codes and stats are named for people, on a page and in a terminal."""
 
 from datetime import datetime
 from functools import cache
@@ -25,7 +25,7 @@ def bucket_name(start: datetime, unit: Unit) -> str:
 
 
 def shortlist(slices: list[Slice], breakdown: str) -> list[Slice]:
-    """The first few of a breakdown, and the rest as one."""
+    """The first few entries of a breakdown, with the rest added up as "other"."""
     named = [one for one in slices if one.name != OTHER][:_SHOWN_NAMES]
     rest = sum(one.visits for one in slices) - sum(one.visits for one in named)
     if breakdown == "countries":
@@ -35,7 +35,7 @@ def shortlist(slices: list[Slice], breakdown: str) -> list[Slice]:
 
 @cache
 def countries() -> dict[str, str]:
-    """Names by ISO code."""
+    """Countries' names by ISO code."""
     table = (files("tzdata.zoneinfo") / "iso3166.tab").read_text(encoding="utf-8")
     return dict(line.split("\t") for line in table.splitlines() if not line.startswith("#"))
 

@@ -19,13 +19,13 @@ class Selection(Struct, frozen=True, kw_only=True):
 
     owner: int | None = None
     words: Sequence[str] = ()
-    # No index has it, so it goes with its `words`.
+    # URLs have no index, so callers also give the URL's `words`.
     url: str | None = None
     domain: str | None = None
-    # Any one of the tags, unless it is `all_tags`.
+    # A link needs any one of these tags, or with `all_tags` all of them.
     tags: Sequence[str] = ()
     all_tags: bool = False
-    # A link is left out for any one of these, unless it takes `all_excluded`.
+    # A link is left out if it has any one of these tags, or with `all_excluded` all of them.
     excluded: Sequence[str] = ()
     all_excluded: bool = False
     created_from: float | None = None
@@ -69,14 +69,14 @@ class PageNumber:
     size: int | None = None
 
     def places(self, total: int, most: int) -> range:
-        """Those of its items among all. A size over `most` is refused only if it would be met."""
+        """The indexes of this page's items. Raises InvalidInput if there would be over `most`."""
         size = self.size or total
         return Offset((self.number - 1) * size, size).places(total, most)
 
 
 @dataclass(frozen=True, slots=True)
 class Offset:
-    """A page that may start at any item. They count from 0."""
+    """A page that may start at any item. Items count from 0."""
 
     start: int
     size: int

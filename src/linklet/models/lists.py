@@ -42,7 +42,7 @@ class ItemRecord(Struct, frozen=True, gc=False):
 
     @property
     def order(self) -> tuple[str, str]:
-        """Parallel inserts at one spot can take the same key."""
+        """The sort key. It includes the code, since parallel inserts can take the same `key`."""
         return self.key, self.code
 
 

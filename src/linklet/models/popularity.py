@@ -1,4 +1,4 @@
-"""Popularity that fades, with no job to fade it. The method is Mike Koss's TimeScore.
+"""Popularity that decays with no periodic job. The method is Mike Koss's TimeScore.
 
 A score is log2 of the sum of weight * 2**(t / half_life) over all events. Time passing lowers every
 link's popularity by the same factor, so the order of the scores is always the live ranking. A score
@@ -45,14 +45,14 @@ def with_events(scores: Scores, weights: Mapping[int, int]) -> Scores:
 
 
 def together(first: Scores, second: Scores) -> Scores:
-    """The scores of the events of both."""
+    """Add up two sets of scores."""
     if not (first and second):
         return first or second
     return tuple(max(a, b) + log2(1 + 2 ** -abs(a - b)) for a, b in zip(first, second, strict=True))
 
 
 def without(whole: Scores, part: Scores) -> Scores:
-    """The scores of the events of `whole` that are not in `part`."""
+    """Subtract the events of `part` from the scores `whole`."""
     if not part:
         return whole
     rests = [1 - 2 ** min(b - a, 0) for a, b in zip(whole, part, strict=True)]
@@ -60,12 +60,12 @@ def without(whole: Scores, part: Scores) -> Scores:
 
 
 def moved(scores: Scores, seconds: float) -> Scores:
-    """The scores that the same events would have, had they come so much later."""
+    """The scores that the same events would have, had they come `seconds` later."""
     return tuple(score + seconds / life for score, life in zip(scores, _HALF_LIVES, strict=False))
 
 
 def popularity(scores: Scores, window: Window, now: float) -> float:
-    """The sum of the events' weights, as faded by now."""
+    """The sum of the events' weights, as decayed by `now`."""
     index = WINDOWS.index(window)
     # A clock that was set years ahead leaves events in the future.
     return 2 ** min(scores[index] - now / _HALF_LIVES[index], 64) if scores else 0.0

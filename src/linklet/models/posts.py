@@ -13,7 +13,7 @@ class CommentRecord(Struct, frozen=True, gc=False):
     link_id: int
     id: int
     created_at: float
-    # The account that wrote it, whatever name it is under; or else a guest's browser and client.
+    # The account that wrote it, whatever `name` it shows. A guest has `browser` and `client`.
     author: int
     browser: str
     client: str
@@ -47,7 +47,7 @@ class Poster(Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        """Empty if nobody is known."""
+        """The id that bans and reports store. Empty for a guest whose client is unknown."""
         return self.client if self.user_id == ANONYMOUS_ID else f"user-{self.user_id}"
 
 
@@ -81,5 +81,5 @@ class BanRecord(Struct, frozen=True, gc=False):
     created_at: float
     cause: str
     link_id: int = 0
-    # False until the collector has stopped the posts that were on their way during the ban.
+    # False until the collector has also hidden any posts that raced with the ban.
     is_settled: bool = True

@@ -14,7 +14,7 @@ from linklet.models.posts import CommentRecord
 
 MAX_QUERY_LENGTH = 8192
 FLAGGED = "§flagged"
-"""The word of the links that a check has flagged. No query or text can have its sign."""
+"""Links that the checker has flagged are indexed under this word. No real word has a §."""
 _MAX_QUERY_WORDS = 32
 _MAX_LINK_WORDS = 256
 _MAX_WORD_LENGTH = 32
@@ -44,14 +44,17 @@ def link_words(link: LinkRecord) -> list[str]:
 
 
 def matches_openly(link: LinkRecord, words: Sequence[str], now: float) -> bool:
-    """Whether a stranger's search finds a link. A fallback, or a rule outside its time, is hidden
-    from them, and a match would give it away."""
+    """Whether a link matches by the words that a stranger may see.
+
+    The index also has the fallback URL and the URLs of rules outside their time. Those are hidden
+    from strangers, and a match would give them away.
+    """
     text = " " + " ".join(_words_with(link, [link.url, *link.landings(at=now)]))
     return all(f" {word}" in text for word in words)
 
 
 def with_comment_words(link: LinkRecord, comments: Iterable[CommentRecord]) -> LinkRecord:
-    """`comments` are the link's, latest first."""
+    """Return the link with its comments' words, for search. `comments` are latest first."""
     words = _words(" ".join(comment.text for comment in comments))[:_MAX_COMMENT_WORDS]
     return replace(link, extras=replace(link.extras, comment_words=" ".join(words)))
 
@@ -60,7 +63,7 @@ def query_words(query: str) -> list[str]:
     """The prefixes that a link must all have. An empty query has none, and matches any link."""
     query = parse_line(query, "q", MAX_QUERY_LENGTH)
     words = _words(query)[:_MAX_QUERY_WORDS]
-    # c++ is the words c and c++, and the first adds nothing but work.
+    # Drop a word that is a prefix of another, such as the c of c++: it adds only work.
     words = [one for one in words if not any(o != one and o.startswith(one) for o in words)]
     if query and not words:
         raise InvalidInput("q: a search needs a letter, a digit or an emoji.", "q")

@@ -1,4 +1,4 @@
-"""Figures as callers see them. `visits` always means people."""
+"""Stats as callers see them. `visits` always means people."""
 
 from datetime import datetime
 from typing import Any
@@ -72,7 +72,7 @@ class Stats(Counts):
 
     @property
     def undated_visits(self) -> int:
-        """Of a whole life's visits, those counted only as totals, or by a clock that ran ahead."""
+        """The visits in no bucket: counted only as totals, or dated by a clock that ran ahead."""
         return self.visits - self.imported_visits - sum(one.visits for one in self.series)
 
     def breakdowns(self) -> dict[str, list[Slice]]:
@@ -111,11 +111,11 @@ class GroupStats(Stats):
     leaders: list[Link] = Field(
         description="The ten most popular this week, with lifetime totals, whatever the range."
     )
-    not_found: list[MissingCode] = Field(description="For an admin, on the whole site's figures.")
+    not_found: list[MissingCode] = Field(description="For an admin, on the whole site's stats.")
 
 
 class PublicStats(Model):
-    """What anyone may know of a public link's figures."""
+    """What anyone may know of a public link's stats."""
 
     visits: int
     shares: int

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from linklet.models.link import Link, LinkRecord
 
 COLLECTOR = -1
-"""Stands for the user who deleted a link, where nobody did: it had expired."""
+"""Takes the place of a user's id, for a link that was deleted because it had expired."""
 
 
 class TrashRecord(Struct, frozen=True, gc=False):
@@ -28,7 +28,7 @@ class TrashRecord(Struct, frozen=True, gc=False):
 
     @classmethod
     def of(cls, link: LinkRecord, deleted_at: float, deleted_by: int) -> Self:
-        # A comment can be erased meanwhile, so its words are worked out again at a restore.
+        # A comment can be erased meanwhile, so a restore works out the comments' words again.
         extras = replace(link.extras, comment_words="")
         kept = replace(link, split=None, reuse_key=None, extras=extras)
         fields = msgspec.json.encode(kept).decode()

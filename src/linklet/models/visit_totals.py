@@ -1,4 +1,7 @@
-"""What is stored about visits. A scope is a link, by its id, or a group of links, below zero."""
+"""What is stored about visits.
+
+A stats key names what is counted: it is a link's id, or a negative number for a group of links.
+"""
 
 import enum
 import hashlib
@@ -19,12 +22,12 @@ NOT_FOUND = -2
 
 
 def group_key(owner: int | None, tag_key: str | None) -> int:
-    """The links of one owner or of all, with one tag or any."""
+    """The stats key of one owner's links or everyone's, with one tag or any."""
     return SITE if owner is None and tag_key is None else _named(f"{owner} {tag_key or ''}")
 
 
 def public_tag_key(tag_key: str) -> int:
-    """The public links with a tag. It has scores only."""
+    """The stats key of the public links with a tag. That group has popularity scores only."""
     return _named(f"public {tag_key}")
 
 
@@ -33,13 +36,13 @@ def _named(name: str) -> int:
 
 
 def best_of(week_scores: Mapping[int, float]) -> dict[int, float]:
-    """A group's leaders, from some of its links' scores."""
+    """Keep the highest of these links' scores, as a group's `leaders`."""
     ids = heapq.nlargest(_LEADERS, week_scores, week_scores.__getitem__)
     return {id_: week_scores[id_] for id_ in ids}
 
 
 class Leaderboard(enum.IntEnum):
-    """The ranking that a ledger is in. The values are stored."""
+    """The ranking that a link or tag is in. The values are stored."""
 
     NONE = 0
     LINKS = 1
@@ -54,7 +57,7 @@ class Timeline(Struct, array_like=True, frozen=True, gc=False):
 
 
 class VisitTotals(Struct, array_like=True, gc=False):
-    """A scope's running figures. It is stored as an array, so fields are only ever appended."""
+    """One stats key's running totals. Stored as an array, so fields are only ever appended."""
 
     stats_key: int = field(name="scope")
     visits: int = 0
@@ -63,15 +66,15 @@ class VisitTotals(Struct, array_like=True, gc=False):
     first_at: int | None = None
     scores: Scores = ()
     leaderboard: Leaderboard = Leaderboard.NONE
-    # The key of a group's tag, which its scope does not give back.
+    # The key of a group's tag, which cannot be recovered from the hashed stats key.
     tag: str = ""
     # Visits on each of the last days, by the day's number in the site's zone.
     recent: dict[int, int] = {}
     # A group's most popular links, with their week scores.
     leaders: dict[int, float] = {}
-    # The time of the oldest event in the journal.
+    # The time of the oldest pending event.
     oldest: int | None = None
-    # The bulky part, which only `visits` reads. It is stored apart, and loaded on request.
+    # The events that are not rolled up yet. They are stored apart, and loaded on request.
     pending: bytes = b""
     # These three let `visits.clock_jumps` undo a jump. Only the site has a timeline.
     timeline: Timeline | None = None
@@ -85,7 +88,7 @@ class VisitTotals(Struct, array_like=True, gc=False):
         )
 
     def is_within(self, span: Span, now: float) -> bool:
-        """Whether the span has its whole life, and so also the visits that are in no chart."""
+        """Whether the span covers all these visits, and so also those that are in no chart."""
         return span.start <= min(now, self.first_at or now) and now < span.end
 
     def recent_visits(self, today: int) -> list[int]:
@@ -111,7 +114,7 @@ def to_totals(head: bytes, pending: bytes = b"") -> VisitTotals:
 
 
 class Rollup(Struct, frozen=True, gc=False):
-    """A scope's counts for one UTC day, kept for good. It has the events numbered below `upto`."""
+    """One stats key's counts for a UTC day, kept for good: the events numbered below `upto`."""
 
     stats_key: int = field(name="scope")
     day: int

@@ -19,7 +19,7 @@ class WebhookRecord(Struct, frozen=True, gc=False):
     secret: str
     created_at: float
     enabled: bool = True
-    # How many messages it has ever been given, in each lane.
+    # How many change messages, and how many visit messages, it has ever been given.
     changes: int = 0
     visits: int = 0
     dropped: int = 0
@@ -33,7 +33,7 @@ class WebhookRecord(Struct, frozen=True, gc=False):
 class Message(Struct, frozen=True, gc=False):
     """One event on its way to one webhook. `id` is its `webhook-id`.
 
-    Visits have a lane of their own, so that they never push a change out of a full outbox.
+    Visits are numbered apart from changes, so they never push a change out of a full outbox.
     """
 
     id: str
@@ -41,7 +41,7 @@ class Message(Struct, frozen=True, gc=False):
     is_visits: bool
     body: str
     due_at: float
-    # Its place in its lane, given by the store.
+    # Its place among the webhook's changes or visits, given by the store.
     number: int = 0
     tries: int = 0
     # Of the link that was made, changed or deleted. 0 for visits.
@@ -49,7 +49,7 @@ class Message(Struct, frozen=True, gc=False):
 
 
 class DeliveryFailure(Struct, frozen=True):
-    """What a failed try leads to. With no `retry_at` the message is given up."""
+    """The consequences of a failed try. With no `retry_at` the message is given up."""
 
     error: str
     retry_at: float | None

@@ -1,4 +1,4 @@
-"""A store's links as a dry run sees them. What it writes goes to a temporary file beside them."""
+"""A store's links as a dry run sees them. Its writes go to a temporary SQLite file."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -39,7 +39,7 @@ def dry_run_target(links: LinkStore) -> Iterator[ImportTarget]:
 
 
 class _DryRunTarget:
-    """Its own links have ids below zero, and come after the real holders that they hide."""
+    """Links made in the dry run have negative ids, and are listed after the real ones they hide."""
 
     def __init__(self, real: LinkStore, scratch: LinkStore) -> None:
         self._real = real
@@ -47,25 +47,25 @@ class _DryRunTarget:
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
         stored = self._scratch.add([Claim(claim.link) for claim in claims])
-        return [link and _mirrored(link) for link in stored]
+        return [link and _negate_id(link) for link in stored]
 
     def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
-        return [*self._real.find_alike(codes), *map(_mirrored, self._scratch.find_alike(codes))]
+        return [*self._real.find_alike(codes), *map(_negate_id, self._scratch.find_alike(codes))]
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:
-        return [*self._real.imported(keys), *map(_mirrored, self._scratch.imported(keys))]
+        return [*self._real.imported(keys), *map(_negate_id, self._scratch.imported(keys))]
 
     def recode(
         self, old: LinkRecord, new: LinkRecord, *, replaces: Tombstone | None = None
     ) -> LinkRecord | None:
-        """A real link is copied first, and so gets another id."""
-        own: LinkRecord | None = _mirrored(old)
+        """A real link is first copied to the scratch store, and so gets another id."""
+        own: LinkRecord | None = _negate_id(old)
         if old.id > 0:
             bare = replace(old, id=0, split=None, extras=replace(old.extras, aliases=None))
             [own] = self._scratch.add([Claim(bare)])
         stored = own and self._scratch.recode(own, replace(new, id=own.id, split=None))
-        return stored and _mirrored(stored)
+        return stored and _negate_id(stored)
 
 
-def _mirrored(holder: H) -> H:
-    return replace(holder, id=-holder.id) if isinstance(holder, LinkRecord) else holder
+def _negate_id(target: H) -> H:
+    return replace(target, id=-target.id) if isinstance(target, LinkRecord) else target

@@ -12,10 +12,11 @@ _BURST_SECONDS = 1
 
 
 class Lease:
-    """A quiet process takes only what it needs, so its numbers are consecutive with everyone's.
+    """One process's supply of numbers from a shared counter.
 
-    In a burst it takes ever more ahead, up to `max_ahead`, so the counter is no hot spot. Numbers
-    that were held for `max_seconds` are dropped, which keeps all nodes' numbers in time order.
+    A quiet process takes only what it needs, so no numbers are skipped. In a burst it takes ever
+    more in advance, up to `max_ahead`, so the counter is no hot spot. Numbers that were held for
+    `max_seconds` are dropped, which keeps all nodes' numbers in time order.
     """
 
     def __init__(
@@ -74,7 +75,7 @@ class Lease:
 
 
 def rewind(counters: CounterStore, name: str, unused: Sequence[int]) -> list[int]:
-    """Give the counter back the last run of these numbers. Return those that it has not taken."""
+    """Give the last consecutive run of these numbers back to the counter. Return the rest."""
     numbers = sorted(unused)
     start = len(numbers) - 1
     while start > 0 and numbers[start - 1] == numbers[start] - 1:

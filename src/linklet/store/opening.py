@@ -34,7 +34,7 @@ def _require_whole(store: Store) -> None:
 
 
 def connect(address: str, data_dir: Path) -> Store:
-    """The store as it is, even an unfinished copy. It is for bulk work only."""
+    """Open a store for bulk work only: it may be an unfinished copy, and split URLs stay split."""
     if path := file_of(address, data_dir):
         return SqliteStore(path)
     _require_mongo(address)

@@ -22,7 +22,7 @@ log = logging.getLogger("linklet")
 
 
 def finish_reindexing(store: Store) -> None:
-    """`store.links` is the store's own, which leaves split destinations in parts."""
+    """Run the pass, if one is due. `store.links` is not yet wrapped in `SplitLinks` here."""
     if store.maintenance.reindexed() is None:
         return
     log.warning("Upgrading %s. If this is interrupted, it goes on next time.", store.location)
@@ -44,7 +44,10 @@ def finish_reindexing(store: Store) -> None:
 
 
 def _gains_words(link: LinkRecord) -> bool:
-    """Format 1 kept accents, split c++ and c#, and indexed only a link's own destination."""
+    """Whether a link's words may differ from format 1's.
+
+    That format kept accents, split c++ and c#, and indexed only a link's own destination.
+    """
     text = " ".join([*link.codes, link.title or "", *link.tags, link.url])
     is_plain = text.isascii() and not any(sign in text for sign in "%+#")
     return not is_plain or link.destinations != (link.url,)
@@ -56,7 +59,7 @@ def _gains_times(link: LinkRecord) -> bool:
 
 
 def _upgraded(store: Store, link: LinkRecord) -> LinkRecord:
-    """Format 1 let a tag start with #, which no filter can name now."""
+    """Add the comments' words, and strip any # from tags: no filter can name such a tag now."""
     tags: dict[str, str] = {}
     for tag in link.tags:
         bare = without_hash(tag)

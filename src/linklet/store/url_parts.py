@@ -1,8 +1,8 @@
 """`split_urls`, for any store: keep each origin, path and query once.
 
-Links in either form are always read, so the setting can change on a live site. A part is stamped
-before a link takes it or lets it go. The collector looks only at parts with an old stamp, and acts
-only if that stamp is unchanged, so it cannot take a part from a parallel create.
+Links in either form can always be read, so the setting can change on a live site. A part is stamped
+with the time before a link starts or stops using it. The collector looks only at parts with an old
+stamp, and removes one only if the stamp is unchanged, so it cannot race with a create.
 """
 
 import hashlib
@@ -48,9 +48,9 @@ class SplitLinks:
         return stored
 
     def find(self, code: str) -> LinkOrTombstone | None:
-        holder = self._links.find(code)
+        target = self._links.find(code)
         return (
-            self._join([holder])[0] if isinstance(holder, LinkRecord) and holder.split else holder
+            self._join([target])[0] if isinstance(target, LinkRecord) and target.split else target
         )
 
     def find_all(self, codes: Collection[str]) -> list[LinkOrTombstone]:
@@ -112,7 +112,7 @@ class SplitLinks:
         by: int | None = None,
         events: Sequence[Event] = (),
     ) -> list[bool]:
-        self._let_go(link for link, _ in removals)
+        self._stamp_for_collector(link for link, _ in removals)
         return self._links.remove(removals, by, events)
 
     def restore(
@@ -127,7 +127,7 @@ class SplitLinks:
         return stored
 
     def _replace_erased_parts(self, links: Iterable[LinkRecord | None]) -> None:
-        """`erase_parts` does not wait for a stamp to age, and may have just taken one of these."""
+        """Store these links' parts again if a parallel `erase_parts` has just removed them."""
         if parts := _parts_of(filter(None, links)):
             stored = self._parts.get(parts.keys())
             if missing := {key: text for key, text in parts.items() if key not in stored}:
@@ -136,7 +136,7 @@ class SplitLinks:
     def _edited(self, old: LinkRecord, new: LinkRecord) -> LinkRecord:
         if new.url == old.url:
             return new
-        self._let_go([old])
+        self._stamp_for_collector([old])
         return self._as_stored([new])[0]
 
     def _as_stored(self, links: Sequence[LinkRecord]) -> list[LinkRecord]:
@@ -153,29 +153,29 @@ class SplitLinks:
             result.append(replace(link, split=UrlParts(keys, layout) if is_exact else None))
         return result
 
-    def _let_go(self, links: Iterable[LinkRecord]) -> None:
+    def _stamp_for_collector(self, links: Iterable[LinkRecord]) -> None:
         if parts := _parts_of(links):
             self._parts.stamp(parts, self._clock())
 
-    def _join(self, holders: list[H]) -> list[H]:
-        joined = with_whole_urls(holders, self._parts)
+    def _join(self, targets: list[H]) -> list[H]:
+        joined = with_whole_urls(targets, self._parts)
         if any(isinstance(one, LinkRecord) and not one.url for one in joined):
             raise StoreError("The store is damaged: a part of a destination is missing.")
         return joined
 
 
-def with_whole_urls(holders: list[H], parts: PartStore) -> list[H]:
-    """A split link's URL stays empty if one of its parts is missing."""
-    splits = [one.split if isinstance(one, LinkRecord) else None for one in holders]
+def with_whole_urls(targets: list[H], parts: PartStore) -> list[H]:
+    """Fill in the URLs of split links. A URL stays empty if one of its parts is missing."""
+    splits = [one.split if isinstance(one, LinkRecord) else None for one in targets]
     keys = {key for split in splits if split for key in split.keys}
     if not keys:
-        return holders
+        return targets
     texts = parts.get(keys)
     return [
-        replace(holder, url=join_url([texts[key] for key in split.keys], split.layout))
+        replace(target, url=join_url([texts[key] for key in split.keys], split.layout))
         if split and all(key in texts for key in split.keys)
-        else holder
-        for holder, split in zip(holders, splits, strict=True)
+        else target
+        for target, split in zip(targets, splits, strict=True)
     ]
 
 
@@ -217,7 +217,7 @@ _URL = re.compile(r"([^:]*:(?://[^/?#]*)?)([^?#]*)(\?[^#]*)?(.*)", re.DOTALL)
 
 
 def split_url(url: str) -> tuple[list[str], str]:
-    """The two or three parts, and a layout: the order of the parameters, then the fragment.
+    """Return the origin, path and any query, and a layout: the parameters' order and the fragment.
 
     The query is sorted by name, so that the same parameters in any order give the same part.
     """
@@ -244,5 +244,5 @@ def join_url(parts: Sequence[str], layout: str) -> str:
 
 
 def part_key(part: str) -> int:
-    """The same on every node, with no counter. The caller checks for a collision."""
+    """A part's key: a hash, so nodes agree with no counter. The caller checks for a collision."""
     return int.from_bytes(hashlib.blake2b(part.encode(), digest_size=8).digest(), signed=True)

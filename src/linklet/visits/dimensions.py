@@ -56,5 +56,5 @@ class DimensionValues:
     def names(self, events: Iterable[StoredEvent]) -> DimensionNames:
         pairs = {event[3:] for event in events}
         keys = {int.from_bytes(key) for pair in pairs for key in pair}
-        found = self._rollups.labels(keys) if keys else {}
+        found = self._rollups.dimension_values(keys) if keys else {}
         return DimensionNames({key.to_bytes(6): value for key, value in found.items()})

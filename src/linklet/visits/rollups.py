@@ -67,7 +67,7 @@ class Rollups:
             self._visit_totals.apply(None, stats_keys, _seal)
             self._roll_up(stats_keys)
         # Dimension values are kept two days longer, for events that are counted late.
-        self._rollups.forget(chunks_before=first_day, labels_before=first_day - 2)
+        self._rollups.forget(chunks_before=first_day, values_before=first_day - 2)
 
     def _roll_up(self, stats_keys: Collection[int]) -> set[int]:
         """Do one round, and return the stats keys that need another."""

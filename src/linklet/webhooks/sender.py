@@ -1,4 +1,4 @@
-"""Deliver the outbox. Any number may run at once: each claims a message before it sends it."""
+"""Send the outbox's messages. Any number of senders may run, since each claims a message first."""
 
 import hmac
 import logging
@@ -34,17 +34,17 @@ class WebhookSender:
         self._clock = clock
 
     def run(self, stopped_within: Callable[[float], bool]) -> None:
-        """A webhook has a thread of its own while it has work, so none waits for another."""
+        """Send until stopped. Each busy webhook has a thread, so a slow one delays no other."""
         threads: dict[str, threading.Thread] = {}
-        is_failing = is_set_back = False
+        is_failing = clock_moved_back = False
         backward_jumps = BackwardJumps()
         while not stopped_within(_POLL_SECONDS):
             threads = {id_: thread for id_, thread in threads.items() if thread.is_alive()}
-            is_set_back |= backward_jumps.noticed(self._clock())
+            clock_moved_back |= backward_jumps.noticed(self._clock())
             try:
-                if is_set_back:
+                if clock_moved_back:
                     self._resume_all()
-                    is_set_back = False
+                    clock_moved_back = False
                 if ready := self._ready():
                     self._outbox.catch_up()
                 for id_ in [one.id for one in ready if one.id not in threads]:
@@ -65,10 +65,10 @@ class WebhookSender:
             if webhook is None or due is None:
                 return
             if message := self._store.claim(due, self._clock() + CLAIM_SECONDS):
-                self._settle(webhook, message, self._post(webhook, message))
+                self._record_outcome(webhook, message, self._post(webhook, message))
 
     def _resume_all(self) -> None:
-        """What was due by the clock as it stood would wait until that time came again."""
+        """Reschedule waiting messages: after the clock moves back, they are due in the future."""
         for webhook in self._store.all():
             if webhook.enabled:
                 self._store.resume(webhook.id, self._clock())
@@ -98,7 +98,7 @@ class WebhookSender:
         except RequestFailed as error:
             return str(error)
 
-    def _settle(
+    def _record_outcome(
         self, webhook: WebhookRecord, message: Message, outcome: FetchResponse | str
     ) -> None:
         now = self._clock()
@@ -124,14 +124,15 @@ _LONGEST_ASKED_PAUSE = HOUR
 def delivery_failure(
     outcome: FetchResponse | str, tries: int, failures: int, now: float
 ) -> DeliveryFailure:
-    """`outcome` is the receiver's refusal, or why there was no answer.
+    """Decide when to try a failed message again, and how long to pause its webhook.
 
-    `tries` are the message's, and `failures` the receiver's in a row, each with this one.
+    `outcome` is the receiver's response, or why there was none. `tries` counts the message's tries
+    and `failures` the webhook's failures in a row, both including this one.
     """
     retry_at = None
     if tries <= len(DELAYS):
         retry_at = now + DELAYS[tries - 1] * random.uniform(1, 1 + _JITTER)
-    # The pause keeps a full outbox from being hurled at a receiver that is down.
+    # The pause keeps a full outbox from being sent to a receiver that is down.
     pause = min(2 ** min(failures - 1, 16), _LONGEST_PAUSE)
     if isinstance(outcome, str):
         return DeliveryFailure(outcome, retry_at, now + pause, disables=False)
@@ -148,7 +149,7 @@ def new_secret() -> str:
 
 
 def signed_headers(secret: str, message_id: str, now: float, body: bytes) -> dict[str, str]:
-    """`message_id` must have no dot, which separates the signed parts."""
+    """The Standard Webhooks headers. `message_id` must have no dot, the signed parts' separator."""
     timestamp = str(int(now))
     key = b64decode(secret.removeprefix(_PREFIX))
     digest = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")

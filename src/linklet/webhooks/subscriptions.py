@@ -31,7 +31,7 @@ class NewWebhook(Fields):
         return tuple(one for one in EVENT_TYPES if one in self.events)
 
     def receiver(self, may_connect: Callable[[str], bool]) -> str:
-        """The URL, unless it is plain without a look-up that nothing could be sent to it."""
+        """Return the checked URL. It refuses what can be seen to be unreachable without DNS."""
         url = URL(parse_destination(self.url, DEFAULT_SCHEMES, MAX_URL_BYTES))
         if url.protocol not in ("http:", "https:"):
             raise InvalidInput("A webhook's URL must be http or https.", "url")
@@ -64,7 +64,7 @@ class Webhooks:
         self._clock = clock
 
     def add(self, admin: Actor, fields: NewWebhook) -> Webhook:
-        """The only time that its secret is shown."""
+        """Add a webhook. The result is the only place where its secret is shown."""
         require_admin(admin)
         url, events = fields.receiver(self._http_client.may_connect), fields.event_types()
         if not self._http_client.is_on:
@@ -83,11 +83,11 @@ class Webhooks:
         return [self._view(record) for record in self._store.all()]
 
     def remove(self, admin: Actor, webhook_id: str) -> None:
-        """What is waiting for it is never sent."""
+        """Remove a webhook. Its waiting messages are never sent."""
         self._change(admin, webhook_id, self._store.remove)
 
     def retry(self, admin: Actor, webhook_id: str) -> None:
-        """Send what is waiting now, and switch the webhook on if its receiver had ended it."""
+        """Send the waiting messages now, and switch the webhook on again if a 410 had ended it."""
         self._change(admin, webhook_id, lambda id_: self._store.resume(id_, self._clock()))
 
     def _change(self, admin: Actor, webhook_id: str, change: Callable[[str], bool]) -> None:

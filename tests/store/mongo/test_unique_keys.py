@@ -23,4 +23,4 @@ def test_a_stale_entry_is_not_taken_once_its_link_has_come_back_to_it(store, mon
     stored.append(second)
     lost["second"] = keys(find_all_and_be_overtaken).claim([second])
     assert lost == {"first": set(), "second": {2}}
-    assert keys(find_all).holders(["menu"]) == {"menu": first}
+    assert keys(find_all).find(["menu"]) == {"menu": first}

@@ -1,4 +1,4 @@
-"""Where each kind of record is kept in the database."""
+"""Snapshots, bulk tables and checks for damage, for copies, backups and `linklet check`."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -31,11 +31,12 @@ LEFT_OUT = {
     "batches": "They are batches of this store's spools.",
     "salts": "A copy of one would outlive its day.",
 }
-"""The collections that no shelf holds, and why."""
+"""The collections that a copy or backup leaves out, and why."""
 
 
 _SNAPSHOT_TRIES = 50
-# A link that is half-way to its id or to the trash. Reading it would mean writing.
+# A link that is half moved under its id, or to the trash. Reading it would finish the move, and a
+# snapshot cannot write.
 _IN_TRANSIT = {
     "unswept": {"$gt": 0},
     "$or": [{"last_id": {"$gt": 0}}, {"extras.aliases": {"$exists": True}, "code": None}],
@@ -82,7 +83,7 @@ class MongoBulk:
 
     @guarded
     def _start_snapshot(self) -> AbstractContextManager[bool]:
-        """A standalone server has no snapshots. Others have one once its first read is made."""
+        """Start a snapshot with no write half done. A standalone server has no snapshots."""
         db = self._db
         self._tidy()
         if db.client.topology_description.topology_type_name == "Single" and not db.command(
@@ -131,7 +132,7 @@ def _nameless_users(db: Database) -> list[str]:
 
 
 def _codeless_links(db: Database) -> list[str]:
-    """Those with aliases, which are kept under their ids."""
+    """Find links with aliases (stored under their ids) that no code points to."""
     return [
         f"The link {quoted(link['code'])} has no code that leads to it."
         for link in db.links.find({"_id": {"$gt": 0}, "id": {"$gt": 0}}, ["code", "version"])

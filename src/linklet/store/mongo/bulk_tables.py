@@ -16,7 +16,7 @@ from linklet.store.mongo.link_documents import (
     READ,
     link_document,
     pointer_document,
-    to_holder,
+    to_link_or_tombstone,
     tombstone_document,
 )
 from linklet.store.mongo.parts import MongoParts
@@ -38,7 +38,7 @@ class UserDocuments(MongoRecords[Account]):
 
     @guarded
     def write(self, records: Sequence[Account]) -> None:
-        # Entries go first here, because a copy that is resumed passes over the accounts it finds.
+        # The names go first here, because a resumed copy skips the accounts that it finds.
         entries = [
             ReplaceOne({"_id": one.name_key}, name_entry(one), upsert=True) for one in records
         ]
@@ -52,7 +52,7 @@ class UserDocuments(MongoRecords[Account]):
 
 
 class TrashDocuments(MongoRecords[TrashRecord]):
-    """Leaves out what remains of a record that was restored or erased."""
+    """Skips the stubs that restored and erased records leave."""
 
     def __init__(self, db: Database) -> None:
         super().__init__(db, TRASH)
@@ -71,8 +71,11 @@ class TotalsDocuments(MongoRecords[VisitTotals]):
 
 
 class CodeDocuments(MongoRecords[Code]):
-    """A link has a unique value only if it has that value's entry, which a create that was cut
-    short has not. So a write that is cut short reads as unlike its records, too."""
+    """Links and tombstones, with their entries in `folded_codes` and `reuse_keys`.
+
+    A code reads as case-ignoring, and a link as reusable, only if that entry is stored. So an
+    interrupted write reads back as different from its records, and is repeated.
+    """
 
     def __init__(self, db: Database) -> None:
         super().__init__(db, CODES)
@@ -87,41 +90,43 @@ class CodeDocuments(MongoRecords[Code]):
     @guarded
     def read(self, after: Key | None, limit: int) -> list[Code]:
         documents = self._documents_after(after, limit, READ)
-        stored = [to_holder(one) for one in documents]
+        stored = [to_link_or_tombstone(one) for one in documents]
         folded = _entered(self._folded, _folded_entries(stored))
         reused = _entered(self._reuse, _reuse_entries(stored))
-        holders = with_whole_urls(follow(self._db, documents), self._parts)
+        targets = with_whole_urls(follow(self._db, documents), self._parts)
         return [
             Code.of(code, one if code in reused else _not_reusable(one), code in folded)
-            for code, one in zip((one.code for one in stored), holders, strict=True)
+            for code, one in zip((one.code for one in stored), targets, strict=True)
         ]
 
     @guarded
     def write(self, records: Sequence[Code]) -> None:
         links = {one.link.id: one.link for one in records if one.link and _is_pointer(one)}
         self._remove_pointed_at(records, kept=links.keys())
-        _drop(self._folded, _folded_entries([_holder(r) for r in records if not r.is_folded]))
-        put_documents(self._folded, _folded_entries([_holder(r) for r in records if r.is_folded]))
-        put_documents(self._reuse, _reuse_entries([_holder(record) for record in records]))
+        _drop(self._folded, _folded_entries([_as_stored(r) for r in records if not r.is_folded]))
+        put_documents(
+            self._folded, _folded_entries([_as_stored(r) for r in records if r.is_folded])
+        )
+        put_documents(self._reuse, _reuse_entries([_as_stored(record) for record in records]))
         super().write(records)
         put_documents(self._collection, [link_document(link) for link in links.values()])
 
     @guarded
     def remove(self, records: Sequence[Code]) -> None:
         self._remove_pointed_at(records)
-        holders = [_holder(record) for record in records]
-        _drop(self._folded, _folded_entries(holders))
-        _drop(self._reuse, _reuse_entries(holders))
+        targets = [_as_stored(record) for record in records]
+        _drop(self._folded, _folded_entries(targets))
+        _drop(self._reuse, _reuse_entries(targets))
         super().remove(records)
 
     def _document(self, record: Code) -> Document:
         return _code_document(record)
 
     def _remove_pointed_at(self, records: Sequence[Code], kept: Collection[int] = ()) -> None:
-        """A link goes with any of its codes. If it has others, they bring it back."""
+        """Remove the links that these codes point to. Writing another code of one restores it."""
         where = {"_id": {"$in": [one.code for one in records]}, "alias_of": {"$nin": [None, *kept]}}
-        holders = follow(self._db, list(self._collection.find(where)))
-        _drop(self._collection, [{"_id": one.id} for one in holders if isinstance(one, LinkRecord)])
+        targets = follow(self._db, list(self._collection.find(where)))
+        _drop(self._collection, [{"_id": one.id} for one in targets if isinstance(one, LinkRecord)])
 
 
 def _drop(collection: mongo.Collection[Document], entries: list[Document]) -> None:
@@ -135,30 +140,30 @@ def _entered(collection: mongo.Collection[Document], entries: list[Document]) ->
     return {entry["code"] for entry in entries if codes.get(entry["_id"]) == entry["code"]}
 
 
-def _folded_entries(holders: list[LinkOrTombstone]) -> list[Document]:
-    return [entry_for(fold(one.code), one) for one in holders if one.kind.ignores_case]
+def _folded_entries(targets: list[LinkOrTombstone]) -> list[Document]:
+    return [entry_for(fold(one.code), one) for one in targets if one.kind.ignores_case]
 
 
-def _reuse_entries(holders: list[LinkOrTombstone]) -> list[Document]:
-    links = [holder for holder in holders if isinstance(holder, LinkRecord)]
+def _reuse_entries(targets: list[LinkOrTombstone]) -> list[Document]:
+    links = [target for target in targets if isinstance(target, LinkRecord)]
     return [entry_for(link.reuse_key, link) for link in links if link.reuse_key]
 
 
-def _not_reusable(holder: LinkOrTombstone) -> LinkOrTombstone:
-    return replace(holder, reuse_key=None) if isinstance(holder, LinkRecord) else holder
+def _not_reusable(target: LinkOrTombstone) -> LinkOrTombstone:
+    return replace(target, reuse_key=None) if isinstance(target, LinkRecord) else target
 
 
 def _is_pointer(record: Code) -> bool:
     return record.link is not None and record.link.extras.aliases is not None
 
 
-def _holder(record: Code) -> LinkOrTombstone:
-    """As it is stored under its code."""
+def _as_stored(record: Code) -> LinkOrTombstone:
+    """The link or tombstone as it is stored under its code, with no pointer followed."""
     if _is_pointer(record):
-        return to_holder(_code_document(record))
-    holder = record.link or record.tombstone
-    assert holder
-    return holder
+        return to_link_or_tombstone(_code_document(record))
+    target = record.link or record.tombstone
+    assert target
+    return target
 
 
 def _code_document(record: Code) -> Document:

@@ -51,7 +51,7 @@ class MongoChanges:
         if new:
             self._since, self._last_news = entries[0]["at"] - _OVERLAP, time.monotonic()
         elif entries and started - self._last_news > _OVERLAP.total_seconds():
-            # No straggler is left, so the last burst need not be read again on every poll.
+            # No late entry can still appear, so later polls need not read the last burst again.
             self._since = entries[0]["at"]
         self._seen = {entry["_id"] for entry in entries}
         return codes

@@ -26,12 +26,12 @@ _KINDS = tuple(CodeKind)
 
 
 def place_of(link: LinkRecord) -> str | int:
-    """Its `_id`. No code is a number, so none can reach a link by its id."""
+    """A link's `_id`: its code, or its id once it has had aliases. No code equals an integer."""
     return link.code if link.extras.aliases is None else link.id
 
 
 def is_moving(document: Document) -> bool:
-    """Whether it is a link that belongs under its id, but is still under its code."""
+    """Whether this is a link that belongs under its id, but is still under its code."""
     return "aliases" in document.get("extras", ()) and "code" not in document
 
 
@@ -40,7 +40,7 @@ def this_tombstone(tombstone: Tombstone) -> Document:
 
 
 def pointer_document(link: LinkRecord, name: LinkCode) -> Document:
-    """It has what it needs to read as a tombstone, but never matches `this_tombstone`."""
+    """A pointer has the fields to read as a tombstone, but never matches `this_tombstone`."""
     return {
         "_id": name.code,
         "alias_of": link.id,
@@ -98,7 +98,7 @@ def tombstone_document(tombstone: Tombstone) -> Document:
 
 
 def _twin_mark(code: str, kind: CodeKind) -> Document:
-    """Only one code has the entry of a folded form, so its twins are found by an index."""
+    """Mark a twin for its index, since `folded_codes` holds only one code for each folded form."""
     return {"twin_of": fold(code)} if kind is CodeKind.TWIN else {}
 
 
@@ -135,6 +135,6 @@ def to_tombstone(document: Document) -> Tombstone:
     )
 
 
-def to_holder(document: Document) -> LinkOrTombstone:
-    """A pointer is not followed, and so reads as a tombstone."""
+def to_link_or_tombstone(document: Document) -> LinkOrTombstone:
+    """Decode a document. A pointer is not followed, and so reads as a tombstone."""
     return to_link(document) if "id" in document else to_tombstone(document)

@@ -75,7 +75,7 @@ class MongoLinkQuery:
         return sorted((use for use in uses if use.links), key=attrgetter("key"))[:limit]
 
     def _common_tags(self) -> list[str]:
-        """A guess from a sample. It decides how a tag is counted, and never what the count is."""
+        """Guess the common tags from a sample. That affects only the speed of counting them."""
         if self._links.estimated_document_count() < _LARGE:
             return []
         sample = self._links.aggregate(

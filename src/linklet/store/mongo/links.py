@@ -27,8 +27,8 @@ from linklet.store.mongo.link_documents import (
     link_document,
     place_of,
     this_tombstone,
-    to_holder,
     to_link,
+    to_link_or_tombstone,
     to_tombstone,
     tombstone_document,
 )
@@ -100,18 +100,18 @@ class MongoLinks:
 
     @prompt
     def find_folded(self, folded: str) -> list[LinkOrTombstone]:
-        holder = self._folded.holders([folded]).get(folded)
-        if holder is None:
+        claimant = self._folded.find([folded]).get(folded)
+        if claimant is None:
             return []
         twins = follow(self._db, list(self._links.find({"twin_of": folded}, READ)))
-        if isinstance(holder, LinkRecord) and holder.extras.aliases is None:
-            return [holder, *twins]
-        return self.find_all([holder.code]) + twins
+        if isinstance(claimant, LinkRecord) and claimant.extras.aliases is None:
+            return [claimant, *twins]
+        return self.find_all([claimant.code]) + twins
 
     @guarded
     def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
-        holders = self._folded.holders({fold(code) for code in codes}).values()
-        alike = {*codes, *(holder.code for holder in holders)}
+        claimants = self._folded.find({fold(code) for code in codes}).values()
+        alike = {*codes, *(claimant.code for claimant in claimants)}
         return each_once(follow(self._db, self._documents(alike)))
 
     @guarded
@@ -130,8 +130,8 @@ class MongoLinks:
 
     @guarded
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
-        holders = self._reuse.holders(keys)
-        return {key: link for key, link in holders.items() if isinstance(link, LinkRecord)}
+        claimants = self._reuse.find(keys)
+        return {key: link for key, link in claimants.items() if isinstance(link, LinkRecord)}
 
     @guarded
     def page(self, where: LinkFilter, before: int | None, limit: int) -> list[LinkRecord]:
@@ -226,7 +226,7 @@ class MongoLinks:
         by: int | None = None,
         events: Sequence[Event] = (),
     ) -> list[bool]:
-        # The mark tells `sweep` what is left to do, and this call which tombstones are its own.
+        # `unswept` tells `sweep` that work is left, and tells this call which tombstones it wrote.
         mark = self._ids.take(1)[0]
         left = {
             link.id: _remains(link, tombstone) | {"unswept": mark} for link, tombstone in removals
@@ -277,7 +277,7 @@ class MongoLinks:
         replaces: Mapping[str, Tombstone],
         event: Event | None,
     ) -> LinkRecord | None:
-        """As with a new alias, the pointers come first, and one write makes them all lead to it."""
+        """Write the pointers first, as for a new alias. Writing the link then activates them."""
         self._sweep(list(self._links.find({"_id": link.id, "unswept": {"$gt": 0}, "id": None})))
         self._sweep_under(list(replaces.values()))
         # Each try has a version of its own, which `Pointers.settle` raises to make it fail.
@@ -313,7 +313,7 @@ class MongoLinks:
 
     @guarded
     def sweep(self) -> None:
-        """Finish removals, creates of custom codes and changes of aliases that were cut short."""
+        """Finish interrupted removals, creates and changes of aliases, and publish their events."""
         while left := list(self._links.find({"unswept": {"$gt": 0}}).limit(_BATCH)):
             self._sweep([one for one in left if "last_id" in one])
             for document in left:
@@ -334,15 +334,15 @@ class MongoLinks:
         publish(self._db, self._links.find(where, ["event"]))
 
     def _as_stored(self, codes: Collection[str]) -> list[LinkOrTombstone]:
-        """One for each code, with no pointer followed."""
-        return [to_holder(document) for document in self._documents(codes)]
+        """The link or tombstone stored under each code, with no pointer followed."""
+        return [to_link_or_tombstone(document) for document in self._documents(codes)]
 
     def _documents(self, codes: Collection[str]) -> list[Document]:
         where = {"_id": {"$in": list(codes)}}
         return list(self._links.find(where, READ, batch_size=len(codes) + 2))
 
     def _to_links(self, documents: Cursor[Document]) -> list[LinkRecord]:
-        """A link on the move may be in two places, so that is finished first."""
+        """Decode links. One that is being moved may be in two documents, so finish that first."""
         while moving := list(filter(is_moving, found := list(documents.clone()))):
             for document in moving:
                 finish_move(self._db, document)
@@ -376,8 +376,11 @@ class MongoLinks:
         return new
 
     def _move(self, link: LinkRecord) -> LinkRecord | None:
-        """Put a link under its id, as it is but for its reuse key. None if it has changed."""
-        # Its create may have been cut short, and the mark that says so is about to go.
+        """Move a link from under its code to under its id, and drop its reuse key.
+
+        None if the link has changed since it was read.
+        """
+        # Its create may have been interrupted, and the `unswept` that says so is about to change.
         self._folded.claim([link])
         change = {
             "$set": {"extras.aliases": [], "unswept": link.id, "version": link.version + 1},
@@ -397,7 +400,7 @@ class MongoLinks:
         self._links.update_one({"_id": home["_id"], "version": home["version"]}, _SWEPT)
 
     def _sweep_under(self, tombstones: list[Tombstone]) -> None:
-        """A tombstone that is about to be replaced may be all that tells of unfinished work."""
+        """Finish any work that these tombstones record, before new links replace them."""
         left = self._documents([tombstone.code for tombstone in tombstones]) if tombstones else []
         self._sweep([one for one in left if "last_id" in one and "unswept" in one])
         for document in left:
@@ -418,10 +421,10 @@ class MongoLinks:
         write_all(self._links, writes)
 
     def _settle(self, link: LinkRecord, replaced_id: int) -> None:
-        """Do what `add` does after it has placed a link. It may be doing so at this moment."""
-        for holder in self.find_folded(fold(link.code)) if link.kind.ignores_case else ():
-            if isinstance(holder, Tombstone) and holder.link_id == replaced_id:
-                self._links.delete_one(this_tombstone(holder))
+        """Finish a create whose link is placed. `add` may be doing the same at this moment."""
+        for claimant in self.find_folded(fold(link.code)) if link.kind.ignores_case else ():
+            if isinstance(claimant, Tombstone) and claimant.link_id == replaced_id:
+                self._links.delete_one(this_tombstone(claimant))
         if self._folded.claim([link]) or self._reuse.claim([link]):
             self._undo([link], {link.id: None})
         else:
@@ -448,32 +451,38 @@ class MongoLinks:
                 inserted.append(link)
                 inserts.append(InsertOne(document))
         clashes, _ = write_all(self._links, inserts)
-        self._help_holders([inserted[index] for index in clashes])
+        self._make_reusable([inserted[index] for index in clashes])
         if write_all(self._links, swaps)[1] < len(swaps):
-            holders = self._as_stored([link.code for link in swapped])
-            ids = {holder.id for holder in holders if isinstance(holder, LinkRecord)}
+            claimants = self._as_stored([link.code for link in swapped])
+            ids = {claimant.id for claimant in claimants if isinstance(claimant, LinkRecord)}
             swapped = [link for link in swapped if link.id in ids]
         inserted = [link for index, link in enumerate(inserted) if index not in clashes]
         return [link for link in inserted if self._displace(link, replaced[link.id])] + swapped
 
     def _displace(self, link: LinkRecord, tombstone: Tombstone | None) -> bool:
-        """A code that is claimed again in another case has a new `_id`. The tombstone under the old
-        one goes second, so that an interruption never leaves the code free for a stranger."""
+        """Delete the tombstone of a code claimed again in another case, or else undo the link.
+
+        The link has another `_id`, and is written first, so that an interruption never leaves the
+        code free for a stranger.
+        """
         if tombstone is None or self._links.delete_one(this_tombstone(tombstone)).deleted_count:
             return True
         self._undo([link], {link.id: None})
         return False
 
-    def _help_holders(self, clashed: list[LinkRecord]) -> None:
-        """Under `hash`, a parallel or repeated create meets its own URL, whose reuse key may have
-        no entry yet. With one, the next round reuses that link instead of taking another code."""
+    def _make_reusable(self, clashed: list[LinkRecord]) -> None:
+        """Write the missing reuse entries of the links that these new links clashed with.
+
+        With `codes = "hash"`, a parallel or repeated create clashes with a link to the same URL.
+        Once that has its entry, the next round reuses it instead of taking another code.
+        """
         keys = {one.code: one.reuse_key for one in clashed if one.reuse_key}
-        holders = self._as_stored(keys) if keys else []
-        same = [one for one in holders if _reuse_key(one) == keys[one.code]]
+        claimants = self._as_stored(keys) if keys else []
+        same = [one for one in claimants if _reuse_key(one) == keys[one.code]]
         self._reuse.claim([one for one in same if not one.kind.ignores_case])
 
     def _undo(self, links: list[LinkRecord], replaced: dict[int, Tombstone | None]) -> None:
-        """Take out links that lost a unique value. Nobody has been told of them."""
+        """Remove new links that lost a folded code or reuse key. No caller has been given them."""
         writes: list[DeleteOne | InsertOne[Document] | ReplaceOne[Document]] = []
         displaced = []
         for link in links:
@@ -508,7 +517,7 @@ def _new_document(link: LinkRecord, replaces: Tombstone | None, event_marker: Do
 
 
 def _remains(link: LinkRecord, tombstone: Tombstone) -> Document:
-    """What takes a removed link's place. Under an id, it holds the tombstones of the codes."""
+    """The document that replaces a removed link. With aliases, it holds each code's tombstone."""
     if link.extras.aliases is None:
         return tombstone_document(tombstone)
     return {
@@ -540,9 +549,9 @@ def _freeing(document: Document) -> UpdateOne:
     return UpdateOne(this_tombstone(tombstone), {"$set": free, "$unset": {"rests_until": True}})
 
 
-def _folded_id(holder: LinkOrTombstone) -> str | None:
-    return fold(holder.code) if holder.kind.ignores_case else None
+def _folded_id(claimant: LinkOrTombstone) -> str | None:
+    return fold(claimant.code) if claimant.kind.ignores_case else None
 
 
-def _reuse_key(holder: LinkOrTombstone) -> bytes | None:
-    return holder.reuse_key if isinstance(holder, LinkRecord) else None
+def _reuse_key(claimant: LinkOrTombstone) -> bytes | None:
+    return claimant.reuse_key if isinstance(claimant, LinkRecord) else None

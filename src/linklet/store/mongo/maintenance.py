@@ -62,7 +62,7 @@ class MongoMaintenance:
 
     @guarded
     def is_served(self) -> bool:
-        """By watching for a heartbeat, since a killed server leaves its last one behind."""
+        """Wait for a new heartbeat: a killed server leaves its last one behind."""
         first = list(self._db.servers.find())
         for _ in range(_MISSED_BEATS if first else 0):
             time.sleep(_BEAT_SECONDS)
@@ -77,7 +77,10 @@ class MongoMaintenance:
                 self._withdraw(self._server)
 
     def _watch(self) -> None:
-        """A process that outlives an upgrade would drop the fields that it does not know."""
+        """Send heartbeats, and disconnect if a newer Linklet upgrades the database.
+
+        This process's writes would drop the fields that it does not know.
+        """
         while not self._closed.wait(_BEAT_SECONDS):
             try:
                 site = self._beat()

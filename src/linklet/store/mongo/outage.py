@@ -16,7 +16,7 @@ _RETRY_SECONDS = 0.1
 
 
 class Outage:
-    """It begins when a call fails after a silence, and ends when `probe` succeeds."""
+    """An outage begins when a call fails and none has succeeded lately. It ends with `probe`."""
 
     def __init__(self, probe: Callable[[], None]) -> None:
         self._probe = probe
@@ -27,7 +27,7 @@ class Outage:
 
     @contextmanager
     def watch(self) -> Iterator[None]:
-        """Goes around the first call that a request makes."""
+        """Wrap the first call that a request makes, to fail it at once during an outage."""
         if reason := self._reason:
             raise StoreError(reason)
         started = time.monotonic()

@@ -5,8 +5,8 @@ of one shard each. The link's own list of codes decides. A pointer is written be
 it and ended after the link has dropped it, and one that is not listed reads as a tombstone. So each
 change takes effect with a single write of the link.
 
-A pointer has the link's version `since` which it may be listed. Once the link is past that version,
-a pointer that is not listed never will be.
+A pointer's `since` is the version that the link had when the pointer was written. Once the link is
+past that version, a pointer that the link does not list never will be listed.
 """
 
 from collections.abc import Sequence
@@ -21,28 +21,28 @@ from linklet.store.mongo.link_documents import (
     is_moving,
     pointer_document,
     this_tombstone,
-    to_holder,
     to_link,
+    to_link_or_tombstone,
     tombstone_document,
 )
 from linklet.store.mongo.unique_keys import UniqueKeys
 
 
 def follow(db: Database, documents: Sequence[Document]) -> list[LinkOrTombstone]:
-    """What each code's document leads to."""
+    """Return the link or tombstone that each code's document leads to."""
     documents = [finish_move(db, one) if is_moving(one) else one for one in documents]
     homes: dict[int | None, Document] = {}
     if ids := [one["alias_of"] for one in documents if "alias_of" in one]:
         found = db.links.find({"_id": {"$in": ids}}, READ, batch_size=len(ids) + 2)
         homes = {home["_id"]: home for home in found}
-    return [_holder(one, homes.get(one.get("alias_of"), {})) for one in documents]
+    return [_target(one, homes.get(one.get("alias_of"), {})) for one in documents]
 
 
 def finish_move(db: Database, document: Document) -> Document:
     """Put a link under its id, and return the pointer that takes its place.
 
-    Nothing edits it on the way, since whoever reads it there comes here first. What is under an id
-    is never deleted, so a slow caller cannot bring a removed link back.
+    Nothing edits the link meanwhile, since every reader of a moving link calls this first. A
+    document under an id is never deleted, so a slow caller cannot bring a removed link back.
     """
     link = to_link(document)
     this = {"_id": link.code, "id": link.id}
@@ -71,7 +71,7 @@ class Pointers:
         elif replaces and not self._links.delete_one(this_tombstone(replaces)).deleted_count:
             self.cancel(link, name, None)
             return False
-        if self._folded.claim([to_holder(pointer)]):
+        if self._folded.claim([to_link_or_tombstone(pointer)]):
             self.cancel(link, name, replaces)
             return False
         return True
@@ -91,20 +91,20 @@ class Pointers:
             self._links.delete_one(this_tombstone(replaced))
 
     def settle(self, pointer: Document) -> None:
-        """Make a pointer that is not listed the tombstone that it reads as."""
+        """Finish an interrupted `reserve`: a pointer that is not listed becomes a tombstone."""
         # The link may be about to list it. That write now fails, and its caller starts again.
         waiting = {"_id": pointer["alias_of"], "version": pointer["since"]}
         self._links.update_one(waiting, {"$inc": {"version": 1}})
-        [holder] = follow(self._db, [pointer])
-        if isinstance(holder, LinkRecord):
+        [target] = follow(self._db, [pointer])
+        if isinstance(target, LinkRecord):
             self._unmark(pointer)
-        elif "unswept" in pointer and self._folded.claim([holder]):
+        elif "unswept" in pointer and self._folded.claim([target]):
             self._links.delete_one(_this(pointer))
         else:
-            self._links.replace_one(_this(pointer), tombstone_document(holder))
+            self._links.replace_one(_this(pointer), tombstone_document(target))
 
     def end_dropped(self, homes: Sequence[Document]) -> None:
-        """Put in place the tombstones that links, or what is left of them, hold as `dropped`."""
+        """Replace pointers with the tombstones that these links' documents hold in `dropped`."""
         writes, codes = [], []
         for home in homes:
             before = {"since": {"$lt": home["version"]}} if "version" in home else {}
@@ -120,10 +120,10 @@ class Pointers:
         self._links.update_one(_this(pointer), {"$unset": {"unswept": True}})
 
 
-def _holder(document: Document, home: Document) -> LinkOrTombstone:
+def _target(document: Document, home: Document) -> LinkOrTombstone:
     if "id" in home and document["_id"] in (link := to_link(home)).codes:
         return link
-    return to_holder(
+    return to_link_or_tombstone(
         document | {name: home[name] for name in ("ended_at", "expired") if name in home}
     )
 

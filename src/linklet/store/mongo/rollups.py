@@ -1,6 +1,6 @@
-"""Rollups, packs of single visits, and their labels.
+"""Daily rollups, chunks of single visits (`packs`), dimension values (`labels`), and daily salts.
 
-Rollups and packs are sharded by scope, so a link's figures come from one shard.
+Rollups and chunks are sharded by stats key, so a link's stats come from one shard.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -19,7 +19,7 @@ class MongoRollups:
     def __init__(self, db: Database) -> None:
         self._rollups = db.rollups
         self._event_chunks = db.packs
-        self._labels = db.labels
+        self._values = db.labels
         self._visit_totals = db.ledgers
 
     @guarded
@@ -36,7 +36,7 @@ class MongoRollups:
             for new in (to_document(ROLLUPS, rollup) for rollup in rollups)
         ]
         write_all(self._rollups, writes)
-        # A link can be deleted while its journal is being rolled up. Its ledger goes first.
+        # A link can be erased while its events are being rolled up. Its totals go first.
         stats_keys = {chunk.stats_key for chunk in event_chunks} | {
             rollup.stats_key for rollup in rollups
         }
@@ -97,21 +97,21 @@ class MongoRollups:
         self._rollups.delete_many({"scope": stats_key, "upto": {"$lte": events}})
 
     @guarded
-    def add_dimension_values(self, labels: Mapping[int, DimensionValue], day: int) -> None:
+    def add_dimension_values(self, values: Mapping[int, DimensionValue], day: int) -> None:
         writes = [
-            UpdateOne({"_id": key}, {"$max": {"day": day}, "$setOnInsert": {"texts": label}}, True)
-            for key, label in labels.items()
+            UpdateOne({"_id": key}, {"$max": {"day": day}, "$setOnInsert": {"texts": texts}}, True)
+            for key, texts in values.items()
         ]
-        write_all(self._labels, writes)
+        write_all(self._values, writes)
 
     @guarded
-    def labels(self, keys: Collection[int]) -> dict[int, DimensionValue]:
-        documents = self._labels.find({"_id": {"$in": list(keys)}})
+    def dimension_values(self, keys: Collection[int]) -> dict[int, DimensionValue]:
+        documents = self._values.find({"_id": {"$in": list(keys)}})
         return {int(document["_id"]): tuple(document["texts"]) for document in documents}
 
     @guarded
-    def forget(self, *, chunks_before: int, labels_before: int) -> None:
-        for collection, day in ((self._event_chunks, chunks_before), (self._labels, labels_before)):
+    def forget(self, *, chunks_before: int, values_before: int) -> None:
+        for collection, day in ((self._event_chunks, chunks_before), (self._values, values_before)):
             old = {"day": {"$lt": day}}
             while some := list(collection.find(old, {"_id": True}).limit(_DOCUMENTS_PER_DELETE)):
                 collection.delete_many({**old, "_id": {"$in": [one["_id"] for one in some]}})

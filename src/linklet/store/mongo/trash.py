@@ -55,7 +55,7 @@ class MongoTrash:
         return [one for one in records if one.id in erased]
 
     def put_in(self, records: Sequence[Document]) -> None:
-        """Where the record is there already, or has been, the upsert meets a duplicate key."""
+        """Add records. If this version is or was in the trash, the upsert does nothing."""
         earlier = [{"_id": one["_id"], "version": {"$lt": one["version"]}} for one in records]
         write_all(
             self._trash,
@@ -63,7 +63,10 @@ class MongoTrash:
         )
 
     def begin_restore(self, record: TrashRecord, code: str) -> bool:
-        """Two restores under one code cannot both place the link, so they need not wait."""
+        """Mark a record as being restored. False if it is busy, or out of date.
+
+        Restores under the same code may run together, since only one can place the link.
+        """
         where = _this(record) | {"busy": {"$in": [None, f"restoring {code}"]}}
         mark = {"$set": {"busy": f"restoring {code}"}, "$currentDate": {"since": True}}
         return bool(self._trash.update_one(where, mark).matched_count)
@@ -94,7 +97,7 @@ class MongoTrash:
         return ids
 
     def _records(self, documents: Cursor[Document]) -> list[TrashRecord]:
-        """A record whose restore or erasure was cut short is settled first, if it can be."""
+        """Decode records, after finishing any interrupted restore or erasure that can be."""
         while True:
             found = list(documents.clone())
             erasing = [_key(one) for one in found if one.get("busy") == _ERASING]

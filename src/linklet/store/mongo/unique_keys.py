@@ -1,8 +1,8 @@
-"""A second unique value of a link, in a collection of its own whose `_id` is that value.
+"""Keep a link's folded code or reuse key unique, as the `_id` of an entry in another collection.
 
 A unique index on a sharded collection must start with the shard key, so it cannot do this job.
-An entry is written after its link. One whose link does not have the value is therefore stale, never
-early, and anyone may take it over: an interrupted write needs no clean-up.
+An entry is written after its link. So an entry whose link does not have the value is out of date,
+and anyone may take it over: an interrupted write needs no clean-up.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -29,11 +29,11 @@ class UniqueKeys(Generic[Key]):
         self._key_of: Callable[[LinkOrTombstone], Key | None] = key_of
         self._find_all = find_all
 
-    def holders(self, keys: Collection[Key]) -> dict[Key, LinkOrTombstone]:
+    def find(self, keys: Collection[Key]) -> dict[Key, LinkOrTombstone]:
         entries = list(self._entries.find({"_id": {"$in": list(keys)}}))
-        holders = self._find_all({entry["code"] for entry in entries}) if entries else []
-        # A link that only has the value, and not its entry, may still be taken out again.
-        found = {(self._key_of(holder), holder.code): holder for holder in holders}
+        claimants = self._find_all({entry["code"] for entry in entries}) if entries else []
+        # A link that only has the value, and not its entry, may still be undone.
+        found = {(self._key_of(claimant), claimant.code): claimant for claimant in claimants}
         pairs = [(entry["_id"], entry["code"]) for entry in entries]
         return {key: found[key, code] for key, code in pairs if (key, code) in found}
 
@@ -58,11 +58,11 @@ class UniqueKeys(Generic[Key]):
                 if not write_all(self._entries, [InsertOne(ours)])[0]:
                     return True
                 continue
-            holders = self._find_all([entry["code"]]) if entry["code"] != link.code else []
-            if any(self._key_of(holder) == key for holder in holders):
+            claimants = self._find_all([entry["code"]]) if entry["code"] != link.code else []
+            if any(self._key_of(claimant) == key for claimant in claimants):
                 return False
-            # Even our own entry is written again: it was stale if this is a second try, and
-            # someone who saw it then may be about to take it.
+            # Even our own entry is written again. On a second try it was out of date for a while,
+            # and someone who saw it then may be about to take it over.
             unchanged = {"turn": None} | entry
             if self._entries.replace_one(unchanged, ours | {"turn": ObjectId()}).matched_count:
                 return True
@@ -72,5 +72,5 @@ def entry_for(key: str | bytes, link: LinkOrTombstone) -> Document:
     return {"_id": key, "code": link.code, "link_id": _link_id(link)}
 
 
-def _link_id(holder: LinkOrTombstone) -> int:
-    return holder.id if isinstance(holder, LinkRecord) else holder.link_id
+def _link_id(claimant: LinkOrTombstone) -> int:
+    return claimant.id if isinstance(claimant, LinkRecord) else claimant.link_id

@@ -1,7 +1,7 @@
 """Accounts, and the entries in `user_names` that make their names unique.
 
 An account is written first, marked `unsettled`, and then its entry. So an entry without an account
-is stale, never early, and anyone may settle an account whose writer was interrupted.
+is out of date, and anyone may finish an account whose writer was interrupted.
 """
 
 from collections.abc import Collection

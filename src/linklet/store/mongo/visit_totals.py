@@ -1,7 +1,7 @@
-"""Ledgers and rankings, changed exactly once with no transaction.
+"""Visit totals (`ledgers`) and rankings, changed exactly once for each batch with no transaction.
 
-A ledger is replaced only if its version is unchanged, and the same write notes the batch in it.
-`batches` lists those that are unfinished; a note of any other batch is dropped on the next write.
+A document is replaced only if its version is unchanged, and the same write adds the batch's id to
+it. The collection `batches` lists the unfinished batches. The next write drops any other id.
 """
 
 from collections.abc import Callable, Collection
@@ -85,9 +85,9 @@ class MongoTotals:
     def _try(
         self, batch: str | None, stats_keys: list[int], change: Callable[[VisitTotals], None]
     ) -> list[int]:
-        """Return the scopes to look at again, because another node wrote one of them meanwhile."""
+        """Apply the change. Return the keys to try again, if another node wrote any of them."""
         found = {one["_id"]: one for one in self._visit_totals.find({"_id": {"$in": stats_keys}})}
-        # Read after the ledgers, so that it has every unfinished batch that they note.
+        # Read after the totals, so that it has every unfinished batch that they name.
         unfinished = {document["_id"] for document in self._batches.find()}
         new_links = [
             stats_key for stats_key in stats_keys if stats_key > 0 and stats_key not in found
@@ -109,13 +109,16 @@ class MongoTotals:
             else:
                 inserts.append(InsertOne(totals_document(totals, 0, note)))
         clashes, matched = write_all(self._visit_totals, [*inserts, *replacements])
-        # A link that was deleted meanwhile had no ledger yet for its deletion to remove.
+        # A link that was deleted meanwhile had no totals yet for its deletion to remove.
         if gone := exist - self._existing(exist):
             self._visit_totals.delete_many({"_id": {"$in": list(gone)}})
         return tried if clashes or matched < len(replacements) else []
 
     def _existing(self, ids: Collection[int]) -> set[int]:
-        """Those in the trash too. They are looked for in the order in which a link moves."""
+        """The ids of links that are live or in the trash.
+
+        The places are read in the order in which a link moves through them, so none is missed.
+        """
         missing = set(ids)
         for collection, field, where in (
             (self._links, "id", {}),

@@ -1,4 +1,4 @@
-"""What the services need from a store, in a module for each subject.
+"""What the services need from a store: the protocols that each back end implements, and `Store`.
 
 Every method is synchronous and safe to call from any thread or process. A write that returns is
 durable. When the store fails, a method raises StoreError; it never reports the thing as missing.

@@ -29,7 +29,7 @@ class UserStore(Protocol):
 
 
 class LimitStore(Protocol):
-    """Buckets, each kept as the moment when it is full again. A missing one is full.
+    """Token buckets, each stored as the time when it will be full again. A missing one is full.
 
     They are in no copy or backup.
     """
@@ -37,12 +37,12 @@ class LimitStore(Protocol):
     def full_at(self, bucket: str) -> float | None: ...
 
     def spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:
-        """Put the moment off by `cost`. If it is after `latest`, write nothing and return it."""
+        """Add `cost` seconds to that time. If it is after `latest` already, only return it."""
 
     def charge(self, costs: Mapping[str, float], now: float) -> dict[str, float]:
-        """Put each moment off, however late it is, and return the new ones."""
+        """Add to each bucket's time, however late it is, and return the new times."""
 
     def cap(self, bucket: str, latest: float) -> None:
-        """Bring the moment forward to `latest`, if it is after that."""
+        """Set a bucket's time back to `latest`, if it is later than that."""
 
     def remove_full(self, now: float) -> None: ...

@@ -12,7 +12,7 @@ from linklet.store.record_types import Key, R, RecordType
 
 
 class BulkTable(Protocol[R]):
-    """All the records of one kind, with whatever indexes them.
+    """All the records of one type, with their indexes.
 
     Writing is for a store that nobody is using: it checks no rule, and tells no cache. An
     interrupted write may store only some records, and any write is safe to repeat.
@@ -37,7 +37,7 @@ class BulkTable(Protocol[R]):
 
 
 class Origin(Struct, frozen=True):
-    """The site that a store is a copy of. Only a whole copy has the digest of what it was given."""
+    """The site that a store is a copy of. `digest` is None until the copy is finished."""
 
     site_id: str
     digest: str | None = None
@@ -53,13 +53,13 @@ class BulkStore(Protocol):
     def origin(self) -> Origin | None: ...
 
     def replace_origin(self, old: Origin | None, new: Origin) -> bool:
-        """False if it is no longer `old`."""
+        """False if the stored origin is no longer `old`."""
 
     def has_unfinished_batch(self) -> bool:
-        """Whether any node has begun to apply a batch to the ledgers, and not finished it."""
+        """Whether any node has begun to count a batch of visits, and not finished it."""
 
     def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
-        """Write all as it is at one moment to a new SQLite store, and call `begun` at that moment.
+        """Save the store as it is at one moment to an SQLite file. Call `begun` at that moment.
 
         False, with nothing done, if this store must be read record by record instead.
         """
@@ -67,8 +67,9 @@ class BulkStore(Protocol):
     def snapshot(self) -> AbstractContextManager[bool]:
         """Within it, this thread reads the store as it was at its start, and must not write.
 
-        It gives False if the store cannot do that. A read raises SnapshotExpired if it is too late.
+        It gives False if the store has no snapshots. A read raises SnapshotExpired once the store
+        has discarded the snapshot.
         """
 
     def faults(self) -> Iterator[str]:
-        """What is wrong beneath the shelves: in the file, the indexes, or what no shelf reads."""
+        """Describe damage that reading the bulk tables would not show, as in an index."""

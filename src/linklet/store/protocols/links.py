@@ -19,7 +19,7 @@ from linklet.models.trash import TrashRecord
 
 
 class Claim(Struct, frozen=True):
-    """A new link, whose id is still 0. It may take the code of the tombstone that it `replaces`."""
+    """A link to add, with id 0. It may take the code of the tombstone that it `replaces`."""
 
     link: LinkRecord
     replaces: Tombstone | None = None
@@ -41,8 +41,8 @@ class Expired(Struct, frozen=True):
 
     at: float
     made_since: float = 0
-    # With either, only the links that have what is asked for: an expiry from `default_ttl`, or
-    # a key of `shortest`.
+    # If either is set, only the links with an expiry from `default_ttl`, or with a code from the
+    # `shortest` generator.
     with_default_ttl: bool = False
     with_shortest_key: bool = False
 
@@ -63,16 +63,16 @@ class LinkStore(Protocol):
         """
 
     def find(self, code: str) -> LinkOrTombstone | None:
-        """What holds exactly this code. A link holds each of its `codes`."""
+        """The link or tombstone with exactly this code. An alias finds its link."""
 
     def find_all(self, codes: Collection[str]) -> list[LinkOrTombstone]:
-        """What holds any of these codes, each once and in no order."""
+        """The links and tombstones with any of these codes, each once and in no order."""
 
     def find_folded(self, folded: str) -> list[LinkOrTombstone]:
-        """What holds a case-ignoring code with this folded form, and each of that code's twins."""
+        """Those with a case-ignoring code of this case-folded form, or with a twin of that code."""
 
     def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
-        """What holds any of these codes, or a case-ignoring one with the same folded form."""
+        """Those with any of these codes, or with a case-ignoring code that differs only in case."""
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:
         """The links that have these import keys, in no order."""
@@ -81,7 +81,10 @@ class LinkStore(Protocol):
         """The links that exist, in no order."""
 
     def notable(self, ids: Collection[int]) -> list[LinkRecord]:
-        """Those of `by_ids` that are public, tagged, or not the first admin's."""
+        """Like `by_ids`, but only links that are public, tagged, or not the first admin's.
+
+        Only their visits count for a group other than the whole site.
+        """
 
     def reusable(self, keys: Collection[bytes]) -> dict[bytes, LinkRecord]:
         """The links that hold these reuse keys, ended or not."""
@@ -93,10 +96,10 @@ class LinkStore(Protocol):
         """Matching links with an id above `after`, lowest id first."""
 
     def expired(self, where: Expired, limit: int) -> list[LinkRecord]:
-        """Some of them."""
+        """Up to `limit` matching links, in no order."""
 
     def quick_words(self, words: Sequence[str]) -> list[str]:
-        """Those of a search's words that the index finds in a time that does not grow with it."""
+        """Those of a search's words whose look-up does not get slower as the site grows."""
 
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         """A domain's tombstones whose `free_at` has come, shortest and earliest code first."""
@@ -118,14 +121,14 @@ class LinkStore(Protocol):
         leaves: Tombstone | None = None,
         event: Event | None = None,
     ) -> LinkRecord | None:
-        """An update to a link with no reuse key, which reorders its codes, or gains or loses one.
+        """Update a link that has no reuse key, and reorder its codes, or add or remove one.
 
-        One is gained as in `add`, and the result is None if it is not; `old` may then be out of
-        date. One that is lost `leaves` its tombstone.
+        A new code is claimed as in `add`. If that fails the result is None, and `old` may then be
+        out of date. A removed code `leaves` its tombstone.
         """
 
     def reindex(self, changes: Sequence[tuple[LinkRecord, LinkRecord]]) -> None:
-        """Index links anew, and replace their tags and extras. One that has changed is left."""
+        """Index links anew, and replace their tags and extras. Skip any changed since read."""
 
     def remove(
         self,
@@ -147,8 +150,10 @@ class LinkStore(Protocol):
         replaces: Mapping[str, Tombstone],
         event: Event | None = None,
     ) -> LinkRecord | None:
-        """Take a link out of the trash, under its old id. `replaces` has a tombstone for each of
-        its codes that needs to displace one. None if a code is held, or `record` is out of date.
+        """Take a link out of the trash, under its old id.
+
+        `replaces` has, by code, the tombstones that the link's codes displace. The result is None
+        if a code is taken, or if `record` is out of date.
         """
 
 
@@ -162,7 +167,7 @@ class EventStore(Protocol):
 
 
 class PartStore(Protocol):
-    """The parts of split destinations, by key. Only `splitting` uses it."""
+    """The parts of split destinations, by key. Only `url_parts` uses this."""
 
     def stamp(self, parts: Mapping[int, str], now: float) -> dict[int, str]:
         """Add the parts that are new, and stamp all. Return the text that each key has."""
@@ -173,7 +178,7 @@ class PartStore(Protocol):
         """Some parts with a stamp older than this, and their stamps."""
 
     def used(self, keys: Collection[int]) -> set[int]:
-        """Those that a link refers to."""
+        """Those of the keys that some link refers to."""
 
     def unstamp(self, stamps: Mapping[int, float]) -> None:
         """Take the stamp off each part that still has this one."""
@@ -192,21 +197,21 @@ class CounterStore(Protocol):
 
 class ChangeFeed(Protocol):
     def poll(self) -> list[str] | None:
-        """The codes changed since the last call, by any process. None: it could be any of them."""
+        """The codes changed since the last call, by any process. None if any may have changed."""
 
 
 class LinkQueryStore(Protocol):
     def count(self, where: Selection, limit: int | None = None) -> int:
-        """It stops counting at `limit`."""
+        """Count the matching links, but stop at `limit`."""
 
     def ids(self, where: Selection, limit: int) -> list[int]:
-        """Some of the links, in no order."""
+        """The ids of up to `limit` matching links, in no order."""
 
     def ids_by_age(self, where: Selection, places: range, *, newest_first: bool) -> list[int]:
         """The links at these places in the order of `created_at`, and then of id."""
 
     def imported_visits(self, owner: int | None) -> int:
-        """The sum over one owner's links, or all."""
+        """The sum of the imported visits of one owner's links, or of all links."""
 
     def tags(self, owner: int | None, containing: str, limit: int) -> list[TagUse]:
         """The first tags on one owner's links, or on any, in the order of their keys."""
@@ -214,26 +219,26 @@ class LinkQueryStore(Protocol):
 
 class CheckStore(Protocol):
     def run(self) -> CheckRun:
-        """The default one, until another is stored."""
+        """The stored state, or else the default."""
 
     def advance(self, new: CheckRun) -> bool:
-        """Store it in place of the version before it. False if that is not the stored one."""
+        """Store a state in place of the version before it. False if another is stored."""
 
 
 class TrashStore(Protocol):
     """`LinkStore.remove` puts links in, and `LinkStore.restore` takes them out."""
 
     def by_ids(self, ids: Collection[int]) -> list[TrashRecord]:
-        """Those that are in the trash, in no order."""
+        """Those of these links that are in the trash, in no order."""
 
     def with_code(self, code: str) -> TrashRecord | None:
-        """The last deleted of those whose own code this was."""
+        """The most recently deleted link that had this as its own code, not as an alias."""
 
     def page(self, owner: int | None, before: tuple[float, int], limit: int) -> list[TrashRecord]:
-        """One owner's or all whose (deleted_at, id) is below `before`, highest first."""
+        """One owner's records or all, with (deleted_at, id) below `before`, latest first."""
 
     def erase(self, records: Sequence[TrashRecord]) -> list[TrashRecord]:
-        """Remove each for good, with all that is kept under its id. Return those that were.
+        """Remove links for good, and return those that were. A restored one is skipped.
 
-        Reports and bans lose what they quote of it. One that has been restored is passed over.
+        `records.erase_dependents` says what goes with them.
         """

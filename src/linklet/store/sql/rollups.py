@@ -106,13 +106,13 @@ class SqlRollups:
             [(key, msgspec.json.encode(texts).decode(), day) for key, texts in values.items()],
         )
 
-    def labels(self, keys: Collection[int]) -> dict[int, DimensionValue]:
+    def dimension_values(self, keys: Collection[int]) -> dict[int, DimensionValue]:
         sql = f"SELECT key, texts FROM labels WHERE key {self._dialect.in_list}"
         rows = self._database.read(sql, (self._dialect.as_list(keys),))
         return {key: tuple(msgspec.json.decode(texts)) for key, texts in rows}
 
-    def forget(self, *, chunks_before: int, labels_before: int) -> None:
-        for record_type, day in ((EVENT_CHUNKS, chunks_before), (DIMENSION_VALUES, labels_before)):
+    def forget(self, *, chunks_before: int, values_before: int) -> None:
+        for record_type, day in ((EVENT_CHUNKS, chunks_before), (DIMENSION_VALUES, values_before)):
             table, key = record_type.table, ", ".join(record_type.key)
             old = f"SELECT {key} FROM {table} WHERE day < ? LIMIT {_ROWS_PER_DELETE}"
             while self._database.read(old, (day,)):

@@ -1,6 +1,6 @@
 """Each day's salt, in a file beside the database.
 
-A deleted row would linger in free pages and the WAL, and be in every copy of the database.
+As a row, a deleted salt would linger in free pages and the WAL, and be in every backup.
 """
 
 import secrets
