@@ -49,7 +49,7 @@ def test_a_bad_token_is_refused_and_not_quoted(app):
 
 
 def test_a_guesser_is_stopped_even_on_a_right_guess_and_nobody_else_is(open_app, clock):
-    accounts = open_app(rate_limits=["short_keys=2/1m"]).accounts
+    accounts = open_app(rate_limits=["short_keys=2/1m"]).authenticator
     for token in (YOURLS, SHLINK):
         accounts.adopt_key(ADMIN, "old", token)
     for _ in range(3):
@@ -70,4 +70,4 @@ def test_a_short_key_works_in_a_copy_of_the_site(open_app, tmp_path):
     app, target = open_app(), f"sqlite:{tmp_path}/copy.db"
     app.authenticator.adopt_key(ADMIN, "old", YOURLS)
     app.copier.copy_to(target)
-    assert open_app(store=target).accounts.user_of_key(YOURLS) == ADMIN
+    assert open_app(store=target).authenticator.user_of_key(YOURLS) == ADMIN

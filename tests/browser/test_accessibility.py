@@ -245,10 +245,18 @@ def faults(page, **options):
     return [(one["id"], one["nodes"][0]["html"]) for one in serious]
 
 
+TOO_WIDE = """[...document.querySelectorAll("body *")]
+    .filter((one) => one.getBoundingClientRect().right > innerWidth)
+    .map((one) => one.outerHTML.slice(0, 60))"""
+
+
 def check(page, response):
     assert weight(page, response) < MAX_BYTES, page.url
     page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], page.url
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], (
+        page.url,
+        page.evaluate(TOO_WIDE),
+    )
     page.evaluate(_DROP_MIDDLE_ROWS)
     page.evaluate(Axe().axe_script)
     page.emulate_media(color_scheme="light")

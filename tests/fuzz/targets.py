@@ -142,7 +142,7 @@ class Lookup(StoreTarget):
         with suppress(NotFound, Gone):
             assert self.app.links.expand(text) == "https://example.com/"
         if found := self.app.lookup.find(text):
-            assert codes.aggregator(found.code) in map(codes.aggregator, codes.spellings(text))
+            assert codes.fold(found.code) in map(codes.fold, codes.spellings(text))
         assert self.app.lookup.suggestions(text, NOON) == []
         for parse in (codes.parse_custom_code, codes.parse_kept_code):
             with suppress(InvalidInput):
