@@ -42,6 +42,13 @@ def write_and_kill(site, writers, rng):
     return writers
 
 
+def take_outbox(app):
+    """A server is killed too soon to send all of it, and a full outbox would drop messages."""
+    table = app.store.bulk.table(OUTBOX)
+    table.remove(messages := table.read(None, 10**6))
+    return [message.body for message in messages]
+
+
 def stored_changes(app):
     """Every (action, code, URL) that the links, their histories and the trash bear witness to."""
     live = app.store.links.page(LinkFilter(), None, 10**6)
@@ -64,15 +71,16 @@ def test_kill_9_loses_no_webhook_event(new_site, store_address, rng, is_full):
             app.webhooks.add(
                 FIRST_ADMIN, NewWebhook.parse({"url": url, "events": get_args(Action)})
             )
-        writers = []
+        writers, bodies = [], []
         for _ in range(ROUNDS[is_full]):
             writers = write_and_kill(site, writers, rng)
+            with site.open_app() as app:
+                bodies += take_outbox(app)
         with site.open_app() as app:
             stranded = len(app.store.events.all())
             time.sleep(STRANDED_SECONDS * bool(stranded))
             app.outbox.catch_up()
-            # A message that a killed sender had claimed waits for a minute, so it is read here.
-            bodies = [message.body for message in app.store.bulk.table(OUTBOX).read(None, 10**6)]
+            bodies += take_outbox(app)
             changes = stored_changes(app)
         events = map(json.loads, bodies + [body for _, _, body in receiver.posts])
     heard = {(event["type"], event["data"]["code"], event["data"]["url"]) for event in events}

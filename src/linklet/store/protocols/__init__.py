@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from linklet.store.entities.accounts import AccountStore, SecretStore, SubmissionStore
 from linklet.store.entities.community import CommentStore, ModerationStore
 from linklet.store.entities.links import BlockStore, BulkChangeStore, VersionStore
-from linklet.store.entities.lists import ListStore, Plan
+from linklet.store.entities.lists import ListStore
 from linklet.store.entities.webhooks import WebhookStore
 from linklet.store.protocols.accounts import LimitStore, UserStore
 from linklet.store.protocols.bulk import BulkStore, BulkTable, Origin, SnapshotExpired
@@ -52,7 +52,6 @@ __all__ = [
     "ModerationStore",
     "Origin",
     "PartStore",
-    "Plan",
     "RollupStore",
     "SaltStore",
     "SecretStore",

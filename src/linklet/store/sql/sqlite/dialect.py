@@ -31,7 +31,8 @@ class SqliteDialect:
         for start in range(0, whole, size):
             values = tuple(chain.from_iterable(rows[start : start + size]))
             self._database.execute(_insert(table, names, size), values)
-        self._database.execute_many(_insert(table, names, 1), rows[whole:])
+        if rest := rows[whole:]:
+            self._database.execute_many(_insert(table, names, 1), rest)
 
     def replace_rows(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
         sql = f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})"
