@@ -173,3 +173,12 @@ def test_a_private_site_takes_reports_only_from_members(app, open_app):
     with pytest.raises(InvalidInput, match="500 characters"):
         app.moderation.report(OUTSIDER, "menu", None, "x" * 501)
     assert app.moderation.queue(ADMIN) == []
+
+
+def test_lifting_a_ban_does_not_enable_a_user_who_was_disabled_before(app):
+    shorten(app, code="spam", public=True)
+    app.administration.edit(ADMIN, OWNER.name, disabled=True)
+    app.moderation.report(OUTSIDER, "spam", None, "Spam")
+    app.moderation.decide(ADMIN, app.moderation.queue(ADMIN)[0].id, "ban")
+    app.bans.lift(ADMIN, app.bans.latest(ADMIN)[0].id)
+    assert app.users.info(OWNER.id).disabled

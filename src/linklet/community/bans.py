@@ -44,15 +44,20 @@ class Bans:
         protect_first_admin(poster.user_id, "banned")
         if poster.id:
             now, cause = to_millisecond(self._clock()), cause[:_CAUSE_LENGTH]
-            self._store.moderation.add_ban(BanRecord(poster.id, now, cause, link_id, False))
-            self._apply(poster, is_banned=True)
+            earlier = self._store.moderation.ban(poster.id)
+            account = self._users.accounts([poster.user_id]).get(poster.user_id)
+            was_disabled = earlier.was_disabled if earlier else bool(account and account.disabled)
+            ban = BanRecord(poster.id, now, cause, link_id, False, was_disabled)
+            self._store.moderation.add_ban(ban)
+            self._apply(ban, is_banned=True)
 
     def lift(self, admin: Actor, ban_id: str) -> None:
         """Lift a ban. Its record is removed last, so it is still listed after a crash."""
         require_admin(admin)
-        if not (ban_id.isascii() and self._store.moderation.settle_ban(ban_id)):
+        ban = self._store.moderation.ban(ban_id) if ban_id.isascii() else None
+        if not (ban and self._store.moderation.settle_ban(ban_id)):
             raise NotFound("There is no such ban.")
-        self._apply(Poster.from_id(ban_id), is_banned=False)
+        self._apply(ban, is_banned=False)
         self._store.moderation.remove_ban(ban_id)
 
     def lift_from_account(self, admin: Actor, user_id: int) -> None:
@@ -62,9 +67,9 @@ class Bans:
     def settle(self) -> None:
         """Apply recent bans again, to catch posts that were in flight or left by a crash."""
         for ban in self._store.moderation.unsettled_bans(self._clock() - _SETTLE_SECONDS):
-            self._apply(poster := Poster.from_id(ban.client), is_banned=True)
+            self._apply(ban, is_banned=True)
             if not self._store.moderation.settle_ban(ban.client):
-                self._apply(poster, is_banned=False)
+                self._apply(ban, is_banned=False)
 
     def latest(self, admin: Actor) -> list[Ban]:
         """The latest bans, newest first."""
@@ -98,8 +103,9 @@ class Bans:
         ]
         return PostedComments(items=items, next_cursor=next_cursor)
 
-    def _apply(self, poster: Poster, *, is_banned: bool) -> None:
-        if poster.user_id != ANONYMOUS_ID:
+    def _apply(self, ban: BanRecord, *, is_banned: bool) -> None:
+        poster = Poster.from_id(ban.client)
+        if poster.user_id != ANONYMOUS_ID and (is_banned or not ban.was_disabled):
             # The account may have been deleted.
             with suppress(NotFound):
                 self._users.set_disabled(FIRST_ADMIN, poster.user_id, is_banned)

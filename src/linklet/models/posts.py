@@ -83,3 +83,5 @@ class BanRecord(Struct, frozen=True, gc=False):
     link_id: int = 0
     # False until the collector has also hidden any posts that raced with the ban.
     is_settled: bool = True
+    # The account was disabled before the ban, so lifting the ban does not enable it.
+    was_disabled: bool = False

@@ -70,6 +70,7 @@ CREATE INDEX reports_by_poster ON reports (poster);
 ALTER TABLE bans ADD COLUMN link_id INTEGER NOT NULL DEFAULT 0;
 -- An earlier ban stopped no posts, and the upgrade does not stop them either.
 ALTER TABLE bans ADD COLUMN is_settled INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE bans ADD COLUMN was_disabled INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX bans_by_link ON bans (link_id);
 CREATE INDEX unsettled_bans ON bans (is_settled, created_at);
 
