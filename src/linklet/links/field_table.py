@@ -98,7 +98,10 @@ def api_values(link: LinkRecord) -> dict[str, Any]:
 
 def with_values(link: LinkRecord, values: Mapping[str, Any]) -> LinkRecord:
     """A copy of the link with these stored values, which must be valid already."""
-    own, extras, restrictions, options = parts = tuple(dict[str, Any]() for _ in _STRUCTS)
+    if not values:
+        return link
+    parts: list[dict[str, Any]] = [{} for _ in _STRUCTS]
+    own, extras, restrictions, options = parts
     for name, value in values.items():
         parts[_STORED_IN[name]][name] = value
     if options:
@@ -114,12 +117,13 @@ def parse_values(given: NewLink | LinkEdit, destination: Destination, now: float
 
     Redirect options are left to `options_after`, as their validity depends on the link's old ones.
     """
+    names = given.model_fields_set - OPTION_FIELDS
     values = {
         name: _parse(field, getattr(given, name), destination)
         for name, field in LINK_FIELDS.items()
-        if name in given.model_fields_set and name not in OPTION_FIELDS
+        if name in names
     }
-    if given.model_fields_set & {"ttl", "expires_at"}:
+    if names & {"ttl", "expires_at"}:
         values["expires_at"] = given.expiry(now)
     return values
 
