@@ -19,7 +19,7 @@ URL = "https://example.com/"
 def test_the_counts_are_the_result_and_the_place_is_said(cli):
     cli.links.shorten(URL, code="menu")
     result = cli.run("copy", "--to", "sqlite:copy.db")
-    assert {"users\t1", "codes\t1", "packs\t0"} <= set(result.stdout.splitlines())
+    assert {"users\t1", "codes\t1", "visit log chunks\t0"} <= set(result.stdout.splitlines())
     assert result.stderr.startswith(f"The copy is at {cli.folder}/copy.db, and is verified.")
     with Linklet(data_dir=cli.folder, store=f"sqlite:{cli.folder}/copy.db") as copy:
         assert copy.expand("menu") == URL

@@ -128,7 +128,7 @@ def test_a_restore_that_was_cut_short_is_not_served_and_resumes(
 ):
     app.backups.save(file, quietly)
     with pytest.raises(Stopped):
-        restored(target, at("Copying ledgers", stop))
+        restored(target, at("Copying visit totals", stop))
     with pytest.raises(StoreError, match="linklet restore"):
         open_app(store=target)
     assert seen(restored(target), *secrets) == seen(app, *secrets)
@@ -136,7 +136,14 @@ def test_a_restore_that_was_cut_short_is_not_served_and_resumes(
 
 @from_mongod
 @pytest.mark.parametrize(
-    "step", ["Saving ledgers", "Saving rollups", "Saving packs", "Saving comments", "Saving users"]
+    "step",
+    [
+        "Saving visit totals",
+        "Saving rollups",
+        "Saving visit log chunks",
+        "Saving comments",
+        "Saving users",
+    ],
 )
 def test_what_changes_during_a_backup_is_there_whole_or_not_at_all(
     app, secrets, file, restored, step

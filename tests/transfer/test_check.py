@@ -20,7 +20,7 @@ IN_SQLITE = {
     f"DELETE FROM rollups WHERE scope = {MENU}": "'Menu' have 0 events in their charts, where 1,2",
     "UPDATE counters SET last = 0": "The counter of comment ids is at 0, but 1 has been given out.",
     "UPDATE links SET extras = '[]' WHERE code = 'Zebra'": "The codes cannot be read after 'Wide'",
-    "UPDATE ledgers SET journal = x'c1' WHERE scope = -1": "The ledgers cannot be read after",
+    "UPDATE ledgers SET journal = x'c1' WHERE scope = -1": "The visit totals cannot be read after",
     f"INSERT INTO codes (code, link_id) VALUES ('odd', {MENU})": "link that does not have it",
     """PRAGMA writable_schema = 1; UPDATE sqlite_schema SET sql = replace(sql, '(owner)', '(kind)')
        WHERE name = 'links_by_owner'""": "The file is damaged: row",

@@ -89,7 +89,9 @@ def test_the_copy_does_not_take_the_sources_later_visits(app, open_app, target):
     assert [site.links.get(FIRST_ADMIN, "menu").visits for site in (copy, app)] == [0, 1]
 
 
-@pytest.mark.parametrize("step", ["Copying users", "Copying packs", "Verifying counters"])
+@pytest.mark.parametrize(
+    "step", ["Copying users", "Copying visit log chunks", "Verifying counters"]
+)
 def test_an_unfinished_copy_is_not_served_until_it_is_resumed(app, secrets, open_app, target, step):
     with pytest.raises(Stopped):
         app.copier.copy_to(target, at(step, stop))

@@ -64,7 +64,8 @@ def hides_destination(link: LinkRecord, now: float) -> bool:
 
 def is_discoverable(link: LinkRecord, now: float) -> bool:
     """Whether strangers may find the link in lists. Not while it hides its destination."""
-    return link.public and not hides_destination(link, now)
+    start, end = link.listed_from, link.listed_until
+    return start is not None and start <= now and (end is None or now < end)
 
 
 def open_destination(link: LinkRecord, now: float) -> str | None:

@@ -1,8 +1,7 @@
 """Every type of record that makes up a site, declared once for all stores.
 
-`RECORD_TYPES` is what a copy or a backup holds. To add a type: declare it here and list it there,
-create its table in the next script of `sql/sqlite/formats`, and give it any indexes it needs in
-`mongo/schema.py`. Each store then has `Records` of that type: see `records`.
+`RECORD_TYPES` is what a copy or a backup holds. Each store has `Records` of each type. To add a
+type, see docs/development.md.
 """
 
 from collections.abc import Sequence
@@ -137,10 +136,12 @@ BANS = RecordType("bans", BanRecord, "bans", ("client",), link_field="link_id", 
 EVENTS = RecordType("events", Event, "events", ("id",), 250)
 WEBHOOKS = RecordType("webhooks", WebhookRecord, "webhooks", ("id",))
 OUTBOX = RecordType("webhook messages", Message, "outbox", ("id",), 250)
-VISIT_TOTALS = RecordType("ledgers", VisitTotals, "ledgers", ("scope",), 250, "scope")
+VISIT_TOTALS = RecordType("visit totals", VisitTotals, "ledgers", ("scope",), 250, "scope")
 ROLLUPS = RecordType("rollups", Rollup, "rollups", ("scope", "day"), 250, "scope")
-EVENT_CHUNKS = RecordType("packs", EventChunk, "packs", ("scope", "day", "start"), 50, "scope")
-DIMENSION_VALUES = RecordType("labels", StoredDimensionValue, "labels", ("key",))
+EVENT_CHUNKS = RecordType(
+    "visit log chunks", EventChunk, "packs", ("scope", "day", "start"), 50, "scope"
+)
+DIMENSION_VALUES = RecordType("dimension values", StoredDimensionValue, "labels", ("key",))
 COUNTERS = RecordType("counters", Counter, "counters", ("name",))
 # In no copy or backup: these forms were sent to this store's servers.
 SUBMISSIONS = RecordType("submissions", Submission, "submissions", ("key",))
