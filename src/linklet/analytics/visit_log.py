@@ -81,7 +81,7 @@ class VisitLog:
         return before.visits + before.bots
 
     def misses(self, user: Actor) -> int:
-        """Return the number of requests for the most requested unknown codes. 0 for non-admins."""
+        """Return the total requests for the most frequent unknown codes. 0 for non-admins."""
         if not may_administer(user):
             return 0
         visit_totals = self._store.visit_totals.get([NOT_FOUND], with_pending=True)
@@ -109,7 +109,7 @@ class VisitLog:
     def _read(self, ids: list[int], query: VisitQuery) -> Visits:
         now = int(self._clock())
         start = max(math.ceil(query.start or 0), now + 1 - self._settings.keep_visits)
-        # Another node's clock may be ahead.
+        # By default end a day from now, since another node's clock may be ahead.
         end = now + DAY if query.end is None else math.ceil(query.end)
         span = Span(start, end, self._settings.zone)
         found = self._reader.numbered_page(ids, span, query.page, with_bots=query.with_bots)

@@ -1,4 +1,4 @@
-"""The allowed values of settings that stored records and the API use too."""
+"""The allowed values of some settings, shared with the stored records and the API."""
 
 from typing import Literal
 

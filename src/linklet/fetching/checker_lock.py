@@ -17,12 +17,12 @@ RENEW_SECONDS = 15
 
 
 def is_held(run: CheckRun, now: float) -> bool:
-    """Whether the lease is held. One that ends far ahead is void: the clock was set back."""
+    """Whether the lease is held. A lease that ends far ahead is void: the clock was set back."""
     return now < run.held_until < now + 2 * HOLD_SECONDS
 
 
 def change_run(store: CheckStore, change: Callable[[CheckRun], CheckRun | None]) -> CheckRun | None:
-    """Apply `change`, retrying on a conflict. Return what was stored, or None if it declined."""
+    """Update the checker's state, retrying on a conflict. Return it, or None if `change` does."""
     while True:
         old = store.run()
         new = change(old)

@@ -185,7 +185,7 @@ def _request(
     import httpx
 
     port = int(url.port) if url.port else None
-    # httpcore would take it for no port, and connect to the default one.
+    # httpcore would take port 0 for no port, and connect to the default one.
     if port == 0:
         raise RequestFailed("Nothing listens on port 0.")
     return httpx.Request(
@@ -213,7 +213,7 @@ def _cut_off(deadline: _Deadline) -> Iterator[Callable[[str, dict[str, Any]], No
 
     def trace(event: str, details: dict[str, Any]) -> None:
         if event == "connection.connect_tcp.complete":
-            # A duplicate, because TLS takes over the original.
+            # Duplicate the socket, because TLS takes over the original.
             connection = stack.enter_context(details["return_value"].get_extra_info("socket").dup())
             timer = threading.Timer(deadline.at - time.monotonic(), shut_down, [connection])
             timer.daemon = True

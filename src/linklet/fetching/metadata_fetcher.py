@@ -53,7 +53,7 @@ class MetadataFetcher:
         return len(self._pending)
 
     def request(self, link: LinkRecord, *, again: bool = False) -> None:
-        """Fetch the destination unless that has been done. It never waits and never raises.
+        """Queue a fetch of the destination, unless it was fetched. Never waits and never raises.
 
         With the queue full nothing is recorded, so a later request tries again.
         """
@@ -62,7 +62,7 @@ class MetadataFetcher:
             self._enqueue(link, again)
 
     def request_as(self, user: Actor, code: str) -> None:
-        """Fetch again for the link's owner or an admin, or raise the reason why not."""
+        """Queue a new fetch for the link's owner or an admin. Raises if it cannot be queued."""
         link = self._lookup.live(self._links.record(user, code).code, self._clock())
         if link.restrictions.is_guarded:
             raise Conflict("The destination of a protected or limited link is never fetched.")

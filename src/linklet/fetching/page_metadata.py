@@ -118,7 +118,7 @@ def _matches(source: str, site: URL) -> bool:
     if source in ("*", "http:", site.protocol):
         return True
     parts = _SOURCE.fullmatch(source)
-    # With no scheme a source takes the framed page's, which an http site may not match.
+    # A source with no scheme takes the framed page's scheme, which an http site may not match.
     if parts is None or (parts["scheme"] or "https:") not in ("http:", site.protocol):
         return False
     host, default_port = parts["host"], _PORTS[site.protocol]

@@ -30,7 +30,7 @@ class _Host:
 
 
 class Prober:
-    """Serves one check. A host gets one request at a time, even when redirects lead to it."""
+    """Probes URLs for one check. A host gets one request at a time, even through redirects."""
 
     def __init__(
         self, http_client: SafeHttpClient, address: SiteAddress, is_stopped: Callable[[], bool]

@@ -10,7 +10,7 @@ FIRST_ADMIN_ID = 1
 
 
 class Actor(Struct, frozen=True):
-    """A user or guest, as the one who does something. `accounts.policy` says what they may do."""
+    """The user or guest who performs an action. `accounts.policy` says what they may do."""
 
     id: int
     name: str

@@ -11,6 +11,6 @@ class CheckRun(Struct, frozen=True):
     holder: str = ""
     held_until: float = 0.0
     is_pending: bool = False
-    # The links from this id upward are done.
+    # The check has finished the links from this id upward.
     cursor: int | None = None
     finished_at: float | None = None

@@ -46,7 +46,7 @@ class Restrictions(Struct, frozen=True, omit_defaults=True, gc=False):
     confirm: bool | None = None
     # The link's poster is banned. Only lifting the ban clears this.
     banned: bool = False
-    # The hash and time of the latest forms that used a visit, so that a double click uses only one.
+    # The hash and time of the latest form posts that used a visit, so a double click uses only one.
     admitted: tuple[tuple[str, float], ...] = ()
 
     @property
@@ -206,7 +206,7 @@ class LinkRecord(Struct, frozen=True, gc=False):
 
     @property
     def collect_at(self) -> float | None:
-        """From when the collector may delete the link, if the settings say so. None is never."""
+        """From when the collector may delete the link, if the settings allow. None means never."""
         return None if self.expires_at is None or self.extras.is_kept else self.lapses_at
 
     @property

@@ -11,7 +11,7 @@ from linklet.base.errors import InvalidInput
 T = TypeVar("T")
 
 Order = Literal["created", "code", "url", "title", "visits", "requests"]
-"""`requests` are visits and bots together."""
+"""Sort orders for links. `requests` are visits and bots together."""
 
 
 class Selection(Struct, frozen=True, kw_only=True):

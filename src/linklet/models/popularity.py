@@ -14,7 +14,7 @@ from linklet.base.times import DAY
 Window = Literal["day", "week", "month", "year"]
 Trend = Literal["up", "steady", "down"]
 Scores = tuple[float, ...]
-"""One for each window, in order. Empty before the first event."""
+"""A popularity score for each window, in order. Empty before the first event."""
 
 WINDOWS: tuple[Window, ...] = get_args(Window)
 VIEW_WEIGHT = 1

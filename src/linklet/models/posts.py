@@ -27,7 +27,7 @@ class CommentRecord(Struct, frozen=True, gc=False):
 
 
 class Poster(Struct, frozen=True):
-    """Who made a link or comment: an account, or else the client of a guest."""
+    """Who made a link or comment: an account, or a guest known by the hash of their address."""
 
     user_id: int
     client: str = ""

@@ -21,7 +21,7 @@ _MAX_WORD_LENGTH = 32
 _MAX_COMMENT_WORDS = 1000
 SEARCHED_COMMENTS = 200
 """A link is found by the words of this many of its latest comments."""
-# Names such as c++ and c#. Stores split words at ASCII signs, so others stand in for them.
+# Names such as c++ and c#. Stores split words at + and #, so look-alike signs replace those.
 _SIGNED = regex.compile(r"(?<![\p{L}\p{N}])(\p{L}{1,30})(\+\+|#(?![\p{L}\p{N}/!]))")
 _SIGNS = str.maketrans("+#", "⁺♯")
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("øłđı", "oldi")

@@ -19,12 +19,12 @@ class WebhookRecord(Struct, frozen=True, gc=False):
     secret: str
     created_at: float
     enabled: bool = True
-    # How many change messages, and how many visit messages, it has ever been given.
+    # How many change messages, and how many visit messages, were ever queued for the webhook.
     changes: int = 0
     visits: int = 0
     dropped: int = 0
     delivered_at: float | None = None
-    # Since the last delivery: how many tries failed, why the last one did, and the pause it earned.
+    # Since the last delivery: how many tries failed, the last error, and when the pause ends.
     failures: int = 0
     error: str | None = None
     paused_until: float = 0.0
@@ -44,7 +44,7 @@ class Message(Struct, frozen=True, gc=False):
     # Its place among the webhook's changes or visits, given by the store.
     number: int = 0
     tries: int = 0
-    # Of the link that was made, changed or deleted. 0 for visits.
+    # The id of the link that was made, changed or deleted. 0 for a message about visits.
     link_id: int = 0
 
 

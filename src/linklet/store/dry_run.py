@@ -39,7 +39,10 @@ def dry_run_target(links: LinkStore) -> Iterator[ImportTarget]:
 
 
 class _DryRunTarget:
-    """Links made in the dry run have negative ids, and are listed after the real ones they hide."""
+    """Reads the real store, then the scratch one, which takes all writes and shows negative ids.
+
+    A scratch link comes last in a result, so that it overrides a real link with the same code.
+    """
 
     def __init__(self, real: LinkStore, scratch: LinkStore) -> None:
         self._real = real
@@ -58,7 +61,7 @@ class _DryRunTarget:
     def recode(
         self, old: LinkRecord, new: LinkRecord, *, replaces: Tombstone | None = None
     ) -> LinkRecord | None:
-        """A real link is first copied to the scratch store, and so gets another id."""
+        """Change a link's codes in the scratch store. A real link is copied in, with a new id."""
         own: LinkRecord | None = _negate_id(old)
         if old.id > 0:
             bare = replace(old, id=0, split=None, extras=replace(old.extras, aliases=None))

@@ -1,4 +1,4 @@
-"""Take numbers from a shared counter, in blocks when they go quickly."""
+"""Take numbers from a shared counter, a block at a time when demand is high."""
 
 import math
 import threading
@@ -39,7 +39,7 @@ class Lease:
         self._lock = threading.Lock()
 
     def take(self, count: int) -> list[int]:
-        """The lowest numbers at hand. Fewer than `count` only if there are no more."""
+        """Take the next `count` numbers. Return fewer only if the counter has run out."""
         earlier_failure = self._failure
         with self._lock:
             age = time.monotonic() - self._taken_at
@@ -69,7 +69,7 @@ class Lease:
     def release(self) -> None:
         """Return the unused end of the block to the counter, if nobody has taken more since."""
         with self._lock:
-            # Forgotten first: if the reply is lost, the numbers may belong to someone else.
+            # Clear `_held` first: if the reply is lost, another process may own the numbers.
             held, self._held = self._held, []
             self._held = rewind(self._counters, self._name, held)
 

@@ -22,7 +22,7 @@ log = logging.getLogger("linklet")
 
 
 def finish_reindexing(store: Store) -> None:
-    """Run the pass, if one is due. `store.links` is not yet wrapped in `SplitLinks` here."""
+    """Reindex the links, if a migration asked for it. `store.links` has no `SplitLinks` yet."""
     if store.maintenance.reindexed() is None:
         return
     log.warning("Upgrading %s. If this is interrupted, it goes on next time.", store.location)
@@ -37,16 +37,16 @@ def finish_reindexing(store: Store) -> None:
             ]
         )
         if not links:
-            # Now, while no server waits to write. If the disk has no room, the collector retries.
+            # Scrub now, while no server waits to write. On a full disk, the collector retries.
             with suppress(StoreError):
                 store.maintenance.scrub()
         store.maintenance.set_reindexed(links[-1].id if links else None)
 
 
 def _gains_words(link: LinkRecord) -> bool:
-    """Whether a link's words may differ from format 1's.
+    """Whether a link's search words may differ from those that store format 1 indexed.
 
-    That format kept accents, split c++ and c#, and indexed only a link's own destination.
+    Format 1 kept accents, split c++ and c#, and indexed only a link's own destination.
     """
     text = " ".join([*link.codes, link.title or "", *link.tags, link.url])
     is_plain = text.isascii() and not any(sign in text for sign in "%+#")
@@ -54,12 +54,12 @@ def _gains_words(link: LinkRecord) -> bool:
 
 
 def _gains_times(link: LinkRecord) -> bool:
-    """Format 1 did not store when a link is listed or collected."""
+    """Whether the link has a `listed_from` or `collect_at`, which store format 1 did not keep."""
     return link.listed_from is not None or link.collect_at is not None
 
 
 def _upgraded(store: Store, link: LinkRecord) -> LinkRecord:
-    """Add the comments' words, and strip any # from tags: no filter can name such a tag now."""
+    """Add the comments' search words, and strip # from tags, since no filter matches a #tag now."""
     tags: dict[str, str] = {}
     for tag in link.tags:
         bare = without_hash(tag)

@@ -148,7 +148,7 @@ class SplitLinks:
         result = []
         for link, (parts, layout) in zip(links, cuts, strict=True):
             keys = tuple(map(part_key, parts))
-            # Where another text has one of these keys, the URL is stored whole.
+            # After a hash collision with another part, the URL is stored whole.
             is_exact = [stored.get(key) for key in keys] == parts
             result.append(replace(link, split=UrlParts(keys, layout) if is_exact else None))
         return result
@@ -199,7 +199,7 @@ def erase_parts(parts: PartStore, urls: Iterable[str], now: float) -> None:
     if unused:
         parts.stamp(unused, now)
         parts.remove(dict.fromkeys(unused, now))
-        # A parallel create either is seen here, or sees that its part has gone.
+        # Restore parts that a parallel create now uses. A later create sees that they are gone.
         if taken := parts.used(unused.keys()):
             parts.stamp({key: unused[key] for key in taken}, now)
 

@@ -64,7 +64,7 @@ def classify(hits: Iterable[Hit], zone: ZoneInfo) -> Classified:
     The origin is (referrer, source), followed by the A/B variant if the link has variants.
     """
     result = Classified()
-    # A batch has one worker's hits after another's, so they are first sorted by their second.
+    # A batch lists its hits worker by worker, so group them by second to put them in time order.
     seconds: dict[int, tuple[int, array[int], bytearray]] = {}
     pack = EVENT.pack
     clients: dict[tuple[str, str], tuple[int, bytes]] = {}

@@ -210,7 +210,7 @@ def _merged(events: dict[int, bytearray], ids: list[int]) -> bytes:
 
 
 def _with_visitors_per_link(events: dict[int, bytearray], ids: list[int]) -> bytes:
-    """Merge these links' events, with one visitor of two links as two: both score for a tag."""
+    """Merge these links' events, counting a visitor once per link: each link scores for a tag."""
     return _in_order(
         (at, day, flags, zlib.crc32(b"%d" % id_, who) if who != NOBODY else who, traits)
         for id_ in ids

@@ -47,7 +47,7 @@ class Summary(Struct, array_like=True):
     breakdowns: list[dict[str, int]]
     # The `start` of the day's first EventChunk.
     chunk_start: int = 0
-    # Encoded separately, because only ranges that do not follow the site's days need them.
+    # Returning visitors, encoded apart: only ranges that do not follow the site's days need them.
     returns: bytes = b""
 
     @property

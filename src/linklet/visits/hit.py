@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 MISSED = 0
 """The `link_id` of a request for an unknown code. `source` then holds the code."""
 
-# Checked as a line is read. Damage can leave valid JSON, with a number that no event can hold.
+# These bounds are checked on reading: a damaged line can be valid JSON with too large a number.
 _Id = Annotated[int, Meta(ge=0, le=(1 << 63) - 1)]
 _Unsigned = Annotated[int, Meta(ge=0, lt=1 << 32)]
 

@@ -54,7 +54,7 @@ class Meters:
                 self._totals[name] += amount
 
     def follow(self, name: str, total: Callable[[], int]) -> None:
-        """Register a counter that its owner keeps, on a path too hot for a call to `add`."""
+        """Register a counter that is read by calling `total`, for code too hot to call `add`."""
         self._followed.append((name, total))
 
     def mark(self, name: str, moment: float) -> None:

@@ -40,7 +40,7 @@ class _Family(NamedTuple):
     name: str
     kind: str
     description: str
-    # The keys of its samples in `Meters`, unless its name is the only one.
+    # The keys of the metric's samples in `Meters`. Empty if the metric's name is its only key.
     keys: tuple[str, ...] = ()
 
 

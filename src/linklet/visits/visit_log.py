@@ -115,7 +115,7 @@ class VisitLogReader:
     ) -> list[tuple[int, StoredEvent]]:
         """Return the wanted events at these indexes, counted from the latest, with link ids."""
         rollup_budget, visit_budget = _budgets()
-        # A link's id, the number of a first event, and packed events.
+        # Each run is a link's id, the number of the run's first event, and the packed events.
         runs: list[tuple[int, int, bytes]] = []
         for stored in self._in_batches(ids):
             rollups = []
@@ -127,7 +127,7 @@ class VisitLogReader:
                     runs.append((part.stats_key, _AFTER_ALL_CHUNKS, part.events))
             chunks = stored.chunks_of(rollups, visit_budget)
             runs += [(chunk.stats_key, chunk.start, chunk.events) for chunk in chunks]
-        # Only the page's minutes are unpacked and sorted, which takes ten times the memory.
+        # Unpack and sort only the page's minutes, since unpacked events take ten times the memory.
         by_minute = Counter(at // MINUTE for run in runs for at in event_times(run[2], *wanted))
         minutes, indexes = _locate(indexes, by_minute)
         start, end, kinds = wanted.narrowed(minutes, MINUTE)

@@ -42,14 +42,14 @@ class Outbox:
         return bool(self._subscribers(action))
 
     def read(self, events: Sequence[Event]) -> None:
-        """Queue new events. A failure does not fail their change: `catch_up` queues them later."""
+        """Queue new events. A store error is only logged, since `catch_up` queues them later."""
         try:
             self._queue(events)
         except StoreError as error:
             log.warning("%d webhook events will be queued later: %s", len(events), error)
 
     def catch_up(self) -> None:
-        """Queue the stranded events. Newer ones are left to their writers, to avoid duplicates."""
+        """Queue old events left in the stream. Writers queue newer ones, to avoid duplicates."""
         now = self._clock()
         self._queue_stored(lambda event: abs(now - event.at) >= STRANDED_SECONDS)
 
@@ -72,7 +72,7 @@ class Outbox:
                 self._enqueue(webhooks, bodies, is_visits=True)
 
     def erase_urls(self, link_ids: Collection[int]) -> None:
-        """Remove what waits to be sent about erased links. A deletion stays, without its URL."""
+        """Drop queued messages about erased links. A `link.deleted` one stays, without its URL."""
         erased = set(link_ids)
         self._queue_stored(lambda event: event.link_id in erased)
         for message in self._store.webhooks.about(link_ids):
@@ -110,7 +110,7 @@ class Outbox:
     def _enqueue(
         self, webhooks: list[WebhookRecord], bodies: dict[str, tuple[int, str]], *, is_visits: bool
     ) -> None:
-        """`bodies` has each event's link id and body, by the event's id."""
+        """Queue each event for each webhook. `bodies` maps an event id to (link id, body)."""
         now = self._clock()
         messages = [
             Message(

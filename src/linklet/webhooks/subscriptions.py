@@ -31,7 +31,7 @@ class NewWebhook(Fields):
         return tuple(one for one in EVENT_TYPES if one in self.events)
 
     def receiver(self, may_connect: Callable[[str], bool]) -> str:
-        """Return the checked URL. It refuses what can be seen to be unreachable without DNS."""
+        """Validate and return the URL. A forbidden address is refused if that needs no DNS."""
         url = URL(parse_destination(self.url, DEFAULT_SCHEMES, MAX_URL_BYTES))
         if url.protocol not in ("http:", "https:"):
             raise InvalidInput("A webhook's URL must be http or https.", "url")
@@ -92,7 +92,7 @@ class Webhooks:
 
     def _change(self, admin: Actor, webhook_id: str, change: Callable[[str], bool]) -> None:
         require_admin(admin)
-        # A store cannot take every text, such as half a surrogate pair from a terminal.
+        # Check for ASCII first: a store cannot encode some text, such as half a surrogate pair.
         if not (webhook_id.isascii() and change(webhook_id)):
             raise NotFound(f"There is no webhook {quoted(webhook_id)}.")
         self._outbox.refresh()

@@ -28,7 +28,7 @@ class AccountStore:
         return self._tokens.page({"kind": kind, **whose}, ["created_at"])
 
     def remove_token(self, digest: str) -> bool:
-        """True for exactly one of any number of parallel callers."""
+        """Remove a token. Return True to exactly one of any number of parallel callers."""
         return bool(self._tokens.delete({"digest": digest}))
 
     def set_epoch(self, digest: str, epoch: int) -> None:
@@ -67,7 +67,7 @@ class SubmissionStore:
         self._submissions = tables.of(SUBMISSIONS)
 
     def claim(self, key: str, now: float, expires_at: float) -> bool:
-        """True for exactly one caller, until the key is removed."""
+        """Record a form's key. Return True to exactly one caller, until the key is removed."""
         with self._tables.promptly(starts_request=True):
             return bool(self._submissions.insert(Submission(key, expires_at, now)))
 
@@ -86,7 +86,7 @@ class SubmissionStore:
             self._submissions.delete({"key": key})
 
     def remove_old(self, now: float, answers_before: float) -> None:
-        """Remove expired submissions, and drop the answers to those posted before a moment."""
+        """Remove expired submissions, and drop the responses stored before `answers_before`."""
         self._submissions.delete({"expires_at": Is("<=", now)})
         old = {"answered_at": Is("<", answers_before)}
         self._submissions.update(old, answer=b"", answered_at=None)

@@ -8,7 +8,7 @@ from linklet.store.entities.links import ExistingLinks
 from linklet.store.record_types import BANS, COMMENTS, REPORTS
 from linklet.store.records import Is, Tables, Where, below
 
-# Not `False`, because a MongoDB document of format 1 lacks the field.
+# `!= True` and not `False`, because a MongoDB document of store format 1 lacks the field.
 _SHOWN: Where = {"is_hidden": Is("!=", True)}
 
 
@@ -21,11 +21,11 @@ class CommentStore:
         self._existing_links = existing_links
 
     def add(self, comment: CommentRecord) -> bool:
-        """False if the link is gone."""
+        """Store a comment. Return False if its link is gone."""
 
         def work() -> bool:
             self._comments.insert(comment)
-            # Checked afterwards, so that either this or the link's removal sees the other.
+            # Check after the insert, or a parallel removal of the link could miss the comment.
             if self._existing_links([comment.link_id]):
                 return True
             self.remove(comment)
@@ -42,7 +42,7 @@ class CommentStore:
         return self._comments.page(where, ["-id"], limit)
 
     def discussed(self, link_ids: Collection[int]) -> set[int]:
-        """Those of the links that have a comment."""
+        """Return the ids, among these, of the links that have a comment."""
         return self._comments.distinct("link_id", {"link_id": Is("in", link_ids)})
 
     def tags(self, link_id: int, but: int) -> set[str]:
@@ -105,7 +105,7 @@ class ModerationStore:
         return self._bans.page({"is_settled": False, "created_at": Is("<=", before)})
 
     def settle_ban(self, poster_id: str) -> bool:
-        """False if the ban has been lifted."""
+        """Record that all of a banned poster's posts are hidden. False if the ban was lifted."""
         return bool(self._bans.update({"client": poster_id}, is_settled=True))
 
     def bans(self, limit: int) -> list[BanRecord]:

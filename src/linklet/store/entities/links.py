@@ -25,7 +25,7 @@ class VersionStore:
 
         def work() -> None:
             self._versions.write([version])
-            # Checked afterwards, so that either this or the link's removal sees the other.
+            # Check after the write, or a parallel removal of the link could miss the version.
             if not self._existing_links([version.link_id]):
                 self._versions.delete({"link_id": version.link_id, "number": version.number})
 
@@ -62,7 +62,7 @@ class BlockStore:
         self._counters = tables.of(COUNTERS)
 
     def add(self, blocked: BlockedHost) -> BlockedHost:
-        """Return what is stored: the earlier record, if the host has one."""
+        """Block a host, and return its stored record: the earlier one, if it was blocked."""
         self._change(lambda: self._hosts.insert(blocked))
         with self._tables.promptly():
             return self._hosts.get({"host": blocked.host}) or blocked
@@ -77,7 +77,7 @@ class BlockStore:
             return self._hosts.page({})
 
     def revision(self) -> int:
-        """Cheap enough to poll. A change is visible before the revision that tells of it."""
+        """Return the revision, which rises only after a change is visible. Cheap to poll."""
         with self._tables.promptly():
             counter = self._counters.get({"name": _REVISION})
         return counter.last if counter else 0

@@ -23,7 +23,7 @@ class ListStore:
         self._items = tables.of(LIST_ITEMS)
 
     def add(self, record: ListRecord, limit: int) -> bool:
-        """False, with nothing stored, if the owner would have more than `limit` lists."""
+        """Store a list. False, with nothing stored, if its owner would exceed `limit` lists."""
 
         def work() -> bool:
             if self._lists.count(owned := {"owner": record.owner}) >= limit:
@@ -56,7 +56,7 @@ class ListStore:
             # The items go first, so that an interrupted removal can be asked for again.
             self._items.delete({"list_id": list_id})
             self._lists.delete({"id": list_id})
-            # An item may have been added between the two.
+            # An item may have been added between the two deletes above.
             self._items.delete({"list_id": list_id})
 
         self._tables.atomically(work)
@@ -93,7 +93,7 @@ class ListStore:
         return bool(self._items.delete({"list_id": list_id, "code": code}))
 
     def _write(self, old: ItemRecord | None, new: ItemRecord) -> bool:
-        """False if the stored item is no longer `old`."""
+        """Write one item. Return False if the stored item is no longer `old`."""
         if old is None:
             return bool(self._items.insert(new))
         return bool(

@@ -1,4 +1,4 @@
-"""Webhooks, their outbox, and the counts of what they were given, dropped and failed to take."""
+"""Webhooks, their outbox, and their counts of queued messages, dropped messages and failures."""
 
 from collections.abc import Collection, Sequence
 
@@ -35,7 +35,7 @@ class WebhookStore:
 
     def remove_orphans(self) -> None:
         """Remove the messages that outlived their webhook, in a race or an interrupted removal."""
-        # Read in this order, a webhook that is added meanwhile is not taken for a removed one.
+        # Read the outbox first, so that a webhook added meanwhile is not taken for a removed one.
         addressed = self._outbox.distinct("webhook", {})
         if addressed and (gone := addressed - self._webhooks.distinct("id", {})):
             self._outbox.delete({"webhook": Is("in", gone)})
@@ -88,7 +88,7 @@ class WebhookStore:
         return None
 
     def claim(self, message: Message, until: float) -> Message | None:
-        """Count a try, and hide the message from other senders. None if one was quicker."""
+        """Count a try, and hide the message from other senders. None if another claimed it."""
         tries = message.tries + 1
         is_ours = self._outbox.update(_unchanged(message), tries=tries, due_at=until)
         return replace(message, tries=tries, due_at=until) if is_ours else None

@@ -35,8 +35,8 @@ LEFT_OUT = {
 
 
 _SNAPSHOT_TRIES = 50
-# A link that is half moved under its id, or to the trash. Reading it would finish the move, and a
-# snapshot cannot write.
+# Matches a link in the middle of a move to its id or to the trash. Reading such a link would finish
+# the move, and a snapshot cannot write.
 _IN_TRANSIT = {
     "unswept": {"$gt": 0},
     "$or": [{"last_id": {"$gt": 0}}, {"extras.aliases": {"$exists": True}, "code": None}],
@@ -137,7 +137,7 @@ def _codeless_links(db: Database) -> list[str]:
         f"The link {quoted(link['code'])} has no code that leads to it."
         for link in db.links.find({"_id": {"$gt": 0}, "id": {"$gt": 0}}, ["code", "version"])
         if not db.links.find_one({"_id": link["code"], "alias_of": link["_id"]})
-        # One that has just been moved there, changed or removed is not at fault.
+        # Skip a link that has just been moved to its id, changed or removed: that is no damage.
         and not db.links.find_one({"_id": link["code"], "id": link["_id"]})
         and db.links.find_one({"_id": link["_id"], "version": link["version"]})
     ]

@@ -1,4 +1,4 @@
-"""The bulk tables of the record types that are more than one plain collection."""
+"""Bulk reads and writes for the record types that a plain `MongoRecords` cannot copy alone."""
 
 from collections.abc import Collection, Sequence
 
@@ -38,7 +38,7 @@ class UserDocuments(MongoRecords[Account]):
 
     @guarded
     def write(self, records: Sequence[Account]) -> None:
-        # The names go first here, because a resumed copy skips the accounts that it finds.
+        # Write the names before the accounts, because a resumed copy skips accounts that exist.
         entries = [
             ReplaceOne({"_id": one.name_key}, name_entry(one), upsert=True) for one in records
         ]
@@ -52,7 +52,7 @@ class UserDocuments(MongoRecords[Account]):
 
 
 class TrashDocuments(MongoRecords[TrashRecord]):
-    """Skips the stubs that restored and erased records leave."""
+    """The trash as a bulk table, without the stubs that restored and erased records leave."""
 
     def __init__(self, db: Database) -> None:
         super().__init__(db, TRASH)
@@ -123,7 +123,7 @@ class CodeDocuments(MongoRecords[Code]):
         return _code_document(record)
 
     def _remove_pointed_at(self, records: Sequence[Code], kept: Collection[int] = ()) -> None:
-        """Remove the links that these codes point to. Writing another code of one restores it."""
+        """Remove the links that these codes point to. Writing a link's other code restores it."""
         where = {"_id": {"$in": [one.code for one in records]}, "alias_of": {"$nin": [None, *kept]}}
         targets = follow(self._db, list(self._collection.find(where)))
         _drop(self._collection, [{"_id": one.id} for one in targets if isinstance(one, LinkRecord)])
@@ -134,7 +134,7 @@ def _drop(collection: mongo.Collection[Document], entries: list[Document]) -> No
 
 
 def _entered(collection: mongo.Collection[Document], entries: list[Document]) -> set[str]:
-    """The codes whose entries are stored."""
+    """Return the codes of those `entries` that `collection` holds, with the same key and code."""
     found = collection.find({"_id": {"$in": [entry["_id"] for entry in entries]}})
     codes = {entry["_id"]: entry["code"] for entry in found}
     return {entry["code"] for entry in entries if codes.get(entry["_id"]) == entry["code"]}

@@ -14,7 +14,8 @@ from linklet.store.mongo.database import Database, prompt
 
 _OVERLAP = timedelta(seconds=5)
 _MAX_ENTRIES = 10_000
-# An entry can have hundreds of codes, and a poll that times out would meet the same ones again.
+# Caps one poll. An entry can have hundreds of codes, and after a timeout the next poll would read
+# the same entries again.
 _MAX_NEW_ENTRIES = 1000
 
 
@@ -30,7 +31,7 @@ class MongoChanges:
         self._since = datetime(2000, 1, 1)  # noqa: DTZ001 (the driver's times have no zone)
         self._seen: set[ObjectId] = set()
         self._last_news = 0.0
-        # A new cache is empty, so what has changed until now is only passed over.
+        # Skip the changes logged so far: a new cache is empty, so it has nothing to invalidate.
         self._read(0)
 
     def poll(self) -> list[str] | None:

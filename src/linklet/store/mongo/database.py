@@ -87,7 +87,7 @@ def _check_options(options: str) -> None:
 
 
 def _parts(address: str) -> re.Match[str]:
-    # The driver would take a piece of such a password for a host or a name, and then show it.
+    # With an unescaped password, the driver would take part of it for a host or name, and show it.
     if parts := _ADDRESS.fullmatch(address):
         return parts
     raise ValueError("in a user name, password or option, write @ as %40, / as %2F and ? as %3F.")

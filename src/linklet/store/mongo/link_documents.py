@@ -40,7 +40,7 @@ def this_tombstone(tombstone: Tombstone) -> Document:
 
 
 def pointer_document(link: LinkRecord, name: LinkCode) -> Document:
-    """A pointer has the fields to read as a tombstone, but never matches `this_tombstone`."""
+    """Build a code's pointer. It decodes as a tombstone, but never matches `this_tombstone`."""
     return {
         "_id": name.code,
         "alias_of": link.id,
@@ -98,7 +98,7 @@ def tombstone_document(tombstone: Tombstone) -> Document:
 
 
 def _twin_mark(code: str, kind: CodeKind) -> Document:
-    """Mark a twin for its index, since `folded_codes` holds only one code for each folded form."""
+    """Return a TWIN code's indexed field, since `folded_codes` holds one code per folded form."""
     return {"twin_of": fold(code)} if kind is CodeKind.TWIN else {}
 
 

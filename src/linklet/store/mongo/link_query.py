@@ -13,7 +13,7 @@ from linklet.store.mongo.database import Database, Document, guarded
 from linklet.store.url_parts import part_key, split_url
 
 _ID = {"id": True, "_id": False}
-# Below this, two queries for each tag take longer than reading the links.
+# With fewer links than this, two queries for each tag take longer than reading the links.
 _LARGE = 300_000
 # MongoDB reads only the sample while that is under 5% of a collection.
 _SAMPLE = 2000
@@ -39,7 +39,7 @@ class MongoLinkQuery:
         if not places:
             return []
         way = -1 if newest_first else 1
-        # The bound lets it use the index, which has only documents with this field.
+        # The `$gt` lets MongoDB use the index, which has only documents with `created_at`.
         found = self._links.find(_matching(where) | {"created_at": {"$gt": -math.inf}}, _ID)
         found = found.sort([("created_at", way), ("id", way)])
         return _ids(found.skip(places.start).limit(len(places)))
@@ -108,7 +108,7 @@ def _matching(where: Selection) -> Document:
         found.append({"created_at": {"$gte": where.created_from}})
     if where.created_before is not None:
         found.append({"created_at": {"$lt": where.created_before}})
-    # Each of those is true of links alone. This one leaves out tombstones and pointers.
+    # Each filter above matches only links. With none, filter out tombstones and pointers by `id`.
     found = found or [{"id": {"$gt": 0}}]
     if where.excluded:
         excluded = {"$all" if where.all_excluded else "$in": list(where.excluded)}

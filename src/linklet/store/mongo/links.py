@@ -280,7 +280,7 @@ class MongoLinks:
         """Write the pointers first, as for a new alias. Writing the link then activates them."""
         self._sweep(list(self._links.find({"_id": link.id, "unswept": {"$gt": 0}, "id": None})))
         self._sweep_under(list(replaces.values()))
-        # Each try has a version of its own, which `Pointers.settle` raises to make it fail.
+        # Each try gets its own version. `Pointers.settle` raises the version to make that try fail.
         place = {"_id": link.id, "last_id": link.id}
         write_all(self._links, [InsertOne(place)])
         version = {"$add": [{"$max": ["$version", record.version]}, 1]}
@@ -356,7 +356,7 @@ class MongoLinks:
             link_document(new) | mark | marker(event, new.id),
             ["unswept", "dropped", "version"],
         )
-        # The usual update meets no marker, and then needs no read.
+        # Most links have no unpublished event, so first try the update without a read.
         before = self._links.find_one_and_replace(
             _unchanged(old) | {"event": None}, document, fields
         )
@@ -376,11 +376,8 @@ class MongoLinks:
         return new
 
     def _move(self, link: LinkRecord) -> LinkRecord | None:
-        """Move a link from under its code to under its id, and drop its reuse key.
-
-        None if the link has changed since it was read.
-        """
-        # Its create may have been interrupted, and the `unswept` that says so is about to change.
+        """Store a link under its id, not its code, with no reuse key. None if `link` is stale."""
+        # Finish any interrupted create first, since the update overwrites its `unswept` mark.
         self._folded.claim([link])
         change = {
             "$set": {"extras.aliases": [], "unswept": link.id, "version": link.version + 1},
@@ -416,7 +413,7 @@ class MongoLinks:
         publish(self._db, remains)
         self._trash.put_in([one["trashed"] for one in remains if "trashed" in one])
         erase_dependents(self._tables, [one["last_id"] for one in remains if "trashed" not in one])
-        # The mark tells this removal from a later one of the same link, restored in between.
+        # Match on `unswept`, since the link may have been restored and removed again meanwhile.
         writes = [UpdateOne({n: one[n] for n in ("_id", "unswept")}, _SWEPT) for one in remains]
         write_all(self._links, writes)
 
@@ -439,7 +436,7 @@ class MongoLinks:
         replaced: dict[int, Tombstone | None],
         markers: dict[int, Document],
     ) -> list[LinkRecord]:
-        """Write each link under its code, and return those that got it."""
+        """Write each link under its code, and return the links whose code was available."""
         inserted, inserts, swapped, swaps = [], [], [], []
         for link in links:
             tombstone = replaced[link.id]
@@ -460,10 +457,10 @@ class MongoLinks:
         return [link for link in inserted if self._displace(link, replaced[link.id])] + swapped
 
     def _displace(self, link: LinkRecord, tombstone: Tombstone | None) -> bool:
-        """Delete the tombstone of a code claimed again in another case, or else undo the link.
+        """Delete the tombstone whose code the link takes in another letter case, or undo the link.
 
-        The link has another `_id`, and is written first, so that an interruption never leaves the
-        code free for a stranger.
+        The link has a different `_id` and is written first, so that an interruption never leaves
+        the code free for a stranger.
         """
         if tombstone is None or self._links.delete_one(this_tombstone(tombstone)).deleted_count:
             return True
@@ -501,10 +498,10 @@ class MongoLinks:
 
 
 def _is_marked(link: LinkRecord, event_marker: Document) -> bool:
-    """Whether `sweep` must finish this create if it is interrupted.
+    """Whether to mark a new link `unswept`, so that `sweep` finishes an interrupted create.
 
-    Whoever chose a code will use it even then, and an event will make a generated code known. Any
-    other code is known to nobody, so its create is spared the extra write.
+    A custom code will be used even after an interruption, and an event makes a generated code
+    known. Nobody knows any other code, so its create is spared the extra write.
     """
     return link.kind is CodeKind.CUSTOM or bool(event_marker)
 

@@ -62,7 +62,7 @@ class MongoMaintenance:
 
     @guarded
     def is_served(self) -> bool:
-        """Wait for a new heartbeat: a killed server leaves its last one behind."""
+        """Whether a server is running. Waits for a new heartbeat: a killed one leaves its last."""
         first = list(self._db.servers.find())
         for _ in range(_MISSED_BEATS if first else 0):
             time.sleep(_BEAT_SECONDS)

@@ -10,7 +10,7 @@ from linklet.store.mongo.database import Database
 
 
 def _to_format_2(db: Database) -> None:
-    # This secret exists once someone has signed in.
+    # Create the `browsers` secret if anyone has signed in, as a sign-in now does.
     has_password = db.users.find_one({"password_hash": {"$exists": True}})
     if has_password or db.tokens.find_one({"kind": "session"}):
         secret = {"$setOnInsert": {"value": secrets.token_bytes(32)}}
@@ -19,7 +19,7 @@ def _to_format_2(db: Database) -> None:
         held = db.links.find_one({"_id": json.loads(message["body"])["data"]["code"]}) or {}
         link_id = held.get("id") or held.get("alias_of") or held.get("last_id") or 0
         db.outbox.update_one({"_id": message["_id"]}, {"$set": {"link_id": link_id}})
-    # Asks for the pass of `store.reindexing`.
+    # Ask `store.reindexing` to go through all links.
     db.site.update_one({"_id": "linklet", "migrated": 1}, {"$set": {"reindexed": 0}})
 
 

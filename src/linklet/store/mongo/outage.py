@@ -34,7 +34,7 @@ class Outage:
         try:
             yield
         except StoreError as error:
-            # A quick failure holds up nobody, and one slow call among good ones is no outage.
+            # Start no outage for a quick failure, which blocks nobody, or if other calls succeed.
             if time.monotonic() - max(started, self._answered_at) > _SILENCE_SECONDS:
                 self._begin(str(error))
             raise

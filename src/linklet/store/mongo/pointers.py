@@ -67,7 +67,7 @@ class Pointers:
                 return False
         elif write_all(self._links, [InsertOne(pointer)])[0]:
             return False
-        # A tombstone in another case goes second, so that the code is never free for a stranger.
+        # Delete a tombstone in another letter case only now, so the code is never free to others.
         elif replaces and not self._links.delete_one(this_tombstone(replaces)).deleted_count:
             self.cancel(link, name, None)
             return False
@@ -92,7 +92,7 @@ class Pointers:
 
     def settle(self, pointer: Document) -> None:
         """Finish an interrupted `reserve`: a pointer that is not listed becomes a tombstone."""
-        # The link may be about to list it. That write now fails, and its caller starts again.
+        # Raise the link's version, so that a write about to list this code fails and is retried.
         waiting = {"_id": pointer["alias_of"], "version": pointer["since"]}
         self._links.update_one(waiting, {"$inc": {"version": 1}})
         [target] = follow(self._db, [pointer])

@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 _COUNT_SECONDS = 24 * HOUR
 _OPERATORS = {"<": "$lt", "<=": "$lte", ">": "$gt", ">=": "$gte", "!=": "$ne", "in": "$in"}
-# Their documents omit a field that is None, which keeps them out of that field's index.
+# In these collections a field that is None is omitted, to keep the document out of its index.
 _SPARSE = (USERS.table, PARTS.table)
 
 
@@ -53,14 +53,14 @@ class MongoTables:
 
 
 class MongoRecords(Generic[R]):
-    """It is also the `BulkTable` of its type."""
+    """One record type's `Records` on MongoDB, and also its `BulkTable`."""
 
     def __init__(self, db: Database, record_type: RecordType[R]) -> None:
         self.record_type = record_type
         self.places: tuple[str, ...] = (record_type.table,)
         self._collection = db[record_type.table]
         self._key = record_type.key
-        # The documents that are records, if some are not.
+        # A filter for the records, in a collection that also holds other documents.
         self._only: Document = {}
 
     @guarded

@@ -36,7 +36,7 @@ class MongoRollups:
             for new in (to_document(ROLLUPS, rollup) for rollup in rollups)
         ]
         write_all(self._rollups, writes)
-        # A link can be erased while its events are being rolled up. Its totals go first.
+        # Drop what was just written for a link erased meanwhile. Erasing removes its totals first.
         stats_keys = {chunk.stats_key for chunk in event_chunks} | {
             rollup.stats_key for rollup in rollups
         }

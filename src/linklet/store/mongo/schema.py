@@ -95,7 +95,7 @@ def prepare(db: Database) -> tuple[str, bool]:
     """Bring the database up to date. Return the site's id, and whether this call created it."""
     site, is_new = _site(db)
     refuse_newer(db, site)
-    # The data may still be of an earlier format than the one that keeps older servers out.
+    # `format` is raised first, to keep older servers out. `migrated` is the data's actual format.
     migrated: int = ({"migrated": site["format"]} | site)["migrated"]
     must_shard = db.client.is_mongos and not site.get("sharded")
     if migrated < FORMAT or must_shard:
@@ -121,7 +121,7 @@ def refuse_newer(db: Database, site: Document) -> None:
 def _site(db: Database) -> tuple[Document, bool]:
     if site := db.site.find_one(SITE):
         return site, False
-    # Linklet makes `site` first, so these names without it belong to someone else.
+    # Linklet creates `site` first, so without it, collections with our names are another program's.
     foreign = set(db.list_collection_names()) & INDEXES.keys()
     if "site" in foreign and not db.site.find_one({"$nor": [SITE]}):
         foreign.clear()

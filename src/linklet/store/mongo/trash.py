@@ -19,7 +19,7 @@ from linklet.store.record_types import TRASH
 from linklet.store.records import Tables, erase_dependents
 
 _ERASING = "erasing"
-# A restore that has not ended by then was cut short.
+# A restore that has run for longer than this counts as interrupted.
 _RESTORE_MILLISECONDS = 60_000
 PRESENT = {"deleted_at": {"$exists": True}}
 _LATEST_FIRST = [("deleted_at", -1), ("_id", -1)]
@@ -90,14 +90,14 @@ class MongoTrash:
 
     def _finish_erasing(self, documents: list[Document]) -> set[int]:
         ids = {document["_id"] for document in documents}
-        # A restore may have placed its link just after another had given up the mark.
+        # Spare live links: a restore may have written its link just after another cleared `busy`.
         ids -= set(self._db.links.distinct("id", {"id": {"$in": list(ids)}}) if ids else ())
         erase_dependents(self._tables, ids)
         write_all(self._trash, [ReplaceOne(one, {"version": one["version"]}) for one in documents])
         return ids
 
     def _records(self, documents: Cursor[Document]) -> list[TrashRecord]:
-        """Decode records, after finishing any interrupted restore or erasure that can be."""
+        """Decode trash records, after finishing interrupted erasures and, if possible, restores."""
         while True:
             found = list(documents.clone())
             erasing = [_key(one) for one in found if one.get("busy") == _ERASING]

@@ -32,7 +32,7 @@ class UniqueKeys(Generic[Key]):
     def find(self, keys: Collection[Key]) -> dict[Key, LinkOrTombstone]:
         entries = list(self._entries.find({"_id": {"$in": list(keys)}}))
         claimants = self._find_all({entry["code"] for entry in entries}) if entries else []
-        # A link that only has the value, and not its entry, may still be undone.
+        # Return only links that own their entry: a link without its entry may still be undone.
         found = {(self._key_of(claimant), claimant.code): claimant for claimant in claimants}
         pairs = [(entry["_id"], entry["code"]) for entry in entries]
         return {key: found[key, code] for key, code in pairs if (key, code) in found}
@@ -61,8 +61,8 @@ class UniqueKeys(Generic[Key]):
             claimants = self._find_all([entry["code"]]) if entry["code"] != link.code else []
             if any(self._key_of(claimant) == key for claimant in claimants):
                 return False
-            # Even our own entry is written again. On a second try it was out of date for a while,
-            # and someone who saw it then may be about to take it over.
+            # Rewrite the entry even if it is this link's. On a retried create the entry was stale
+            # for a while, and a process that saw it then may be about to take it over.
             unchanged = {"turn": None} | entry
             if self._entries.replace_one(unchanged, ours | {"turn": ObjectId()}).matched_count:
                 return True

@@ -87,7 +87,7 @@ class MongoTotals:
     ) -> list[int]:
         """Apply the change. Return the keys to try again, if another node wrote any of them."""
         found = {one["_id"]: one for one in self._visit_totals.find({"_id": {"$in": stats_keys}})}
-        # Read after the totals, so that it has every unfinished batch that they name.
+        # Read the batches after the totals, to see every unfinished batch that the totals name.
         unfinished = {document["_id"] for document in self._batches.find()}
         new_links = [
             stats_key for stats_key in stats_keys if stats_key > 0 and stats_key not in found
@@ -109,7 +109,7 @@ class MongoTotals:
             else:
                 inserts.append(InsertOne(totals_document(totals, 0, note)))
         clashes, matched = write_all(self._visit_totals, [*inserts, *replacements])
-        # A link that was deleted meanwhile had no totals yet for its deletion to remove.
+        # Remove the new totals of a link deleted meanwhile: its deletion found none to remove.
         if gone := exist - self._existing(exist):
             self._visit_totals.delete_many({"_id": {"$in": list(gone)}})
         return tried if clashes or matched < len(replacements) else []

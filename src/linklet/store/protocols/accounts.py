@@ -13,13 +13,13 @@ class UserStore(Protocol):
     def named(self, name_key: str) -> Account | None: ...
 
     def by_ids(self, ids: Collection[int]) -> list[Account]:
-        """Those that exist, in no order."""
+        """Return the accounts with these ids, in no order. Unknown ids are skipped."""
 
     def page(self, after: int, limit: int) -> list[Account]:
         """The first accounts with an id above `after`, in order."""
 
     def update(self, old: Account, new: Account) -> bool:
-        """False if the stored version is no longer that of `old`. The name stays as it is."""
+        """Replace an account, except its name. False if it has changed since `old` was read."""
 
     def deleted(self, before: float, limit: int) -> list[Account]:
         """Some accounts whose deletion began at or before this moment."""
@@ -37,12 +37,12 @@ class LimitStore(Protocol):
     def full_at(self, bucket: str) -> float | None: ...
 
     def spend(self, bucket: str, cost: float, now: float, latest: float) -> float | None:
-        """Add `cost` seconds to that time. If it is after `latest` already, only return it."""
+        """Add `cost` seconds to `full_at`. If it is past `latest` already, return it instead."""
 
     def charge(self, costs: Mapping[str, float], now: float) -> dict[str, float]:
-        """Add to each bucket's time, however late it is, and return the new times."""
+        """Add each cost to its bucket's `full_at`, with no limit, and return the new times."""
 
     def cap(self, bucket: str, latest: float) -> None:
-        """Set a bucket's time back to `latest`, if it is later than that."""
+        """Set a bucket's `full_at` back to `latest`, if it is later than that."""
 
     def remove_full(self, now: float) -> None: ...

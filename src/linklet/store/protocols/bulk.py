@@ -23,7 +23,7 @@ class BulkTable(Protocol[R]):
 
     @property
     def places(self) -> Sequence[str]:
-        """The tables or collections that it covers."""
+        """The names of the SQL tables or MongoDB collections that hold these records."""
 
     def count(self) -> int: ...
 
@@ -53,7 +53,7 @@ class BulkStore(Protocol):
     def origin(self) -> Origin | None: ...
 
     def replace_origin(self, old: Origin | None, new: Origin) -> bool:
-        """False if the stored origin is no longer `old`."""
+        """Replace the record of which site this store copies. False if it is no longer `old`."""
 
     def has_unfinished_batch(self) -> bool:
         """Whether any node has begun to count a batch of visits, and not finished it."""

@@ -32,7 +32,7 @@ class LinkFilter(Struct, frozen=True):
     words: Sequence[str] = ()
     # Only the links that are listed at this moment: see `LinkRecord.listed_from`.
     public_at: float | None = None
-    # Only the links of the guest with this client.
+    # Only the links of the guest with this `Guest.client`, a hash of their IP address.
     client: str | None = None
 
 
@@ -48,12 +48,12 @@ class Expired(Struct, frozen=True):
 
     @property
     def traits(self) -> int:
-        """The bits of `collect_traits` of which a link needs one. With 0 it needs none."""
+        """A mask of `collect_traits` bits: a link must have one of them. 0 matches any link."""
         return DEFAULT_TTL * self.with_default_ttl | SHORTEST_KEY * self.with_shortest_key
 
 
 class LinkStore(Protocol):
-    """A method that is given an event stores it if, and only if, it makes the change."""
+    """Links and tombstones. A method stores its `event` if, and only if, it makes the change."""
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
         """Store each link and give it an id.
@@ -69,10 +69,10 @@ class LinkStore(Protocol):
         """The links and tombstones with any of these codes, each once and in no order."""
 
     def find_folded(self, folded: str) -> list[LinkOrTombstone]:
-        """Those with a case-ignoring code of this case-folded form, or with a twin of that code."""
+        """Find links and tombstones by a case-insensitive code's folded form, with its twins."""
 
     def find_alike(self, codes: Collection[str]) -> list[LinkOrTombstone]:
-        """Those with any of these codes, or with a case-ignoring code that differs only in case."""
+        """Find links and tombstones with these codes. Case-insensitive codes match in any case."""
 
     def imported(self, keys: Collection[str]) -> list[LinkRecord]:
         """The links that have these import keys, in no order."""
@@ -99,7 +99,7 @@ class LinkStore(Protocol):
         """Up to `limit` matching links, in no order."""
 
     def quick_words(self, words: Sequence[str]) -> list[str]:
-        """Those of a search's words whose look-up does not get slower as the site grows."""
+        """Return the search words whose look-up does not get slower as the site grows."""
 
     def free_keys(self, now: float, limit: int, domain: str = "") -> list[Tombstone]:
         """A domain's tombstones whose `free_at` has come, shortest and earliest code first."""
@@ -170,21 +170,21 @@ class PartStore(Protocol):
     """The parts of split destinations, by key. Only `url_parts` uses this."""
 
     def stamp(self, parts: Mapping[int, str], now: float) -> dict[int, str]:
-        """Add the parts that are new, and stamp all. Return the text that each key has."""
+        """Add the new parts, and set the timestamp of all to `now`. Return each key's text."""
 
     def get(self, keys: Collection[int]) -> dict[int, str]: ...
 
     def record_version(self, before: float, limit: int) -> dict[int, float]:
-        """Some parts with a stamp older than this, and their stamps."""
+        """Return up to `limit` keys of parts stamped before `before`, with their timestamps."""
 
     def used(self, keys: Collection[int]) -> set[int]:
-        """Those of the keys that some link refers to."""
+        """Return the keys, among these, of the parts that some link refers to."""
 
     def unstamp(self, stamps: Mapping[int, float]) -> None:
-        """Take the stamp off each part that still has this one."""
+        """Clear each part's timestamp, if it still equals the one in `stamps`."""
 
     def remove(self, stamps: Mapping[int, float]) -> int:
-        """Remove each part that still has this stamp, and return how many."""
+        """Remove each part whose timestamp still equals the one in `stamps`. Return how many."""
 
 
 class CounterStore(Protocol):
@@ -208,7 +208,7 @@ class LinkQueryStore(Protocol):
         """The ids of up to `limit` matching links, in no order."""
 
     def ids_by_age(self, where: Selection, places: range, *, newest_first: bool) -> list[int]:
-        """The links at these places in the order of `created_at`, and then of id."""
+        """Return the ids at these indexes, with matching links sorted by `created_at`, then id."""
 
     def imported_visits(self, owner: int | None) -> int:
         """The sum of the imported visits of one owner's links, or of all links."""
@@ -219,10 +219,10 @@ class LinkQueryStore(Protocol):
 
 class CheckStore(Protocol):
     def run(self) -> CheckRun:
-        """The stored state, or else the default."""
+        """Return the link checker's stored state, or the default if there is none."""
 
     def advance(self, new: CheckRun) -> bool:
-        """Store a state in place of the version before it. False if another is stored."""
+        """Store the checker's state. False unless the stored version is the one before `new`'s."""
 
 
 class TrashStore(Protocol):
@@ -238,7 +238,7 @@ class TrashStore(Protocol):
         """One owner's records or all, with (deleted_at, id) below `before`, latest first."""
 
     def erase(self, records: Sequence[TrashRecord]) -> list[TrashRecord]:
-        """Remove links for good, and return those that were. A restored one is skipped.
+        """Erase links for good, and return the erased ones. A restored link is skipped.
 
-        `records.erase_dependents` says what goes with them.
+        `records.erase_dependents` says what is erased with them.
         """

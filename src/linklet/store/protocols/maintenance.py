@@ -6,7 +6,7 @@ from typing import Protocol
 from linklet.models.clock_skew import ClockRecord
 
 SCRUB_SECONDS = 2
-"""What a request spends on `scrub`. The collector does the rest."""
+"""How long a request may spend on `scrub`. The collector does the rest."""
 
 
 class MaintenanceStore(Protocol):
@@ -15,7 +15,7 @@ class MaintenanceStore(Protocol):
     def set_clock(self, record: ClockRecord) -> None: ...
 
     def reindexed(self) -> int | None:
-        """The link id that a migration's pass over the links has reached. None if none is due."""
+        """The last link id that `store.reindexing` has done. None if no reindexing is due."""
 
     def set_reindexed(self, link_id: int | None) -> None:
         """Record progress, or with None the end. It does nothing once the pass has ended."""

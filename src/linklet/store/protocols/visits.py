@@ -14,10 +14,7 @@ class TotalsStore(Protocol):
         """The totals that exist, by stats key."""
 
     def top(self, leaderboard: Leaderboard, window: Window, limit: int) -> list[VisitTotals]:
-        """The leaderboard's totals that have scores, highest first, without pending events.
-
-        Of equal scores, the highest stats key comes first.
-        """
+        """Return scored totals, highest score then highest stats key first. No pending events."""
 
     def groups(self, below: int, limit: int) -> list[VisitTotals]:
         """Groups' totals with a stats key below this, highest first, without pending events."""

@@ -14,7 +14,7 @@ from linklet.store.sql.visit_totals import SqlTotals
 
 
 class SqlStore(Store):
-    """A subclass migrates its database, sets `maintenance`, `bulk` and `salts`, then calls this."""
+    """A subclass migrates its database and sets `maintenance`, `bulk`, `salts` before this init."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

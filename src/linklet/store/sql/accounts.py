@@ -56,7 +56,7 @@ class SqlLimits:
                 self.charge({bucket: cost}, now)
             return refused
 
-        # Checked first outside the transaction, so that a refused client cannot keep it busy.
+        # Check outside the transaction first, so that a refused client takes no write lock.
         return refusal() or self._database.atomically(work)
 
     def charge(self, costs: Mapping[str, float], now: float) -> dict[str, float]:

@@ -95,7 +95,7 @@ class CodeTables:
             ids = dialect.as_list(by_id.keys())
             for old in select_links(database, f"WHERE id {dialect.in_list}", ids):
                 delete_link(database, old)
-            # A reuse key that has moved to another link may not have left its last one yet.
+            # A reuse key may have moved to one of these links, so take it off its previous link.
             database.execute_many(
                 "UPDATE links SET reuse_key = NULL WHERE reuse_key = ?",
                 [(link.reuse_key,) for link in by_id.values() if link.reuse_key],
@@ -110,7 +110,7 @@ class CodeTables:
         self._database.atomically(lambda: self._remove(records))
 
     def _remove(self, records: Sequence[Code], kept: Collection[int] = ()) -> None:
-        """Remove codes. A link that has one goes too, with its other codes, unless it is `kept`."""
+        """Remove codes, with their links and those links' other codes. Links in `kept` stay."""
         in_list = self._dialect.in_list
         codes = self._dialect.as_list([record.code for record in records])
         for code, _, link in self._select(f"c.code {in_list}", codes):

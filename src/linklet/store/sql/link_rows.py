@@ -49,7 +49,7 @@ def insert_links(database: Database, links: Sequence[tuple[int, PreparedLink]]) 
 
 
 def delete_link(database: Database, link: LinkRecord) -> bool:
-    """False if the link has changed since it was read. Its codes are left to the caller."""
+    """Delete a link's rows, but not its codes. False if it has changed since it was read."""
     sql = "DELETE FROM links WHERE id = ? AND version = ? RETURNING 1"
     if not database.execute(sql, (link.id, link.version)):
         return False
@@ -60,7 +60,7 @@ def delete_link(database: Database, link: LinkRecord) -> bool:
 
 
 def select_links(database: Database, clause: str, *parameters: object) -> list[LinkRecord]:
-    """`clause` is all that follows `FROM links l`."""
+    """Read the links that a query finds. `clause` is all that follows `FROM links l`."""
     rows = database.read(f"SELECT {LINK} FROM links l {clause}", parameters)
     return [to_link(row) for row in rows]
 

@@ -68,7 +68,7 @@ class SqlLinks:
         self._events = SqlRecords(database, EVENTS)
 
     def add(self, claims: Sequence[Claim]) -> list[LinkRecord | None]:
-        # Other processes wait during the transaction, so all that can be is done before it.
+        # Prepare the rows before the transaction, since other processes wait while it runs.
         work = [(claim, PreparedLink(self._database, claim.link)) for claim in claims]
         if len(claims) > _FEW and not any(claim.replaces for claim in claims):
             ids = self._add_many(work)
@@ -305,11 +305,11 @@ class SqlLinks:
         return link_id
 
     def _add_many(self, work: Sequence[tuple[Claim, PreparedLink]]) -> list[int | None]:
-        """For claims that replace no tombstone. Returns each link's id, or None if it lost."""
+        """Add links that replace no tombstone. Return each id, or None where `_new_ids` does."""
         dialect, links = self._dialect, [claim.link for claim, _ in work]
         codes = [link.code for link in links]
         folds = [fold(link.code) if link.kind in _IS_FOLDED else None for link in links]
-        # In the order of the codes, each page of their index is met once.
+        # Sort by code, so that each page of the codes' index is visited once.
         order = sorted(range(len(links)), key=codes.__getitem__)
         code_list = dialect.as_list([codes[i] for i in order])
         fold_list = dialect.as_list(sorted(filter(None, folds)))
@@ -340,7 +340,7 @@ class SqlLinks:
         held_codes: set[str | None],
         held_folds: set[str | None],
     ) -> list[int | None]:
-        """None for a link whose code or reuse key is held, by a stored link or an earlier one."""
+        """Give each link an id, or None if a stored or earlier link has its code or reuse key."""
         wanted = [(link.reuse_key,) for link in links if link.reuse_key]
         sql = "SELECT reuse_key FROM links WHERE reuse_key = ?"
         held_keys = {key for (key,) in self._database.execute_many(sql, wanted)}
@@ -366,7 +366,7 @@ class SqlLinks:
         reuse_key: bytes | None = None,
     ) -> bool:
         """Give a code to a link. False, with nothing changed, if it or the reuse key is held."""
-        # A code that is claimed again as it was keeps its place among its twins.
+        # A code that is reclaimed with the same spelling does not clash with its twins.
         is_as_before = replaces and replaces.code == name.code and replaces.kind.ignores_case
         clashing_fold = fold(name.code) if name.kind.ignores_case and not is_as_before else None
         replaced_code = replaces.code if replaces else ""

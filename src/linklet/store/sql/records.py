@@ -29,7 +29,7 @@ class SqlTables:
 
 
 class SqlRecords(Generic[R]):
-    """It is also the `BulkTable` of its type."""
+    """One record type's `Records` in SQL, and also its `BulkTable`."""
 
     def __init__(self, database: Database, record_type: RecordType[R]) -> None:
         self.record_type = record_type

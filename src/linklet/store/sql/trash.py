@@ -40,7 +40,7 @@ class SqlTrash:
         self._trash.write([record])
 
     def take_out(self, record: TrashRecord) -> bool:
-        """False if the record is out of date."""
+        """Remove a record from the trash. Return False if the record is out of date."""
         return bool(self._trash.delete({"id": record.id, "version": record.version}))
 
     def erase_dependents(self, link_ids: Collection[int]) -> None:

@@ -22,7 +22,7 @@ LEFT_OUT = {
 
 _SHOWN = 100
 _LINKS = "SELECT code FROM links l WHERE"
-# Each query gives the codes that its message is true of.
+# Each message about damage, with the query for the codes that have that damage.
 _QUERIES = {
     "The link {} has no code that leads to it.": f"""{_LINKS} NOT EXISTS (
         SELECT 1 FROM codes WHERE code = l.code AND link_id = l.id AND ended_at IS NULL)""",
@@ -43,7 +43,7 @@ class SqliteBulk(SqlBulk):
     _database: SqliteDatabase
 
     def save_as(self, path: Path, begun: Callable[[], None]) -> bool:
-        """The copy is vacuumed, so that it has no byte of what was erased, however recently."""
+        """Copy the file, and vacuum the copy so that it holds no erased data, however recent."""
         self._database.save_as(
             path,
             begun,

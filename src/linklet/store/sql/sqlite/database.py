@@ -96,7 +96,7 @@ class SqliteDatabase:
         return self.write(lambda db: list(db.executemany(sql, rows))) if rows else []
 
     def save_as(self, path: Path, begun: Callable[[], None], then: str) -> None:
-        """Copy the file as it is when `begun` is called, `then` run this SQL on the copy."""
+        """Take a snapshot, call `begun`, copy the snapshot to `path`, and run SQL `then` on it."""
         try:
             with closing(self._connect()) as source, closing(apsw.Connection(str(path))) as copy:
                 source.execute("BEGIN; SELECT count(*) FROM sqlite_schema").fetchall()
@@ -139,14 +139,14 @@ class SqliteDatabase:
                 if db.in_transaction:
                     db.execute("ROLLBACK")
         except apsw.Error as error:
-            # Jobs report conflicts as results, so this is the disk or a lock: it fails them all.
+            # Jobs return conflicts as results, so this is a disk or lock error: fail every job.
             for _, done in jobs:
                 done.set_exception(self._failure(error))
         except BaseException as error:
             if len(jobs) == 1:
                 jobs[0][1].set_exception(error)
             else:
-                # One job's own fault must not fail the others.
+                # Run each job again alone, so that one job's exception does not fail the others.
                 for job in jobs:
                     self._commit([job])
         else:

@@ -77,7 +77,7 @@ class SqliteDialect:
 
 
 class SqliteChanges:
-    """With one writer at a time, the log's ids have no gaps and are in the order of commits."""
+    """Polls the log of changed codes. With one writer, its ids are gapless and in commit order."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

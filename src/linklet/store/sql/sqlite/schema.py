@@ -50,7 +50,7 @@ def migrate(database: SqliteDatabase) -> bool:
 
 
 def format_of(database: SqliteDatabase) -> int:
-    """0 for an empty file. Raises StoreError for one that this Linklet cannot read."""
+    """Return the file's format, or 0 if empty. Raises StoreError if this Linklet cannot read it."""
     [identity] = database.read(_IDENTITY)
     return _version(database, *identity)
 
