@@ -123,7 +123,7 @@ class Collector:
         collected.erased = self._trash.erase_old(now)
         self._rollups.forget_old_visits(now)
         if when.jumped_at is None or when.doubted > DAY:
-            # Keep the current day's salt, or a corrected clock would count visitors twice.
+            # Keep only today's salt. Wait a day after a jump, or visitors could count twice.
             self._store.salts.keep_only(day_number(self._clock(), self._settings.zone))
         self._store.accounts.remove_ended_tokens(now)
         self._store.limits.remove_full(self._clock())

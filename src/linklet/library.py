@@ -82,9 +82,9 @@ class Linklet(LibraryMethods):
             return self._app.importer.run(FIRST_ADMIN, source, options, each=each, bad_rows=rejects)
 
     def check_links(self, *codes: str, tag: str | None = None) -> Sequence[Checked]:
-        """Check these links, or a tag's, or all, and flag them. Return those that are not alive.
+        """Check the destinations of these links, or a tag's, or all, and flag the dead ones.
 
-        Raises Conflict while another check is running.
+        Returns the results that are not "alive". Raises Conflict while another check is running.
         """
         found = []
 

@@ -72,9 +72,9 @@ class Administration:
     def edit(
         self, actor: Actor, name: str, role: Role | None = None, disabled: bool | None = None
     ) -> UserInfo:
-        """Disabling ends the user's sessions, and stops their keys until they are enabled.
+        """Change a user's role, or disable or enable the user. Enabling also lifts a ban.
 
-        Enabling a banned user lifts the ban.
+        Disabling ends the user's sessions, and stops their API keys until the user is enabled.
         """
         user_id = self.account(actor, name).id
         if role == "member":
@@ -88,7 +88,7 @@ class Administration:
         return self._users.info(user_id)
 
     def reset(self, actor: Actor, name: str, *, keep_keys: bool = False) -> OneTimeLink:
-        """Remove the password and end all sessions. The link lets the user choose a new one."""
+        """Reset a user's password as `Passwords.reset` does, and return a password reset link."""
         account = self._passwords.reset(self._to_reset(actor, name), keep_keys=keep_keys)
         return self._passwords.reset_link(account)
 

@@ -13,7 +13,7 @@ MAX_PROOFS = 5
 
 
 class KnownBrowsers:
-    """A proof does not sign anyone in. It only selects the rate limit for password attempts."""
+    """Issues and checks cookie proofs, which pick a password rate limit and sign nobody in."""
 
     def __init__(self, site_secrets: SecretStore) -> None:
         self._secrets = site_secrets
@@ -40,7 +40,7 @@ class KnownBrowsers:
 
 
 def _proof(key: bytes, account: Account) -> str:
-    """A password reset invalidates the proof, since an intruder's browser may hold one too."""
+    """Sign the account's id. A password reset voids the proof, as an intruder may hold one."""
     return hmac.digest(key, f"{account.id} {account.keys_epoch}".encode(), "sha256")[:16].hex()
 
 

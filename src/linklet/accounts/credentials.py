@@ -28,7 +28,7 @@ SESSION_SECONDS = 30 * DAY
 MAX_KEYS = 100
 MAX_KEY_NAME_LENGTH = 64
 _SIGN_IN_SECONDS = HOUR
-# Names a sign-in link that was printed in the server's log.
+# The token name that marks a sign-in link as printed in the server's log.
 _LOGGED = "log"
 
 
@@ -144,7 +144,7 @@ class Authenticator:
         return self.sign_in_link(FIRST_ADMIN, _LOGGED)
 
     def check_sign_in_link(self, secret: str) -> ValidToken:
-        """Whom a sign-in link is for. This does not use it up, so chat previews are harmless."""
+        """Validate a sign-in link without using it up, so that a chat app's preview is harmless."""
         held = self._tokens.held(secret, TokenKind.SIGN_IN)
         if held is None or (held.token.name == _LOGGED and self._browsers.has_anyone_signed_in()):
             raise _ended_link()
@@ -165,7 +165,7 @@ class Authenticator:
         return self._tokens.issue(TokenKind.SESSION, account, end)[0]
 
     def start_api_session(self, account: Account) -> tuple[str, ApiKey]:
-        """A session for a program, which sends it as it would a key."""
+        """Start a session for an API client, which sends the secret as a bearer token."""
         self._browsers.note_sign_in()
         end = self._tokens.after(SESSION_SECONDS)
         secret, token = self._tokens.issue(TokenKind.API_SESSION, account, end, "", tuple(Scope))

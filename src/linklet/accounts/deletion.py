@@ -14,16 +14,16 @@ from linklet.store.protocols import Store
 from linklet.store.protocols.maintenance import SCRUB_SECONDS
 
 CleanUp = Callable[[Account], object]
-"""Removes all of one kind that an account owns. It must be safe to repeat."""
+"""Removes an account's records of one kind, such as its lists. It must be safe to repeat."""
 
-# By then, every request that started before the deletion has ended.
+# This long after a deletion, every request that started before the deletion has ended.
 SETTLE_SECONDS = 120
 _BATCH = 100
 
 
 class Deletion:
-    """Marks the account first, which locks it, and removes it last, so that an interrupted deletion
-    is found and finished later."""
+    """Deletes accounts. An account is first marked, which locks it, and is removed last, so that an
+    interrupted deletion is found and finished later."""
 
     def __init__(
         self,

@@ -12,10 +12,10 @@ from linklet.base.errors import InvalidInput, TooManyRequests
 if TYPE_CHECKING:
     from argon2 import PasswordHasher
 
-# Above 32 MiB glibc always returns a block to the system, and does not keep one for each thread.
+# Above 32 MiB, glibc returns freed memory to the system instead of keeping a block per thread.
 _MEMORY_KIB = 46 << 10
 _PASSES = 2
-# Each caller holds one of the server's threads, which other requests need too.
+# The queue's size. Each caller holds one of the server's threads, which other requests need too.
 MAX_CALLERS = 16
 _HASH = re.compile(
     r"\$argon2id\$v=19\$m=([1-9][0-9]{0,8}),t=([0-9]),p=1"
@@ -24,7 +24,7 @@ _HASH = re.compile(
 
 
 def is_own_hash(text: str) -> bool:
-    """Whether a hash has Linklet's parameters. Others could take any time and memory."""
+    """Whether a hash is Argon2id within Linklet's costs. Others could take any time and memory."""
     found = _HASH.fullmatch(text)
     return bool(found and 8 <= int(found[1]) <= _MEMORY_KIB and 1 <= int(found[2]) <= _PASSES)
 

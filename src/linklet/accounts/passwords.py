@@ -105,8 +105,8 @@ class Passwords:
         return self._store(self.check_reset_link(secret), self.new_hash(password))
 
     def _check(self, account: Account | None, password: str, subject: str, client: str) -> bool:
-        """Check a password. Failures count against `client` and also against `subject`, the
-        account, because a client can change its address."""
+        """Check a password. Every attempt counts against `client`. A failure also counts against
+        `subject`, the account, because a client can change its address."""
         self._limits.spend(Limit.SIGN_INS, client)
         self._limits.spend(Limit.ACCOUNT_FAILURES, subject)
         if is_right := self._hasher.matches(account.password_hash if account else None, password):

@@ -31,7 +31,7 @@ class RateLimiter:
         return hashlib.blake2b(network_of(address), key=self._secret, digest_size=16).hexdigest()
 
     def rate(self, limit: Limit) -> Rate | None:
-        """None if the limit is off."""
+        """The configured rate of a limit, or None if the limit is off."""
         return self._rates.get(limit)
 
     def spend(self, limit: Limit, client: str) -> None:
@@ -63,7 +63,7 @@ class RateLimiter:
             self._store.limits.charge({bucket_of(limit, client): -rate.cost}, self._clock())
 
     def _capped(self, bucket: str, full_at: float, latest: float) -> float:
-        """Cap the wait. Otherwise, setting the clock back would lock clients out for that long."""
+        """Cap `full_at` at `latest`, or setting the clock back would lock clients out that long."""
         if full_at > latest + _SKEW_SECONDS:
             self._store.limits.cap(bucket, latest)
             return latest

@@ -40,7 +40,7 @@ class Registration:
         self._address = address
 
     def admit(self, invitation: str) -> Token | None:
-        """Raise Forbidden unless registration is open or the invitation is valid."""
+        """Raise Forbidden unless the site's mode and `invitation` allow registering now."""
         if self.mode == "closed":
             raise Forbidden("Registration is closed. Ask an admin of the site for an account.")
         if not invitation:

@@ -24,7 +24,7 @@ class Submissions:
         self._clock = clock
 
     def begin(self, secret: bytes, *, is_signed_in: bool) -> bool:
-        """Record a submission, and return whether it is new. A member's lasts a session."""
+        """Record a submission for an hour, or a session's length if signed in. True if new."""
         now = self._clock()
         return self._store.claim(
             _key(secret), now, now + (SESSION_SECONDS if is_signed_in else HOUR)

@@ -55,7 +55,10 @@ class Tokens:
         return to_millisecond(self._clock()) + seconds
 
     def held(self, secret: str, *kinds: TokenKind) -> ValidToken | None:
-        """The token and account of a secret. None unless it is valid and of one of these kinds."""
+        """Return a secret's token and account, or None unless it is valid and one of `kinds`.
+
+        Raises Unauthorized for a suspended API key.
+        """
         digest = self._key_digest(secret) if TokenKind.KEY in kinds else _digest(secret)
         found = self._store.find_token(digest)
         if found is None:
@@ -76,7 +79,7 @@ class Tokens:
         return held if held and self.remove(held.token) else None
 
     def live(self, kind: TokenKind, user_id: int | None = None) -> list[Token]:
-        """The valid tokens of one user, or of all users, oldest first."""
+        """The unexpired tokens of one user, or of all users, oldest first."""
         return list(filter(self._is_live, self._store.tokens(kind, user_id)))
 
     def remove(self, token: Token) -> bool:

@@ -55,7 +55,7 @@ class Users:
         return name
 
     def set_disabled(self, actor: Actor, user_id: int, disabled: bool) -> Actor:
-        """Disabling ends the user's sessions, and stops their keys until they are enabled."""
+        """Disable or enable a user. Disabling ends sessions, and stops API keys until enabled."""
         require_admin(actor)
         if disabled:
             protect_first_admin(user_id, "disabled")

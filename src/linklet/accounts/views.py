@@ -45,7 +45,7 @@ class UserPage:
 
 @dataclass(frozen=True, slots=True)
 class ApiKey:
-    """An API key. A password reset makes it `suspended`: refused until its owner keeps it."""
+    """An API key. After a password reset it is `suspended`: refused until its owner keeps it."""
 
     id: str
     name: str

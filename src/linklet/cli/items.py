@@ -15,7 +15,8 @@ Handler = Callable[[list[str]], Sequence[str | LinkletError]]
 
 
 def run_on_items(argument: str, handle: Handler) -> None:
-    """Print one line for each item: its result, or an empty line with the reason on stderr."""
+    """Print the result for `argument`, or raise its error. With `-`, print a line for each line of
+    input: a failure prints an empty line, with the reason on stderr, and the exit status is 1."""
     if argument != "-":
         [result] = handle([argument])
         if isinstance(result, LinkletError):

@@ -53,7 +53,7 @@ def create(
         secret, key = open_client(context).create_key(user, fields)
         print(as_json({"key": secret} | asdict(key)) if json else secret)
         return
-    # Never through a client: a refusal would tell a remote caller that a token is someone's key.
+    # Open the store directly: a refusal would tell a remote caller that a token is someone's key.
     with open_local_app(context) as app:
         expiry, owner = fields.expiry(app.clock()), app.administration.account(FIRST_ADMIN, user)
         key = app.authenticator.adopt_key(owner.user, name, _read_token(), scopes or None, expiry)

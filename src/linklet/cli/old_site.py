@@ -75,11 +75,11 @@ def verifier_for(address: str) -> Iterator["Verifier"]:
 
 
 def run_verifier(client: Client, verifier: "Verifier", *, dry_run: bool) -> "Verdict":
-    """Compare the imported links with the old site, and switch off those that it has stopped."""
+    """Compare the imported links with the old site, and disable those it does not redirect."""
 
     def switch_off(code: str) -> None:
         if not dry_run:
-            # It may have been deleted since the import.
+            # The link may have been deleted since the import.
             with suppress(NotFound):
                 client.update(code, disabled=True)
         say(f"{'Would switch' if dry_run else 'Switched'} off {code}.")

@@ -20,7 +20,7 @@ class RootCommand(TyperGroup):
                 command.params.append(config)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # Only for help, since it would slow the start of every other command.
+        # Name the options' values only for --help, since it would slow every command's start.
         if not set(ctx.help_option_names).isdisjoint(args):
             for command in (self, *_descendants(self)):
                 for parameter in command.get_params(ctx):

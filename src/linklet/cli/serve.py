@@ -80,7 +80,7 @@ def _run(settings: Settings, open_site: Callable[[], App]) -> None:
 
 
 def _sign_in_line(app: App) -> str:
-    """Tell how to sign in. A terminal always gets a link; a log only until someone signs in."""
+    """Return sign-in instructions. A log gets a link only until someone signs in, a TTY always."""
     try:
         accounts = app.authenticator
         link = (

@@ -151,7 +151,7 @@ class LocalClient(LibraryMethods):
         return address.short_url(address.code_or_short_url(normalise(code)))
 
     def qr_url(self, link: str) -> str:
-        """Return the short URL to put in a link's QR code. Raises Gone if the link has ended."""
+        """Return the URL for a link's QR code. Raises Gone if it has ended and has no fallback."""
         app = self._app
         code = app.lookup.printable_code(app.address.code_or_short_url(link), app.clock())
         return app.address.short_url(code)
@@ -189,7 +189,7 @@ class LocalClient(LibraryMethods):
         return self._app.trash.restore(FIRST_ADMIN, trash_id, code)
 
     def last_days(self, days: int, period: PeriodQuery) -> PeriodQuery:
-        """Narrow a period that has no dates to the last `days` days, in the site's time zone."""
+        """Narrow a period with no dates to the last `days` days, in its zone or the site's."""
         return self._app.analytics.last_days(days, period)
 
     def link_stats(self, link: str, period: PeriodQuery) -> Stats:

@@ -20,12 +20,12 @@ from linklet.store.protocols import LinkFilter, Store
 
 _SHOWN_BANS = 1000
 _CAUSE_LENGTH = 80
-# By then, every request that started before the ban has ended.
+# This long after a ban, every request that started before the ban has ended.
 _SETTLE_SECONDS = 120
 
 
 class Bans:
-    """A poster's id is `user-` and an account's number, or the keyed hash of a guest's address."""
+    """Bans posters, known by `user-` and an account's id or by the keyed hash of a guest's IP."""
 
     def __init__(
         self, store: Store, links: Links, comments: comments.Comments, users: Users, clock: Clock

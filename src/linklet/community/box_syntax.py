@@ -37,13 +37,13 @@ _NAME = regex.compile(
 )
 _TAGS = regex.compile(r"(?:^| )\[([^\[\]]*)\]$")
 _QUOTED = regex.compile(r'\s*["“<]([^"“”<>]+)["”>](?=\s|$)')
-# The end of a file's name, or a query.
+# Matches text that looks like the rest of a URL: a file extension, a query or a final slash.
 _URL_END = regex.compile(
     r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|txt|csv|html?|aspx?|php|zip|gz|png|jpe?g|gif|svg|webp"
     r"|mp[34]|mov|epub)(?:[?#]\S*)?$|[?&]\w+=|/$",
     regex.IGNORECASE,
 )
-# Endings that no registry has, but that networks and examples use.
+# Top-level domains that are not registered, but that private networks and examples use.
 _PRIVATE_ENDINGS = frozenset(
     (
         "corp",

@@ -95,7 +95,7 @@ class Comments:
             text=_whole_text(user, remark),
             tags=remark.tags,
         )
-        # Mark the link as joined first, so that its poster cannot delete it meanwhile.
+        # First mark the link as joined by a commenter, so its poster cannot delete it meanwhile.
         joined = self._links.amend(link, lambda old: joined_by(user, old))
         if joined is None or not self._store.comments.add(comment):
             raise Gone(f"The link {quoted(link.code)} was deleted.")
@@ -131,7 +131,7 @@ class Comments:
         self.remove([link], comment)
 
     def remove_all_by(self, account: Account) -> None:
-        """Delete an account's comments, except those on its own links in the trash."""
+        """Delete an account's comments. Those on its own links stay, unless it skips the trash."""
         for comment in self.by_poster(Poster(account.id)):
             links = self._store.links.by_ids([comment.link_id])
             owners = [link.extras.former_owner for link in links]

@@ -98,7 +98,7 @@ class Community:
         cursor: str | None = None,
         but: Actor | None = None,
     ) -> PublicPage:
-        """Live public links, newest first, without blocked ones and those in `but`."""
+        """Live public links, newest first, except blocked ones and those that `but` manages."""
         check_limit(limit)
         words, now = query_words(query), self._clock()
         longest = sorted(words, key=len, reverse=True)[:_INDEXED_WORDS]
@@ -130,7 +130,7 @@ class Community:
         return bool(page.items or page.next_cursor)
 
     def member(self, user: Actor, name: str) -> Actor:
-        """Find a member by name. On a private site, strangers find only public posters."""
+        """Find an enabled member by name. Callers who may not shorten find only public posters."""
         member = self._users.named(name)
         is_known = member is not None and not member.disabled
         if (

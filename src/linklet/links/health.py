@@ -62,7 +62,7 @@ def targets_of(link: LinkRecord, now: float) -> dict[str, str]:
 
 
 def worst(link: LinkRecord, findings: Mapping[str, Finding]) -> tuple[str, Finding]:
-    """The worst finding, which decides the link's flag. It names any URL but `link.url`."""
+    """Return the worst (URL, finding). Its reason quotes the URL, unless that is `link.url`."""
     url, found = min(
         findings.items(),
         key=lambda one: (_WORST_FIRST.index(one[1].verdict), not one[1].is_put_off),

@@ -27,7 +27,7 @@ from linklet.store.protocols import VersionStore
 
 
 class Versions:
-    """Whoever manages a link sees its history."""
+    """Records and reads a link's versions. Whoever manages a link may see its history."""
 
     def __init__(self, store: VersionStore, links: Links, users: Users, clock: Clock) -> None:
         self._store = store
@@ -69,7 +69,7 @@ class Versions:
         return VersionPage(items, cursor_of(items[-1].number) if len(records) > limit else None)
 
     def every(self, user: Actor, code: str) -> Iterator[Version]:
-        """All the pages, read as the iterator advances."""
+        """Iterate over all of a link's versions, latest first, reading a page at a time."""
         first = self.page(user, code)
         yield from all_items(first, lambda cursor: self.page(user, code, cursor=cursor))
 

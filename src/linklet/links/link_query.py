@@ -39,14 +39,14 @@ _KEYS: dict[Order, Callable[[LinkRecord], str]] = {
 
 @dataclass(frozen=True, slots=True)
 class Tag:
-    """`name` is as its newest link spells it."""
+    """A tag and its number of links. `name` is spelled as on the newest link with the tag."""
 
     name: str
     links: int
 
 
 class LinkQuery:
-    """Admins see every link, and others their own, whatever `owner` a selection names."""
+    """Queries links. Admins see all links and others their own, whatever a selection's `owner`."""
 
     def __init__(self, store: Store, links: Links, address: SiteAddress, clock: Clock) -> None:
         self._store = store
@@ -105,8 +105,8 @@ class LinkQuery:
         return ids
 
     def like(self, user: Actor, new: NewLink) -> Link | None:
-        """The user's oldest live link with the URL and domain of `new`, and with its code, tags,
-        start, expiry and limit where those are given."""
+        """The user's oldest live or scheduled link with no password that has the URL and domain of
+        `new`, and its code, tags, start, expiry and limit where those are given."""
         url, now = self._links.destination(new.url), self._clock()
         code = None if new.code is None else self._address.parse_code(new.code, new.domain)
         tags = set(map(tag_key, parse_tags(new.tags or ())))

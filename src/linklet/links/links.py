@@ -128,7 +128,7 @@ class Links:
     def every(
         self, user: Actor, query: str = "", tag: str | None = None, flagged: bool = False
     ) -> Iterator[Link]:
-        """All the pages, read as the iterator advances."""
+        """Iterate over all matching links, newest first, reading a page at a time."""
         page = partial(self.page, user, query, tag, flagged=flagged)
         yield from all_items(page(), partial(page, MAX_PAGE_SIZE))
 

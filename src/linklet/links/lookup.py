@@ -36,7 +36,7 @@ class Lookup:
         self._readable_length = settings.code_length if settings.codes == "readable" else None
 
     def find(self, typed: str) -> LinkOrTombstone | None:
-        """Find a code exactly; or without trailing punctuation; or as the one in any case."""
+        """Find a code as typed, then without trailing punctuation, then in any case if unique."""
         # Nearly every request is a plain code, spelled right.
         is_plain = typed.isascii() and typed.isalnum()
         codes = [typed] if is_plain else spellings(typed)

@@ -27,7 +27,7 @@ def looping_url(
 
     `beside` has the other links being created in the same batch, by case-folded code.
     """
-    # Each URL to follow, and the destination that has led to it.
+    # Maps each URL to follow to the destination of `link` that led to the URL.
     urls, followed = {url: url for url in link.destinations}, 0
     for _ in range(_MAX_HOPS):
         reached: dict[str, str] = {}
@@ -56,7 +56,7 @@ def looping_url(
 
 
 def loop_error(link: LinkRecord, url: str, old: LinkRecord | None = None) -> InvalidInput:
-    """The error for a loop. It names the field with `url`, or the code if `old` had it too."""
+    """Build a loop's error, for the field that holds `url`, or for a new code if `url` is old."""
     if old and url in old.destinations and link.codes != old.codes:
         return InvalidInput(_LOOPS, "code")
     redirect_options = link.extras.redirect_options or NO_OPTIONS

@@ -100,7 +100,7 @@ def with_restrictions(link: LinkRecord, changes: Mapping[str, Any]) -> LinkRecor
 
 
 def with_ban(link: LinkRecord, is_banned: bool) -> LinkRecord:
-    """Mark or unmark a link as banned. It is never reused for another request of its URL."""
+    """Ban or unban a link. Either way, shortening its URL again no longer reuses the link."""
     if link.restrictions.banned == is_banned:
         return link
     return replace(with_restrictions(link, {"banned": is_banned}), reuse_key=None)

@@ -237,7 +237,7 @@ class Shortener:
             generator.take_back(unused)
 
     def _add(self, user: Actor, claims: list[Claim]) -> list[LinkRecord | None]:
-        """Store the links, each with its event. None for a claim that lost."""
+        """Store the links, each with its event. The result is None where the code was taken."""
         events = self._links.events.draft(user.id, "link.created", [one.link for one in claims])
         if not any(events):
             return self._store.links.add(claims)

@@ -116,9 +116,9 @@ class Trash:
         self._store.maintenance.scrub(SCRUB_SECONDS)
 
     def empty(self, user: Actor, scrub_seconds: float = SCRUB_SECONDS, cursor: str = "") -> int:
-        """Erase the user's deleted links, and return how many that was.
+        """Erase the user's deleted links, or for an admin everyone's, and return how many.
 
-        With a cursor from `newest`, links that were deleted since then are spared.
+        Spares a member's reported links and, with a cursor from `newest`, links deleted since then.
         """
         spared = partial(self._is_evidence, user)
         count = self.erase_all(_owner(user), _parse_cursor(cursor), spared)
@@ -126,7 +126,7 @@ class Trash:
         return count
 
     def newest(self, user: Actor) -> str:
-        """A cursor that starts at the link that is now the last deleted."""
+        """Return a cursor that covers the links now in the trash, and none deleted later."""
         found = self._store.trash.page(_owner(user), _NEWEST, 1)
         return f"{found[0].deleted_at}_{found[0].id + 1}" if found else "0_0"
 
@@ -154,12 +154,12 @@ class Trash:
             self.erase_all(account.id)
 
     def _is_evidence(self, user: Actor, record: TrashRecord) -> bool:
-        """Whether an abuse report waits on the link. Erasing it would hide it from the admins."""
+        """Whether a member must not erase the link, because admins have yet to see its report."""
         reports = self._store.moderation.reports_of
         return not may_administer(user) and bool(reports(record.id, 0, 1))
 
     def _erase(self, records: Sequence[TrashRecord]) -> int:
-        # Erase these first: once the trash records are gone, nothing could find them after a crash.
+        # Erase events and URL parts first: after a crash, only the trash records lead to them.
         self._erase_events([record.id for record in records])
         erase_parts(self._store.parts, [record.link.url for record in records], self._clock())
         return len(self._store.trash.erase(records))

@@ -77,7 +77,7 @@ class CompiledRules:
         self._salt = link_id.to_bytes(8)
 
     def filled(self, path: str) -> str | None:
-        """Fill the template from a path. None without both. Raises NotFound on a mismatch."""
+        """Fill the template from `path`. None if either is missing; NotFound for a bad path."""
         path = checked_path(path)
         if path and not self.redirect_options.takes_path:
             raise no_path_error()

@@ -43,7 +43,7 @@ class NotFoundLimiter:
             self._full_at.pop(bucket, None)
             self._full_at[bucket] = full_at + cost
             self._unshared[bucket] = self._unshared.get(bucket, 0) + cost
-            # The store still knows a client that is dropped here.
+            # Bound the memory by dropping the oldest client. The store keeps its shared count.
             for known in (self._full_at, self._unshared):
                 if len(known) > MAX_CLIENTS:
                     del known[next(iter(known))]

@@ -68,8 +68,7 @@ class RestrictionChecker:
     def use_visits(
         self, code: str, link_id: int, forms: Sequence[str], now: float
     ) -> tuple[list[Admission], LinkRecord]:
-        """Admit as many visitors as the link's limit allows, and return the updated link. Raises
-        Gone.
+        """Admit visitors up to the limit. Return each one's result and the link. Raises Gone.
 
         `forms` has a hash of each visitor's form token, or "". A form that was admitted a moment
         ago, as on a double click, is admitted again without using a visit.

@@ -102,8 +102,7 @@ class Backups:
             name = file.read(_NAME_OFFSET + 64)[_NAME_OFFSET:].partition(b"\0")[0]
             if name.startswith(b"linklet-"):
                 return name.decode(errors="replace") == self._content_name()
-            # A backup of format 1 has no identity. It is ours if it shares a secret or a link with
-            # us.
+            # A format 1 backup has no identity, so look for a secret or link shared with this site.
             file.seek(0)
             with opened(file, str(path), self._data_dir) as old:
                 theirs = list(records(old.bulk.table(SECRETS)))

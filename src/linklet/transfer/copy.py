@@ -26,7 +26,7 @@ class Copied:
     counts: dict[str, int]
     # Something wrote to the source while it was being copied.
     source_changed: bool
-    # A node has counted only a part of some visits, and has the rest in its own spool.
+    # A node has stored only part of a batch of visits, and has the rest in its own spool.
     has_unfinished_batch: bool
 
 
@@ -63,7 +63,7 @@ class Copier:
             return Copied(target.location, last.counts, last.number > 1, has_batch)
 
     def _check(self, target: Store, progress: Progress) -> Origin | None:
-        """Refuse a target with data that a copy would destroy. Return what it was copied from."""
+        """Refuse a target with data that a copy would destroy. Return its `Origin`, if any."""
         if target.site_id == self._source.site_id:
             raise InvalidInput(f"{target.location} is the source itself. Name another store.")
         origin = target.bulk.origin()

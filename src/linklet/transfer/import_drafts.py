@@ -36,7 +36,7 @@ from linklet.transfer.incoming import Incoming
 
 MAX_CLICKS = 10**12
 
-# The fields that arrive in `Incoming.fields`. These three have attributes of their own.
+# The fields that arrive in `Incoming.fields`. The three left out are attributes of `Incoming`.
 _API_FIELDS = LINK_FIELDS.keys() - {"title", "tags", "expires_at"}
 _OWN_FIELDS = frozenset({"protected", "password_hash", "visits_left"})
 _HOST = re.compile(r"[^@/\s]*[.:][^@/\s]*|localhost")
@@ -129,7 +129,7 @@ class Drafts:
             None if row.expires_at is None else _moment(row.expires_at, "expires_at"),
             title,
             tags,
-            # The store keeps this unique, so of two imports at once only one makes the link.
+            # `reuse_key` is unique in the store, so parallel imports make the link only once.
             reuse_key=key or None,
             extras=extras,
         )
@@ -242,7 +242,7 @@ def _moment(moment: float, field: str) -> float:
 
 
 def _used(max_visits: int, visits_left: object, clicks: int) -> int:
-    """The visits used of a limit: without `visits_left`, the clicks, as other sites count."""
+    """Return how many of `max_visits` are used. Without `visits_left`, each click has used one."""
     if visits_left is None:
         return min(clicks, max_visits)
     if type(visits_left) is not int or not 0 <= visits_left <= max_visits:

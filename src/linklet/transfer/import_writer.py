@@ -318,7 +318,7 @@ class ImportWriter:
 
 
 def _rounds(drafts: list[Draft]) -> Iterator[list[Draft]]:
-    """Yield the drafts that have no outcome yet, until none is left.
+    """Yield the drafts that have no outcome yet, for up to `_MAX_ROUNDS`. Then fail the rest.
 
     A claim can lose to a concurrent write, or wait for an earlier row with the same code.
     """

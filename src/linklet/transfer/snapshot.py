@@ -144,10 +144,9 @@ class SnapshotWriter:
             table.remove([record for record in page if record.id in live])
 
     def _newcomer(self, code: Code) -> Code:
-        """Return a code that appeared during the backup. An alias is saved as a tombstone.
+        """Return the record to save for a code made during the backup: for an alias, a tombstone.
 
-        Its link was read without the alias, so the backup can only keep others from taking the
-        code.
+        The alias's link was copied without the alias, so the backup can only reserve the code.
         """
         if (link := code.link) is None or link.extras.aliases is None:
             return code

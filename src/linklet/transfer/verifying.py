@@ -137,7 +137,7 @@ class Verifier:
                     tell(result.difference)
                 else:
                     verdict.same += 1
-            # Switch off only if every code is known to be closed. No answer proves nothing.
+            # Switch off only if the old site hides every code. A failed request proves nothing.
             if check.is_live and all(result.is_open is False for result in results):
                 closed.append(check.code)
             is_right_site |= any(result.is_open for result in results)

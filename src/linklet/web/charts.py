@@ -12,7 +12,7 @@ _MAX_SEPARATE_BARS = 100
 
 @dataclass(frozen=True, slots=True)
 class Chart:
-    """Bar number n stands between x = n and n + 1. `top` is the count at y = 0."""
+    """A bar chart as an SVG path. Bar n spans x = n to n + 1, and `top` is the count at y = 0."""
 
     top: int
     height: int
@@ -29,7 +29,7 @@ def chart(counts: Sequence[int]) -> Chart:
 
 
 def sparkline(counts: Sequence[int]) -> str:
-    """The points of a line, one unit apart, between y = 9 for none and 0 for the most."""
+    """SVG points for the counts, one unit apart in x. y is 9 for zero and 0 for the highest."""
     top = max(counts) or 1
     return " ".join(f"{n},{9 - 9 * count / top:.2g}" for n, count in enumerate(counts))
 
@@ -49,7 +49,7 @@ def _outline(heights: Sequence[float]) -> str:
 
 
 def _round_up(count: int) -> int:
-    """A round number with a round half."""
+    """Round a count up for the top of an axis, so that the midpoint is a round number too."""
     unit: int = 10 ** max(len(str(count)) - 1, 0)
     steps = math.ceil(count / unit)
     return unit * max(steps + steps % 2 if unit == 1 or steps > 4 else steps, 1) if count else 2

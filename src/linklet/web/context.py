@@ -50,7 +50,7 @@ def set_cookie(request: Request, response: Response, name: str, value: str, seco
 
 
 def csrf_token(request: Request) -> str:
-    """Derived from the session's secret, which another site can neither read nor guess."""
+    """The session's CSRF token, from its secret, which another site can neither read nor guess."""
     session = request.cookies.get(SESSION_COOKIE, "")
     return hmac.new(session.encode(), b"csrf", hashlib.sha256).hexdigest()
 
@@ -103,7 +103,7 @@ _COOKIE_SECONDS = 365 * DAY
 
 
 def reader(request: Request) -> Actor:
-    """Whoever is looking at a page."""
+    """The signed-in user or the guest who is viewing a page."""
     return session_user(request) or reading_guest(request)
 
 
@@ -124,7 +124,7 @@ def writing_guest(request: Request) -> Actor:
 
 
 def remember_guest(request: Request, response: Response) -> None:
-    """Call it once a link or comment is stored. The cookie lets a guest delete that."""
+    """Set the cookie that lets a guest delete their post. Call it once the post is stored."""
     secret = getattr(request.state, "guest", None)
     if secret and secret != request.cookies.get(_COOKIE):
         set_cookie(request, response, _COOKIE, secret, _COOKIE_SECONDS)

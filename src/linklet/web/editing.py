@@ -23,11 +23,11 @@ Values = Mapping[str, str]
 
 @dataclass
 class EditForm:
-    """`shown` is what is stored now, and `typed` the same with the user's changes."""
+    """An edit form's state. `shown` has the stored values, and `typed` adds the user's changes."""
 
     shown: Values
     changes: Values = field(default_factory=dict)
-    # Each is a field's label, its stored value and the user's.
+    # The conflicting fields, each as (label, stored value, user's value).
     clashes: Sequence[tuple[str, str, str]] = ()
 
     @property
@@ -82,7 +82,7 @@ def save_link(
 
 
 def ticked(is_on: object) -> str:
-    """A checkbox's value, as a clash shows it."""
+    """A checkbox's value as "yes" or "no", for showing a conflicting edit."""
     return "yes" if is_on else "no"
 
 

@@ -31,7 +31,7 @@ MONITORED = ("/-/live", "/-/health", "/-/ready", "/-/metrics", PROBE_PATH)
 _HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "5"}}
 
 log = logging.getLogger(__name__)
-# It would log each malformed form, which is the sender's mistake and is answered as one.
+# Silence python_multipart's log of each malformed form: the sender already gets an error for it.
 logging.getLogger("python_multipart").addHandler(logging.NullHandler())
 
 
@@ -95,7 +95,7 @@ def _on_http_error(request: Request, error: HTTPException) -> Response:
 
 
 def _why_unreadable(request: Request, cause: BaseException | None) -> str:
-    """FastAPI gives one message for all that its parsers raise, bar a JSON syntax error."""
+    """Say why a body cannot be parsed. FastAPI has one message for all but JSON syntax errors."""
     if "form" in request.headers.get("content-type", ""):
         return "The form cannot be read: it is malformed, or has too many fields."
     if isinstance(cause, UnicodeError):

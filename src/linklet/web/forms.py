@@ -40,7 +40,7 @@ def time_field(moment: datetime | None, zone: ZoneInfo) -> str:
 
 
 def typed_time(text: str, zone: ZoneInfo, field: str | None = None) -> datetime | None:
-    """A browser sends a time with no zone, and the page says that it is the site's."""
+    """Parse a `datetime-local` value. Browsers send no zone, so the site's `zone` is assumed."""
     try:
         moment = datetime.fromisoformat(text) if text else None
     except ValueError:
@@ -61,9 +61,6 @@ def ask_first(
     template: str = "ask.html",
     **values: object,
 ) -> Response:
-    """Render a confirmation page. Its button posts `fields` to the same URL again, with `sure`.
-
-    `cancel_path` is the path for cancelling.
-    """
+    """Render a confirmation page. Its button posts `fields` to the same URL again, with `sure`."""
     values |= {"question": question, "consequence": consequence, "button": button}
     return render(request, template, user=user, cancel_path=cancel_path, fields=fields, **values)

@@ -24,10 +24,10 @@ def build_framework(app: App, *, is_mounted: bool = False) -> FastAPI:
         version=VERSION,
         servers=[{"url": app.address.url}],
         openapi_url="/api/v1/openapi.json",
-        # FastAPI's viewers load scripts from other sites.
+        # No Swagger UI or ReDoc: both load scripts from other sites.
         docs_url=None,
         redoc_url=None,
-        # It would build the new address from the Host header.
+        # The trailing-slash redirect would build its URL from the Host header.
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         # Spans would carry visitors' addresses and sign-in links out of the process.

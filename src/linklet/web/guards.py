@@ -17,9 +17,9 @@ _POLICY = (
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 FRAMING_POLICY = f"{_POLICY}; frame-src http: https:"
-"""For a panel above its destination, which may redirect to any host."""
+"""The CSP of a panel that frames its destination, which may redirect to any host."""
 LEAVING_POLICY = _POLICY.replace(" form-action 'self';", "")
-"""For a form that leads to a destination. Browsers hold its redirect to `form-action` too."""
+"""The CSP of a form that redirects to a destination: browsers apply `form-action` to redirects."""
 
 _HEADERS = {
     "content-security-policy": _POLICY,
@@ -30,7 +30,7 @@ _HEADERS = {
 
 
 class BodyRefused(HTTPException):
-    """The rest of the body is not read, so the connection cannot be used again."""
+    """An error that also closes the connection, because the rest of the body is left unread."""
 
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(status, detail, headers={"connection": "close"})
@@ -56,7 +56,7 @@ class Guards:
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:
-    """A body that declares too many bytes is refused unread, and a chunked one at the limit."""
+    """Limit a body's size and time. A Content-Length over the limit is refused before reading."""
     limit = MAX_BATCH_BODY_BYTES if scope["path"] in _LARGE else MAX_BODY_BYTES
     header = Headers(scope=scope).get("content-length", "")
     declared = int(header) if header.isdecimal() else 0

@@ -31,7 +31,7 @@ from linklet.web.context import (
 )
 
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
-# The session that it was for, and its status, headers and body.
+# A saved response: the session that it was for, then its status, headers and body.
 _Answer = tuple[str | None, int, list[tuple[bytes, bytes]], bytes]
 
 _WAIT_SECONDS = 60
@@ -39,7 +39,7 @@ _POLL_SECONDS = 0.1
 
 
 class PageRoute(APIRoute):
-    """A signed-in browser's form must have its CSRF token, and a guest's come from this site."""
+    """A route that checks posts: for the CSRF token if signed in, else for the same origin."""
 
     def get_route_handler(self) -> _Handler:
         handler = super().get_route_handler()
@@ -77,7 +77,7 @@ class PageRoute(APIRoute):
     def check_sender(self, request: Request, token: str, is_signed_in: bool) -> None:
         if not is_signed_in:
             refuse_cross_site(request)
-            # Only a page that was shown to someone signed in has a token.
+            # Only signed-in pages have a CSRF token, so a token here means the session has ended.
             request.state.has_lost_session = bool(token)
         elif not hmac.compare_digest(token.encode(errors="replace"), csrf_token(request).encode()):
             raise Forbidden(
@@ -97,7 +97,7 @@ def page_router(route_class: type[PageRoute] = PageRoute) -> APIRouter:
 
 
 def _require_same_link(request: Request, link_id: str) -> None:
-    """The code in a form's address may have passed to a new link since the form was shown."""
+    """Raise Conflict if the code in the URL has moved to another link since the form was shown."""
     code = request.path_params.get("code", "")
     with suppress(NotFound):
         if str(app_of(request).links.record(signed_in_user(request), code).id) != link_id:
@@ -119,7 +119,7 @@ async def _once(
                 raise Conflict("This form was sent before. Look whether it took effect.")
             await asyncio.sleep(_POLL_SECONDS)
     except StoreError:
-        # While the store takes no writes, no form can act twice, and search should work.
+        # Skip the guard: with no writes, no form can act twice, and search should still work.
         return await work()
     response = None
     try:

@@ -41,7 +41,7 @@ def problem(status: int, detail: str, field: str | None = None) -> Problem:
 def problem_for(error: LinkletError) -> Problem:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     if isinstance(error, StoreError):
-        # Its message names files and hosts, which are for the operator.
+        # Hide the error's message: it names files and hosts, which only the operator should see.
         return problem(status, "The store is not available. Try again shortly.")
     return problem(status, str(error), error.field if isinstance(error, InvalidInput) else None)
 

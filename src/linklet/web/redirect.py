@@ -36,7 +36,7 @@ class Redirects:
         self._conditional = ConditionalRedirect(app, self._recorder)
         self._is_local = app.store.is_local
         self._threads = ThreadPoolExecutor(_LOOKUP_THREADS)
-        # Its own thread, so that slow look-ups of unknown codes never hold up codes that exist.
+        # Exact codes get their own thread, so slow look-ups of unknown codes never delay them.
         self._exact_thread = ThreadPoolExecutor(1)
         self._exact = Batcher(self._resolve_exact, self._exact_thread)
         self._store_is_down = False
@@ -48,14 +48,14 @@ class Redirects:
         self._closed = threading.Event()
         self._upkeep = [threading.Thread(target=self._keep_up, name="linklet-upkeep", daemon=True)]
         if app.not_found_limiter:
-            # It may wait for the store, so it does not share the thread that follows edits.
+            # The 404 limiter may wait for the store, so it must not share the upkeep thread.
             share = partial(app.not_found_limiter.run, self._closed.wait)
             self._upkeep.append(threading.Thread(target=share, name="linklet-guesses", daemon=True))
         for thread in self._upkeep:
             thread.start()
 
     def local_path(self, path: str) -> str:
-        """The path below that of `base_url`, whether or not a proxy has removed that already."""
+        """Strip the path of `base_url` from a request's path, unless a proxy already has."""
         if self._prefix and (path == self._prefix or path.startswith(self._prefix + "/")):
             return path[len(self._prefix) :] or "/"
         return path

@@ -65,7 +65,7 @@ def site_path(request: Request, path: str, **query: object) -> str:
 
 
 def render(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    """Render a template. `user` is None for a guest, and `error` unless a form failed."""
+    """Render a template. In it, `user` is None for a guest, and `error` is None by default."""
     app, user = app_of(request), values.pop("user", None)
     member = user if isinstance(user, Actor) and not isinstance(user, Guest) else None
     shared = {
@@ -92,7 +92,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: obje
 def render_link_page(
     request: Request, template: str, user: Actor, code: str, **values: object
 ) -> HTMLResponse:
-    """A page of a link that the user manages. Its forms fail if the code passes to another."""
+    """Render a page of a user's link. Its forms are refused if another link gets the code."""
     links = app_of(request).links
     record = links.record(user, code)
     values = {"link": links.describe([record])[0], "link_id": record.id} | values

@@ -24,7 +24,7 @@ class Reply(Struct, frozen=True, gc=False):
 
 
 def redirect(status: int, url: str, seconds: int = 0) -> Reply:
-    """A redirect that a browser may cache for `seconds`. A shared cache would hide visitors."""
+    """A redirect that only the browser may cache, for `seconds`: a shared cache hides visits."""
     caching = f"private, max-age={seconds}" if seconds > 0 else "no-store"
     return Reply(status, [("location", url), ("cache-control", caching)])
 

@@ -35,9 +35,9 @@ class Challenge(Forbidden):
 
 
 class UnaskedForm(Forbidden):
-    """A form was posted to a link that needs none now, but may have when the form was shown.
+    """A form was posted to a link that needs no form now, but may have when the form was shown.
 
-    Only the body can tell. Call `enter` if it is the "Open the link" form, and else `pass_on`.
+    Read the body: call `enter` if it is the "Open the link" form, and otherwise call `pass_on`.
     """
 
     def __init__(
@@ -64,7 +64,7 @@ def diversion(link: LinkRecord, now: float) -> Diversion | None:
 
 
 def may_repeat(link: LinkRecord, now: float) -> bool:
-    """Whether a form has just used up the link, and may be sent once more by a double tap."""
+    """Whether a form has just used the link's last visit, so a double click may still pass."""
     is_recent = any(abs(now - at) < REPEAT_SECONDS for _, at in link.restrictions.admitted)
     return is_recent and state(link, now) == "used_up"
 
@@ -78,7 +78,7 @@ async def is_automatic(method: str, headers: RequestHeaders) -> bool:
 
 
 class VisitLimiter:
-    """Uses the visits of limited links. Parallel visitors of one link share a write."""
+    """Counts visits against links' `max_visits`. Parallel visitors of one link share a write."""
 
     def __init__(self, app: App) -> None:
         self._restriction_checker = app.restriction_checker

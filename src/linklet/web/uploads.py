@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 8 << 20
 MAX_ROWS = 20_000
 LIMITS = f"{MAX_FILE_BYTES >> 20} MiB and {MAX_ROWS:,} rows"
 
-# Each holds its file in memory, and takes time from the worker's redirects.
+# Each import holds its file in memory, and takes time from the worker's redirects.
 _MAX_AT_ONCE = 2
 
 
@@ -44,7 +44,7 @@ class Uploads:
             raise TooManyRequests("The server is busy with other imports.", 10)
         try:
             source = open_file(io.BytesIO(content), name, hints)
-            # `total` is only an estimate, and half a file must not go in.
+            # Count the rows first, to never import half a file: `total` is only an estimate.
             if sum(1 for _ in islice(source, MAX_ROWS + 1)) > MAX_ROWS:
                 raise too_large()
             yield open_file(io.BytesIO(content), name, hints)

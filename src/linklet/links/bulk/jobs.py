@@ -36,12 +36,12 @@ LISTED_FAILURES = 100
 _BATCH = 200
 
 Listener = Callable[[BulkItem], object]
-# A link's id, and the work on it.
+# A link's id, and the function that changes the link.
 _Task = tuple[int, Callable[[], BulkItem | None]]
 
 
 class Bulk:
-    """A job is not a transaction. To finish an interrupted job, run it again."""
+    """Runs bulk jobs. A job is not a transaction: to finish an interrupted job, run it again."""
 
     def __init__(
         self,
@@ -70,11 +70,11 @@ class Bulk:
         each: Listener | None = None,
         only: Collection[str] | None = None,
     ) -> BulkReport:
-        """Run a job, or its part for the codes in `only`. `each` gets every link's result."""
+        """Run a job, or its part for the codes in `only`. `each` gets each change or failure."""
         return self._work(user, job, each, only, lambda report: False)
 
     def step(self, user: Actor, job: BulkJob) -> BulkReport:
-        """Run as much of a job as fits in one request and one full list of failures."""
+        """Run one request's part of a job: until time is up, or the report or preview is full."""
         deadline = self._clock() + STEP_SECONDS
 
         def is_full(report: BulkReport) -> bool:

@@ -64,11 +64,11 @@ class BulkItem:
 
 @dataclass(slots=True, kw_only=True)
 class BulkReport:
-    """What was done or, in a dry run, would be. `unchanged` links match, and need no change.
+    """What a bulk job did, or in a dry run would do. `unchanged` links match but need no change.
 
-    `changes` and `failures` have the first few links of each kind. `next_cursor` is set if there
-    are more links to look at. A job that is given a dry run's `first_cursor` touches no link that
-    the dry run passed over. The action `undo` takes `job`, and reverses every step of it.
+    `changes` and `failures` list the first few links of each kind. `next_cursor` is set if more
+    links remain. With a dry run's `first_cursor` as its `cursor`, a job changes no link that the
+    dry run skipped. To reverse the whole job, send `job` with the action `undo`.
     """
 
     dry_run: bool

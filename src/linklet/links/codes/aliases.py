@@ -64,7 +64,8 @@ def holder_to_replace(
 ) -> LinkOrTombstone | None:
     """The expired link or tombstone that `user` must replace to claim a code, if there is one.
 
-    Raises Conflict if the code is in use. Only its last owner or an admin may reclaim a code.
+    Raises Conflict if the code is in use, or was another user's and `user` may not reclaim it. Its
+    last owner or an admin may, and so may anyone once the `shortest` scheme has freed the code.
     """
     exact = links.find(code)
     holders = {holder for holder in (exact, *links.find_folded(fold(code))) if holder}
@@ -74,7 +75,7 @@ def holder_to_replace(
     held, is_taken = holder.code, len(holders) > 1
     if isinstance(holder, LinkRecord):
         held = holder.spelling_of(code) or code
-        # Only a claim of its exact own code replaces an expired link and its analytics.
+        # Claiming an expired link's main code, never an alias, replaces the link and its analytics.
         is_taken = is_taken or held != holder.code or not holder.has_lapsed(now)
     if is_taken:
         twin = "" if held == code else f" by {quoted(held)}"

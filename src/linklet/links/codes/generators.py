@@ -126,8 +126,8 @@ class DrawnCodes:
     def _code(self, url: str, attempt: int) -> str:
         if attempt == 0 and not is_reserved(code := self._draw(url, 0)):
             return on_domain(code, self._domain)
-        # The first probes are the same on every node. Later ones are random, so that a URL with
-        # many links does not walk past them all.
+        # The first probes are the same on every node. Later probes are random, so that a URL with
+        # many links does not have to try the code of each.
         first = secrets.randbits(64) if attempt > 1 else 0
         drawn = [self._draw(url, first + probe) for probe in range(_DRAWS_PER_ATTEMPT)]
         codes = [on_domain(code, self._domain) for code in drawn if not is_reserved(code)]
@@ -165,7 +165,7 @@ class CountedCodes:
     def propose(self, drafts: Sequence[LinkRecord], attempt: int) -> list[Claim]:
         codes: list[str] = []
         spare: list[int] = []
-        # Looking ever further ahead crosses a long run of imported codes in few queries.
+        # Fetch more numbers each round, to skip a long run of imported codes in few queries.
         look_ahead = 0
         while len(codes) < len(drafts):
             numbers = self._numbers.take(len(drafts) - len(codes) + look_ahead)
@@ -177,7 +177,7 @@ class CountedCodes:
             }
             taken = {code for one in self._links.find_all(fresh.values()) for code in one.codes}
             for number, code in fresh.items():
-                # Keep taken numbers too, because the counter can only rewind an unbroken run.
+                # Put back taken numbers too: the counter can only rewind an unbroken run.
                 if len(codes) == len(drafts):
                     spare.append(number)
                 elif code not in taken and not is_reserved(split_code(code)[0]):

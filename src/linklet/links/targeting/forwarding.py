@@ -1,6 +1,6 @@
-"""Add a visitor's path and query to a destination, always behind its scheme and host.
+"""Add a visitor's path and query to a destination, never changing its scheme or host.
 
-A path arrives decoded, because RSGI has no other, and a query arrives as it was sent.
+The path arrives percent-decoded, because RSGI gives no raw path. The query arrives as it was sent.
 """
 
 import re
@@ -50,7 +50,7 @@ def with_query(url: str, query: str) -> str:
 
 
 def parameters(query: str) -> set[str]:
-    """The query's first parameters, decoded. Each appears both as name and as name=value."""
+    """Decode up to `_MAX_READ` query parameters. Each is returned as name and as name=value."""
     found = set()
     for parameter in query.split("&", _MAX_READ)[:_MAX_READ]:
         name, _, value = parameter.partition("=")

@@ -29,7 +29,7 @@ def parse_template(text: str, destination: Destination) -> str:
     if _IN_ESCAPE.search(text):
         raise InvalidInput("A placeholder cannot be part of a % escape. Write a % sign as %25.")
 
-    # The parser would escape the braces, so a word that it leaves alone stands in for them.
+    # The URL parser would escape the braces, so swap each placeholder for a random word meanwhile.
     word = f"x{secrets.token_hex(6)}"
 
     def restored(text: str) -> str:

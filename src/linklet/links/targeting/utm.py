@@ -40,7 +40,7 @@ def with_utm(url: str, values: Mapping[str, str | None], destination: Destinatio
 def with_campaign(
     link: LinkRecord, values: Mapping[str, str | None], destination: Destination
 ) -> LinkRecord:
-    """Set campaign parameters on every destination with a host, so not on a phone number."""
+    """Set UTM parameters on all destinations. Those with no host are skipped, except `link.url`."""
     if not values:
         return link
 

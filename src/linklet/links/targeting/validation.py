@@ -56,7 +56,7 @@ def check_options(link: LinkRecord, address: SiteAddress) -> None:
             "Set its mode to redirect, or remove its redirect options.",
             "mode",
         )
-    # A visitor who could fill in the next code could fill in this link's own, and loop for ever.
+    # A placeholder in a code of this site would let a visitor name this link, and loop for ever.
     if (
         redirect_options.template
         and "{" in split_path(address.code_in(redirect_options.template) or "")[0]

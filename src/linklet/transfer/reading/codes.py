@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from linklet.base.errors import InvalidInput, quoted
 
-# What a spreadsheet makes of 1234567890123456 or 12e45, of -abc, and of a sum that went wrong.
+# Codes that a spreadsheet destroyed: 12e45 or a long number as 1.2E+46, -abc as #NAME?, or #N/A.
 _LOST = re.compile(r"\d([.,]\d+)?E[-+]\d\d+|#[A-Z/0]+[?!]|#N/A")
 # The dates that a spreadsheet makes of codes such as 3-4 or mar4.
 _DATE = re.compile(r"\d\d?[-. ]+[^\W\d]{3}|[^\W\d]{3}[- ]\d\d|\d+[-/.]\d\d?[-/.]\d+( [\d:]+)?")
@@ -24,7 +24,7 @@ def own_code(code: str, short_url: str, domain: str, *, is_one_segment: bool = F
     host = ""
     if short_url:
         start, _, path = short_url.rpartition("/")
-        # Nearly every short URL is a site and a plain code, and the sites are few.
+        # The fast path: most short URLs are a site and a plain code, and `_site` is cached.
         host, folder = _site(start)
         if folder or not (host and (path == code or _is_plain(path))):
             host, path = _host_and_code(short_url, is_one_segment)

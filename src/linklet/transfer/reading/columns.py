@@ -41,7 +41,7 @@ _USUAL = {
 # Read only from Linklet's own exports. In other files these names mean something else.
 _RARE = ("password_hash", *(name for name in LINK_FIELDS if name not in _USUAL), "geo")
 FIELDS = (*_USUAL, *_RARE)
-# These name the destination only where no other column does.
+# Column names that mean the destination only if no other column has a clearer name for it.
 VAGUE = (
     *("url", "urls", "href", "uri", "link", "links", "website", "webaddress", "address"),
     *("redirect", "long"),
@@ -73,12 +73,12 @@ class SourceProgram:
 
     name: str
     signature: str
-    # Fields that it names in a way of its own.
+    # The program's own column names, by field.
     names: Mapping[str, str] = field(default_factory=dict)
     tag_separators: str = ",|;"
     # How its links behave, where the file has no column to say otherwise.
     defaults: Mapping[str, object] = field(default_factory=dict)
-    # Whether its links can end or have a password, which its tables do not show.
+    # Whether the program's links can end or have a password without its exports showing that.
     hides_restrictions: bool = False
 
 
@@ -137,7 +137,7 @@ class Columns:
     # From a field to the index of its column.
     places: Mapping[str, int]
     maker: SourceProgram = _ANYONE
-    # Whether the short URLs are those of a site below a path, whose codes are their last parts.
+    # Whether the old site is under a path, so that a code is only a short URL's last segment.
     is_below_path: bool = False
 
     def label(self, index: int) -> str:
@@ -226,7 +226,7 @@ def match(header: Sequence[str], chosen: Mapping[str, str]) -> Columns:
     for name in (name for name in FIELDS if name != "url" and name not in chosen):
         names = [maker.names[name]] if name in maker.names else []
         names += _NAMES.get(name, [])
-        # Beside a long URL, a plain link is the short one.
+        # Next to a column such as "Long URL", a column "link" or "url" holds the short URL.
         if name == "short_url" and keys[places["url"]] in _NAMES["url"]:
             names += ["link", "url"]
         only(name, next(filter(None, (free([one]) for one in names)), []))

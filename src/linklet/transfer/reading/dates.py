@@ -14,12 +14,12 @@ from linklet.transfer.reading.values import is_nothing
 
 _EPOCH = datetime.fromisoformat("1970-01-01")
 _SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
-# From 1970 to 2119.
+# The spreadsheet day numbers that are read as dates: the years 1970 to 2119.
 _SPREADSHEET_DAYS = range(25_569, 80_000)
 # Unix time by its number of digits: seconds, milliseconds and microseconds.
 _PER_SECOND = {9: 1, 10: 1, 12: 1e3, 13: 1e3, 15: 1e6, 16: 1e6}
 _MAX_LENGTH = 100
-# If this many first dates are all in unambiguous formats, the rest of the file is not searched.
+# Stop looking for the day and month order if this many dates at the start are all unambiguous.
 _SEARCHED_DATES = 1000
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
@@ -97,7 +97,7 @@ class Dates:
     def read(self, text: str) -> float | None:
         """Return a cell's date as Unix time, or None if it means "no date". Raises InvalidInput."""
         try:
-            # Without the dash, some Unix times would pass as dates.
+            # Require the dash, or `fromisoformat` would read some Unix times as dates.
             moment = datetime.fromisoformat(text) if text[4:5] == "-" else self._spelled(text)
         except InvalidInput:
             raise
@@ -201,7 +201,7 @@ def _from_number(digits: str, number: float) -> datetime | None:
 def _in_zone_named(moment: datetime, name: str, zone: tzinfo) -> datetime:
     if name in ("Z", "UT", "UTC", "GMT"):
         return moment.replace(tzinfo=UTC)
-    # CST is the name of three zones, so only the one that was given is tried.
+    # A name such as CST can mean three zones, so accept only a name of the import's own zone.
     for fold in (0, 1):
         if (there := moment.replace(tzinfo=zone, fold=fold)).tzname() == name:
             return there

@@ -7,7 +7,7 @@ from linklet.base.errors import InvalidInput
 from linklet.transfer.reading.columns import PROBLEM, VAGUE, Columns, ambiguous, key, match
 from linklet.transfer.reading.values import looks_like_url
 
-# Only columns with these names are questioned. Under "Long URL", a bad value is a bad row.
+# Values can overrule only these column names. Under "Long URL", a bad value is just a bad row.
 _DOUBTFUL = frozenset({*VAGUE, "destination", "target"})
 _REDIRECT = re.compile(r"redirect|forward|dest|target|long|(go|points|leads)?to$")
 _PICTURE = re.compile(r"image|img|icon|logo|thumb|photo|picture|avatar|qr")

@@ -147,7 +147,7 @@ class ItemRejectWriter:
     def add(self, row: BadRow) -> None:
         problem, item = f"Line {row.line}: {row.reason}", row.raw
         if isinstance(item, Unparsed):
-            # Inside the object, so that the settings are there once the line is corrected.
+            # Put the settings inside the object, so that the corrected line still has them.
             saved = f'"{SETTINGS}": "{self._settings}", ' if self._settings else ""
             text = item if SETTINGS in item else item.replace("{", "{" + saved, 1)
             self._out.write(f"# {problem}\n{text}\n".encode())

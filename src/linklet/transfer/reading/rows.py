@@ -150,7 +150,7 @@ class RowReader:
             if "." not in domain and values.is_nothing(domain):
                 domain = ""
             return own_code(code, short_url, domain, is_one_segment=self._is_one_segment)
-        # Linklet's exports name a code's domain, except the default one, where it stays.
+        # In Linklet's exports, a code without @domain is on the default domain, and stays there.
         if not code or "@" in code or short_url.endswith(f"/{code}"):
             return code
         return split_code(own_code(code, short_url, "", is_one_segment=True))[0]
@@ -204,7 +204,7 @@ class RowReader:
 
 
 def _take_off_marks(found: dict[str, Any]) -> bool:
-    """Remove the other ways of saying `disabled`, and return whether one of them said it."""
+    """Pop `status`, `deleted` and `enabled`, and return whether any marks the link disabled."""
     marks = found.pop("status", False), found.pop("deleted", False), not found.pop("enabled", True)
     return any(marks)
 

@@ -72,7 +72,7 @@ class _Elements:
         parser.EntityDeclHandler = _refuse_entity
         # Not every part is XML, and openpyxl finds the damage in those that matter.
         with suppress(expat.ExpatError):
-            # Small pieces would have a long attribute scanned again for each of them.
+            # Read large pieces: expat rescans an unfinished attribute for every piece.
             while piece := content.read(1 << 22):
                 parser.Parse(piece)
 

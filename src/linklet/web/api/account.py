@@ -51,7 +51,7 @@ class Session(BaseModel):
 
 @public_router.get("/registration")
 def get_registration(request: Request) -> RegistrationInfo:
-    """Who may make an account."""
+    """Show who may register an account."""
     return RegistrationInfo(registration=app_of(request).registration.mode)
 
 
@@ -97,7 +97,7 @@ def get_account(request: Request) -> UserInfo:
 
 @router.put("/account/password", status_code=204, responses=problems(409))
 def change_password(request: Request, fields: PasswordChange) -> None:
-    """It ends all of your sessions, this one too. Keys go on working."""
+    """Change your password. All your sessions end, including this one. API keys keep working."""
     app_of(request).passwords.change(
         caller(request), fields.current_password, fields.password, client_of(request)
     )

@@ -29,7 +29,7 @@ class Member(BaseModel):
 
 @router.get("/members/{name}", responses=problems(404))
 def get_member(request: Request, name: str) -> Member:
-    """What a user's page shows beside their public links."""
+    """A member's name and published lists."""
     app = app_of(request)
     member = app.community.member(visitor(request), name)
     return Member(name=member.name, lists=app.lists.published_by(member.id))

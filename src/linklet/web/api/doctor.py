@@ -14,7 +14,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get(PROBE_PATH)
 def probe(request: Request, long: bool = False) -> Response:
-    """With `long`, the answer has a header as long as the longest destination."""
+    """Report how the request arrived. `long` adds a header the size of the longest destination."""
     app = app_of(request)
     given = request.headers.get(PROBE_HEADER, "").encode(errors="replace")
     if not hmac.compare_digest(given, probe_token(app.store.site_id).encode()):

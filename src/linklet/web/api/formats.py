@@ -25,7 +25,7 @@ def csv_download(name: str, chunks: Iterator[str]) -> Response:
 
 
 class _CsvDownload(StreamingResponse):
-    """A browser's download gets a byte order mark, for Excel. A program's does not.
+    """A CSV response that starts with a byte order mark, for Excel, only if a browser asks.
 
     Most CSV parsers would take the mark for a part of the first column's name.
     """

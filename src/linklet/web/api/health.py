@@ -18,7 +18,7 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-# Async, so that it needs no thread: a store that hangs can hold every one of them.
+# Async, so that the route needs no thread: a store that hangs can block the whole thread pool.
 @router.head("/-/live", include_in_schema=False)
 @router.get("/-/live")
 async def live() -> Health:

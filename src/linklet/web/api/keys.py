@@ -29,8 +29,7 @@ def list_keys(request: Request) -> ApiKeys:
 
 @router.post("/keys", status_code=201, responses=problems(409))
 def create_key(request: Request, fields: NewKey) -> MadeKey:
-    """Create an API key. Its secret is shown only here. It expires no later than the key that
-    asks."""
+    """Create an API key, which expires no later than the calling key. The secret is shown once."""
     app = app_of(request)
     key = app.authenticator.create_key(
         caller(request), fields.name, fields.scopes, fields.expiry(app.clock()), bearer_key(request)

@@ -35,7 +35,7 @@ guest_router = open_site_router("links")
 
 
 class Batch(Fields):
-    # Each is checked later and alone, so that one bad link does not refuse the others.
+    # Each link is validated later, on its own, so that one bad link does not fail the batch.
     links: list[SkipValidation[NewLink]] = Field(max_length=MAX_BATCH)
 
 
@@ -174,5 +174,5 @@ def try_link(
     responses=problems(404, 409, 410),
 )
 def fetch_page(request: Request, code: str) -> None:
-    """Fetch the destination in the background, for a missing title and whether it may be framed."""
+    """Fetch the destination in the background, to fill in a missing title and test framing."""
     app_of(request).metadata_fetcher.request_as(caller(request), code)

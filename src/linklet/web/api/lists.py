@@ -60,13 +60,13 @@ def create_list(request: Request, fields: NewList) -> WholeList:
 
 @public_router.get("/lists/{list_id}", responses=problems(404))
 def get_list(request: Request, list_id: str) -> WholeList:
-    """Anyone can read a published list, without the links that have ended or were withdrawn."""
+    """Get a list. Anyone can read a published one, without its ended or withdrawn links."""
     return app_of(request).lists.get(viewer(request), list_id)
 
 
 @router.patch("/lists/{list_id}", responses=problems(404, *_BODY))
 def edit_list(request: Request, list_id: str, edit: ListEdit) -> WholeList:
-    """Publishing a list shows your unlisted links in it to anyone."""
+    """Rename, publish or unpublish a list. Publishing reveals your unlisted links in the list."""
     app_of(request).lists.update(caller(request), list_id, edit.name, edit.published)
     return get_list(request, list_id)
 

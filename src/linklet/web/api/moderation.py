@@ -44,7 +44,7 @@ class Bans(BaseModel):
 
 @public_router.post("/links/{code}/reports", status_code=204, responses=problems(404, 410))
 def report_link(request: Request, code: str, new: NewReport) -> None:
-    """Bring a link, or one of its comments, to the admins' notice."""
+    """Report a link, or one of its comments, to the admins as abuse."""
     app_of(request).moderation.report(poster(request), code, new.comment, new.reason)
 
 
@@ -61,13 +61,13 @@ def decide_report(request: Request, report_id: str, decision: Decision) -> None:
 
 @router.get("/bans")
 def list_bans(request: Request) -> Bans:
-    """The banned accounts and addresses, newest first."""
+    """The latest bans of accounts and addresses, newest first."""
     return Bans(items=app_of(request).bans.latest(caller(request)))
 
 
 @router.delete("/bans/{ban_id}", status_code=204, responses=problems(404))
 def lift_ban(request: Request, ban_id: str) -> None:
-    """The poster's links and comments come back."""
+    """Lift a ban, which restores the poster's links and comments."""
     app_of(request).bans.lift(caller(request), ban_id)
 
 
@@ -109,5 +109,5 @@ def block_host(request: Request, block: NewBlock) -> Block:
 
 @router.delete("/blocked-hosts/{host}", status_code=204, responses=problems(403, 404))
 def unblock_host(request: Request, host: str) -> None:
-    """The host's links work again. For admins."""
+    """Unblock a host, so that links to it work again. For admins."""
     app_of(request).blocklist.unblock(caller(request), host)

@@ -24,7 +24,7 @@ def link_qr(
     kind: Annotated[ImageFormat, Query(alias="format")] = "svg",
     size: Annotated[int, Query(ge=MIN_SIZE, le=MAX_SIZE, description="In pixels.")] = DEFAULT_SIZE,
 ) -> Response:
-    """The QR code of a link that has not ended: its short URL and `?qr`, which marks a scan."""
+    """A QR code of the short URL plus `?qr`, which marks a scan. 410 if ended with no fallback."""
     app = app_of(request)
     code = app.lookup.printable_code(code, app.clock())
     image = qr_image(app.address.short_url(code), kind, size)

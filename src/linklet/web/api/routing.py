@@ -51,7 +51,7 @@ class _KeyedRoute(APIRoute):
             if user is None and not self.takes_guests(request):
                 raise Unauthorized("Send an API key in the header Authorization: Bearer KEY.")
             request.scope["user"] = user
-            # As in a body, a misspelt filter or a password must never be ignored.
+            # Refuse unknown parameters: a misspelt filter or a password must not be ignored.
             for name in request.query_params:
                 if name not in parameters:
                     raise InvalidInput.describing((name,), "extra_forbidden", "", "query parameter")
@@ -86,17 +86,17 @@ def keyed_router(tag: str) -> APIRouter:
 
 
 def open_router(tag: str) -> APIRouter:
-    """Its routes also answer a request with no key. A wrong key is still refused."""
+    """A router whose routes need no API key. A wrong key is still refused."""
     return _router(tag, _OpenRoute)
 
 
 def open_site_router(tag: str) -> APIRouter:
-    """Its routes need a key unless the site is open."""
+    """A router whose routes need an API key unless the site is open to guests."""
     return _router(tag, _OpenSiteRoute)
 
 
 def account_router(tag: str) -> APIRouter:
-    """For routes that manage users or their secrets. A key needs the scope `account`."""
+    """A router for managing users or their secrets. An API key needs the scope `account`."""
     return _router(tag, _AccountRoute)
 
 

@@ -40,5 +40,5 @@ def erase_link(request: Request, trash_id: str) -> None:
 
 @router.delete("/trash", status_code=204)
 def empty_trash(request: Request) -> None:
-    """Erase all your deleted links for good. For an admin, that is everyone's."""
+    """Erase your deleted links for good, except reported ones. An admin erases the whole trash."""
     app_of(request).trash.empty(caller(request))

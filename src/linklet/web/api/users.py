@@ -76,8 +76,8 @@ def delete_user(request: Request, name: str) -> None:
 
 @router.post("/admin/users/{name}/reset", responses=problems(404, 409))
 def reset_password(request: Request, name: str, fields: Reset | None = None) -> OneTimeLink:
-    """Remove a user's password, sign them out and suspend their keys. The link lets them choose a
-    new password."""
+    """Remove a user's password, sign them out and suspend their API keys. Returns a one-time link
+    with which the user chooses a new password."""
     keep_keys = fields is not None and fields.keep_keys
     return app_of(request).administration.reset(caller(request), name, keep_keys=keep_keys)
 

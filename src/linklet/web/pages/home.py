@@ -68,7 +68,7 @@ def _made(request: Request, user: Actor, code: str) -> Panel | None:
         except NotFound as error:
             count_guess(request, error, has_code=True)
         else:
-            # A guest whose browser keeps no cookie is a stranger to the link that they just made.
+            # Show it on an open site too: without a cookie, a guest is not known as its creator.
             is_shown = app_of(request).guest_policy.is_open and not panel.hidden
             return panel if panel.details or is_shown else None
     return None

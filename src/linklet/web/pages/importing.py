@@ -66,7 +66,7 @@ _COLUMNS = {
     "clicks": "Clicks",
 }
 _SETTINGS = (*_COLUMNS, "column", "tz", "dates", "encoding", "sheet", "overwrite", "keep_domains")
-# The reasons make a file of bad rows larger than the file that they came from.
+# A file of bad rows adds a reason to each row, so it can be larger than the uploaded file.
 _MAX_BAD_BYTES = 4 * MAX_FILE_BYTES
 
 

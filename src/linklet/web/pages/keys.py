@@ -35,7 +35,7 @@ def create_key_in_page(
         key = app.authenticator.create_key(user, name, fields.scopes, fields.expiry(app.clock()))
     except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), name=name, chosen=scopes, ttl=ttl)
-    # A redirect would put the key in an address.
+    # Render the page directly: a redirect would put the new key in a URL.
     return _page(request, user, made=key)
 
 

@@ -106,7 +106,7 @@ def add_to_list(
     position: _Number = None,
     label: Text = "",
 ) -> Response:
-    """The list is a field, so that a form with no script can offer a choice of lists."""
+    """Add a link to a list. `list_id` is a field, so that choosing a list needs no JavaScript."""
     user = signed_in_user(request)
     try:
         added = app_of(request).lists.add(user, list_id, link, position, label)

@@ -56,7 +56,7 @@ async def _answer(request: Request, asked: Challenge | UnaskedForm) -> Response 
             return refused
     elif fields.keys() != {"password"}:
         return _response(request, await asked.pass_on(), 302) if asked.pass_on else None
-    # After any other status a browser may send the password on to the destination.
+    # Use 303: after another status, a browser may post the password on to the destination.
     return _response(request, await asked.enter(form), 303)
 
 
@@ -74,7 +74,7 @@ def _response(request: Request, answer: Diversion | Reply, status: int) -> Respo
         raise answer
     if isinstance(answer, str):
         return Response(status_code=status, headers={"location": answer})
-    # An empty policy replaces the pages' own, which hides the referrer from the destination.
+    # Clear the pages' Referrer-Policy, which would hide the referrer from the destination.
     return Response(answer.body, answer.status, dict(answer.headers) | {"referrer-policy": ""})
 
 
@@ -89,7 +89,7 @@ def _check(request: Request, link: LinkRecord, password: str) -> Response | None
 
 
 def _form(request: Request, link: LinkRecord, **values: object) -> Response:
-    """The template is not given the link, so it cannot show the destination."""
+    """Render the form. The template is not given the link, so it cannot leak the destination."""
     user = reader(request)
     response = render(
         request,

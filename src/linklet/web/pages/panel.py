@@ -120,6 +120,6 @@ def _panel(
     values["members_comment"] = app.settings.comments == "members"
     response = render(request, "panel.html", user=user, panel=panel, comments=comments, **values)
     if panel.mode == "panel":
-        # Also before the fetch has allowed a frame, since the page then adds one as you watch.
+        # Allow frames even before the destination is fetched: the page may add the frame later.
         response.headers["content-security-policy"] = FRAMING_POLICY
     return response

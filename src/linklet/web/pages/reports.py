@@ -24,7 +24,7 @@ _BANS = 20
 _POSTS = 20
 _BAN = "Their post is deleted, and all their links and comments stop until the ban is lifted."
 _BLOCK = "No link to that host redirects, or can be made, until it is unblocked."
-# The question, what follows, and the button.
+# Each verdict's confirmation page: the question, the consequence and the button's label.
 _VERDICTS: dict[Verdict, tuple[str, str, str]] = {
     "dismiss": ("Dismiss the reports of {post}?", "The post stays, and the reports go.", "Dismiss"),
     "remove": ("Delete {post}?", "A link goes to the trash. A comment is gone for good.", "Delete"),

@@ -24,7 +24,7 @@ from linklet.web.page_routes import EntranceRoute, page_router
 from linklet.web.rendering import render
 
 router = page_router()
-# Their forms are sent before there is a session.
+# For the sign-in forms, which are posted before there is a session or a CSRF token.
 entrance_router = page_router(EntranceRoute)
 
 _BROWSER_SECONDS = 365 * DAY

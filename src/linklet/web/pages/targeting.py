@@ -50,7 +50,7 @@ _LABELS = {
 
 
 async def _posted(request: Request) -> dict[str, str]:
-    """The values of checkboxes that share a name are joined by commas."""
+    """Read the posted form. The values of checkboxes that share a name are joined by commas."""
     form = await request.form()
     return {name: ",".join(v for v in form.getlist(name) if isinstance(v, str)) for name in form}
 
@@ -142,7 +142,7 @@ def _page(
     clashes: Sequence[tuple[str, str, str]] = (),
     **values: object,
 ) -> Response:
-    """`part` names the form that shows what was `typed`, and `number` the rule being edited."""
+    """Render the page. The form `part` shows what was `typed`; `number` is the rule to edit."""
     app = app_of(request)
     link = app.links.get(user, code)
     number = number if 1 <= number <= len(link.rules) else 0
@@ -182,7 +182,7 @@ def _fingerprint(link: Link) -> str:
 
 
 def _rules_as_seen(link: Link, typed: Typed) -> list[object]:
-    """The link's rules, if they are as the form showed them: it names a rule by position."""
+    """Return the rules, or raise Conflict if they changed: the form names a rule by position."""
     if typed.get("seen") != _fingerprint(link):
         raise Conflict("The rules have changed since the page was shown. Look, and try again.")
     return list(link.rules)

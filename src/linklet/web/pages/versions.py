@@ -32,7 +32,7 @@ def restore(
     seen: Text = "",
     sure: Flag = False,
 ) -> Response:
-    """It first shows what would change, and does so again if the link is edited meanwhile."""
+    """Restore a version once the user confirms the changes. Ask again if the link was edited."""
     app, user, back = app_of(request), signed_in_user(request), link_path(code, "history")
     consequence = "The password, the codes and the count of used visits stay. This changes:"
     try:

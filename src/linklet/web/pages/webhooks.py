@@ -36,7 +36,7 @@ def add_webhook_in_page(
         )
     except CORRECTABLE as error:
         return shown_again(error, partial(_page, request, user), url=url, chosen=events)
-    # A redirect would put the secret in an address.
+    # Render the page directly: a redirect would put the secret in a URL.
     return _page(request, user, made=webhook.secret)
 
 
