@@ -1,6 +1,6 @@
 """Who may do what. Services call this module, and never compare roles or owners themselves.
 
-An admin may do everything. A member may edit and delete what they own. A guest may only delete what
+An admin may edit and delete everything, and a member what they own. A guest may only delete what
 their browser posted. An API key may do less than its user: see `acting_user`. `guest_policy` has
 the settings for guests.
 """
@@ -66,6 +66,26 @@ def may_delete_link(actor: Actor, link: LinkRecord) -> bool:
 def require_deletable(actor: Actor, link: LinkRecord) -> None:
     if not may_delete_link(actor, link):
         raise Forbidden("Others have shared or discussed this link, so only an admin can end it.")
+
+
+def require_shared_edit(actor: Actor, old: LinkRecord, new: LinkRecord) -> None:
+    """Refuse an edit that would take a shared link (see `links.sharing`) from its other users."""
+    # A fallback is a destination too, as soon as the link ends.
+    before, after = (
+        (link.url, link.restrictions.fallback_url, link.extras.redirect_options)
+        for link in (old, new)
+    )
+    if before != after and not actor.admin:
+        raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
+    is_restricted = (new.expires_at, new.restrictions) != (old.expires_at, old.restrictions)
+    if is_restricted or not new.public or not set(old.codes) <= set(new.codes):
+        require_deletable(actor, old)
+
+
+def may_fill_list(actor: Actor, owner: int) -> bool:
+    """Whether the actor may publish a list, or add to it. Both can reveal its owner's unlisted
+    links, or speak in the owner's name, so even an admin may not do so for someone else."""
+    return actor.id == owner
 
 
 def may_restore(actor: Actor, deleted: TrashRecord) -> bool:

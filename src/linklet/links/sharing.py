@@ -6,8 +6,11 @@ first poster may delete it until someone else has *joined*, by shortening the UR
 
 from msgspec.structs import replace
 
-from linklet.accounts.policy import is_poster, may_administer, may_see_hidden, require_deletable
-from linklet.base.errors import Forbidden
+from linklet.accounts.policy import (
+    is_poster,
+    may_see_hidden,
+    require_shared_edit,
+)
 from linklet.links.restrictions import is_discoverable
 from linklet.models.account import Actor
 from linklet.models.link import LinkRecord
@@ -28,21 +31,7 @@ def edited_by(user: Actor, old: LinkRecord, new: LinkRecord) -> LinkRecord:
     """Check an edit of a shared link. Once unlisted or restricted, it is no longer shared."""
     if not old.extras.is_shared:
         return new
-    # A fallback is a destination too, as soon as the link ends.
-    leads = [
-        (link.url, link.restrictions.fallback_url, link.extras.redirect_options)
-        for link in (old, new)
-    ]
-    if leads[0] != leads[1] and not may_administer(user):
-        raise Forbidden("Everyone shares this link, so only an admin can change its destination.")
-    loses_a_code = not set(old.codes) <= set(new.codes)
-    if (
-        loses_a_code
-        or not new.public
-        or new.expires_at != old.expires_at
-        or new.restrictions != old.restrictions
-    ):
-        require_deletable(user, old)
+    require_shared_edit(user, old, new)
     if (new.public and new.extras.restrictions is None) or new.extras.is_joined:
         return new
     return replace(new, extras=replace(new.extras, is_shared=False))

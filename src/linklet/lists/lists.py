@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from msgspec.structs import replace
 
-from linklet.accounts.policy import may_manage
+from linklet.accounts.policy import may_fill_list, may_manage
 from linklet.base.address import SiteAddress
 from linklet.base.codes import could_be_code, normalise
 from linklet.base.errors import Conflict, Forbidden, InvalidInput, NotFound, quoted
@@ -94,7 +94,7 @@ class Lists:
     def update(
         self, user: Actor, list_id: str, name: str | None = None, published: bool | None = None
     ) -> None:
-        if self.managed(user, list_id).owner != user.id and published:
+        if not may_fill_list(user, self.managed(user, list_id).owner) and published:
             raise Forbidden("Only a list's owner publishes it.")
         self._store.lists.update(
             list_id, None if name is None else parse_list_name(name), published
@@ -116,7 +116,7 @@ class Lists:
 
         A link that is in the list already takes the position and the label, where they are given.
         """
-        if self.managed(user, list_id).owner != user.id:
+        if not may_fill_list(user, self.managed(user, list_id).owner):
             raise Forbidden("Only a list's owner adds links to it.")
         check_position(position)
         new_label = parse_label(label)

@@ -2,7 +2,8 @@
 
 Most bots are in no list, so general rules come first: an agent is a bot if it lacks the form of a
 browser's, or if it says what it does or whom to contact. The list in the package
-crawler-user-agents then finds bots that only add a name to a browser's agent.
+crawler-user-agents then finds bots that only add a name to a browser's agent. Whatever its
+agent, a HEAD or prefetch request is a bot too: `recorder` marks it as automatic.
 
 The rules are matched against lower case. Each takes linear time: an open-ended repeat is either
 possessive or in a pattern that is tried at the start only.

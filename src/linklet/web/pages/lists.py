@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Form, Query, Request
 from starlette.responses import Response
 
-from linklet.accounts.policy import may_manage
+from linklet.accounts.policy import may_fill_list, may_manage
 from linklet.base.errors import Conflict, InvalidInput
 from linklet.models.account import Actor
 from linklet.models.display import code_name
@@ -183,7 +183,7 @@ def _editor(
     form: EditForm | None = None,
 ) -> Response:
     lists = app_of(request).lists
-    is_own = lists.managed(user, list_id).owner == user.id
+    is_own = may_fill_list(user, lists.managed(user, list_id).owner)
     whole = lists.get(user, list_id)
     page = next((_page_of(item.position) for item in whole.items if item.code == at), page)
     return render(
