@@ -136,7 +136,7 @@ def test_parallel_edits_form_one_chain_across_pages(app):
 
 @on_one_store
 def test_an_edit_that_was_cut_short_leaves_no_trace(app, monkeypatch):
-    def fail(old, new):
+    def fail(old, new, event):
         raise StoreError("The store is down.")
 
     shorten(app, code="menu")
@@ -169,3 +169,12 @@ def test_going_back_past_a_limit_is_previewed_and_keeps_the_count_of_used_visits
     assert [(one.field, one.before, one.after) for one in preview] == [("max_visits", 3, None)]
     assert app.editor.restore(OWNER, "menu", 1).max_visits is None
     assert app.editor.restore(OWNER, "menu", 2).visits_left == 1
+
+
+@pytest.mark.parametrize(("first", "second"), [(None, True), (None, False), (False, None)])
+def test_going_back_tells_an_unset_confirm_from_one_that_is_off(app, first, second):
+    was_on = shorten(with_members(app), code="menu", max_visits=1, confirm=first).confirm
+    update(app, "menu", confirm=second)
+    [change] = app.versions.restore_preview(app.links.record(OWNER, "menu"), 1)
+    assert (change.field, change.before, change.after) == ("confirm", second, first)
+    assert app.editor.restore(OWNER, "menu", 1).confirm == was_on

@@ -15,7 +15,7 @@ def test_parts_come_back_in_another_process(store, other_store):
 def test_a_key_keeps_its_first_text_and_takes_the_latest_stamp(store):
     store.parts.stamp({1: "first"}, NOON)
     assert store.parts.stamp({1: "second", 2: "new"}, NOON + 0.125) == {1: "first", 2: "new"}
-    assert store.parts.record_version(NOON + 1, 9) == {1: NOON + 0.125, 2: NOON + 0.125}
+    assert store.parts.stamped(NOON + 1, 9) == {1: NOON + 0.125, 2: NOON + 0.125}
 
 
 def test_parallel_callers_agree_on_the_text_of_a_key(store, other_store):
@@ -25,8 +25,8 @@ def test_parallel_callers_agree_on_the_text_of_a_key(store, other_store):
 
 def test_only_older_stamps_are_listed_up_to_the_limit(store):
     store.parts.stamp(PARTS, NOON)
-    assert store.parts.record_version(NOON, 9) == {}
-    assert len(store.parts.record_version(NOON + 1, 2)) == 2
+    assert store.parts.stamped(NOON, 9) == {}
+    assert len(store.parts.stamped(NOON + 1, 2)) == 2
 
 
 def test_a_part_that_was_stamped_again_is_left_as_it_is(store):
@@ -35,7 +35,7 @@ def test_a_part_that_was_stamped_again_is_left_as_it_is(store):
     store.parts.unstamp({1: NOON, 2: NOON})
     assert store.parts.remove({1: NOON, 3: NOON, 4: NOON}) == 1
     assert store.parts.get([1, 2, 3, 4]) == {1: "a", 2: "b", 4: "d"}
-    assert store.parts.record_version(NOON + 2, 9) == {2: NOON + 1, 4: NOON + 1}
+    assert store.parts.stamped(NOON + 2, 9) == {2: NOON + 1, 4: NOON + 1}
 
 
 def test_a_part_is_used_while_a_link_refers_to_it_however_many_share_another(open_app):

@@ -32,7 +32,7 @@ def test_each_part_is_stored_once_and_each_url_comes_back_exactly(store):
     for n, url in enumerate(urls):
         add(store, f"link{n}", url=url)
     assert [store.links.find(f"link{n}").url for n in range(3)] == urls
-    assert store.parts.record_version(NOON + 1, 99).keys() == set(map(part_key, PARTS))
+    assert store.parts.stamped(NOON + 1, 99).keys() == set(map(part_key, PARTS))
 
 
 def test_every_read_gives_the_whole_url_on_a_node_that_does_not_split(store, other_store):
@@ -71,7 +71,7 @@ def test_a_record_that_was_split_elsewhere_is_stored_whole_where_that_is_off(
 def test_a_part_goes_with_its_last_link_but_not_at_once(store, clock):
     first, second = add(store, "a", url=URL), add(store, "b", url="https://example.org/menu")
     assert collect_later(store, clock) == 0
-    assert store.parts.record_version(clock.now, 9) == {}
+    assert store.parts.stamped(clock.now, 9) == {}
     remove(store, first)
     assert collect_parts(store.parts, clock.now + STAMP_SECONDS, 100) == (0, 0)
     assert (collect_later(store, clock), kept(store)) == (2, {"https://example.org", "/menu"})

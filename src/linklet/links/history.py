@@ -20,6 +20,7 @@ from linklet.links.versions import (
     fields_of,
     last_edit,
     restoring_edit,
+    without_empty,
 )
 from linklet.models.account import Actor
 from linklet.models.link import Edit, LinkRecord, VersionRecord
@@ -90,9 +91,7 @@ class Versions:
         """What going back to a version would change."""
         edit, present = self.way_back(link, number), fields_of(link)
         wanted = edit.model_dump(mode="json", exclude_unset=True)
-        return changes(
-            present, {name: value or None for name, value in {**present, **wanted}.items()}
-        )
+        return changes(present, without_empty({**present, **wanted}))
 
     def _before(self, link: LinkRecord, number: int | None, limit: int) -> list[VersionRecord]:
         latest = _latest(link, fields_of(link))

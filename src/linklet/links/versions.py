@@ -73,11 +73,14 @@ def fields_of(link: LinkRecord) -> Fields:
         fields["title"] = None
     if fields["redirect_status"] == NO_OPTIONS.redirect_status:
         fields["redirect_status"] = None
-    as_json: Fields = msgspec.json.decode(msgspec.json.encode(fields))
+    return without_empty(msgspec.json.decode(msgspec.json.encode(fields)))
+
+
+def without_empty(fields: Fields) -> Fields:
     # False is worth keeping only where it differs from the default.
     return {
         name: value
-        for name, value in as_json.items()
+        for name, value in fields.items()
         if value or (value is False and LINK_FIELDS[name].default is None)
     }
 
@@ -138,6 +141,6 @@ def _has_passed(moment: str | None, now: float) -> bool:
 def _change(name: str, before: object, after: object) -> FieldChange:
     if name == "password":
         return FieldChange(name, before and "set", after and ("changed" if before else "set"))
-    if isinstance(before or after, bool):
+    if name in LINK_FIELDS and LINK_FIELDS[name].default is False:
         return FieldChange(name, bool(before), bool(after))
     return FieldChange(name, before, after)

@@ -181,7 +181,7 @@ def with_whole_urls(targets: list[H], parts: PartStore) -> list[H]:
 
 def collect_parts(parts: PartStore, now: float, limit: int) -> tuple[int, int]:
     """Look at one batch of stamped parts. Return how many were looked at, and how many removed."""
-    stamps = parts.record_version(now - STAMP_SECONDS, limit)
+    stamps = parts.stamped(now - STAMP_SECONDS, limit)
     if not stamps:
         return 0, 0
     used = parts.used(stamps.keys())

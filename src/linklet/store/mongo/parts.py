@@ -28,7 +28,7 @@ class MongoParts:
         return {int(document["_id"]): document["text"] for document in documents}
 
     @guarded
-    def record_version(self, before: float, limit: int) -> dict[int, float]:
+    def stamped(self, before: float, limit: int) -> dict[int, float]:
         documents = self._parts.find({"stamp": {"$lt": before}}, {"stamp": True}).limit(limit)
         return {int(document["_id"]): document["stamp"] for document in documents}
 

@@ -174,7 +174,7 @@ class PartStore(Protocol):
 
     def get(self, keys: Collection[int]) -> dict[int, str]: ...
 
-    def record_version(self, before: float, limit: int) -> dict[int, float]:
+    def stamped(self, before: float, limit: int) -> dict[int, float]:
         """Return up to `limit` keys of parts stamped before `before`, with their timestamps."""
 
     def used(self, keys: Collection[int]) -> set[int]:

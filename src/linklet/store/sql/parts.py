@@ -23,7 +23,7 @@ class SqlParts:
         sql = f"SELECT key, text FROM parts WHERE key {self._dialect.in_list}"
         return dict(self._database.read(sql, (self._dialect.as_list(keys),)))
 
-    def record_version(self, before: float, limit: int) -> dict[int, float]:
+    def stamped(self, before: float, limit: int) -> dict[int, float]:
         sql = "SELECT key, stamp FROM parts WHERE stamp < ? LIMIT ?"
         return dict(self._database.read(sql, (before, limit)))
 
