@@ -82,7 +82,7 @@ class LinkStoreMachine(RuleBasedStateMachine):
         wins = (
             (replaces is None or self.model.get(replaces.code) == replaces)
             and not any(twins(new, holder) for holder in others)
-            and new.reuse_key not in {link.reuse_key or b"" for link in self.find(LinkRecord)}
+            and new.reuse_key not in {link.reuse_key or b"" for link in self.holders(LinkRecord)}
         )
         [stored] = self.nodes[node].add([Claim(new, replaces)])
         assert (stored is not None) == wins
@@ -133,13 +133,13 @@ class LinkStoreMachine(RuleBasedStateMachine):
         self.clock.now += STAMP_SECONDS + 1
         parts = self.apps[0].store.parts
         collect_parts(parts, self.clock.now, 100)
-        used = {key for link in self.find(LinkRecord) if link.split for key in link.split.keys}
+        used = {key for link in self.holders(LinkRecord) if link.split for key in link.split.keys}
         assert parts.get(PARTS) == {key: PARTS[key] for key in used}
 
     @invariant()
     def every_read_agrees(self):
         store, now = self.nodes[0], self.clock.now
-        links = sorted(self.find(LinkRecord), key=lambda link: -link.id)
+        links = sorted(self.holders(LinkRecord), key=lambda link: -link.id)
         assert {holder.code: holder for holder in store.find_all(CODES)} == self.model
         for folded in ("a", "ab"):
             wanted = draft(folded)
@@ -154,7 +154,7 @@ class LinkStoreMachine(RuleBasedStateMachine):
         assert set(store.expired(Expired(now), 9)) == {
             link for link in links if link.has_ended(now)
         }
-        free = [left for left in self.find(Tombstone) if left.free_at and left.free_at <= now]
+        free = [left for left in self.holders(Tombstone) if left.free_at and left.free_at <= now]
         assert store.free_keys(now, 9) == sorted(free, key=lambda left: CODES.index(left.code))
 
 

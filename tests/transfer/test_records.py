@@ -8,7 +8,7 @@ from linklet.transfer.records import mirror, records
 def test_a_mirror_writes_exactly_the_differences_a_page_at_a_time(app, monkeypatch):
     table, random, sizes = app.store.bulk.table(PARTS), Random(1), []
     write = table.write
-    monkeypatch.setattr(table, "kind", replace(PARTS, page=3))
+    monkeypatch.setattr(table, "record_type", replace(PARTS, page=3))
     monkeypatch.setattr(table, "write", lambda page: (sizes.append(len(page)), write(page)))
     old = set()
     for size in (12, 20, 3, 15, 15, 0):
