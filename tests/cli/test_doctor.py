@@ -26,8 +26,10 @@ def found(tmp_path):
 
 
 def test_it_creates_nothing_and_finds_nothing_wrong_with_a_new_site(
-    found, tmp_path, store_address, open_app
+    request, found, tmp_path, store_address, open_app
 ):
+    if store_address != "sqlite":
+        request.getfixturevalue("mongod").empty(set_up=False)
     for _ in range(2):
         assert found(store=store_address).startswith("warning: There is no store at")
     assert list(tmp_path.iterdir()) == []

@@ -50,7 +50,7 @@ def test_a_server_redirects_counts_and_keeps_its_links_through_jumps(new_site, s
             assert site.api.get(path).status_code == 200
         with site.sign_in() as browser:
             assert browser.get("/").status_code == 200
-        eventually(lambda: "The clock has leapt ahead" in site.log)
+        eventually(lambda: "The clock is ahead" in site.log)
     assert site.processes() == processes
     assert "Traceback" not in site.log
     site.run("check")

@@ -71,10 +71,14 @@ class SpoolWriter:
 
     def _append_to_next(self, line: bytes) -> None:
         with self._lock:
+            # Another thread may have opened the next segment meanwhile.
+            with suppress(ValueError):
+                self._map.write(line)
+                return
             self._segment.close()
             if time.monotonic() >= self._retry_at:
                 try:
-                    self._open_segment()
+                    self._open_segment(line)
                 except OSError as error:
                     self._retry_at = time.monotonic() + _RETRY_SECONDS
                     with suppress(OSError):
@@ -83,7 +87,6 @@ class SpoolWriter:
                         log.error("Visits are not being counted: %s.", error)
                         self._report_at = time.monotonic() + _REPORT_SECONDS
                 else:
-                    self._map.write(line)
                     with suppress(OSError):
                         (self._folder / DROPPING_FILE).unlink(missing_ok=True)
                     self._report_dropped()
@@ -91,7 +94,7 @@ class SpoolWriter:
             self._dropped += 1
             self.dropped_in_all += 1
 
-    def _open_segment(self) -> None:
+    def _open_segment(self, first_line: bytes) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if len(list(self._folder.glob(f"*{SEGMENT_SUFFIX}"))) >= self._max_segments:
             raise OSError(f"the spool {self._folder} has reached its limit (spool_mb)")
@@ -104,8 +107,10 @@ class SpoolWriter:
             file.write(bytes(SEGMENT_BYTES))
             file.flush()
             self._path = path.rename(path.with_suffix(SEGMENT_SUFFIX))
-            self._map = segment.enter_context(mmap.mmap(file.fileno(), SEGMENT_BYTES))
-            self._segment = segment.pop_all()
+            mapped = segment.enter_context(mmap.mmap(file.fileno(), SEGMENT_BYTES))
+            # Write before other threads can see the segment, since they could fill it first.
+            mapped.write(first_line)
+            self._map, self._segment = mapped, segment.pop_all()
         self._opened_at = time.monotonic()
 
     def _report_dropped(self) -> None:
