@@ -159,7 +159,9 @@ class Resolver:
         fresh_until = self._fresh_until
         if not 0 <= now + _FRESH_SECONDS - fresh_until < 1:
             fresh_until = self._fresh_until = now + _FRESH_SECONDS
-        steered = link if link.is_conditional else None
-        compiled = self._compile_rules(link) if steered and link.extras.redirect_options else None
+        conditional = link if link.is_conditional else None
+        compiled = (
+            self._compile_rules(link) if conditional and link.extras.redirect_options else None
+        )
         fresh_until, source = min(fresh_until, expires_at), source_in_url(link.url)
-        return Route(link.id, url, expires_at, fresh_until, source, steered, compiled)
+        return Route(link.id, url, expires_at, fresh_until, source, conditional, compiled)
