@@ -73,3 +73,8 @@ def all_items(first: _Page[T_co], page_at: Callable[[str], _Page[T_co]]) -> Iter
     while page.next_cursor:
         page = page_at(page.next_cursor)
         yield from page.items
+
+
+def batched(items: Sequence[T_co], size: int) -> Iterator[Sequence[T_co]]:
+    """Yield consecutive slices of at most `size` items."""
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -11,7 +11,7 @@ from linklet.accounts.policy import visible_owner
 from linklet.base.address import SiteAddress
 from linklet.base.codes import split_code
 from linklet.base.errors import InvalidInput
-from linklet.base.paging import MAX_PAGE_SIZE
+from linklet.base.paging import MAX_PAGE_SIZE, batched
 from linklet.base.text import parse_tags, tag_key
 from linklet.base.times import Clock, to_millisecond
 from linklet.links import restrictions
@@ -182,12 +182,12 @@ class LinkQuery:
         return [(counted[link.id] + link.extras.imported_visits, link.id) for link in links]
 
     def _records(self, ids: list[int]) -> Iterator[LinkRecord]:
-        for start in range(0, len(ids), _BATCH):
-            yield from self._store.links.by_ids(ids[start : start + _BATCH])
+        for some in batched(ids, _BATCH):
+            yield from self._store.links.by_ids(some)
 
     def _figures(self, stats_keys: list[int]) -> Iterator[tuple[int, Totals]]:
-        for start in range(0, len(stats_keys), _BATCH):
-            visit_totals = self._store.visit_totals.get(some := stats_keys[start : start + _BATCH])
+        for some in batched(stats_keys, _BATCH):
+            visit_totals = self._store.visit_totals.get(some)
             for stats_key in some:
                 totals = visit_totals.get(stats_key)
                 yield stats_key, Totals(totals.visits, totals.bots) if totals else Totals()

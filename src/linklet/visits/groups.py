@@ -5,10 +5,11 @@ of their own, which also keep the visits of deleted links.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
+from linklet.base.paging import batched
 from linklet.base.periods import PeriodQuery, Span, Unit, day_number
 from linklet.models.link_query import Selection
 from linklet.models.popularity import WINDOWS, together
@@ -49,11 +50,13 @@ class GroupReader:
         if not (ids := self._store.link_query.ids(Selection(owner=owner, tags=[key]), _ALL)):
             return None
         stats_key = group_key(owner, key)
-        all_totals = (one for some in _batched(ids) for one in visit_totals.get(some).values())
+        all_totals = (
+            one for some in batched(ids, _LINKS_AT_ONCE) for one in visit_totals.get(some).values()
+        )
         total, lifetime = _added_up(stats_key, all_totals)
         span, unit = self._span(total, period, now)
         group = Group(total, Sums(span, unit, self._zone))
-        for some in _batched(list(lifetime)):
+        for some in batched(list(lifetime), _LINKS_AT_ONCE):
             found = visit_totals.get(some, with_pending=True).values()
             _include(group.links, self._stats.add_up(found, group.sums))
         if total.is_within(span, now):
@@ -108,7 +111,7 @@ class GroupReader:
         elif owner is not None:
             ids = self._store.link_query.ids(Selection(owner=owner), _ALL)
         if ids is not None:
-            for some in _batched(ids):
+            for some in batched(ids, _LINKS_AT_ONCE):
                 yield list(visit_totals.get(some, with_pending=with_pending).values())
             return
         # Most links of a large site have no visits, so page through the totals, not the links.
@@ -147,7 +150,3 @@ def _added_up(
 def _include(whole: KeyVisits, part: KeyVisits) -> None:
     whole.visits.update(+part.visits)
     whole.rows_read += part.rows_read
-
-
-def _batched(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + _LINKS_AT_ONCE] for start in range(0, len(ids), _LINKS_AT_ONCE))

@@ -13,6 +13,7 @@ from itertools import filterfalse, product
 from typing import NamedTuple
 
 from linklet.base.errors import InvalidInput
+from linklet.base.paging import batched
 from linklet.base.times import DAY
 from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
 from linklet.store.protocols import RollupStore
@@ -126,8 +127,7 @@ class StoredVisits:
 
     def _rollups(self, days: range, with_detail: Collection[int]) -> Iterator[Rollup]:
         step = _ROLLUPS_AT_ONCE // min(len(days), _DAYS_AT_ONCE)
-        for first in range(0, len(self._rolled_up), step):
-            keys = self._rolled_up[first : first + step]
+        for keys in batched(self._rolled_up, step):
             if with_detail:
                 yield from self._store.rollups_at(list(product(keys, with_detail))).values()
             for start in range(0, len(days), _DAYS_AT_ONCE):

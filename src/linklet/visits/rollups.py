@@ -12,6 +12,7 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from linklet.base.paging import batched
 from linklet.base.times import DAY
 from linklet.models.visit_totals import EventChunk, Rollup, VisitTotals
 from linklet.store.protocols import Store
@@ -54,8 +55,8 @@ class Rollups:
     def roll_up(self, stats_keys: Collection[int]) -> None:
         """Roll up the sealed events of these stats keys."""
         ordered = sorted(stats_keys)
-        for start in range(0, len(ordered), _KEYS_AT_ONCE):
-            due: Collection[int] = ordered[start : start + _KEYS_AT_ONCE]
+        for some in batched(ordered, _KEYS_AT_ONCE):
+            due: Collection[int] = some
             for _ in range(_MAX_ROUNDS):
                 if not (due := self._roll_up(due)):
                     break

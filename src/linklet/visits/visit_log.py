@@ -6,6 +6,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
 
+from linklet.base.paging import batched
 from linklet.base.periods import Span
 from linklet.base.times import DAY, MINUTE
 from linklet.models.link_query import Numbered, PageNumber
@@ -141,8 +142,8 @@ class VisitLogReader:
         return [(order[1], event) for order, event in events[indexes.start : indexes.stop]]
 
     def _in_batches(self, ids: Sequence[int]) -> Iterator[StoredVisits]:
-        for start in range(0, len(ids), _LINKS_AT_ONCE):
-            found = self._visit_totals.get(ids[start : start + _LINKS_AT_ONCE], with_pending=True)
+        for some in batched(ids, _LINKS_AT_ONCE):
+            found = self._visit_totals.get(some, with_pending=True)
             yield StoredVisits(self._rollups, found.values())
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from linklet.base.address import SiteAddress
 from linklet.base.errors import StoreError
+from linklet.base.paging import batched
 from linklet.base.times import Clock, to_datetime, to_millisecond
 from linklet.models.events import Action, Event
 from linklet.models.webhooks import EventType, Message, WebhookRecord
@@ -57,10 +58,10 @@ class Outbox:
         """Queue a batch's counts. Aggregating it again gives the same message ids."""
         if not (events and (webhooks := self._subscribers("link.visited"))):
             return
-        for ids in _chunks(sorted(events), _LINKS_PER_WRITE):
+        for ids in batched(sorted(events), _LINKS_PER_WRITE):
             codes = {link.id: link.code for link in self._store.links.by_ids(ids)}
             bodies = {}
-            for chunk in _chunks(ids, LINKS_PER_MESSAGE):
+            for chunk in batched(ids, LINKS_PER_MESSAGE):
                 if tallies := {codes[id_]: tally(events[id_]) for id_ in chunk if id_ in codes}:
                     counts = [
                         {**self._names(code), "visits": one.visits, "bots": one.bots}
@@ -132,7 +133,3 @@ def _data(event: Event) -> object:
 def _body(event: EventType, at: float, data: object) -> str:
     payload = {"type": event, "timestamp": to_datetime(to_millisecond(at)), "data": data}
     return msgspec.json.encode(payload).decode()
-
-
-def _chunks(ids: list[int], size: int) -> list[list[int]]:
-    return [ids[start : start + size] for start in range(0, len(ids), size)]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from pymongo import InsertOne, ReplaceOne
 from pymongo.read_concern import ReadConcern
 
+from linklet.base.paging import batched
 from linklet.models.popularity import WINDOWS, Window
 from linklet.models.visit_totals import Leaderboard, VisitTotals, head_of, to_totals
 from linklet.store.mongo.database import Database, Document, guarded, write_all
@@ -68,8 +69,8 @@ class MongoTotals:
         if batch:
             self._batches.replace_one({"_id": batch}, {}, upsert=True)
         ordered = sorted(stats_keys, reverse=True)
-        for start in range(0, len(ordered), _KEYS_PER_WRITE):
-            waiting = ordered[start : start + _KEYS_PER_WRITE]
+        for some in batched(ordered, _KEYS_PER_WRITE):
+            waiting = list(some)
             while waiting := self._try(batch, waiting, change):
                 pass
 

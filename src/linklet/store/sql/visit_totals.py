@@ -6,6 +6,7 @@ A batch's progress is written in the same transaction as its changes, so it is a
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from linklet.base.paging import batched
 from linklet.models.popularity import WINDOWS, Window
 from linklet.models.visit_totals import Leaderboard, VisitTotals, head_of, to_totals
 from linklet.store.sql.dialect import Database, scalar
@@ -62,8 +63,7 @@ class SqlTotals:
         self, batch: str | None, stats_keys: Collection[int], change: Callable[[VisitTotals], None]
     ) -> None:
         ordered = sorted(stats_keys, reverse=True)
-        for start in range(0, len(ordered), _KEYS_PER_TRANSACTION):
-            part = ordered[start : start + _KEYS_PER_TRANSACTION]
+        for part in batched(ordered, _KEYS_PER_TRANSACTION):
             self._database.atomically(partial(_apply, self._database, batch, part, change))
 
     def finish(self, batch: str) -> None:
@@ -81,7 +81,7 @@ class SqlTotals:
 def _apply(
     database: Database,
     batch: str | None,
-    stats_keys: list[int],
+    stats_keys: Sequence[int],
     change: Callable[[VisitTotals], None],
 ) -> None:
     """`stats_keys` are in descending order, and `batches` records how far down a batch has come."""
