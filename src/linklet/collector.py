@@ -128,8 +128,8 @@ class Collector:
         self._store.accounts.remove_ended_tokens(now)
         self._store.limits.remove_full(self._clock())
         self._store.submissions.remove_old(self._clock(), self._clock() - ANSWER_SECONDS)
-        for chore in self.clean_ups:
-            chore()
+        for clean_up in self.clean_ups:
+            clean_up()
         self._scrub()
         return collected
 

@@ -16,7 +16,7 @@ from linklet.store.protocols.maintenance import SCRUB_SECONDS
 CleanUp = Callable[[Account], object]
 """Removes an account's records of one kind, such as its lists. It must be safe to repeat."""
 
-# This long after a deletion, every request that started before the deletion has ended.
+# This long after a deletion or a ban, every request that started before it has ended.
 SETTLE_SECONDS = 120
 _BATCH = 100
 

@@ -259,9 +259,9 @@ class LocalClient(LibraryMethods):
 
     def create_key(self, user: str, fields: NewKey) -> tuple[str, ApiKey]:
         """Make an API key for a user. Return its secret and its description."""
-        accounts, expires_at = self._app.authenticator, fields.expiry(self._app.clock())
-        secret = accounts.create_key(self._actor(user), fields.name, fields.scopes, expires_at)
-        return secret, accounts.describe_key(secret)
+        authenticator, expires_at = self._app.authenticator, fields.expiry(self._app.clock())
+        secret = authenticator.create_key(self._actor(user), fields.name, fields.scopes, expires_at)
+        return secret, authenticator.describe_key(secret)
 
     def keys(self, user: str | None) -> Sequence[tuple[str, ApiKey]]:
         """Return one user's API keys, or everyone's, oldest first, each with its owner's name."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from linklet.accounts.deletion import SETTLE_SECONDS
 from linklet.accounts.policy import protect_first_admin, require_admin
 from linklet.accounts.users import Users
 from linklet.base.errors import InvalidInput, NotFound
@@ -20,8 +21,6 @@ from linklet.store.protocols import LinkFilter, Store
 
 _SHOWN_BANS = 1000
 _CAUSE_LENGTH = 80
-# This long after a ban, every request that started before the ban has ended.
-_SETTLE_SECONDS = 120
 
 
 class Bans:
@@ -66,7 +65,7 @@ class Bans:
 
     def settle(self) -> None:
         """Apply recent bans again, to catch posts that were in flight or left by a crash."""
-        for ban in self._store.moderation.unsettled_bans(self._clock() - _SETTLE_SECONDS):
+        for ban in self._store.moderation.unsettled_bans(self._clock() - SETTLE_SECONDS):
             self._apply(ban, is_banned=True)
             if not self._store.moderation.settle_ban(ban.client):
                 self._apply(ban, is_banned=False)

@@ -116,9 +116,7 @@ class Editor:
                 and edit.max_visits is None
                 and link.restrictions.used
             ):
-                return replace(
-                    link, extras=replace(link.extras, used_before=link.restrictions.used)
-                )
+                return with_values(link, {"used_before": link.restrictions.used})
             return link
 
         stored = self._edit(user, code, edit, keeping_count, if_match=if_match)
@@ -161,7 +159,7 @@ class Editor:
             new = without_outdated(old, new, title_is_given="title" in changes)
             new = edited_by(user, old, after_edit(new))
             if new.expires_at != old.expires_at:
-                new = replace(new, extras=replace(new.extras, has_default_ttl=False, is_kept=False))
+                new = with_values(new, {"has_default_ttl": False, "is_kept": False})
             restrictions.check_span(new)
             check_options(new, self._address)
             could_loop = new.destinations != old.destinations or names_beyond(new, old)
@@ -171,11 +169,11 @@ class Editor:
                 return new
             # Save even an edit that changes nothing: it may be a retry of one whose change log
             # entry was lost, which other processes' caches still need.
+            event = None
             if new != old:
                 new = self._versions.record_version(user, old, replace(new, reuse_key=None))
-            event = None
-            if has_event and new != old:
-                [event] = self._links.events.draft(user.id, "link.changed", [new], old)
+                if has_event:
+                    [event] = self._links.events.draft(user.id, "link.changed", [new], old)
             if stored := self._save(user, old, new, event):
                 self._links.forget([old])
                 self._links.events.deliver([event])
@@ -215,7 +213,7 @@ class Editor:
         redirect_options = options_after(
             link.extras.redirect_options, edit, self._links.destination, self._clock()
         )
-        link = replace(link, extras=replace(link.extras, redirect_options=redirect_options))
+        link = with_values(link, {"redirect_options": redirect_options})
         return with_campaign(link, edit.utm_changes, self._links.destination)
 
     def _changes(self, edit: LinkEdit) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def parse_values(given: NewLink | LinkEdit, destination: Destination, now: float
     values = {
         name: _parse(field, getattr(given, name), destination)
         for name, field in LINK_FIELDS.items()
-        if name in names
+        if name in names and name != "expires_at"
     }
     if names & {"ttl", "expires_at"}:
         values["expires_at"] = given.expiry(now)

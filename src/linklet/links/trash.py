@@ -103,7 +103,8 @@ class Trash:
             [event] = self._links.events.draft(user.id, "link.created", [link])
             if stored := self._store.links.restore(record, link, replaces, event):
                 self._links.events.deliver([event])
-                self._links.set_ranked([stored.id] * stored.public, is_ranked=True)
+                if stored.public:
+                    self._links.set_ranked([stored.id], is_ranked=True)
                 return self._links.describe([stored])[0]
         raise Conflict("Someone else is restoring this link. Try again in a few minutes.")
 
