@@ -1,4 +1,6 @@
 import random
+import threading
+import time
 from contextlib import closing, suppress
 
 import pytest
@@ -144,7 +146,15 @@ def test_a_roll_up_under_way_brings_no_deleted_visit_back(app, monkeypatch, late
 
 def test_deleted_visits_that_wait_in_a_spool_are_never_counted(app, clock, monkeypatch):
     link(app, "menu")
-    monkeypatch.setattr("time.sleep", lambda seconds: setattr(clock, "now", clock.now + seconds))
+
+    def sleep(seconds, real=time.sleep, tester=threading.current_thread()):  # noqa: B008
+        # Other threads of this process, such as pymongo's, must not move the clock.
+        if threading.current_thread() is tester:
+            clock.now += seconds
+        else:
+            real(seconds)
+
+    monkeypatch.setattr("time.sleep", sleep)
     with closing(Worker(app)) as worker, closing(app.new_recorder()) as recorder:
         for delete in (True, False):
             clock.now += 0.25
